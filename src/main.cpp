@@ -2,7 +2,7 @@
 #include <vector>
 
 #include "cli/cli.h"
-#include "server/serve.h"
+#include "worker/serve.h"
 
 int main(int argc, char** argv) {
   const std::vector<std::string> arguments(argv + 1, argv + argc);

@@ -6,17 +6,17 @@
 namespace warpsweep {
 
 // One thing that could hold a row back, with the time that it alone would take, launch excluded.
-struct Suspect {
+struct Floor {
   std::string name;
   double floor_us = 0;
   std::string phrase;  // Continues "It ...".
 };
 
-// A suspect is named where its floor covers this much of the time after the launch.
+// A floor is named where its floor covers this much of the time after the launch.
 constexpr double explaining_share = 0.7;
 
 struct Finding {
-  std::vector<Suspect> limits;  // The highest floor of each name, highest first.
+  std::vector<Floor> limits;  // The highest floor of each name, highest first.
   std::string bound = "unexplained";
   std::string explanation;
 
@@ -24,6 +24,6 @@ struct Finding {
 };
 
 // Names the highest floor that explains the time, and with it any other that would explain it too.
-Finding find_bound(double time_us, double launch_us, std::vector<Suspect> suspects);
+Finding find_bound(double time_us, double launch_us, std::vector<Floor> floors);
 
 }  // namespace warpsweep

@@ -7,8 +7,8 @@
 
 namespace warpsweep {
 
-// Small heats let the model learn sooner; this many still keep the compilers busy.
-constexpr std::size_t guided_heat_size = 16;
+// Small cohorts let the model learn sooner; this many still keep the compilers busy.
+constexpr std::size_t guided_cohort_size = 16;
 
 // The next `count` points to measure: the first ones in their given order, and after those the ones that a model of
 // the times so far expects to be fastest, or is least sure of. `times_us` has no value for a point that failed.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
 
 namespace warpsweep {
 
@@ -18,5 +19,22 @@ struct NoDeviceError : std::runtime_error {
 struct OutputError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
+
+// An InputError whose message already says where in which file.
+struct LocatedError : InputError {
+  LocatedError(const std::string& where, const std::string& problem) : InputError(where + ": " + problem) {}
+};
+
+// Runs `action`, and gives any InputError from it the place `where`.
+template <class Action>
+auto located(const std::string& where, Action action) {
+  try {
+    return action();
+  } catch (const LocatedError&) {
+    throw;
+  } catch (const InputError& error) {
+    throw LocatedError(where, error.what());
+  }
+}
 
 }  // namespace warpsweep

@@ -6,6 +6,8 @@
 #include <boost/algorithm/string.hpp>
 #include <cctype>
 
+#include "base/error.h"
+
 namespace warpsweep {
 namespace {
 
@@ -98,6 +100,11 @@ std::string printable(std::string_view text) {
     }
   }
   return safe;
+}
+
+void refuse_wide_text(std::string_view bytes, const std::string& file_name) {
+  if (bytes.find('\0') == std::string_view::npos) return;
+  throw LocatedError(file_name, "the file holds NUL bytes, so it is UTF-16 or not text; save it as UTF-8");
 }
 
 }  // namespace warpsweep

@@ -32,4 +32,7 @@ std::string unknown_name(std::string_view kind, std::string_view name, const std
 // Spells out control characters other than newline and tab, so that users' text cannot drive the terminal.
 std::string printable(std::string_view text);
 
+// Throws a LocatedError where the bytes are UTF-16, UTF-32 or no text at all.
+void refuse_wide_text(std::string_view bytes, const std::string& file_name);
+
 }  // namespace warpsweep

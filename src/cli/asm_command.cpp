@@ -3,8 +3,8 @@
 #include "base/enum_names.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
-#include "inspect/assembly.h"
-#include "inspect/input_files.h"
+#include "commands/inspect/assembly.h"
+#include "commands/inspect/input_files.h"
 
 namespace warpsweep {
 namespace {

@@ -5,8 +5,8 @@
 #include <CLI/CLI.hpp>
 
 #include "base/files.h"
-#include "config/overrides.h"
-#include "config/scope.h"
+#include "study/config/overrides.h"
+#include "study/expression/scope.h"
 
 namespace warpsweep {
 

@@ -3,10 +3,10 @@
 #include "base/error.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
-#include "config/overrides.h"
 #include "report/comparison_text.h"
 #include "results/result_folder.h"
 #include "results/selection.h"
+#include "study/config/overrides.h"
 
 namespace warpsweep {
 namespace {

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
-#include "init/config_file.h"
+#include "commands/init/config_file.h"
 #include "results/json_fields.h"
 
 namespace warpsweep {

@@ -2,7 +2,7 @@
 
 #include "base/text_table.h"
 #include "cli/commands.h"
-#include "config/catalogue.h"
+#include "study/catalogue.h"
 
 namespace warpsweep {
 

@@ -5,9 +5,9 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
-#include "merge/merge.h"
 #include "report/results_text.h"
 #include "results/formats.h"
+#include "results/merge.h"
 #include "results/result_folder.h"
 
 namespace warpsweep {

@@ -3,7 +3,7 @@
 #include "base/csv.h"
 #include "base/text.h"
 #include "cli/commands.h"
-#include "inspect/inspector.h"
+#include "commands/inspect/inspector.h"
 
 namespace warpsweep {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/terminal.h"
-#include "plot/plot.h"
+#include "commands/plot/plot.h"
 
 namespace warpsweep {
 

@@ -5,8 +5,8 @@
 #include "base/enum_names.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
-#include "probe/probe.h"
-#include "probe/profile_text.h"
+#include "commands/probe/probe.h"
+#include "commands/probe/profile_text.h"
 #include "results/result_folder.h"
 
 namespace warpsweep {

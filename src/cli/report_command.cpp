@@ -5,14 +5,15 @@
 #include "base/enum_names.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
-#include "config/axis_reader.h"
-#include "config/overrides.h"
 #include "report/results_text.h"
 #include "report/winner_macros.h"
 #include "results/formats.h"
 #include "results/result_folder.h"
 #include "results/selection.h"
 #include "results/t4_format.h"
+#include "study/config/axis_reader.h"
+#include "study/config/overrides.h"
+#include "study/model/memory_names.h"
 
 namespace warpsweep {
 namespace {

@@ -5,10 +5,10 @@
 #include "base/enum_names.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
-#include "config/scope.h"
+#include "commands/run/run.h"
 #include "report/results_text.h"
 #include "results/formats.h"
-#include "run/run.h"
+#include "study/expression/scope.h"
 
 namespace warpsweep {
 namespace {

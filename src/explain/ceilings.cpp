@@ -7,8 +7,8 @@
 #include "base/digest.h"
 #include "base/enum_names.h"
 #include "base/version.h"
-#include "config/catalogue.h"
 #include "results/formats.h"
+#include "study/catalogue.h"
 #include "sweep/contest.h"
 
 namespace warpsweep {
@@ -35,13 +35,15 @@ Ceilings::Entry& Ceilings::entry(const std::string& name) {
   return entries_.emplace(name, Entry{std::move(study), path, read_kept_rows(path)}).first->second;
 }
 
-std::vector<Field> Ceilings::fields(const Entry& entry) const { return fields_of(entry.study, session_.device, {}); }
+std::vector<ProblemSpace> Ceilings::spaces(const Entry& entry) const {
+  return problem_spaces_of(entry.study, session_.device, {});
+}
 
 void Ceilings::prefetch(const std::vector<std::string>& names) {
   for (const std::string& name : names) {
     if (entry(name).rows) continue;
-    for (const Field& field : fields(entry(name)))
-      prefetch_job(field.resolve(0, session_.device), session_.device, session_.compiler);
+    for (const ProblemSpace& space : spaces(entry(name)))
+      prefetch_job(space.resolve(0, session_.device), session_.device, session_.compiler);
   }
 }
 
@@ -53,8 +55,8 @@ const std::vector<Row>& Ceilings::rows(const std::string& name) {
 const std::vector<Row>& Ceilings::measure(const std::string& name) {
   Entry& probe = entry(name);
   Results results{.tool_version = version, .complete = true, .devices = {session_.device}};
-  for (const Field& field : fields(probe)) {
-    std::ranges::move(Contest(session_, field, {}).run(), std::back_inserter(results.rows));
+  for (const ProblemSpace& space : spaces(probe)) {
+    std::ranges::move(Contest(session_, space, {}).run(), std::back_inserter(results.rows));
     session_.bench.forget_data();
   }
   for (const Row& row : results.rows) {

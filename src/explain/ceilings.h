@@ -1,7 +1,7 @@
 #pragma once
 
 #include "results/results.h"
-#include "sweep/field.h"
+#include "sweep/problem_space.h"
 #include "sweep/session.h"
 
 namespace warpsweep {
@@ -29,7 +29,7 @@ class Ceilings {
 
   Entry& entry(const std::string& name);
   const std::vector<Row>& measure(const std::string& name);
-  std::vector<Field> fields(const Entry& entry) const;
+  std::vector<ProblemSpace> spaces(const Entry& entry) const;
 
   Session& session_;
   std::map<std::string, Entry> entries_;

@@ -107,17 +107,17 @@ bool CounterEvidence::is_uncoalesced(const std::optional<Traffic>& traffic) cons
          (traffic && (is_scattered(traffic->global_loads) || is_scattered(traffic->global_stores)));
 }
 
-std::vector<Suspect> CounterEvidence::busy_parts(const std::optional<Traffic>& traffic, double time_us) const {
+std::vector<Floor> CounterEvidence::busy_parts(const std::optional<Traffic>& traffic, double time_us) const {
   const auto part = [&](const char* counter, const char* what, const std::string& name, const std::string& cause = "") {
-    return Suspect{name, busy_us(counter),
-                   fmt::format("{}keeps {} busy {} of the time", cause, what,
-                               format_percent(std::min(busy_us(counter) / time_us, 1.0)))};
+    return Floor{name, busy_us(counter),
+                 fmt::format("{}keeps {} busy {} of the time", cause, what,
+                             format_percent(std::min(busy_us(counter) / time_us, 1.0)))};
   };
   const std::string pattern = "has an uncoalesced access pattern that ";
   const auto memory_part = [&](const char* counter, const char* what, const char* name) {
     return is_uncoalesced(traffic) ? part(counter, what, "access_pattern", pattern) : part(counter, what, name);
   };
-  std::vector<Suspect> parts{part(unit_percent, "the arithmetic and issue units", "compute")};
+  std::vector<Floor> parts{part(unit_percent, "the arithmetic and issue units", "compute")};
   const bool moves_extra = !traffic || traffic->unknown_requests() > 0 ||
                            reading(dram_read) + reading(dram_written) >= 1.5 * traffic->useful_bytes;
   parts.push_back(moves_extra ? memory_part(dram_percent, "DRAM", "bandwidth")
@@ -139,7 +139,7 @@ std::vector<Suspect> CounterEvidence::busy_parts(const std::optional<Traffic>& t
   return parts;
 }
 
-std::optional<Suspect> CounterEvidence::longest_wait(const std::optional<Traffic>& traffic, double net_us) const {
+std::optional<Floor> CounterEvidence::longest_wait(const std::optional<Traffic>& traffic, double net_us) const {
   const auto share_of = [&](const Wait& wait) {
     double cycles = 0;
     for (const std::string_view reason : wait.reasons) cycles += reading(stall_counter(reason));
@@ -149,13 +149,13 @@ std::optional<Suspect> CounterEvidence::longest_wait(const std::optional<Traffic
   const double idle_share = 1 - busy_us(issue_percent) / net_us;
   if (share_of(longest) < 0.4 || idle_share < 0.3) return std::nullopt;
   if (longest.is_for_global_memory && is_uncoalesced(traffic)) {
-    return Suspect{"access_pattern", net_us,
-                   fmt::format("has an uncoalesced access pattern, and its warps spend {} of their time waiting for {}",
-                               format_percent(share_of(longest)), longest.cause)};
-  }
-  return Suspect{longest.bound, net_us,
-                 fmt::format("saturates no part of the card, and its warps spend {} of their time waiting for {}",
+    return Floor{"access_pattern", net_us,
+                 fmt::format("has an uncoalesced access pattern, and its warps spend {} of their time waiting for {}",
                              format_percent(share_of(longest)), longest.cause)};
+  }
+  return Floor{longest.bound, net_us,
+               fmt::format("saturates no part of the card, and its warps spend {} of their time waiting for {}",
+                           format_percent(share_of(longest)), longest.cause)};
 }
 
 }  // namespace warpsweep

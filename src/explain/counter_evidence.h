@@ -23,10 +23,10 @@ class CounterEvidence {
   std::string remark_on(const std::string& bound) const;  // The figure that bears on it, in brackets.
 
   // Each busy part of the card, with the time that it was busy.
-  std::vector<Suspect> busy_parts(const std::optional<Traffic>& traffic, double time_us) const;
+  std::vector<Floor> busy_parts(const std::optional<Traffic>& traffic, double time_us) const;
 
   // Where no part is busy: what the warps wait for.
-  std::optional<Suspect> longest_wait(const std::optional<Traffic>& traffic, double net_us) const;
+  std::optional<Floor> longest_wait(const std::optional<Traffic>& traffic, double net_us) const;
 
  private:
   double reading(const std::string& counter) const { return readings_.at(counter); }

@@ -23,7 +23,7 @@ Experiments::Experiments(Session& session, const Row& row, const Job& job, doubl
   if (job.plan.steps.size() == 1) launch_ = std::get_if<Launch>(&job.plan.steps.front());
 }
 
-std::optional<Suspect> Experiments::run() {
+std::optional<Floor> Experiments::run() {
   if (!launch_ || resident_ == 0 || job_.program->ptx.empty()) return std::nullopt;
   // On a smaller grid, a kernel that reads its size would give each group more work.
   if (!reads_grid_size(job_.program->ptx, launch_->kernel)) {
@@ -49,7 +49,7 @@ std::optional<double> Experiments::net_time_with_groups_us(const Shape& groups) 
   return net_time_us(smaller);
 }
 
-std::optional<Suspect> Experiments::without_the_last_wave() {
+std::optional<Floor> Experiments::without_the_last_wave() {
   const auto waves = occupancy::waves_of(launch_->groups.total(), resident_, session_.device.units);
   if (!waves || waves->count < 2 || waves->count > 4 || waves->last_fill > 0.5) return std::nullopt;
   Shape groups = launch_->groups;
@@ -59,13 +59,13 @@ std::optional<Suspect> Experiments::without_the_last_wave() {
   const auto whole_waves_us = net_time_with_groups_us(groups);
   const double kept_share = static_cast<double>(groups.total()) / static_cast<double>(launch_->groups.total());
   if (!whole_waves_us || *whole_waves_us > 0.8 * kept_share * net_us_) return std::nullopt;
-  return Suspect{"tail", net_us_,
-                 fmt::format("has a last wave that is {} full: with {} fewer groups it takes {} less time",
-                             format_percent(waves->last_fill), format_percent(1 - kept_share),
-                             format_percent(1 - *whole_waves_us / net_us_))};
+  return Floor{"tail", net_us_,
+               fmt::format("has a last wave that is {} full: with {} fewer groups it takes {} less time",
+                           format_percent(waves->last_fill), format_percent(1 - kept_share),
+                           format_percent(1 - *whole_waves_us / net_us_))};
 }
 
-std::optional<Suspect> Experiments::with_one_group() {
+std::optional<Floor> Experiments::with_one_group() {
   const auto waves = occupancy::waves_of(launch_->groups.total(), resident_, session_.device.units);
   // A group shorter than the launch's own jitter cannot be timed alone.
   if (!waves || net_us_ / static_cast<double>(waves->count) < launch_us_) return std::nullopt;
@@ -74,9 +74,9 @@ std::optional<Suspect> Experiments::with_one_group() {
   const double floor_us = *alone_us * static_cast<double>(waves->count);
   // Far above the time, the lone group was not like the others, or missed caches that they fill for each other.
   if (floor_us < explaining_share * net_us_ || floor_us > 1.15 * net_us_) return std::nullopt;
-  return Suspect{"latency", floor_us,
-                 fmt::format("is bound by latency: one group alone on the card takes {}{}", format_time(*alone_us),
-                             waves->count > 1 ? fmt::format(", and there are {} waves of them", waves->count) : "")};
+  return Floor{"latency", floor_us,
+               fmt::format("is bound by latency: one group alone on the card takes {}{}", format_time(*alone_us),
+                           waves->count > 1 ? fmt::format(", and there are {} waves of them", waves->count) : "")};
 }
 
 // The most padding that still lets that many groups fit, or the least that lets no more fit.
@@ -98,7 +98,7 @@ std::optional<std::int64_t> Experiments::padding_for(std::int64_t groups_per_uni
 }
 
 // By Little's law, a kernel that only waits takes twice as long with half the groups in flight.
-std::optional<Suspect> Experiments::with_fewer_resident_groups() {
+std::optional<Floor> Experiments::with_fewer_resident_groups() {
   const std::int64_t resident = std::min(resident_, ceil_div(launch_->groups.total(), session_.device.units));
   std::int64_t fewer = std::max<std::int64_t>(resident / 2, 1);
   while (4 * fewer <= 3 * resident && !padding_for(fewer, false)) ++fewer;
@@ -114,9 +114,9 @@ std::optional<Suspect> Experiments::with_fewer_resident_groups() {
   const double slowdown = *fewer_us / std::max(*control_us, net_us_);
   // Most of the slowdown that Little's law predicts must be there.
   if (slowdown - 1 < (1 / scale - 1) / 2) return std::nullopt;
-  return Suspect{"latency", std::min(slowdown * scale, 1.0) * net_us_,
-                 fmt::format("is bound by latency: with {} groups per unit in place of {} it takes {:.1f}× as long",
-                             fewer, resident, slowdown)};
+  return Floor{"latency", std::min(slowdown * scale, 1.0) * net_us_,
+               fmt::format("is bound by latency: with {} groups per unit in place of {} it takes {:.1f}× as long",
+                           fewer, resident, slowdown)};
 }
 
 }  // namespace warpsweep

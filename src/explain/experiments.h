@@ -12,12 +12,12 @@ class Experiments {
   Experiments(Session& session, const Row& row, const Job& job, double launch_us);
 
   // Where the last wave is nearly empty, or one group alone takes as long as all, or fewer resident groups take longer.
-  std::optional<Suspect> run();
+  std::optional<Floor> run();
 
  private:
-  std::optional<Suspect> without_the_last_wave();
-  std::optional<Suspect> with_one_group();
-  std::optional<Suspect> with_fewer_resident_groups();
+  std::optional<Floor> without_the_last_wave();
+  std::optional<Floor> with_one_group();
+  std::optional<Floor> with_fewer_resident_groups();
 
   std::optional<double> net_time_us(const Job& job);
   std::optional<double> net_time_with_groups_us(const Shape& groups);

@@ -49,18 +49,18 @@ Explainer::Explainer(Session& session, Progress& progress)
   if (session.device.vendor == Vendor::nvidia) ceilings_.prefetch({"l2", "l1", "fp32"});
 }
 
-void Explainer::explain(const Field& field, std::vector<Row>& rows) {
+void Explainer::explain(const ProblemSpace& space, std::vector<Row>& rows) {
   if (!session_.options.explains && !counts_) return;
   // The ceilings' own compiling and sampling belong to this too.
   const std::map<std::string, double> wall_before_s = session_.wall_s;
   const double start_s = monotonic_s();
   const std::vector<Row*> timed = by_importance(rows);
   double experiments_left_s = 0.2 + 0.002 * static_cast<double>(timed.size());
-  for (std::size_t first = 0; first < timed.size(); first += heat_size) {
+  for (std::size_t first = 0; first < timed.size(); first += cohort_size) {
     const auto at = [&](std::size_t index) {
       return timed.begin() + static_cast<std::ptrdiff_t>(std::min(index, timed.size()));
     };
-    std::vector<Case> cases = open_cases(field, {at(first), at(first + heat_size)});
+    std::vector<Case> cases = open_cases(space, {at(first), at(first + cohort_size)});
     for (Case& each : cases) conclude(each, experiments_left_s);
     session_.bench.forget_plans_except({});
     if (counting_bench_) counting_bench_->forget_data();
@@ -70,15 +70,15 @@ void Explainer::explain(const Field& field, std::vector<Row>& rows) {
   session_.wall_s["explain"] += monotonic_s() - start_s;
 }
 
-std::vector<Explainer::Case> Explainer::open_cases(const Field& field, const std::vector<Row*>& rows) {
+std::vector<Explainer::Case> Explainer::open_cases(const ProblemSpace& space, const std::vector<Row*>& rows) {
   for (const Row* row : rows)
-    prefetch_job(field.resolve(row->variant, session_.device), session_.device, session_.compiler);
+    prefetch_job(space.resolve(row->variant, session_.device), session_.device, session_.compiler);
   std::vector<Case> cases;
   std::vector<std::future<std::optional<Traffic>>> traces;
   for (Row* row : rows) {
     try {
       const Job& job =
-          cases.emplace_back(Case{row, session_.job_for(field.resolve(row->variant, session_.device))}).job;
+          cases.emplace_back(Case{row, session_.job_for(space.resolve(row->variant, session_.device))}).job;
       traces.push_back(std::async(std::launch::async, trace_traffic, job));
     } catch (const RowFailure&) {
       row->bound = Finding().bound;
@@ -116,7 +116,7 @@ void Explainer::hold_against_floors(Case& each) {
                          fmt::arg("share", format_percent(std::min(busy_us / time_us, 1.0))),
                          fmt::arg("each", format_time(each_us)));
     };
-    each.suspects.push_back({demand.name, floor_us, phrase(floor_us)});
+    each.floors.push_back({demand.name, floor_us, phrase(floor_us)});
     constexpr double notable_imbalance = 1.25;
     if (!demand.is_per_unit || imbalance < notable_imbalance) continue;
     const std::int64_t groups = each.job.plan.launches().front()->groups.total();
@@ -124,8 +124,8 @@ void Explainer::hold_against_floors(Case& each) {
     const std::string spread =
         groups == 1 ? "runs on one unit"
                     : fmt::format("spreads {} unevenly over {} units", counted(groups, "group"), session_.device.units);
-    each.suspects.push_back({groups == 1 ? demand.name : "tail", floor_us * imbalance,
-                             fmt::format("{}, and on the busiest it {}", spread, phrase(floor_us * imbalance))});
+    each.floors.push_back({groups == 1 ? demand.name : "tail", floor_us * imbalance,
+                           fmt::format("{}, and on the busiest it {}", spread, phrase(floor_us * imbalance))});
   }
 }
 
@@ -152,10 +152,10 @@ void Explainer::conclude(Case& each, double& experiments_left_s) {
 
   hold_against_floors(each);
   const double time_us = row.median_us.value_or(0);
-  Finding finding = find_bound(time_us, each.launch_us, each.suspects);
-  const auto consider = [&](const std::optional<Suspect>& suspect) {
-    if (suspect) each.suspects.push_back(*suspect);
-    finding = find_bound(time_us, each.launch_us, each.suspects);
+  Finding finding = find_bound(time_us, each.launch_us, each.floors);
+  const auto consider = [&](const std::optional<Floor>& floor) {
+    if (floor) each.floors.push_back(*floor);
+    finding = find_bound(time_us, each.launch_us, each.floors);
   };
   const bool has_activity = !finding.is_explained() && read_counters(each, activity_counters());
   if (has_activity) std::ranges::for_each(each.counters.busy_parts(each.traffic, time_us), consider);
@@ -167,7 +167,7 @@ void Explainer::conclude(Case& each, double& experiments_left_s) {
   if (!finding.is_explained() && has_activity)
     consider(each.counters.longest_wait(each.traffic, time_us - each.launch_us));
   row.limits.clear();
-  for (const Suspect& limit : finding.limits) row.limits.push_back({limit.name, limit.floor_us});
+  for (const Floor& limit : finding.limits) row.limits.push_back({limit.name, limit.floor_us});
   row.bound = finding.bound;
   row.explanation = finding.explanation + (has_counters ? each.counters.remark_on(row.bound) : "");
 }

@@ -13,7 +13,7 @@ class Explainer {
  public:
   Explainer(Session& session, Progress& progress);
 
-  void explain(const Field& field, std::vector<Row>& rows);
+  void explain(const ProblemSpace& space, std::vector<Row>& rows);
 
  private:
   struct Case {
@@ -21,12 +21,12 @@ class Explainer {
     Job job;
     std::optional<Traffic> traffic;
     std::vector<Demand> demands;
-    std::vector<Suspect> suspects;
+    std::vector<Floor> floors;
     CounterEvidence counters;
     double launch_us = 0;
   };
 
-  std::vector<Case> open_cases(const Field& field, const std::vector<Row*>& rows);
+  std::vector<Case> open_cases(const ProblemSpace& space, const std::vector<Row*>& rows);
   void hold_against_floors(Case& each);
   bool read_counters(Case& each, const std::vector<std::string>& names);
   void conclude(Case& each, double& experiments_left_s);

@@ -11,7 +11,7 @@
 #include "base/interrupt.h"
 #include "base/units.h"
 #include "sweep/final.h"
-#include "sweep/playoff.h"
+#include "sweep/resumed_rows.h"
 #include "sweep/row_facts.h"
 #include "sweep/search.h"
 
@@ -20,21 +20,21 @@ namespace {
 
 // How a variant's share of the progress bar divides.
 constexpr double verifying_share = 0.3;
-constexpr double heat_share = 0.5;
+constexpr double cohort_share = 0.5;
 
 }  // namespace
 
-Contest::Contest(Session& session, const Field& field, ContestHooks hooks, std::vector<Row> earlier)
+Contest::Contest(Session& session, const ProblemSpace& space, ContestHooks hooks, std::vector<Row> earlier)
     : session_(session),
-      field_(field),
+      space_(space),
       hooks_(std::move(hooks)),
-      judge_(session, field),
-      rounds_(session, field.study->cache) {
-  std::erase_if(earlier, [&](const Row& row) { return row.variant < 0 || row.variant >= std::ssize(field.variants); });
-  playoff_ = prepare_playoff(session, field, earlier);
+      checker_(session, space),
+      rounds_(session, space.study->cache) {
+  std::erase_if(earlier, [&](const Row& row) { return row.variant < 0 || row.variant >= std::ssize(space.variants); });
+  to_remeasure_ = take_rows_to_remeasure(session, space, earlier);
   for (const Row& row : earlier) {
     rows_.emplace(row.variant, row);
-    judge_.recall(row);
+    checker_.recall(row);
   }
 }
 
@@ -46,79 +46,81 @@ std::vector<Row*> Contest::all_rows() {
 }
 
 std::vector<Row> Contest::run() {
-  const std::size_t earlier_rows = rows_.size() + playoff_.size();
-  hooks_.advance(static_cast<double>(rows_.size()) * (verifying_share + heat_share));
-  run_playoff();
-  Search search(field_, session_.options);
-  std::size_t heats = 0;
-  for (auto heat = search.next_heat(rows_); !heat.empty() && !is_out_of_time(); heat = search.next_heat(rows_), ++heats)
-    run_heat(heat);
-  const bool is_one_heat = heats == 1 && earlier_rows == 0;
+  const std::size_t earlier_rows = rows_.size() + to_remeasure_.size();
+  hooks_.advance(static_cast<double>(rows_.size()) * (verifying_share + cohort_share));
+  remeasure();
+  Search search(space_, session_.options);
+  std::size_t cohorts = 0;
+  for (auto cohort = search.next_cohort(rows_); !cohort.empty() && !is_out_of_time();
+       cohort = search.next_cohort(rows_), ++cohorts)
+    run_cohort(cohort);
+  const bool is_one_cohort = cohorts == 1 && earlier_rows == 0;
   {
     const TimeSpent spent(session_.wall_s["verify"]);
-    judge_.settle(all_rows());
+    checker_.settle(all_rows());
   }
-  if (!is_one_heat) release_runners();
-  run_final(session_, field_, all_rows(), drift_, std::move(runners_));
+  if (!is_one_cohort) release_candidates();
+  run_final(session_, space_, all_rows(), drift_, std::move(candidates_));
 
   std::vector<Row> rows;
   for (Row* row : all_rows()) {
     try {
-      if (row->is_timed()) add_metrics(*row, field_, session_);
+      if (row->is_timed()) add_metrics(*row, space_, session_);
     } catch (const RowFailure& failure) {
       row->fail(failure.status, failure.what());
     }
     rows.push_back(std::move(*row));
   }
-  hooks_.advance(static_cast<double>(rows.size()) * (1 - verifying_share - heat_share));
+  hooks_.advance(static_cast<double>(rows.size()) * (1 - verifying_share - cohort_share));
   return rows;
 }
 
 // No budget or search applies: these variants have rows already, which must not be left as they are.
-void Contest::run_playoff() {
-  for (auto first = playoff_.begin(); first != playoff_.end();) {
-    const auto last = first + std::min<std::ptrdiff_t>(heat_size, playoff_.end() - first);
-    run_heat({std::exchange(first, last), last});
+void Contest::remeasure() {
+  for (auto first = to_remeasure_.begin(); first != to_remeasure_.end();) {
+    const auto last = first + std::min<std::ptrdiff_t>(cohort_size, to_remeasure_.end() - first);
+    run_cohort({std::exchange(first, last), last});
   }
-  playoff_.clear();
+  to_remeasure_.clear();
 }
 
-bool Contest::is_out_of_time() const { return playoff_.empty() && !rows_.empty() && !hooks_.has_time(); }
+bool Contest::is_out_of_time() const { return to_remeasure_.empty() && !rows_.empty() && !hooks_.has_time(); }
 
-void Contest::release_runners() {
-  runners_.clear();
-  session_.bench.forget_plans_except(anchor_ ? std::vector<const Job*>{&anchor_->job} : std::vector<const Job*>{});
+void Contest::release_candidates() {
+  candidates_.clear();
+  session_.bench.forget_plans_except(control_ ? std::vector<const Job*>{&control_->job} : std::vector<const Job*>{});
 }
 
-void Contest::run_heat(const std::vector<std::int64_t>& variants) {
-  release_runners();
+void Contest::run_cohort(const std::vector<std::int64_t>& variants) {
+  release_candidates();
   for (const std::int64_t variant : variants) {
     if (session_.options.strategy == Strategy::guided)
-      prefetch_job(field_.resolve(variant, session_.device), session_.device, session_.compiler);
+      prefetch_job(space_.resolve(variant, session_.device), session_.device, session_.compiler);
   }
   for (const std::int64_t variant : variants) {
-    if (!is_out_of_time()) admit(variant);
+    if (!is_out_of_time()) verify_variant(variant);
   }
-  hooks_.advance(static_cast<double>(variants.size() - runners_.size()) * heat_share);
-  if (runners_.empty()) return;
+  hooks_.advance(static_cast<double>(variants.size() - candidates_.size()) * cohort_share);
+  if (candidates_.empty()) return;
   try {
-    sample_heat();
+    sample_cohort();
   } catch (const Interrupted&) {
-    record_runners();
+    record_candidates();
     throw;
   }
-  if (anchor_) note_drift(*anchor_);
-  rounds_.note_card_state(pointers_to(runners_));
-  record_runners();
-  const auto survivor = std::ranges::find_if(runners_, [](const Runner& runner) { return runner.row->is_timed(); });
-  if (!anchor_ && survivor != runners_.end()) anchor_ = *survivor;
+  if (control_) note_drift(*control_);
+  rounds_.note_card_state(pointers_to(candidates_));
+  record_candidates();
+  const auto survivor =
+      std::ranges::find_if(candidates_, [](const Candidate& candidate) { return candidate.row->is_timed(); });
+  if (!control_ && survivor != candidates_.end()) control_ = *survivor;
 }
 
-void Contest::admit(std::int64_t variant) {
+void Contest::verify_variant(std::int64_t variant) {
   hooks_.before_variant();
-  Row& row = rows_[variant] = blank_row(field_, variant, session_.device);
+  Row& row = rows_[variant] = blank_row(space_, variant, session_.device);
   try {
-    const ResolvedVariant resolved = field_.resolve(variant, session_.device);
+    const ResolvedVariant resolved = space_.resolve(variant, session_.device);
     row.macros = resolved.macros;
     row.bytes = resolved.bytes;
     row.flops = resolved.flops;
@@ -130,11 +132,11 @@ void Contest::admit(std::int64_t variant) {
     for (const Launch* launch : job.plan.launches()) describe(*launch);
 
     const TimeSpent spent(session_.wall_s["verify"]);
-    judge_.verify(job, row);
+    checker_.verify(job, row);
     add_verification_notes(row, job.plan);
     add_memory_notes(row, job.plan, session_.device);
     if (const Launch* launch = main_launch(job, session_.bench)) describe(*launch);
-    runners_.push_back({&row, std::move(job)});
+    candidates_.push_back({&row, std::move(job)});
   } catch (const RowFailure& failure) {
     row.fail(failure.status, failure.what());
     hooks_.record({&row});
@@ -142,45 +144,45 @@ void Contest::admit(std::int64_t variant) {
   hooks_.advance(verifying_share);
 }
 
-void Contest::sample_heat() {
-  std::vector<Runner*> heat = pointers_to(runners_);
-  if (anchor_) {
-    anchor_->samples_us.clear();
-    heat.push_back(&*anchor_);
+void Contest::sample_cohort() {
+  std::vector<Candidate*> cohort = pointers_to(candidates_);
+  if (control_) {
+    control_->samples_us.clear();
+    cohort.push_back(&*control_);
   }
-  rounds_.warm_up(heat);
+  rounds_.warm_up(cohort);
   const std::size_t round_count = session_.options.samples.least_samples;
   double recorded_at_s = monotonic_s();
   for (std::size_t round = 0; round < round_count; ++round) {
-    rounds_.take(heat);
-    hooks_.advance(static_cast<double>(runners_.size()) * heat_share / static_cast<double>(round_count));
+    rounds_.take(cohort);
+    hooks_.advance(static_cast<double>(candidates_.size()) * cohort_share / static_cast<double>(round_count));
     if (monotonic_s() - recorded_at_s < 2) continue;
-    record_runners();
+    record_candidates();
     recorded_at_s = monotonic_s();
   }
 }
 
-void Contest::record_runners() {
+void Contest::record_candidates() {
   std::vector<const Row*> rows;
-  for (const Runner& runner : runners_) {
-    runner.commit();
-    add_cache_notes(*runner.row, runner.job.plan, session_.device);
-    if (runner.row->status != Status::ok || runner.row->is_timed()) rows.push_back(runner.row);
+  for (const Candidate& candidate : candidates_) {
+    candidate.commit();
+    add_cache_notes(*candidate.row, candidate.job.plan, session_.device);
+    if (candidate.row->status != Status::ok || candidate.row->is_timed()) rows.push_back(candidate.row);
   }
   hooks_.record(rows);
 }
 
-void Contest::note_drift(const Runner& anchor) {
-  if (anchor.samples_us.empty()) return anchor_.reset();
-  const Estimate now = estimate(anchor.samples_us, 0.95);
-  const Estimate first = estimate(anchor.row->samples_us, 0.95);
+void Contest::note_drift(const Candidate& control) {
+  if (control.samples_us.empty()) return control_.reset();
+  const Estimate now = estimate(control.samples_us, 0.95);
+  const Estimate first = estimate(control.row->samples_us, 0.95);
   const auto ratio = ratio_interval(now, first);
   constexpr double notable_drift = 1.03;
   if (!ratio || (ratio->low < notable_drift && ratio->high > 1 / notable_drift)) return;
-  for (const Runner& runner : runners_) {
-    drift_[runner.row->variant] = now.median / first.median;
-    runner.row->add_note(fmt::format("the device's speed drifted by {} between heats",
-                                     format_percent(std::abs(now.median / first.median - 1))));
+  for (const Candidate& candidate : candidates_) {
+    drift_[candidate.row->variant] = now.median / first.median;
+    candidate.row->add_note(fmt::format("the device's speed drifted by {} between cohorts",
+                                        format_percent(std::abs(now.median / first.median - 1))));
   }
 }
 

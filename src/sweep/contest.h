@@ -3,7 +3,7 @@
 #include <deque>
 #include <functional>
 
-#include "sweep/output_judge.h"
+#include "sweep/output_checker.h"
 #include "sweep/rounds.h"
 
 namespace warpsweep {
@@ -15,35 +15,35 @@ struct ContestHooks {
   std::function<bool()> has_time = [] { return true; };
 };
 
-// Measures the variants of one problem: each is verified, then sampled in a heat, and the contenders meet in a final.
+// Measures the variants of one problem: each is verified, then sampled in a cohort, and the contenders meet in a final.
 class Contest {
  public:
   // `earlier` are rows from before a resume. Those that were finished are not measured again, but for the final.
-  Contest(Session& session, const Field& field, ContestHooks hooks, std::vector<Row> earlier = {});
+  Contest(Session& session, const ProblemSpace& space, ContestHooks hooks, std::vector<Row> earlier = {});
 
   std::vector<Row> run();
 
  private:
-  void run_playoff();
-  void run_heat(const std::vector<std::int64_t>& variants);
-  void admit(std::int64_t variant);
-  void sample_heat();
-  void record_runners();
-  void note_drift(const Runner& anchor);
-  void release_runners();
+  void remeasure();
+  void run_cohort(const std::vector<std::int64_t>& variants);
+  void verify_variant(std::int64_t variant);
+  void sample_cohort();
+  void record_candidates();
+  void note_drift(const Candidate& control);
+  void release_candidates();
   bool is_out_of_time() const;
   std::vector<Row*> all_rows();
 
   Session& session_;
-  const Field& field_;
+  const ProblemSpace& space_;
   ContestHooks hooks_;
-  OutputJudge judge_;
+  OutputChecker checker_;
   Rounds rounds_;
   std::map<std::int64_t, Row> rows_;
   std::map<std::int64_t, double> drift_;
-  std::vector<std::int64_t> playoff_;  // Of merged shards, and still to be measured again.
-  std::deque<Runner> runners_;
-  std::optional<Runner> anchor_;  // Sampled in every heat, to show how the device's speed moves.
+  std::vector<std::int64_t> to_remeasure_;  // Of merged shards, and still to be measured again.
+  std::deque<Candidate> candidates_;
+  std::optional<Candidate> control_;  // Sampled in every cohort, to show how the device's speed moves.
 };
 
 }  // namespace warpsweep

@@ -3,8 +3,8 @@
 #include <map>
 #include <memory>
 
-#include "config/study.h"
-#include "worker/worker.h"
+#include "process/worker.h"
+#include "study/model/study.h"
 
 namespace warpsweep {
 

@@ -2,9 +2,9 @@
 
 #include <memory>
 
-#include "config/resolver.h"
 #include "plan/measurement.h"
-#include "worker/compile_pool.h"
+#include "process/compile_pool.h"
+#include "study/resolve/resolver.h"
 
 namespace warpsweep {
 

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "analysis/race.h"
-#include "worker/compile_pool.h"
+#include "process/compile_pool.h"
 
 namespace warpsweep {
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/clock.h"
-#include "config/program_builder.h"
+#include "study/resolve/program_builder.h"
 
 namespace warpsweep {
 

@@ -8,7 +8,7 @@
 
 namespace warpsweep {
 
-void Runner::commit() const {
+void Candidate::commit() const {
   if (row->status != Status::ok || samples_us.empty()) return;
   row->samples_us = samples_us;
   row->shard.reset();
@@ -17,52 +17,52 @@ void Runner::commit() const {
   row->summarize_samples();
 }
 
-std::vector<Runner*> pointers_to(std::deque<Runner>& runners) {
-  std::vector<Runner*> pointers;
-  pointers.reserve(runners.size());
-  for (Runner& runner : runners) pointers.push_back(&runner);
+std::vector<Candidate*> pointers_to(std::deque<Candidate>& candidates) {
+  std::vector<Candidate*> pointers;
+  pointers.reserve(candidates.size());
+  for (Candidate& candidate : candidates) pointers.push_back(&candidate);
   return pointers;
 }
 
-void Rounds::take(std::vector<Runner*> runners) {
+void Rounds::take(std::vector<Candidate*> candidates) {
   if (!session_.device.is_gpu) {  // The compilers would take the very cores that are being timed.
     const TimeSpent waiting(session_.wall_s["compile"]);
     session_.compiler.wait_until_idle();
   }
   const TimeSpent spent(session_.wall_s["sample"]);
-  std::erase_if(runners, [](const Runner* runner) { return runner->row->status != Status::ok; });
-  std::ranges::shuffle(runners, random_);
+  std::erase_if(candidates, [](const Candidate* candidate) { return candidate->row->status != Status::ok; });
+  std::ranges::shuffle(candidates, random_);
   std::vector<RemoteBench::SampleOrder> orders;
-  orders.reserve(runners.size());
-  for (const Runner* runner : runners) orders.push_back({&runner->job, runner->estimate_us});
+  orders.reserve(candidates.size());
+  for (const Candidate* candidate : candidates) orders.push_back({&candidate->job, candidate->estimate_us});
   const std::vector<RemoteBench::SampleResult> results = session_.bench.sample(orders, cache_);
-  for (std::size_t i = 0; i < runners.size(); ++i) {
-    Runner& runner = *runners[i];
+  for (std::size_t i = 0; i < candidates.size(); ++i) {
+    Candidate& candidate = *candidates[i];
     if (const auto* failure = std::get_if<RowFailure>(&results[i])) {
-      runner.row->fail(failure->status, failure->what());
-      runner.samples_us.clear();
+      candidate.row->fail(failure->status, failure->what());
+      candidate.samples_us.clear();
     } else {
-      const Timing before = runner.samples_us.empty() ? Timing::gated : runner.last.timing;
-      runner.last = std::get<Sample>(results[i]);
-      runner.last.timing = std::max(before, runner.last.timing);  // One ungated sample marks the row.
-      runner.samples_us.push_back(runner.last.time_us);
+      const Timing before = candidate.samples_us.empty() ? Timing::gated : candidate.last.timing;
+      candidate.last = std::get<Sample>(results[i]);
+      candidate.last.timing = std::max(before, candidate.last.timing);  // One ungated sample marks the row.
+      candidate.samples_us.push_back(candidate.last.time_us);
     }
   }
 }
 
-void Rounds::note_card_state(const std::vector<Runner*>& runners) {
+void Rounds::note_card_state(const std::vector<Candidate*>& candidates) {
   const TimeSpent spent(session_.wall_s["sample"]);
   const auto state = session_.bench.card_state();
-  for (const Runner* runner : runners) {
-    if (state && runner->row->status == Status::ok) add_card_notes(*runner->row, *state, session_.device);
+  for (const Candidate* candidate : candidates) {
+    if (state && candidate->row->status == Status::ok) add_card_notes(*candidate->row, *state, session_.device);
   }
 }
 
-void Rounds::warm_up(const std::vector<Runner*>& runners) {
-  take(runners);
-  for (Runner* runner : runners) {
-    if (!runner->samples_us.empty()) runner->estimate_us = runner->samples_us.back();
-    runner->samples_us.clear();
+void Rounds::warm_up(const std::vector<Candidate*>& candidates) {
+  take(candidates);
+  for (Candidate* candidate : candidates) {
+    if (!candidate->samples_us.empty()) candidate->estimate_us = candidate->samples_us.back();
+    candidate->samples_us.clear();
   }
 }
 

@@ -9,10 +9,10 @@
 namespace warpsweep {
 
 // The most variants that are loaded and sampled together.
-constexpr std::size_t heat_size = 32;
+constexpr std::size_t cohort_size = 32;
 
 // A verified variant while it is being sampled. Its samples reach its row only through `commit`.
-struct Runner {
+struct Candidate {
   Row* row = nullptr;
   Job job;
   std::vector<double> samples_us;
@@ -22,21 +22,21 @@ struct Runner {
   void commit() const;
 };
 
-std::vector<Runner*> pointers_to(std::deque<Runner>& runners);
+std::vector<Candidate*> pointers_to(std::deque<Candidate>& candidates);
 
-// Samples runners one each in turn, in a new order every round, so that drift and neighbours hit all alike.
+// Samples candidates one each in turn, in a new order every round, so that drift and neighbours hit all alike.
 class Rounds {
  public:
   Rounds(Session& session, Cache cache) : session_(session), cache_(cache), random_(session.options.seed) {}
 
-  // A runner that fails has its row failed and its samples dropped.
-  void take(std::vector<Runner*> runners);
+  // A candidate that fails has its row failed and its samples dropped.
+  void take(std::vector<Candidate*> candidates);
 
   // A round that does not count: it raises the clocks and sizes the batches.
-  void warm_up(const std::vector<Runner*>& runners);
+  void warm_up(const std::vector<Candidate*>& candidates);
 
   // Looks at the card right after their rounds, and marks their rows if it is throttled or shared.
-  void note_card_state(const std::vector<Runner*>& runners);
+  void note_card_state(const std::vector<Candidate*>& candidates);
 
  private:
   Session& session_;

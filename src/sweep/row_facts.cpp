@@ -8,19 +8,19 @@
 #include "base/clock.h"
 #include "base/enum_names.h"
 #include "base/units.h"
-#include "config/name_usage.h"
 #include "plan/tolerance.h"
+#include "study/model/name_usage.h"
 
 namespace warpsweep {
 
-Row blank_row(const Field& field, std::int64_t variant, const DeviceInfo& device) {
-  const Study& study = *field.study;
-  const Variant& point = field.variants.at(variant);
+Row blank_row(const ProblemSpace& space, std::int64_t variant, const DeviceInfo& device) {
+  const Study& study = *space.study;
+  const Variant& point = space.variants.at(variant);
   return {.study = study.name,
           .device = device.id,
           .device_name = device.name,
           .started_at = utc_timestamp(),
-          .problem = field.problem(),
+          .problem = space.problem(),
           .parameters = named(study.parameters, point.parameters),
           .memory = name_of(point.memory),
           .work_group = point.work_group,
@@ -104,8 +104,8 @@ void add_verification_notes(Row& row, const Plan& plan) {
   }
 }
 
-void add_metrics(Row& row, const Field& field, Session& session) {
-  const Study& study = *field.study;
+void add_metrics(Row& row, const ProblemSpace& space, Session& session) {
+  const Study& study = *space.study;
   if (study.metrics.empty()) return;
   std::vector<const Expression*> expressions;
   expressions.reserve(study.metrics.size());
@@ -117,13 +117,13 @@ void add_metrics(Row& row, const Field& field, Session& session) {
   }
   NamedValues measured{{"median_us", Value(row.median_us.value_or(0))}};
   if (!buffers.empty()) {
-    const Job job = session.job_for(field.resolve(row.variant, session.device));
+    const Job job = session.job_for(space.resolve(row.variant, session.device));
     for (const Metric& figure :
          session.bench.ask_about<std::vector<Metric>>(job, protocol::Summarize{job.id, buffers})) {
       measured.emplace_back(figure.name, Value(figure.value.value_or(0)));
     }
   }
-  row.metrics = resolve_metrics(study, field.variants.at(row.variant), session.device, measured);
+  row.metrics = resolve_metrics(study, space.variants.at(row.variant), session.device, measured);
 }
 
 }  // namespace warpsweep

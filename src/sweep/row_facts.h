@@ -2,13 +2,13 @@
 
 #include "occupancy/model.h"
 #include "results/row.h"
-#include "sweep/field.h"
+#include "sweep/problem_space.h"
 #include "sweep/session.h"
 
 namespace warpsweep {
 
 // A row that says which variant it is, and nothing else yet.
-Row blank_row(const Field& field, std::int64_t variant, const DeviceInfo& device);
+Row blank_row(const ProblemSpace& space, std::int64_t variant, const DeviceInfo& device);
 
 // The launch of the kernel that takes longest; null where nothing is launched. With several kernels it runs the job.
 const Launch* main_launch(const Job& job, RemoteBench& bench);
@@ -31,6 +31,6 @@ void add_memory_notes(Row& row, const Plan& plan, const DeviceInfo& device);
 void add_verification_notes(Row& row, const Plan& plan);
 
 // The study's own metrics, for a row that is timed.
-void add_metrics(Row& row, const Field& field, Session& session);
+void add_metrics(Row& row, const ProblemSpace& space, Session& session);
 
 }  // namespace warpsweep

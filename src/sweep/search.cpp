@@ -24,29 +24,29 @@ std::vector<Features> features_of(const std::vector<const Variant*>& variants) {
   return all;
 }
 
-Search::Search(const Field& field, const SweepOptions& options) : field_(field), seed_(options.seed) {
+Search::Search(const ProblemSpace& space, const SweepOptions& options) : space_(space), seed_(options.seed) {
   if (options.strategy != Strategy::guided) return;
   std::vector<const Variant*> chosen;
-  chosen.reserve(field.chosen.size());
-  for (const std::int64_t variant : field.chosen) chosen.push_back(&field.variants[variant]);
+  chosen.reserve(space.chosen.size());
+  for (const std::int64_t variant : space.chosen) chosen.push_back(&space.variants[variant]);
   features_ = features_of(chosen);
 }
 
-std::vector<std::int64_t> Search::next_heat(const std::map<std::int64_t, Row>& rows) {
-  std::vector<std::int64_t> heat;
+std::vector<std::int64_t> Search::next_cohort(const std::map<std::int64_t, Row>& rows) {
+  std::vector<std::int64_t> cohort;
   if (features_.empty()) {
-    for (; next_ < field_.chosen.size() && heat.size() < heat_size; ++next_) {
-      if (!rows.contains(field_.chosen[next_])) heat.push_back(field_.chosen[next_]);
+    for (; next_ < space_.chosen.size() && cohort.size() < cohort_size; ++next_) {
+      if (!rows.contains(space_.chosen[next_])) cohort.push_back(space_.chosen[next_]);
     }
-    return heat;
+    return cohort;
   }
   std::map<std::size_t, std::optional<double>> times_us;
-  for (std::size_t i = 0; i < field_.chosen.size(); ++i) {
-    if (const auto row = rows.find(field_.chosen[i]); row != rows.end()) times_us[i] = row->second.median_us;
+  for (std::size_t i = 0; i < space_.chosen.size(); ++i) {
+    if (const auto row = rows.find(space_.chosen[i]); row != rows.end()) times_us[i] = row->second.median_us;
   }
-  const std::size_t count = std::min(guided_heat_size, field_.planned - std::min(field_.planned, times_us.size()));
-  for (const std::size_t i : guide_search(features_, times_us, count, seed_)) heat.push_back(field_.chosen[i]);
-  return heat;
+  const std::size_t count = std::min(guided_cohort_size, space_.planned - std::min(space_.planned, times_us.size()));
+  for (const std::size_t i : guide_search(features_, times_us, count, seed_)) cohort.push_back(space_.chosen[i]);
+  return cohort;
 }
 
 }  // namespace warpsweep

@@ -2,20 +2,20 @@
 
 #include "analysis/guide.h"
 #include "results/row.h"
-#include "sweep/field.h"
+#include "sweep/problem_space.h"
 
 namespace warpsweep {
 
-// Decides which variants of a field come next.
+// Decides which variants of a space come next.
 class Search {
  public:
-  Search(const Field& field, const SweepOptions& options);
+  Search(const ProblemSpace& space, const SweepOptions& options);
 
-  // Empty once the field's planned variants all have rows.
-  std::vector<std::int64_t> next_heat(const std::map<std::int64_t, Row>& rows);
+  // Empty once the space's planned variants all have rows.
+  std::vector<std::int64_t> next_cohort(const std::map<std::int64_t, Row>& rows);
 
  private:
-  const Field& field_;
+  const ProblemSpace& space_;
   std::uint64_t seed_;
   std::vector<Features> features_;  // Of the chosen variants, where the search is guided.
   std::size_t next_ = 0;

@@ -6,8 +6,8 @@
 #include <sstream>
 
 #include "analysis/statistics.h"
-#include "config/catalogue.h"
-#include "config/resolver.h"
+#include "study/catalogue.h"
+#include "study/resolve/resolver.h"
 
 namespace warpsweep {
 namespace {

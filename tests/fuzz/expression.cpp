@@ -1,7 +1,7 @@
 #include <cmath>
 
-#include "config/scope.h"
 #include "harness.h"
+#include "study/expression/scope.h"
 
 void warpsweep::fuzz(std::string_view bytes) {
   Scope scope;

@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
+#include "commands/init/config_text.h"
 #include "harness.h"
-#include "init/config_text.h"
 
 void warpsweep::fuzz(std::string_view bytes) {
   const bool is_cuda = bytes.find("__global__") != std::string_view::npos;

@@ -13,13 +13,14 @@ namespace {
 
 // A device whose speed wanders and decays, and on which one sample in twenty is disturbed.
 struct SimulatedRace {
-  SimulatedRace(const std::vector<double>& true_us, double noise, unsigned seed, const std::vector<int>& leagues = {})
+  SimulatedRace(const std::vector<double>& true_us, double noise, unsigned seed,
+                const std::vector<int>& categories = {})
       : samples(true_us.size()) {
     std::mt19937 random(seed);
-    std::vector<Entrant> entrants;
-    entrants.reserve(samples.size());
+    std::vector<Series> all_series;
+    all_series.reserve(samples.size());
     for (std::size_t i = 0; i < samples.size(); ++i)
-      entrants.push_back({&samples[i], leagues.empty() ? 0 : leagues[i]});
+      all_series.push_back({&samples[i], categories.empty() ? 0 : categories[i]});
     double tick = 0;
     const auto take_round = [&](std::vector<std::size_t> running) {
       std::ranges::shuffle(running, random);
@@ -30,7 +31,7 @@ struct SimulatedRace {
         samples[i].push_back(true_us[i] * drift * outlier * std::lognormal_distribution(0.0, noise)(random));
       }
     };
-    run_race(entrants, {}, take_round, [] { return true; });
+    run_race(all_series, {}, take_round, [] { return true; });
     std::vector<const std::vector<double>*> all;
     all.reserve(samples.size());
     for (const auto& each : samples) all.push_back(&each);
@@ -58,7 +59,7 @@ TEST(Race, KeepsItsErrorRatesUnderDriftAndOutliers) {
   }
 }
 
-TEST(Race, StopsClearLosersEarlyButNotTheLeadersOfALeague) {
+TEST(Race, StopsClearLosersEarlyButNotTheLeadersOfACategory) {
   const SimulatedRace race({100, 101, 300, 200, 202}, 0.02, 1, {0, 0, 0, 1, 1});
   EXPECT_EQ(race.samples[2].size(), first_look);
   for (const std::size_t i : {0, 1, 3, 4}) EXPECT_GT(race.samples[i].size(), first_look) << i;

@@ -20,7 +20,7 @@ struct CountedCopy {
   }
 
   std::string busiest() const { return find_bound(1000, 3, counters.busy_parts(traffic, 1000)).bound; }
-  std::string wait() const { return counters.longest_wait(traffic, 997).value_or(Suspect{}).name; }
+  std::string wait() const { return counters.longest_wait(traffic, 997).value_or(Floor{}).name; }
 
   CounterEvidence counters;
   Traffic traffic;

@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
 #include "base/error.h"
-#include "config/kernel_source.h"
-#include "init/config_text.h"
+#include "commands/init/config_text.h"
+#include "study/source/kernel_source.h"
 
 namespace warpsweep::init {
 namespace {

@@ -19,7 +19,7 @@ struct RecordedSweep {
       if (line.starts_with('#') || line.starts_with("method")) continue;
       const std::vector<std::string> cells = split(line, ',');
       Variant& variant =
-          field.variants.emplace_back(Variant{.parameters = {Value(cells[0])}, .work_group = parse_shape(cells[4])});
+          space.variants.emplace_back(Variant{.parameters = {Value(cells[0])}, .work_group = parse_shape(cells[4])});
       for (const std::size_t i : {1, 2, 3}) variant.parameters.emplace_back(std::int64_t{std::stol(cells[i])});
       times_us.push_back(cells[5].empty() ? INFINITY : std::stod(cells[5]));
     }
@@ -27,25 +27,25 @@ struct RecordedSweep {
 
   // The best time that a tenth of the space finds, over the best of all.
   double replay(Strategy strategy, std::uint64_t seed) {
-    field.chosen.resize(times_us.size());
-    std::iota(field.chosen.begin(), field.chosen.end(), 0);
-    std::ranges::shuffle(field.chosen, std::mt19937_64(seed));
-    field.planned = times_us.size() / 10;
-    if (strategy == Strategy::random) field.chosen.resize(field.planned);
-    Search search(field, {.seed = seed, .strategy = strategy});
+    space.chosen.resize(times_us.size());
+    std::iota(space.chosen.begin(), space.chosen.end(), 0);
+    std::ranges::shuffle(space.chosen, std::mt19937_64(seed));
+    space.planned = times_us.size() / 10;
+    if (strategy == Strategy::random) space.chosen.resize(space.planned);
+    Search search(space, {.seed = seed, .strategy = strategy});
     std::map<std::int64_t, Row> rows;
     double best_us = INFINITY;
-    for (auto heat = search.next_heat(rows); !heat.empty(); heat = search.next_heat(rows)) {
-      for (const std::int64_t variant : heat) {
+    for (auto cohort = search.next_cohort(rows); !cohort.empty(); cohort = search.next_cohort(rows)) {
+      for (const std::int64_t variant : cohort) {
         rows[variant].median_us = std::isfinite(times_us[variant]) ? std::optional(times_us[variant]) : std::nullopt;
         best_us = std::min(best_us, times_us[variant]);
       }
     }
-    EXPECT_EQ(rows.size(), field.planned);
+    EXPECT_EQ(rows.size(), space.planned);
     return best_us / std::ranges::min(times_us);
   }
 
-  Field field;
+  ProblemSpace space;
   std::vector<double> times_us;
 };
 

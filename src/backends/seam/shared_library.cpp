@@ -1,0 +1,29 @@
+#include "backends/seam/shared_library.h"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include <array>
+#include <climits>
+
+#include "base/error.h"
+
+namespace warpsweep {
+
+SharedLibrary::SharedLibrary(const std::string& name) : name_(name), handle_(dlopen(name.c_str(), RTLD_LAZY)) {
+  if (!handle_) throw NoDeviceError(fmt::format("{} cannot be loaded", name));
+}
+
+void* SharedLibrary::symbol(const char* name) const {
+  void* const address = dlsym(handle_, name);
+  if (!address) throw NoDeviceError(fmt::format("{} is too old: it lacks {}", name_, name));
+  return address;
+}
+
+std::filesystem::path SharedLibrary::folder() const {
+  std::array<char, PATH_MAX> origin{};
+  dlinfo(handle_, RTLD_DI_ORIGIN, origin.data());
+  return origin.data();
+}
+
+}  // namespace warpsweep

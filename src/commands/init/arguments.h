@@ -1,0 +1,23 @@
+#pragma once
+
+#include "commands/init/sizes.h"
+
+namespace warpsweep::init {
+
+// One entry of a config's `arguments`.
+struct ArgumentDraft {
+  std::vector<std::pair<std::string, std::string>> keys;  // Each with its JSON.
+  Tokens guesses;
+  std::vector<ArgumentDraft> fields;
+  std::string traffic;  // The bytes that it moves, as an expression.
+
+  void set(const std::string& key, const std::string& text);
+};
+
+std::vector<ArgumentDraft> guess_arguments(const std::vector<Variable>& variables, const Body& body, const Sizes& sizes,
+                                           bool is_cuda);
+
+// One element for each thread of a group.
+std::string per_thread(const Sizes& sizes, std::int64_t factor);
+
+}  // namespace warpsweep::init

@@ -1,0 +1,65 @@
+#include "commands/init/config_file.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "commands/init/config_text.h"
+#include "study/expression/expression.h"
+#include "study/source/kernel_source.h"
+
+namespace warpsweep::init {
+namespace {
+
+namespace fs = std::filesystem;
+
+void write_new_file(const fs::path& path, const std::string& text) {
+  const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  if (file.number() < 0 && errno == EEXIST)
+    throw InputError(fmt::format("{} exists already; remove it, or name another file with --out", path.string()));
+  if (file.number() >= 0 && file.write_all(text)) return;
+  const std::string cause = system_error_text();
+  if (file.number() >= 0) unlink(path.c_str());
+  throw OutputError(fmt::format("cannot write {}: {}", path.string(), cause));
+}
+
+// A config's paths are joined to its folder as text, so they are made the same way.
+std::string seen_from(const fs::path& config, const fs::path& path) {
+  return fs::absolute(path).lexically_normal().lexically_proximate(
+      fs::absolute(config).lexically_normal().parent_path());
+}
+
+}  // namespace
+
+Outcome write_config(const Request& request) {
+  const fs::path kernel = request.kernel_file;
+  const std::string language = lowercase(kernel.extension().string());
+  if (language != ".cl" && language != ".cu")
+    throw LocatedError(kernel, "a kernel's file ends in .cl for OpenCL or in .cu for CUDA");
+  Outcome outcome{request.out.empty() ? fs::path(kernel).replace_extension(".json") : fs::path(request.out)};
+  KernelPaths paths{seen_from(outcome.config, kernel)};
+  for (const std::string& folder : request.include_dirs) {
+    std::error_code ignored;
+    if (!fs::is_directory(folder, ignored)) throw LocatedError("--include-dir", "there is no folder " + folder);
+    paths.include_dirs.push_back(seen_from(outcome.config, folder));
+  }
+
+  // Loaded as for OpenCL, which pastes the includes in. A portable kernel is read as OpenCL too, since only there
+  // does every parameter keep its name and space.
+  const KernelSource source =
+      load_kernel_source({}, kernel, {request.include_dirs.begin(), request.include_dirs.end()}, Backend::opencl);
+  const bool is_cuda = language == ".cu" && !source.is_portable;
+  const Draft draft = located(kernel, [&] { return draft_config(source.text, is_cuda, request.kernel_name); });
+  ConfigText config = config_text(draft, paths);
+  write_new_file(outcome.config, config.text);
+  for (const StudyDraft& study : draft.studies) outcome.kernels.push_back(study.name);
+  outcome.guesses = std::move(config.guesses);
+  outcome.left_out = draft.left_out;
+  return outcome;
+}
+
+}  // namespace warpsweep::init

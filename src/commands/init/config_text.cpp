@@ -1,0 +1,161 @@
+#include "commands/init/config_text.h"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace warpsweep::init {
+namespace {
+
+std::string in_quotes(const std::string& text) {
+  try {
+    return nlohmann::json(text).dump();
+  } catch (const nlohmann::json::type_error&) {
+    throw InputError(fmt::format("'{}' is not UTF-8, so a config cannot name it", text));
+  }
+}
+
+std::string json_list(const Tokens& texts) {
+  Tokens items;
+  for (const std::string& text : texts) items.push_back(in_quotes(text));
+  return fmt::format("[{}]", fmt::join(items, ", "));
+}
+
+template <class Pairs>
+void add_members(Tokens& members, const Pairs& pairs, auto to_json) {
+  for (const auto& [name, value] : pairs) members.push_back(fmt::format("{}: {}", in_quotes(name), to_json(value)));
+}
+
+std::string json_object(const Tokens& members) { return fmt::format("{{ {} }}", fmt::join(members, ", ")); }
+
+void add_traffic(const std::vector<ArgumentDraft>& arguments, Tokens& terms) {
+  for (const ArgumentDraft& argument : arguments) {
+    if (!argument.traffic.empty()) terms.push_back(argument.traffic);
+    add_traffic(argument.fields, terms);
+  }
+}
+
+class ConfigWriter {
+ public:
+  explicit ConfigWriter(const KernelPaths& paths) : paths_(paths) {}
+
+  ConfigText write(const Draft& draft) {
+    line("// Written by 'warpsweep init'. Check each line marked \"guess\". A list in place of a value sweeps it.");
+    open("{");
+    if (draft.studies.size() == 1) {
+      write_study(draft.studies.front());
+    } else {
+      open("\"studies\": [");
+      for (const StudyDraft& study : draft.studies) {
+        open("{");
+        member("name", in_quotes(study.name));
+        write_study(study);
+        close(&study == &draft.studies.back() ? "}" : "},");
+      }
+      close("]");
+    }
+    close("}");
+    return std::move(config_);
+  }
+
+ private:
+  void line(const std::string& text) { config_.text += std::string(2 * depth_, ' ') + text + "\n"; }
+
+  void open(const std::string& text) {
+    line(text);
+    ++depth_;
+  }
+
+  void close(const std::string& text) {
+    --depth_;
+    line(text);
+  }
+
+  std::string comment(const std::string& subject, const std::string& remark) {
+    constexpr std::string_view mark = "guess: ";
+    if (remark.starts_with(mark))
+      config_.guesses.push_back(fmt::format("{}: {}: {}", kernel_, subject, remark.substr(mark.size())));
+    return remark.empty() ? "" : "  // " + remark;
+  }
+
+  void member(const std::string& key, const std::string& json, const std::string& remark = "") {
+    line(fmt::format("\"{}\": {},{}", key, json, comment(key, remark)));
+  }
+
+  void write_axes(const StudyDraft& study) {
+    const Tuning& tuning = study.tuning;
+    Tokens problem;
+    add_members(problem, study.problem, std::identity());
+    member("problem", json_object(problem), "guess: the values");
+    Tokens parameters;
+    add_members(parameters, tuning.types, in_quotes);
+    add_members(parameters, tuning.parameters, std::identity());
+    if (!parameters.empty())
+      member("parameters", json_object(parameters), "guess: the values; all must give one result");
+    Tokens defines;
+    add_members(defines, tuning.defines, in_quotes);
+    if (!defines.empty()) member("defines", json_object(defines), "guess: these follow the work-group");
+    const char* const usual = study.grid.size() > 1 ? R"([32, "32x4", "32x8", 128, 256])" : "[32, 64, 128, 256, 512]";
+    member("work_group", tuning.shapes.empty() ? usual : json_list(tuning.shapes), tuning.shapes_reason);
+    if (tuning.max_threads)
+      member("constraints", fmt::format(R"(["WG_X * WG_Y * WG_Z <= {}"])", *tuning.max_threads),
+             "the kernel's launch bounds");
+  }
+
+  void write_study(const StudyDraft& study) {
+    kernel_ = study.name;
+    Tokens kernel{"\"file\": " + in_quotes(paths_.file), "\"name\": " + in_quotes(study.tuning.kernel_name)};
+    if (!paths_.include_dirs.empty()) kernel.push_back("\"include_dirs\": " + json_list(paths_.include_dirs));
+    member("kernel", json_object(kernel));
+    write_axes(study);
+    Tokens grid;
+    for (const Product& size : study.grid) grid.push_back(size.text());
+    member(study.grid_counts_groups ? "groups" : "global_size", json_list(grid),
+           fmt::format("guess: one {} for each", study.grid_counts_groups ? "group" : "thread"));
+    if (!study.shared_bytes.empty())
+      member("shared_bytes", in_quotes(study.shared_bytes), "guess: one element per thread");
+    // Left as a comment, since a rate from a wrong guess would look like a measurement.
+    Tokens traffic;
+    add_traffic(study.arguments, traffic);
+    if (!traffic.empty()) {
+      line("// For GB/s, check the bytes that one run reads and writes:");
+      line(fmt::format(R"(// "bytes": "{}",)", fmt::join(traffic, " + ")));
+    }
+    line("// The variants are checked against each other. To check them against a plain kernel:");
+    line(R"(// "verify": { "kernel": "NAME" },)");
+    open("\"arguments\": [");
+    write_arguments(study.arguments);
+    close("]");
+  }
+
+  void write_arguments(const std::vector<ArgumentDraft>& arguments) {
+    for (const ArgumentDraft& argument : arguments) {
+      const std::string comma = &argument == &arguments.back() ? "" : ",";
+      Tokens keys;
+      add_members(keys, argument.keys, std::identity());
+      if (argument.fields.empty()) {
+        const std::string guesses = fmt::to_string(fmt::join(argument.guesses, "; "));
+        line(json_object(keys) + comma +
+             comment(argument.keys.front().second, guesses.empty() ? "" : "guess: " + guesses));
+        continue;
+      }
+      open(fmt::format("{{ {}, \"fields\": [", fmt::join(keys, ", ")));
+      write_arguments(argument.fields);
+      close("] }" + comma);
+    }
+  }
+
+  const KernelPaths& paths_;
+  ConfigText config_;
+  std::string kernel_;
+  std::size_t depth_ = 0;
+};
+
+}  // namespace
+
+ConfigText config_text(const Draft& draft, const KernelPaths& paths) { return ConfigWriter(paths).write(draft); }
+
+}  // namespace warpsweep::init

@@ -1,0 +1,90 @@
+#include "commands/init/draft.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace warpsweep::init {
+namespace {
+
+// CUDA's __constant__ variables are no parameters, but a config fills them as arguments of the same names.
+void add_constant_symbols(Code code, const Outline& outline, TypeAxes& types, std::vector<Variable>& variables) {
+  for (const Code statement : outline.constant_symbols) {
+    for (Variable& symbol : read_declarators(statement, outline, types)) {
+      if (!has(code, symbol.name) || std::ranges::count(variables, symbol.name, &Variable::name) > 0) continue;
+      if (symbol.kind == Variable::Kind::record && !symbol.length) symbol.length = 1;
+      symbol.is_pointer = symbol.length.has_value();
+      variables.push_back(std::move(symbol));
+    }
+  }
+}
+
+std::optional<std::int64_t> dynamic_shared_element_bytes(Code code, const Outline& outline, TypeAxes types) {
+  std::vector<Code> statements;
+  std::ranges::copy_if(outline.dynamic_shared, std::back_inserter(statements),
+                       [&](Code statement) { return has(code, at(statement, position(statement, "[") - 1)); });
+  if (const std::size_t start = position(code, "extern"); start < code.size())
+    statements.push_back(between(code, start, next_stop(code, start, ";")));
+  if (statements.empty()) return std::nullopt;
+  const std::vector<Variable> arrays = read_declarators(statements.front(), outline, types);
+  // An array of bytes is cast to some wider type.
+  return arrays.empty() || arrays.front().type.bytes() == 1 ? 8 : arrays.front().type.bytes();
+}
+
+StudyDraft draft_study(const Function& kernel, const Outline& outline, const Preprocessed& file) {
+  TypeAxes types = template_types(kernel);
+  const Tokens code = reachable_code(kernel, outline);
+  std::vector<Variable> variables = read_parameters(kernel.parameters, outline, types);
+  add_constant_symbols(code, outline, types, variables);
+  const Body body = read_body(code, outline);
+
+  StudyDraft study{kernel.name, guess_tuning(kernel, outline, file, body, types)};
+  const Sizes sizes(body, leaves(variables), study.tuning.parameters);
+  study.problem = sizes.problem();
+  study.grid = sizes.grid();
+  study.grid_counts_groups = sizes.grid_counts_groups();
+  if (const auto bytes = dynamic_shared_element_bytes(code, outline, types))
+    study.shared_bytes = per_thread(sizes, *bytes);
+  study.arguments = guess_arguments(variables, body, sizes, outline.is_cuda);
+  return study;
+}
+
+std::vector<const Function*> chosen_kernels(const Outline& outline, const std::string& wanted) {
+  std::vector<const Function*> kernels;
+  Tokens names;
+  for (const Function& function : outline.functions) {
+    if (!function.is_kernel) continue;
+    names.push_back(function.name);
+    if (wanted.empty() || function.name == wanted || function.name.ends_with("::" + wanted))
+      kernels.push_back(&function);
+  }
+  if (names.empty())
+    throw InputError(fmt::format("it defines no {} function", outline.is_cuda ? "__global__" : "kernel"));
+  if (kernels.empty()) throw InputError(unknown_name("kernel", wanted, names));
+  return kernels;
+}
+
+}  // namespace
+
+Draft draft_config(std::string_view source, bool is_cuda, const std::string& kernel_name) {
+  const Preprocessed file = preprocess(source, is_cuda);
+  const Outline outline = read_outline(file.tokens, is_cuda);
+  const std::vector<const Function*> kernels = chosen_kernels(outline, kernel_name);
+  Draft draft;
+  for (const Function* kernel : kernels) {
+    try {
+      if (std::ranges::count(kernels, kernel->name, &Function::name) > 1)
+        throw InputError("it is overloaded; give each form its own name");
+      draft.studies.push_back(draft_study(*kernel, outline, file));
+    } catch (const InputError& error) {
+      draft.left_out.push_back(fmt::format("kernel '{}': {}", kernel->name, error.what()));
+    }
+  }
+  if (draft.studies.empty()) throw InputError(draft.left_out.front());
+  return draft;
+}
+
+}  // namespace warpsweep::init

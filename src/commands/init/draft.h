@@ -1,0 +1,27 @@
+#pragma once
+
+#include "commands/init/arguments.h"
+#include "commands/init/tuning.h"
+
+namespace warpsweep::init {
+
+// All that is guessed for one kernel.
+struct StudyDraft {
+  std::string name;
+  Tuning tuning;
+  Settings problem;
+  std::vector<Product> grid;
+  bool grid_counts_groups = false;
+  std::string shared_bytes;
+  std::vector<ArgumentDraft> arguments;
+};
+
+struct Draft {
+  std::vector<StudyDraft> studies;
+  Tokens left_out;  // Why, for each kernel that has no study.
+};
+
+// For the kernel of that name, or else for each one in the source, whose includes are pasted in. Throws InputError.
+Draft draft_config(std::string_view source, bool is_cuda, const std::string& kernel_name);
+
+}  // namespace warpsweep::init

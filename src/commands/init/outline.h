@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "commands/init/code.h"
+
+namespace warpsweep::init {
+
+struct Function {
+  std::string name;  // With its namespaces.
+  bool is_kernel = false;
+  Code template_parameters;
+  Code head;  // All before the body, with its attributes.
+  Code parameters;
+  Code body;
+};
+
+struct Record {
+  Code template_parameters;
+  Code base;
+  Code members;
+};
+
+// What a file declares outside functions. It points into the file's tokens. Types go by their unqualified names.
+struct Outline {
+  bool is_cuda = false;
+  std::vector<Function> functions;
+  std::map<std::string, Record> records;
+  std::map<std::string, Tokens> aliases;
+  std::set<std::string> enumerators;
+  std::map<std::string, std::int64_t> constants;
+  std::vector<Code> constant_symbols;  // CUDA's __constant__ variables that the host must fill.
+  std::vector<Code> dynamic_shared;
+
+  std::optional<std::int64_t> value_of(Code expression) const;
+};
+
+Outline read_outline(Code code, bool is_cuda);
+
+// The declaration without attributes, alignment and launch bounds.
+Tokens without_attributes(Code code);
+
+}  // namespace warpsweep::init

@@ -1,0 +1,119 @@
+#include "commands/inspect/subject.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/enum_names.h"
+#include "study/catalogue.h"
+#include "study/config/axis_reader.h"
+#include "study/model/memory_names.h"
+#include "study/model/name_usage.h"
+#include "study/resolve/program_builder.h"
+#include "study/resolve/resolver.h"
+
+namespace warpsweep {
+namespace {
+
+// With no config, --set and --memory give macros directly.
+NamedValues command_line_macros(const Overrides& overrides) {
+  NamedValues macros;
+  for (const auto& [name, values] : axis_values_of(overrides.sets)) {
+    check_identifier(name, "--set");
+    if (values.size() > 1) throw InputError("--set: for a kernel file, give one value as NAME=VALUE");
+    macros.emplace_back(name, Value(values.front()));
+  }
+  const std::vector<std::string> memory = comma_separated(overrides.memory);
+  if (memory.size() > 1) throw InputError("--memory: for a kernel file, give one memory type");
+  macros.emplace_back(memory_macro(memory.empty() ? Space::global : parse_space(memory.front())), Value(true));
+  return macros;
+}
+
+std::vector<Subject> kernel_file_subjects(const SubjectRequest& request, const DeviceInfo& device) {
+  const CodeSpec code{{{device.backend, load_kernel_source({}, request.name, {}, device.backend)}},
+                      {{device.backend, {}}}};
+  const Plan plan{.steps = {Launch{.kernel = request.kernel}}};
+  std::vector<Subject> subjects;
+  for (const Shape& shape : requested_shapes(request.overrides)) {
+    NamedValues macros = device_macros(device);
+    std::ranges::copy(command_line_macros(request.overrides), std::back_inserter(macros));
+    macros.insert(macros.end(), {{"WG_X", Value(shape[0])}, {"WG_Y", Value(shape[1])}, {"WG_Z", Value(shape[2])}});
+    Scope scope;
+    subjects.push_back({"", build_program(code, macros, plan, device, scope), request.kernel, shape});
+  }
+  return subjects;
+}
+
+void add_variant(std::vector<Subject>& subjects, const Study& study, const Variant& variant, const DeviceInfo& device,
+                 bool knows_grid) {
+  const ResolvedVariant resolved = resolve_variant(study, variant, device);
+  if (resolved.skip_reason || !resolved.program) return;
+  std::set<std::string> seen;
+  for (const Launch* launch : resolved.plan.launches()) {
+    if (!seen.insert(launch->kernel).second) continue;
+    std::vector<std::string> words{launch->kernel, describe(named(study.problem, variant.problem)),
+                                   study.memory.empty() ? "" : name_of(variant.memory),
+                                   describe(named(study.parameters, variant.parameters))};
+    std::erase(words, "");
+    subjects.push_back({fmt::to_string(fmt::join(words, " ")), *resolved.program, launch->kernel, launch->work_group,
+                        launch->dynamic_shared_bytes(),
+                        knows_grid ? std::optional(launch->groups.total()) : std::nullopt});
+  }
+}
+
+}  // namespace
+
+bool is_kernel_file(const std::string& name) { return name.ends_with(".cl") || name.ends_with(".cu"); }
+
+std::vector<Study> overridden_studies(const SubjectRequest& request) {
+  std::vector<Study> studies = load_studies({request.name});
+  apply_overrides(studies, request.overrides);
+  return studies;
+}
+
+std::vector<Shape> requested_shapes(const Overrides& overrides) {
+  std::vector<Shape> shapes;
+  for (const std::string& text : comma_separated(
+           overrides.work_groups.empty() ? std::vector<std::string>{"32,32x4,32x8,128,256"} : overrides.work_groups)) {
+    shapes.push_back(located("--work-group", [&] { return parse_shape(text); }));
+  }
+  return shapes;
+}
+
+std::vector<Backend> backends_of(const SubjectRequest& request) {
+  std::vector<Backend> backends{Backend::cuda, Backend::opencl};
+  if (request.name.ends_with(".cu")) return {Backend::cuda};
+  if (request.name.ends_with(".cl"))
+    return load_kernel_source({}, request.name, {}, Backend::opencl).is_portable ? backends
+                                                                                 : std::vector{Backend::opencl};
+  for (const Study& study : overridden_studies(request))
+    std::erase_if(backends, [&](Backend backend) { return !study.runs_on(backend); });
+  return backends;
+}
+
+std::vector<Subject> subjects_of(const SubjectRequest& request, const DeviceInfo& device, bool is_live) {
+  if (is_kernel_file(request.name)) return kernel_file_subjects(request, device);
+  constexpr std::size_t most_subjects = 10'000;
+  std::vector<Subject> subjects;
+  for (const Study& study : overridden_studies(request)) {
+    const bool knows_grid = is_live || (!space_needs_device(study) && !reads_device(study, plan_expressions(study)));
+    for (const std::vector<Variant>& problem : variants_by_problem(study, device)) {
+      for (const Variant& variant : problem) {
+        add_variant(subjects, study, variant, device, knows_grid);
+        if (subjects.size() > most_subjects)
+          throw InputError(
+              fmt::format("more than {} variants; narrow them with --set and --work-group", most_subjects));
+      }
+    }
+  }
+  std::set<std::string> kernels;
+  for (const Subject& subject : subjects) kernels.insert(subject.kernel);
+  if (!request.kernel.empty() && !kernels.contains(request.kernel))
+    throw InputError(unknown_name("kernel", request.kernel, {kernels.begin(), kernels.end()}));
+  std::erase_if(subjects,
+                [&](const Subject& subject) { return !request.kernel.empty() && subject.kernel != request.kernel; });
+  if (subjects.empty()) throw InputError(fmt::format("{} launches no kernel", request.name));
+  return subjects;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,47 @@
+#include "commands/probe/probe.h"
+
+#include "base/clock.h"
+#include "base/version.h"
+#include "explain/ceilings.h"
+#include "results/verdicts.h"
+#include "study/catalogue.h"
+#include "sweep/device_finder.h"
+
+namespace warpsweep {
+
+Results probe_device(const std::string& wanted_device, Progress& progress) {
+  const double start_s = monotonic_s();
+  DeviceFinder finder;
+  const std::vector<DeviceInfo> devices = finder.choose(wanted_device, std::vector{Backend::cuda, Backend::opencl});
+  if (devices.size() > 1) throw InputError("--device: probe takes one device");
+  const DeviceInfo& device = devices.front();
+  const SweepOptions options;
+  Session session(device, options, finder.take_worker(device.backend));
+  finder.dismiss_workers();
+
+  Results results{.tool_version = version, .started_at = utc_timestamp(), .complete = true, .devices = devices};
+  Ceilings ceilings(session);
+  std::vector<std::string> names;
+  for (const Study& study : load_studies({"probe"})) {
+    names.push_back(study.name.substr(study.name.find('/') + 1));
+    results.studies.push_back({study.name, study.description, study.file_name, study.config_json,
+                               study.code.sources.at(device.backend).file_digests});
+    ceilings.discard(names.back());
+  }
+  ceilings.prefetch(names);
+  progress.expect(static_cast<double>(names.size()));
+  std::set<std::string> finished;
+  for (const std::string& name : names) {
+    for (const Row& row : ceilings.rows(name)) {
+      results.rows.push_back(row);
+      finished.insert(contest_key(row.device, row.study, row.problem));
+    }
+    progress.advance(1, name);
+  }
+  decide_verdicts(results, finished);
+  results.wall_s = session.wall_s;
+  results.wall_s["total"] = monotonic_s() - start_s;
+  return results;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,136 @@
+#include "commands/run/run.h"
+
+#include <algorithm>
+#include <future>
+
+#include "base/clock.h"
+#include "commands/run/device_run.h"
+#include "commands/run/sanitizer_run.h"
+#include "commands/run/schedule.h"
+#include "study/catalogue.h"
+#include "study/dry_run.h"
+#include "study/lint/swapped_arguments.h"
+
+namespace warpsweep {
+namespace {
+
+using WallTimes = std::map<std::string, double>;
+
+std::vector<Study> requested_studies(const RunRequest& request, Progress& progress) {
+  std::vector<Study> studies =
+      load_studies(request.studies.empty() ? std::vector<std::string>{"workgroup"} : request.studies);
+  apply_overrides(studies, request.overrides);
+  for (const Study& study : studies) {
+    for (const std::string& warning : study.warnings) progress.warn(warning);
+  }
+  return studies;
+}
+
+void warn_of_swapped_arguments(const Assignment& assignment, Progress& progress) {
+  for (const ProblemSpace& space : assignment.spaces) {
+    const Plan plan = space.resolve(space.chosen.front(), assignment.device).plan;
+    for (const std::string& warning : swapped_argument_warnings(*space.study, plan, assignment.device.backend))
+      progress.warn(warning);
+  }
+}
+
+// One card's back ends take turns, and a CPU waits for the cards, whose compilers would disturb it.
+std::vector<std::map<std::string, std::vector<Assignment*>>> stages_of(Schedule& schedule) {
+  std::vector<std::map<std::string, std::vector<Assignment*>>> stages(2);
+  const bool all_have_uuids = std::ranges::none_of(
+      schedule.setup.devices, [](const DeviceInfo& device) { return device.is_gpu && device.uuid.empty(); });
+  for (Assignment& assignment : schedule.assignments) {
+    const DeviceInfo& device = assignment.device;
+    const std::string card = all_have_uuids ? device.uuid : device.name;
+    stages[device.is_gpu ? 0 : 1][device.is_gpu ? card : ""].push_back(&assignment);
+  }
+  return stages;
+}
+
+WallTimes run_in_turn(const std::vector<Assignment*>& assignments, const RunRequest& request, ResultFolder& folder,
+                      Progress& progress) {
+  WallTimes wall_s;
+  for (Assignment* assignment : assignments) {
+    if (request.checks) {
+      assignment->worker.reset();
+      check_under_sanitizers(assignment->device, assignment->spaces, request.options, folder, progress);
+      continue;
+    }
+    Session session(assignment->device, request.options, std::move(assignment->worker));
+    run_spaces(session, assignment->spaces, folder, progress);
+    session.compiler.dismiss_workers();  // They end while the device's worker does.
+    for (const auto& [name, seconds] : session.wall_s) wall_s[name] += seconds;
+  }
+  return wall_s;
+}
+
+// Returns the first thing that stopped a device. The other cards go on.
+std::exception_ptr run_schedule(Schedule& schedule, const RunRequest& request, ResultFolder& folder, Progress& progress,
+                                WallTimes& wall_s) {
+  std::exception_ptr stopped_by;
+  for (const auto& stage : stages_of(schedule)) {
+    std::vector<std::future<WallTimes>> cards;
+    cards.reserve(stage.size());
+    for (const auto& [card, assignments] : stage)
+      cards.push_back(
+          std::async(std::launch::async, run_in_turn, assignments, request, std::ref(folder), std::ref(progress)));
+    for (auto& card : cards) {
+      try {
+        for (const auto& [name, seconds] : card.get()) wall_s[name] += seconds;
+      } catch (...) {
+        if (!stopped_by) stopped_by = std::current_exception();
+      }
+    }
+  }
+  return stopped_by;
+}
+
+}  // namespace
+
+RunOutcome run(RunRequest request, Progress& progress) {
+  const double start_s = monotonic_s();
+  std::vector<Study> studies = requested_studies(request, progress);
+  if (request.checks) prepare_check(request, studies);
+  DeviceFinder finder(request.options.compile.wrapper, request.options.compile.deadlines);
+  Schedule schedule = make_schedule(studies, request, finder);
+  finder.dismiss_workers();
+  ResultFolder folder(request.out, schedule.setup, request.resumes);
+  if (const auto& notice = folder.restart_notice()) progress.warn(*notice);
+  for (const Assignment& assignment : schedule.assignments) {
+    warn_of_swapped_arguments(assignment, progress);
+    for (const ProblemSpace& space : assignment.spaces) progress.expect(static_cast<double>(space.planned));
+  }
+
+  WallTimes wall_s{{"start", monotonic_s() - start_s}};
+  RunOutcome outcome{.folder = folder.path(), .stopped_by = run_schedule(schedule, request, folder, progress, wall_s)};
+  outcome.results = folder.results();
+  outcome.results.complete = !outcome.stopped_by;
+  wall_s["total"] = monotonic_s() - start_s;
+  for (const auto& [name, seconds] : wall_s) outcome.results.wall_s[name] += seconds;
+  try {
+    folder.close(outcome.results);
+  } catch (const OutputError&) {
+    outcome.stopped_by = std::current_exception();
+  }
+  return outcome;
+}
+
+std::uint64_t count_requested_variants(const RunRequest& request, Progress& progress) {
+  DeviceFinder finder;
+  std::uint64_t count = 0;
+  for (const Study& study : requested_studies(request, progress)) {
+    const bool is_thinned = request.options.budget || request.options.shard.count > 1;
+    const std::string wanted = request.devices.empty() ? "" : comma_separated(request.devices).front();
+    const auto found = space_needs_device(study) ? std::optional(finder.choose(wanted, study).front()) : std::nullopt;
+    for (const std::string& warning : dry_run(study, found)) progress.warn(warning);
+    const DeviceInfo device = found.value_or(DeviceInfo{});
+    if (!is_thinned) {
+      count += count_variants(study, &device);
+      continue;
+    }
+    for (const ProblemSpace& space : problem_spaces_of(study, device, request.options)) count += space.planned;
+  }
+  return count;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "commands/run/run.h"
+#include "results/result_folder.h"
+#include "sweep/problem_space.h"
+
+namespace warpsweep {
+
+// Chooses compute-sanitizer where CUDA can run the studies, and else Oclgrind, and sets the request and the studies
+// up for it. Throws NoDeviceError where neither is to be had.
+void prepare_check(RunRequest& request, std::vector<Study>& studies);
+
+// Runs every variant once under the sanitizer. A finding fails its row; nothing is timed.
+void check_under_sanitizers(const DeviceInfo& device, const std::vector<ProblemSpace>& spaces,
+                            const SweepOptions& options, ResultFolder& folder, Progress& progress);
+
+}  // namespace warpsweep

@@ -1,0 +1,81 @@
+#include "commands/run/schedule.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/clock.h"
+#include "base/enum_names.h"
+#include "base/version.h"
+#include "commands/run/shrink.h"
+
+namespace warpsweep {
+namespace {
+
+NamedValues measurement_options(const RunRequest& request) {
+  const SweepOptions& options = request.options;
+  NamedValues values{{"seed", Value(static_cast<std::int64_t>(options.seed))},
+                     {"samples", Value(static_cast<std::int64_t>(options.samples.least_samples))}};
+  const auto add_list = [&](const char* name, const std::vector<std::string>& items, const char* separator) {
+    if (!items.empty()) values.emplace_back(name, Value(fmt::to_string(fmt::join(items, separator))));
+  };
+  add_list("work_group", request.overrides.work_groups, ",");
+  add_list("memory", request.overrides.memory, ",");
+  add_list("set", request.overrides.sets, " ");
+  if (request.overrides.cache) values.emplace_back("cache", Value(name_of(*request.overrides.cache)));
+  if (options.budget) values.emplace_back("budget", Value(static_cast<std::int64_t>(*options.budget)));
+  if (options.time_budget_s) values.emplace_back("time_budget_s", Value(*options.time_budget_s));
+  if (options.strategy == Strategy::guided) values.emplace_back("search", Value(name_of(options.strategy)));
+  if (options.shard.count > 1)
+    values.emplace_back("shard", Value(fmt::format("{}/{}", options.shard.index, options.shard.count)));
+  const Deadlines& deadlines = options.compile.deadlines;
+  if (deadlines.run_s != Deadlines{}.run_s) values.emplace_back("timeout_s", Value(deadlines.run_s));
+  if (deadlines.compile_s != Deadlines{}.compile_s)
+    values.emplace_back("compile_timeout_s", Value(deadlines.compile_s));
+  if (request.checks) values.emplace_back("check", Value(true));
+  if (options.counts) values.emplace_back("counters", Value(true));
+  if (options.saves_outputs) values.emplace_back("save_outputs", Value(true));
+  return values;
+}
+
+std::vector<DeviceInfo> devices_for(const Study& study, const RunRequest& request, DeviceFinder& finder) {
+  std::vector<DeviceInfo> devices;
+  for (const std::string& wanted :
+       request.devices.empty() ? std::vector<std::string>{""} : comma_separated(request.devices)) {
+    for (DeviceInfo& device : finder.choose(wanted, study)) {
+      if (std::ranges::find(devices, device.id, &DeviceInfo::id) == devices.end()) devices.push_back(std::move(device));
+    }
+  }
+  return devices;
+}
+
+}  // namespace
+
+Schedule make_schedule(const std::vector<Study>& studies, const RunRequest& request, DeviceFinder& finder) {
+  Schedule schedule{.setup = {.tool_version = version,
+                              .command = request.command,
+                              .options = measurement_options(request),
+                              .started_at = utc_timestamp()}};
+  for (const Study& study : studies) {
+    StudyRecord& record = schedule.setup.studies.emplace_back(
+        StudyRecord{study.name, study.description, study.file_name, study.config_json});
+    for (const DeviceInfo& device : devices_for(study, request, finder)) {
+      auto assignment = std::ranges::find_if(schedule.assignments,
+                                             [&](const Assignment& each) { return each.device.id == device.id; });
+      if (assignment == schedule.assignments.end()) {
+        assignment =
+            schedule.assignments.insert(assignment, {.device = device, .worker = finder.take_worker(device.backend)});
+        schedule.setup.devices.push_back(device);
+      }
+      std::vector<ProblemSpace> spaces = problem_spaces_of(study, device, request.options);
+      if (request.checks) spaces = shrunk(std::move(spaces), request.overrides, device);
+      record.files.merge(check_spaces(spaces, device));
+      std::ranges::move(spaces, std::back_inserter(assignment->spaces));
+    }
+  }
+  if (std::ranges::none_of(schedule.setup.devices, &DeviceInfo::is_gpu) && request.devices.empty())
+    schedule.setup.notes = finder.notes();
+  return schedule;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <list>
+
+#include "commands/run/run.h"
+#include "results/results.h"
+#include "sweep/device_finder.h"
+#include "sweep/problem_space.h"
+
+namespace warpsweep {
+
+// What one device is to do.
+struct Assignment {
+  DeviceInfo device;
+  std::vector<ProblemSpace> spaces;
+  std::unique_ptr<Worker> worker;  // The one that found the device, if no other assignment took it.
+};
+
+struct Schedule {
+  std::list<Assignment> assignments;
+  Results setup;
+};
+
+// Gives each study its devices and checks all its variants. The studies must outlive the schedule.
+Schedule make_schedule(const std::vector<Study>& studies, const RunRequest& request, DeviceFinder& finder);
+
+}  // namespace warpsweep

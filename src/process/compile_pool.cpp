@@ -1,0 +1,109 @@
+#include "process/compile_pool.h"
+
+#include <sched.h>
+
+#include <algorithm>
+
+namespace warpsweep {
+namespace {
+
+std::size_t default_jobs(const DeviceInfo& target) {
+  cpu_set_t allowed;
+  const std::size_t cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+  // An OpenCL compiler needs a context, which takes the card's memory and is made one at a time.
+  return std::min<std::size_t>(cores, target.backend == Backend::opencl && target.is_gpu ? 8 : 32);
+}
+
+}  // namespace
+
+CompilePool::CompilePool(DeviceInfo target, CompileOptions options)
+    : target_(std::move(target)), options_(std::move(options)) {
+  if (options_.jobs == 0) options_.jobs = default_jobs(target_);
+  if (options_.uses_disk_cache) cache_.emplace(cache_folder() / "kernels", target_);
+}
+
+CompilePool::~CompilePool() {
+  dismiss_workers();
+  dismissed_.clear();
+  if (cache_) cache_->trim();
+}
+
+void CompilePool::dismiss_workers() {
+  for (std::jthread& thread : threads_) {
+    thread.request_stop();
+    dismissed_.push_back(std::move(thread));
+  }
+  threads_.clear();
+}
+
+std::shared_future<CompilePool::Compiled> CompilePool::request(const Program& program, bool is_urgent) {
+  constexpr std::size_t most_results = 1024;
+  const std::scoped_lock lock(mutex_);
+  if (!results_.contains(program.key)) {
+    results_[program.key] = waiting_.emplace_back(Task{program}).result.get_future();
+    result_order_.push_back(program.key);
+    if (result_order_.size() > most_results) {
+      results_.erase(result_order_.front());
+      result_order_.pop_front();
+    }
+    // Starting an OpenCL compiler on a GPU costs as much as several compiles.
+    const std::size_t tasks_per_worker = target_.backend == Backend::opencl && target_.is_gpu ? 4 : 1;
+    if (++unfinished_ > threads_.size() * tasks_per_worker && threads_.size() < options_.jobs)
+      threads_.emplace_back([this](const std::stop_token& stop) { work(stop); });
+    changed_.notify_all();
+  }
+  const auto queued = std::ranges::find_if(waiting_, [&](const Task& task) { return task.program.key == program.key; });
+  if (is_urgent && queued != waiting_.end()) waiting_.splice(waiting_.begin(), waiting_, queued);
+  return results_.at(program.key);
+}
+
+void CompilePool::wait_until_idle() {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] { return unfinished_ == 0; });
+}
+
+void CompilePool::work(const std::stop_token& stop) {
+  std::optional<Worker> worker;  // It dies with the thread that started it.
+  std::unique_lock lock(mutex_);
+  while (changed_.wait(lock, stop, [&] { return !waiting_.empty(); }) && !stop.stop_requested()) {
+    Task task = std::move(waiting_.front());
+    waiting_.pop_front();
+    lock.unlock();
+    compile(task, worker, stop);
+    lock.lock();
+    --unfinished_;
+    changed_.notify_all();
+  }
+  lock.unlock();
+}
+
+// Many variants may share this compile, so a worker that was killed from outside gets a successor.
+CompilePool::Compiled CompilePool::compile_in(std::optional<Worker>& worker, const Program& program,
+                                              const std::stop_token& stop) const {
+  for (bool is_retry = false;; is_retry = true) {
+    Worker& ready = worker && worker->is_alive() ? *worker : worker.emplace(options_.deadlines, options_.wrapper);
+    ready.take_output();
+    ready.send(protocol::Compile{program, target_});
+    try {
+      return std::make_shared<CompiledProgram>(std::get<CompiledProgram>(ready.receive(stop)));
+    } catch (const RowFailure&) {
+      if (is_retry || !ready.was_killed_from_outside()) throw;
+    }
+  }
+}
+
+void CompilePool::compile(Task& task, std::optional<Worker>& worker, const std::stop_token& stop) {
+  Compiled compiled;
+  try {
+    if (auto cached = cache_ ? cache_->find(task.program) : std::nullopt) {
+      return task.result.set_value(std::make_shared<CompiledProgram>(std::move(*cached)));
+    }
+    compiled = compile_in(worker, task.program, stop);
+  } catch (...) {
+    return task.result.set_exception(std::current_exception());
+  }
+  task.result.set_value(compiled);
+  if (cache_) cache_->store(task.program, *compiled);
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <future>
+#include <list>
+#include <map>
+#include <thread>
+
+#include "process/compile_cache.h"
+#include "process/worker.h"
+
+namespace warpsweep {
+
+struct CompileOptions {
+  std::size_t jobs = 0;  // 0 suits the machine and the device.
+  Deadlines deadlines;
+  bool uses_disk_cache = true;
+  Wrapper wrapper;
+};
+
+// Compiles for one device in worker processes, each program once. One thread at a time may call it.
+class CompilePool {
+ public:
+  using Compiled = std::shared_ptr<const CompiledProgram>;
+
+  CompilePool(DeviceInfo target, CompileOptions options);
+  CompilePool(const CompilePool&) = delete;
+  CompilePool& operator=(const CompilePool&) = delete;
+  ~CompilePool();
+
+  void prefetch(const Program& program) { request(program, false); }
+  Compiled get(const Program& program) { return request(program, true).get(); }  // Throws RowFailure.
+  void wait_until_idle();
+  void dismiss_workers();  // Frees their processes; new ones start if more is asked.
+
+ private:
+  struct Task {
+    Program program;
+    std::promise<Compiled> result;
+  };
+
+  std::shared_future<Compiled> request(const Program& program, bool is_urgent);
+  void work(const std::stop_token& stop);
+  Compiled compile_in(std::optional<Worker>& worker, const Program& program, const std::stop_token& stop) const;
+  void compile(Task& task, std::optional<Worker>& worker, const std::stop_token& stop);
+
+  DeviceInfo target_;
+  CompileOptions options_;
+  std::optional<CompileCache> cache_;
+  std::map<std::string, std::shared_future<Compiled>> results_;
+  std::deque<std::string> result_order_;
+
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  std::list<Task> waiting_;
+  std::size_t unfinished_ = 0;
+  std::vector<std::jthread> threads_;
+  std::vector<std::jthread> dismissed_;
+};
+
+}  // namespace warpsweep

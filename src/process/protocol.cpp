@@ -1,0 +1,96 @@
+#include "process/protocol.h"
+
+#include "base/json_types.h"
+
+// Like the library's own macro, with the fields as a list in place of an object: both ends are the same program.
+#define WARPSWEEP_PUT(field) json.push_back(item.field);
+#define WARPSWEEP_GET(field) json.at(next++).get_to(item.field);
+#define WARPSWEEP_MESSAGE(Type, ...)                                                                       \
+  static void to_json(nlohmann::json& json, const Type& item) {                                            \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(WARPSWEEP_PUT, __VA_ARGS__))                                  \
+  }                                                                                                        \
+  static void from_json(const nlohmann::json& json, Type& item) { /* NOLINT(bugprone-macro-parentheses) */ \
+    std::size_t next = 0;                                                                                  \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(WARPSWEEP_GET, __VA_ARGS__))                                  \
+  }
+
+// NOLINTBEGIN(misc-use-anonymous-namespace): the library looks these up in the namespace of each type
+namespace warpsweep {
+
+WARPSWEEP_MESSAGE(Shape, sizes)
+WARPSWEEP_MESSAGE(DeviceInfo, id, backend, index, name, vendor, driver, compiler, architecture, uuid, is_gpu, units,
+                  clock_mhz, warp_size, max_threads, max_work_group, max_groups, memory_bytes, max_buffer_bytes,
+                  cache_bytes, shared_bytes, constant_bytes, max_texture, bus_gb_per_s, has_fp16, has_fp64,
+                  has_textures, has_pinned, has_managed)
+WARPSWEEP_MESSAGE(DeviceList, devices, notes)
+WARPSWEEP_MESSAGE(Program, key, file_name, text, options, include_dirs, instantiations)
+WARPSWEEP_MESSAGE(Parameter, kind, name, type_name, bytes, is_float, pads_three_lanes)
+WARPSWEEP_MESSAGE(CompiledKernel, name, symbol, parameters, registers, scalar_registers, shared_bytes, spill_bytes,
+                  stack_bytes, barriers, max_threads, required_work_group, sub_group_size)
+WARPSWEEP_MESSAGE(ConstantSymbol, name, bytes)
+WARPSWEEP_MESSAGE(CompiledProgram, binary, ptx, kernels, constants)
+WARPSWEEP_MESSAGE(ElementType, scalar, lanes)
+WARPSWEEP_MESSAGE(Sampler, linear, normalized, as_float, address)
+WARPSWEEP_MESSAGE(Fill, kind, first_bits, last_bits, path, file_offset, file_stamp)
+WARPSWEEP_MESSAGE(Buffer, name, type, width, height, pitch_bytes, role, space, fill, reduce, sampler)
+WARPSWEEP_MESSAGE(PointerField, offset, buffer)
+WARPSWEEP_MESSAGE(Argument, kind, bytes, pointers, buffer, shared_bytes, sampler)
+WARPSWEEP_MESSAGE(Launch, kernel, work_group, groups, shared_bytes, arguments, constants, queue)
+WARPSWEEP_MESSAGE(Transfer, from, to, offset_bytes, bytes, queue)
+static void to_json(nlohmann::json& /*json*/, const Join& /*join*/) {}
+static void from_json(const nlohmann::json& /*json*/, Join& /*join*/) {}
+WARPSWEEP_MESSAGE(Tolerance, rtol, atol)
+WARPSWEEP_MESSAGE(Plan, program_key, buffers, steps, tolerance)
+WARPSWEEP_MESSAGE(BenchOptions, seed, has_guards)
+WARPSWEEP_MESSAGE(Agreement, match, mismatch)
+WARPSWEEP_MESSAGE(Sample, time_us, batch, timing)
+WARPSWEEP_MESSAGE(CardState, clock_mhz, lost_share)
+WARPSWEEP_MESSAGE(Metric, name, value, unit)
+
+namespace protocol {
+
+WARPSWEEP_MESSAGE(ListDevices, backend)
+WARPSWEEP_MESSAGE(Compile, program, target)
+WARPSWEEP_MESSAGE(OpenDevice, device)
+WARPSWEEP_MESSAGE(StartBench, support_binary, options)
+WARPSWEEP_MESSAGE(AddModule, key, binary)
+WARPSWEEP_MESSAGE(AddPlan, id, plan)
+WARPSWEEP_MESSAGE(Forget, plans, outputs, modules, all_data)
+WARPSWEEP_MESSAGE(Keep, id)
+WARPSWEEP_MESSAGE(Check, id, against)
+WARPSWEEP_MESSAGE(RunUnchecked, id)
+WARPSWEEP_MESSAGE(TakeSample, id, cache, estimate_us)
+WARPSWEEP_MESSAGE(TimeSteps, id)
+WARPSWEEP_MESSAGE(ReadCounters, id, cache, names)
+WARPSWEEP_MESSAGE(WatchCard, duration_us)
+WARPSWEEP_MESSAGE(Summarize, id, buffers)
+WARPSWEEP_MESSAGE(Save, id, folder)
+WARPSWEEP_MESSAGE(Done, done)
+WARPSWEEP_MESSAGE(Failure, status, message, spoils_worker, lacks_library)
+// NOLINTEND(misc-use-anonymous-namespace)
+
+namespace {
+
+// MessagePack carries binaries and text in any encoding unchanged.
+std::string packed(const nlohmann::json& json) {
+  std::string bytes;
+  nlohmann::json::to_msgpack(json, bytes);
+  return bytes;
+}
+
+}  // namespace
+
+std::string encode(const Request& request) { return packed(request); }
+std::string encode(const Reply& reply) { return packed(reply); }
+Request decode_request(std::string_view bytes) { return nlohmann::json::from_msgpack(bytes).get<Request>(); }
+
+Reply decode_reply(std::string_view bytes) {
+  try {
+    return nlohmann::json::from_msgpack(bytes).get<Reply>();
+  } catch (const nlohmann::json::exception&) {
+    return Failure{Status::fault, "the worker's memory was overwritten", true};
+  }
+}
+
+}  // namespace protocol
+}  // namespace warpsweep

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "process/child_process.h"
+#include "process/protocol.h"
+
+namespace warpsweep {
+
+struct Deadlines {
+  double run_s = 30;
+  double compile_s = 120;
+};
+
+// The command that a worker runs under, such as a sanitizer's. Mostly empty.
+using Wrapper = std::vector<std::string>;
+
+// The main process's end of a worker.
+class Worker {
+ public:
+  explicit Worker(Deadlines deadlines, const Wrapper& wrapper = {});
+
+  void send(const protocol::Request& request) { process_.send(protocol::encode(request)); }
+
+  // The next answer. A failure, a crash or a missed deadline throws RowFailure, and may end the worker.
+  // A missing library throws NoDeviceError.
+  protocol::Reply receive(const std::stop_token& stop = {});
+
+  template <class Answer = protocol::Done>
+  Answer ask(const protocol::Request& request) {
+    send(request);
+    return std::get<Answer>(receive());
+  }
+
+  bool was_killed_from_outside() const { return was_killed_; }
+  bool is_alive() const { return is_alive_; }
+  void end();
+  std::string finish();  // Lets it end by itself, so that a wrapper prints its findings, and gives all the output.
+  std::string take_output() { return process_.take_output(); }
+
+ private:
+  [[noreturn]] void fail(ChildProcess::Outcome outcome, Phase phase);
+
+  Deadlines deadlines_;
+  ChildProcess process_;
+  bool is_wrapped_;
+  bool is_alive_ = true;
+  bool was_killed_ = false;
+};
+
+}  // namespace warpsweep

@@ -1,0 +1,117 @@
+#include "study/config/argument_reader.h"
+
+#include <fmt/format.h>
+
+#include "base/enum_names.h"
+#include "study/config/axis_reader.h"
+
+namespace warpsweep {
+namespace {
+
+template <class Enum>
+Enum enum_at(const JsonNode& node, const std::string& key, Enum otherwise) {
+  const auto found = node.find(key);
+  return found ? located(found->where(), [&] { return parse_enum<Enum>(key, found->text()); }) : otherwise;
+}
+
+enum class Filter { nearest, linear };
+constexpr auto names_of(Filter /*tag*/) { return std::array{"nearest", "linear"}; }
+
+Sampler read_sampler(const JsonNode& node) {
+  node.allow_keys({"filter", "address", "normalized", "as_float"});
+  const auto flag = [&](const char* key) { return node.find(key) && node.at(key).boolean(); };
+  const Sampler sampler{enum_at(node, "filter", Filter::nearest) == Filter::linear, flag("normalized"),
+                        flag("as_float"), enum_at(node, "address", Address::clamp)};
+  if (sampler.address >= Address::wrap && !sampler.normalized)
+    throw node.error("wrap and mirror need \"normalized\": true");
+  return sampler;
+}
+
+FillSpec read_fill(const JsonNode& node) {
+  using Kind = Fill::Kind;
+  const std::string where = node.where();
+  if (node.is_object()) {
+    node.allow_keys({"random", "file"});
+    if (node.members().size() != 1) throw node.error("give one of 'random' and 'file'");
+    if (const auto file = node.find("file")) return {Kind::file, {file->text_template()}, where};
+    if (node.items_at("random").size() != 2) throw node.error("'random' takes [LOW, HIGH]");
+    return {Kind::random, node.expressions_at("random"), where};
+  }
+  if (!node.is_text()) return {Kind::constant, {node.expression()}, where};
+  const std::string word = lowercase(trimmed(node.text()));
+  if (word == "random") return {Kind::random, {}, where};
+  if (word == "permutation") return {Kind::permutation, {}, where};
+  if (word == "iota") return {Kind::iota, {}, where};
+  if (word == "zero") return {Kind::constant, {Expression("0", where)}, where};
+  if (is_identifier(word))
+    throw node.error(unknown_name("fill", node.text(), {"random", "permutation", "zero", "iota"}));
+  return {Kind::constant, {node.expression()}, where};
+}
+
+void read_buffer_keys(const JsonNode& node, ArgumentSpec& spec) {
+  if (const auto count = node.expression_at("count")) spec.extent = {*count};
+  if (node.find("extent")) {
+    spec.extent = node.expressions_at("extent");
+    if (spec.extent.empty() || spec.extent.size() > 3)
+      throw node.at("extent").error("an extent has one to three sizes");
+  } else if (node.find("pitch")) {
+    throw node.error("'pitch' needs an 'extent'");
+  }
+  spec.pitch = node.expression_at("pitch");
+  spec.role = enum_at(node, "role", Role::input);
+  spec.reduce = enum_at(node, "reduce", Reduce::none);
+  if (const auto fill = node.find("fill")) spec.fill = read_fill(*fill);
+  if (spec.reduce != Reduce::none && spec.role != Role::output && spec.role != Role::inout) {
+    throw node.error("'reduce' needs the role 'output' or 'inout'");
+  }
+}
+
+ArgumentSpec read_argument(const JsonNode& node) {
+  node.allow_keys({"name", "type", "value", "count", "extent", "pitch", "role", "fill", "space", "reduce", "when",
+                   "sampler", "fields"});
+  ArgumentSpec spec{node.at("name").text(), node.where(), node.at("type").text_template()};
+  check_identifier(spec.name, node.at("name").where());
+  spec.when = node.expression_at("when");
+  if (const auto space = node.find("space")) spec.space = space->text_template();
+  if (const auto sampler = node.find("sampler")) spec.sampler = read_sampler(*sampler);
+
+  const std::string type = lowercase(trimmed(spec.type.text()));
+  if (type == "sampler") {
+    node.allow_keys({"name", "type", "when", "sampler"});
+  } else if (type == "struct") {
+    node.allow_keys({"name", "type", "when", "fields"});
+    spec.fields = read_arguments(node.at("fields").items());
+    if (spec.fields.empty()) throw node.error("a struct needs at least one field");
+  } else if (int{node.find("value").has_value()} + int{node.find("count").has_value()} +
+                 int{node.find("extent").has_value()} !=
+             1) {
+    throw node.error(
+        fmt::format("'{}' needs exactly one of 'value' (a scalar), 'count' and 'extent' (a buffer)", spec.name));
+  } else if (node.find("value")) {
+    node.allow_keys({"name", "type", "when", "value", "space"});
+    spec.value = node.expressions_at("value");
+    if (spec.value.empty()) throw node.at("value").error("the list is empty");
+  } else {
+    if (node.find("fields")) throw node.error("'fields' needs the type 'struct'");
+    read_buffer_keys(node, spec);
+  }
+  return spec;
+}
+
+}  // namespace
+
+std::vector<ArgumentSpec> read_arguments(const std::vector<JsonNode>& nodes) {
+  std::vector<ArgumentSpec> arguments;
+  for (const JsonNode& node : nodes) {
+    ArgumentSpec spec = read_argument(node);
+    for (const ArgumentSpec& earlier : arguments) {
+      // Two may share a name where `when` picks between them.
+      if (earlier.name == spec.name && !(earlier.when && spec.when))
+        throw node.error(fmt::format("the name '{}' is used twice", spec.name));
+    }
+    arguments.push_back(std::move(spec));
+  }
+  return arguments;
+}
+
+}  // namespace warpsweep

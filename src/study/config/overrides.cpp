@@ -1,0 +1,103 @@
+#include "study/config/overrides.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/enum_names.h"
+#include "study/config/axis_reader.h"
+#include "study/lint/memory_axis.h"
+#include "study/lint/name_checks.h"
+#include "study/model/name_usage.h"
+
+namespace warpsweep {
+namespace {
+
+void override_axis(std::vector<Study>& studies, const std::string& name, const std::vector<std::string>& values) {
+  const std::string where = "--set " + name;
+  if (std::ranges::any_of(values, &std::string::empty)) throw LocatedError(where, "a value is missing");
+  std::set<std::string> axis_names;
+  for (Study& study : studies) {
+    std::set<std::string> known = declared_names(study);
+    known.erase(name);
+    for (auto* axes : {&study.problem, &study.parameters}) {
+      for (Axis& axis : *axes) {
+        axis_names.insert(axis.name);
+        if (axis.name != name) continue;
+        axis.values.clear();
+        for (const std::string& value : values) axis.values.push_back(axis_value(value, where, known));
+      }
+    }
+  }
+  if (!axis_names.contains(name))
+    throw LocatedError("--set", unknown_name("axis", name, {axis_names.begin(), axis_names.end()}));
+}
+
+// In a list of studies, each keeps the memory types that it has.
+void override_memory(std::vector<Study>& studies, const std::vector<Space>& memory) {
+  if (studies.size() == 1) {
+    if (const auto flaw = memory_axis_flaw(studies.front(), memory)) throw LocatedError("--memory", *flaw);
+    studies.front().memory = memory;
+    return;
+  }
+  std::set<Space> used;
+  for (Study& study : studies) {
+    if (study.memory.empty()) study.memory = {Space::global};
+    std::erase_if(study.memory, [&](Space space) { return std::ranges::find(memory, space) == memory.end(); });
+    used.insert(study.memory.begin(), study.memory.end());
+  }
+  for (const Space space : memory) {
+    if (!used.contains(space))
+      throw LocatedError("--memory", fmt::format("none of these studies has the memory type {}", name_of(space)));
+  }
+  std::erase_if(studies, [](const Study& study) { return study.memory.empty(); });
+}
+
+}  // namespace
+
+std::vector<std::string> comma_separated(const std::vector<std::string>& lists) {
+  std::vector<std::string> values;
+  for (const std::string& list : lists) {
+    std::ptrdiff_t open_brackets = 0;
+    for (const std::string& part : split(list, ',')) {
+      if (open_brackets > 0) {
+        values.back() += "," + part;
+      } else {
+        values.push_back(trimmed(part));
+      }
+      open_brackets += std::ranges::count(part, '(') + std::ranges::count(part, '[') - std::ranges::count(part, ')') -
+                       std::ranges::count(part, ']');
+    }
+  }
+  return values;
+}
+
+std::map<std::string, std::vector<std::string>> axis_values_of(const std::vector<std::string>& sets) {
+  std::map<std::string, std::vector<std::string>> values;
+  for (const std::string& set : sets) {
+    const std::size_t equals = set.find('=');
+    if (equals == std::string::npos)
+      throw LocatedError("--set", fmt::format("'{}' is not of the form NAME=V1,V2", set));
+    std::ranges::copy(comma_separated({set.substr(equals + 1)}),
+                      std::back_inserter(values[trimmed(set.substr(0, equals))]));
+  }
+  return values;
+}
+
+void apply_overrides(std::vector<Study>& studies, const Overrides& overrides) {
+  if (!overrides.memory.empty()) {
+    override_memory(studies, located("--memory", [&] { return parse_memory_axis(comma_separated(overrides.memory)); }));
+  }
+  for (const auto& [name, values] : axis_values_of(overrides.sets)) override_axis(studies, name, values);
+
+  WorkGroupAxis shapes;
+  for (const std::string& shape : comma_separated(overrides.work_groups))
+    shapes.shapes.push_back(shape_sizes(shape, "--work-group"));
+  for (Study& study : studies) {
+    if (!shapes.shapes.empty()) study.work_group = shapes;
+    study.cache = overrides.cache.value_or(study.cache);
+    check_names(study);
+  }
+}
+
+}  // namespace warpsweep

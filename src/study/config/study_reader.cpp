@@ -1,0 +1,136 @@
+#include "study/config/study_reader.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/enum_names.h"
+#include "study/config/argument_reader.h"
+#include "study/config/axis_reader.h"
+#include "study/config/code_reader.h"
+#include "study/config/step_reader.h"
+#include "study/config/verify_reader.h"
+#include "study/lint/memory_axis.h"
+#include "study/lint/name_checks.h"
+#include "study/lint/unread_parameters.h"
+#include "study/model/name_usage.h"
+
+namespace warpsweep {
+namespace {
+
+std::string text_at(const JsonNode& node, const std::string& key, const std::string& otherwise) {
+  const auto found = node.find(key);
+  return found ? found->text() : otherwise;
+}
+
+NamedExpressions read_named(const JsonNode& config, const std::string& key) {
+  NamedExpressions named;
+  for (const auto& [name, node] : config.members_at(key)) {
+    check_identifier(name, node.where());
+    named.emplace_back(name, node.expression());
+  }
+  return named;
+}
+
+void read_axes(const JsonNode& config, Study& study) {
+  std::set<std::string> known = declared_names(study);
+  for (auto [key, axes] : {std::pair{"problem", &study.problem}, std::pair{"parameters", &study.parameters}}) {
+    for (const auto& [name, node] : config.members_at(key)) {
+      check_identifier(name, node.where());
+      axes->push_back(read_axis(name, node, known));
+      known.insert(name);
+    }
+  }
+  if (const auto memory = config.find("memory")) {
+    std::vector<std::string> names;
+    for (const JsonNode& item : memory->items()) names.push_back(item.text());
+    study.memory = located(memory->where(), [&] { return parse_memory_axis(names); });
+  }
+  std::size_t dimensions = 0;
+  for (const StepSpec* step : with_nested(study.steps)) dimensions = std::max(dimensions, step->launch.grid.size());
+  const auto shapes = config.find("work_group");
+  study.work_group = shapes ? read_work_groups(*shapes) : default_work_groups(dimensions);
+}
+
+// A parameter in a kernel's name is a template argument, which a macro of the same name would break.
+std::vector<std::string> read_macros(const JsonNode& kernel, const Study& study) {
+  std::vector<std::string> parameters;
+  parameters.reserve(study.parameters.size());
+  for (const Axis& axis : study.parameters) parameters.push_back(axis.name);
+  if (!kernel.find("macros")) {
+    for (const StepSpec* step : with_nested(study.steps)) {
+      if (!step->launch.kernel) continue;
+      for (const std::string& name : step->launch.kernel->names()) std::erase(parameters, name);
+    }
+    return parameters;
+  }
+  std::vector<std::string> macros;
+  for (const JsonNode& item : kernel.items_at("macros")) {
+    if (std::ranges::find(parameters, macros.emplace_back(item.text())) == parameters.end()) {
+      throw item.error(unknown_name("parameter", item.text(), parameters));
+    }
+  }
+  return macros;
+}
+
+void read_reporting(const JsonNode& config, Study& study) {
+  if (const auto cache = config.find("cache"))
+    study.cache = located(cache->where(), [&] { return parse_enum<Cache>("cache state", cache->text()); });
+  study.bytes = config.expression_at("bytes");
+  study.flops = config.expression_at("flops");
+  for (const auto& [name, node] : config.members_at("metrics")) {
+    check_identifier(name, node.where());
+    node.allow_keys({"value", "unit"});
+    study.metrics.push_back({name, node.at("value").expression(), node.at("unit").text()});
+  }
+  for (const JsonNode& node : config.items_at("skip")) {
+    node.allow_keys({"when", "reason"});
+    study.skips.push_back({node.at("when").expression(), node.at("reason").text()});
+  }
+}
+
+}  // namespace
+
+void check_config_version(const JsonNode& config) {
+  const auto version = config.find("version");
+  if (version && version->value() != Value(std::int64_t{1}) && version->value() != Value("1")) {
+    throw version->error(fmt::format("this warpsweep reads version 1, not {}", version->dump()));
+  }
+}
+
+Study read_study(const JsonNode& config, const std::string& default_name, const Folder& folder) {
+  check_config_version(config);
+  config.allow_keys({"$schema",    "version",     "name",       "description",  "kernel",    "problem",
+                     "work_group", "memory",      "parameters", "let",          "defines",   "constraints",
+                     "skip",       "global_size", "groups",     "shared_bytes", "arguments", "steps",
+                     "bytes",      "flops",       "metrics",    "verify",       "cache",     "studies"});
+  Study study{text_at(config, "name", default_name), text_at(config, "description", ""), config.where(), config.dump(),
+              folder};
+
+  const JsonNode kernel = config.at("kernel");
+  kernel.allow_keys({"file", "name", "options", "include_dirs", "macros"});
+  study.code = read_code(kernel.at("file"), kernel, folder);
+  study.lets = read_named(config, "let");
+  study.defines = read_named(config, "defines");
+  study.constraints = config.expressions_at("constraints");
+  study.arguments = read_arguments(config.items_at("arguments"));
+
+  LaunchSpec launch = read_launch_size(config, {});
+  if (kernel.find("name") || !config.find("steps")) launch.kernel = kernel.at("name").text_template();
+  study.steps = read_steps(config, launch, study.arguments);
+  read_axes(config, study);
+  study.macros = read_macros(kernel, study);
+  read_reporting(config, study);
+  study.verify = read_verify(config, study, launch);
+  if (study.verify.kind == VerifySpec::Kind::reference) {
+    std::erase_if(study.code.sources,
+                  [&](const auto& entry) { return !study.verify.code.sources.contains(entry.first); });
+  }
+
+  check_names(study);
+  if (const auto flaw = memory_axis_flaw(study, study.memory)) throw config.at("memory").error(*flaw);
+  study.warnings = unread_parameter_warnings(study);
+  return study;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,84 @@
+#include "study/config/verify_reader.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/enum_names.h"
+#include "study/config/argument_reader.h"
+#include "study/config/axis_reader.h"
+#include "study/config/code_reader.h"
+#include "study/config/step_reader.h"
+#include "study/expression/scope.h"
+
+namespace warpsweep {
+namespace {
+
+std::optional<double> tolerance_at(const JsonNode& node, const std::string& key) {
+  const auto expression = node.expression_at(key);
+  if (!expression) return std::nullopt;
+  const double tolerance = Scope().real(*expression);
+  if (tolerance < 0) throw node.at(key).error("a tolerance cannot be negative");
+  return tolerance;
+}
+
+NamedExpressions read_expected(const JsonNode& node, const Study& study) {
+  std::vector<std::string> outputs;
+  for (const auto& [name, argument] : buffer_specs(study.arguments)) {
+    if (argument->role == Role::output || argument->role == Role::inout) outputs.push_back(name);
+  }
+  NamedExpressions files;
+  for (const auto& [name, file] : node.members()) {
+    if (std::ranges::find(outputs, name) == outputs.end()) throw node.error(unknown_name("output", name, outputs));
+    files.emplace_back(name, file.text_template());
+  }
+  for (const std::string& name : outputs) {
+    if (!node.find(name))
+      throw node.error(fmt::format("the output '{}' has no file; name one, or give it the role 'scratch'", name));
+  }
+  return files;
+}
+
+void read_reference(const JsonNode& node, const JsonNode& config, const Study& study, LaunchSpec launch,
+                    VerifySpec& verify) {
+  const auto file = node.find("file");
+  verify.code = file ? read_code(*file, config.at("kernel"), study.folder) : study.code;
+  for (const auto& [backend, source] : study.code.sources) {
+    if (verify.code.sources.contains(backend) || (source.is_portable && backend == Backend::cuda)) continue;
+    throw node.error(fmt::format("the reference has no source for {}", name_of(backend)));
+  }
+  if (const auto kernel = node.find("kernel")) launch.kernel = kernel->text_template();
+  if (const auto shape = node.find("work_group")) verify.work_group = read_shape(*shape);
+  verify.steps = read_steps(node, read_launch_size(node, std::move(launch)), study.arguments);
+  for (const auto& [name, value] : node.members_at("parameters")) {
+    check_identifier(name, value.where());
+    const Axis axis = read_axis(name, value, {});
+    if (axis.values.size() != 1) throw value.error("the reference takes one value");
+    verify.parameters.emplace_back(name, axis.values.front());
+  }
+}
+
+}  // namespace
+
+VerifySpec read_verify(const JsonNode& config, const Study& study, LaunchSpec launch) {
+  using Kind = VerifySpec::Kind;
+  const auto node = config.find("verify");
+  if (!node || node->is_boolean()) return {.kind = !node || node->boolean() ? Kind::agreement : Kind::off};
+  node->allow_keys({"kernel", "expected", "rtol", "atol", "file", "work_group", "global_size", "groups", "shared_bytes",
+                    "steps", "parameters"});
+  VerifySpec verify{.tolerance = {tolerance_at(*node, "rtol"), tolerance_at(*node, "atol")}};
+  if (const auto expected = node->find("expected")) {
+    node->allow_keys({"expected", "rtol", "atol"});
+    verify.kind = Kind::expected;
+    verify.expected = read_expected(*expected, study);
+  } else if (node->find("kernel") || node->find("steps")) {
+    verify.kind = Kind::reference;
+    read_reference(*node, config, study, std::move(launch), verify);
+  } else if (std::ssize(node->members()) >
+             int{verify.tolerance.rtol.has_value()} + int{verify.tolerance.atol.has_value()}) {
+    throw node->error("the key 'kernel' is missing");
+  }
+  return verify;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "study/config/json_node.h"
+#include "study/model/study.h"
+
+namespace warpsweep {
+
+// The config's `verify`. A reference kernel takes what it leaves out from `launch`.
+VerifySpec read_verify(const JsonNode& config, const Study& study, LaunchSpec launch);
+
+}  // namespace warpsweep

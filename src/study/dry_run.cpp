@@ -1,0 +1,26 @@
+#include "study/dry_run.h"
+
+#include <algorithm>
+
+#include "study/lint/swapped_arguments.h"
+#include "study/model/name_usage.h"
+#include "study/resolve/resolver.h"
+
+namespace warpsweep {
+
+std::vector<std::string> dry_run(const Study& study, const std::optional<DeviceInfo>& device) {
+  constexpr std::size_t most_variants = 100;
+  if (!device && reads_device(study, variant_expressions(study))) return {};
+  const DeviceInfo target = device.value_or(DeviceInfo{.backend = study.code.sources.begin()->first});
+  std::vector<std::string> warnings;
+  offer_first_variants(study, target, most_variants, [&](const Variant& variant) {
+    const ResolvedVariant resolved = resolve_variant(study, variant, target);
+    if (resolved.skip_reason) return false;
+    if (study.verify.has_reference()) resolve_reference(study, variant, target);
+    std::ranges::move(swapped_argument_warnings(study, resolved.plan, target.backend), std::back_inserter(warnings));
+    return true;
+  });
+  return warnings;
+}
+
+}  // namespace warpsweep

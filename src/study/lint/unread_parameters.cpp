@@ -1,0 +1,53 @@
+#include "study/lint/unread_parameters.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "study/model/name_usage.h"
+#include "study/source/source_text.h"
+
+namespace warpsweep {
+namespace {
+
+// An option or another macro's text can hand a macro to the kernel, as "-DWIDTH=TILE" does.
+std::set<std::string> words_in_config(const Study& study) {
+  std::string text;
+  for (const Expression* expression : used_expressions(study)) text += expression->text() + " ";
+  for (const auto& [name, expression] : study.lets) text += expression.text() + " ";
+  return identifiers_in(text);
+}
+
+std::string advice_on_unread(const std::string& name, const Study& study) {
+  const std::set<std::string> taken = declared_names(study);
+  std::vector<std::string> others;
+  for (const auto& [backend, source] : study.code.sources) {
+    if (source.identifiers.contains(name)) return "; it is no macro, so list it in kernel.macros";
+    std::ranges::copy_if(source.identifiers, std::back_inserter(others),
+                         [&](const std::string& word) { return is_identifier(word) && !taken.contains(word); });
+  }
+  return suggestion(name, others);
+}
+
+}  // namespace
+
+std::vector<std::string> unread_parameter_warnings(const Study& study) {
+  const std::set<std::string> read = names_read(study, used_expressions(study));
+  const std::set<std::string> words = words_in_config(study);
+  std::vector<std::string> warnings;
+  for (const Axis& axis : study.parameters) {
+    const auto may_use = [&](const auto& entry) { return entry.second.may_use(axis.name); };
+    const bool reaches_code = std::ranges::count(study.macros, axis.name) > 0 &&
+                              (words.contains(axis.name) || std::ranges::any_of(study.code.sources, may_use));
+    if (reaches_code || read.contains(axis.name)) continue;
+    const std::string advice = advice_on_unread(axis.name, study);
+    const bool is_fixed = axis.values.size() == 1 && axis.values[0].tree().root.kind == SyntaxNode::Kind::constant;
+    if (is_fixed && advice.empty()) continue;  // It costs no time, and does not look like a slip.
+    warnings.push_back(fmt::format("{}: nothing reads the parameter '{}', so its value changes nothing{}",
+                                   study.file_name, axis.name, advice));
+  }
+  return warnings;
+}
+
+}  // namespace warpsweep

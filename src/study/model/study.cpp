@@ -1,0 +1,23 @@
+#include "study/model/study.h"
+
+namespace warpsweep {
+
+std::vector<std::pair<std::string, const ArgumentSpec*>> buffer_specs(const std::vector<ArgumentSpec>& arguments) {
+  std::vector<std::pair<std::string, const ArgumentSpec*>> all;
+  for (const ArgumentSpec& argument : arguments) {
+    if (!argument.extent.empty()) all.emplace_back(argument.name, &argument);
+    for (const auto& [name, field] : buffer_specs(argument.fields)) all.emplace_back(argument.name + "." + name, field);
+  }
+  return all;
+}
+
+std::vector<const StepSpec*> with_nested(const std::vector<StepSpec>& steps) {
+  std::vector<const StepSpec*> all;
+  for (const StepSpec& step : steps) {
+    all.push_back(&step);
+    for (const StepSpec* inner : with_nested(step.steps)) all.push_back(inner);
+  }
+  return all;
+}
+
+}  // namespace warpsweep

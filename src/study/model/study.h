@@ -1,0 +1,142 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "plan/measurement.h"
+#include "plan/plan.h"
+#include "study/expression/expression.h"
+#include "study/source/kernel_source.h"
+
+namespace warpsweep {
+
+using NamedExpressions = std::vector<std::pair<std::string, Expression>>;
+
+// An expression that gives a list adds all its items.
+struct Axis {
+  std::string name;
+  std::vector<Expression> values;
+};
+
+// Either listed shapes, or the product of the three axes.
+struct WorkGroupAxis {
+  std::vector<std::vector<Expression>> shapes;
+  std::vector<Axis> product;
+};
+
+struct FillSpec {
+  Fill::Kind kind = Fill::Kind::random;
+  std::vector<Expression> operands;  // The constant, the two bounds, or the path.
+  std::string where;
+};
+
+struct ArgumentSpec {
+  std::string name;
+  std::string where;
+  Expression type;
+  std::vector<Expression> value;
+  std::vector<Expression> extent;  // A count is an extent of one dimension.
+  std::optional<Expression> pitch;
+  Role role = Role::input;
+  std::optional<FillSpec> fill;
+  std::optional<Expression> space;
+  Reduce reduce = Reduce::none;
+  Sampler sampler;
+  std::optional<Expression> when;
+  std::vector<ArgumentSpec> fields;
+};
+
+struct LaunchSpec {
+  std::optional<Expression> kernel;
+  std::optional<std::vector<std::string>> arguments;  // All of them, where left out.
+  std::vector<Expression> work_group;                 // The variant's, where left out.
+  std::vector<Expression> grid;
+  bool grid_counts_groups = false;
+  std::optional<Expression> shared_bytes;
+};
+
+struct StepSpec {
+  enum class Kind { launch, transfer, join, block };
+  Kind kind = Kind::launch;
+  std::string where;
+  std::optional<Expression> when;
+  std::optional<Expression> queue;
+  LaunchSpec launch;
+  std::string from;
+  std::string to;
+  std::optional<Expression> offset;
+  std::optional<Expression> count;
+  std::optional<Axis> loop;
+  std::vector<StepSpec> steps;
+};
+
+struct CodeSpec {
+  std::map<Backend, KernelSource> sources;
+  std::map<Backend, std::vector<Expression>> options;
+};
+
+struct VerifySpec {
+  enum class Kind { agreement, reference, expected, off };
+  Kind kind = Kind::agreement;
+  Tolerance tolerance;
+  CodeSpec code;
+  std::vector<StepSpec> steps;
+  std::vector<Expression> work_group;
+  NamedExpressions parameters;
+  NamedExpressions expected;
+
+  bool has_reference() const { return kind == Kind::reference || kind == Kind::expected; }
+};
+
+struct SkipRule {
+  Expression when;
+  std::string reason;
+};
+
+struct MetricSpec {
+  std::string name;
+  Expression value;
+  std::string unit;
+};
+
+// A checked config.
+struct Study {
+  std::string name;
+  std::string description;
+  std::string file_name;
+  std::string config_json;
+  Folder folder;
+
+  CodeSpec code;
+  std::vector<std::string> macros;  // The parameters that the kernel sees as macros.
+  std::vector<Axis> problem;
+  std::vector<Axis> parameters;
+  std::vector<Space> memory;  // Empty without that axis.
+  WorkGroupAxis work_group;
+  NamedExpressions lets;
+  NamedExpressions defines;
+  std::vector<Expression> constraints;
+  std::vector<SkipRule> skips;
+  std::vector<ArgumentSpec> arguments;
+  std::vector<StepSpec> steps;
+  std::optional<Expression> bytes;
+  std::optional<Expression> flops;
+  std::vector<MetricSpec> metrics;
+  VerifySpec verify;
+  Cache cache = Cache::cold;
+  std::vector<std::string> warnings;  // What the file asks for and does not get.
+
+  bool runs_on(Backend backend) const { return code.sources.contains(backend); }
+};
+
+// The buffers among the arguments, with those inside structs named by their path, such as "src.data".
+std::vector<std::pair<std::string, const ArgumentSpec*>> buffer_specs(const std::vector<ArgumentSpec>& arguments);
+
+// The steps and the steps inside them.
+std::vector<const StepSpec*> with_nested(const std::vector<StepSpec>& steps);
+
+}  // namespace warpsweep

@@ -1,0 +1,56 @@
+#include "study/resolve/data_file.h"
+
+#include <fmt/format.h>
+
+#include <fstream>
+
+#include "base/enum_names.h"
+#include "base/files.h"
+#include "plan/npy.h"
+
+namespace warpsweep {
+
+Fill fill_from_file(const std::filesystem::path& path, const Buffer& buffer) {
+  const auto refusal = [&](const std::string& problem) {
+    return InputError(fmt::format("{}: {}", path.string(), problem));
+  };
+  std::error_code failure;
+  const auto file_bytes = static_cast<std::int64_t>(std::filesystem::file_size(path, failure));
+  if (failure) throw refusal(failure.message());
+  std::ifstream file(path, std::ios::binary);
+  if (!file) throw refusal(system_error_text());
+  std::string start(std::min(file_bytes, npy_header_limit_bytes), '\0');
+  file.read(start.data(), std::ssize(start));
+
+  Fill fill{.kind = Fill::Kind::file, .path = std::filesystem::absolute(path)};
+  fill.file_stamp = fmt::format("{} {}", file_bytes, std::filesystem::last_write_time(path).time_since_epoch().count());
+  if (lowercase(path.extension().string()) == ".npy" || start.starts_with(npy_magic)) {
+    NpyHeader header;
+    try {
+      header = parse_npy_header(start);
+    } catch (const InputError& error) {
+      throw refusal(error.what());
+    }
+    if (header.scalar != buffer.type.scalar) {
+      throw refusal(
+          fmt::format("it holds {}, but '{}' is {}", name_of(header.scalar), buffer.name, buffer.type.name()));
+    }
+    if (header.scalars != buffer.scalars()) {
+      throw refusal(fmt::format("it holds {} values, but '{}' has {}", header.scalars, buffer.name, buffer.scalars()));
+    }
+    const auto& axes = header.long_axes;
+    if (axes.size() > 1 && axes[0] == buffer.width && axes[1] == buffer.height && axes[0] != axes[1]) {
+      throw refusal(fmt::format("it has {0} rows of {1}, but '{2}' has {1} rows of {0}; an extent is [width, height]",
+                                axes[0], axes[1], buffer.name));
+    }
+    fill.file_offset = header.data_offset;
+  }
+  const std::int64_t needed_bytes = buffer.row_bytes() * buffer.height;
+  if (file_bytes - fill.file_offset != needed_bytes) {
+    throw refusal(fmt::format("it has {} bytes of data, but '{}' needs {}", file_bytes - fill.file_offset, buffer.name,
+                              needed_bytes));
+  }
+  return fill;
+}
+
+}  // namespace warpsweep

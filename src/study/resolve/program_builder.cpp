@@ -1,0 +1,89 @@
+#include "study/resolve/program_builder.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/digest.h"
+#include "base/enum_names.h"
+#include "study/source/source_text.h"
+
+namespace warpsweep {
+
+std::string macro_text(const std::string& name, const Value& value) {
+  if (value.is_list()) {
+    std::vector<std::string> items;
+    for (const Value& item : value.list()) items.push_back(macro_text(name, item));
+    return fmt::to_string(fmt::join(items, ", "));
+  }
+  if (value.is_integer()) return fmt::to_string(value.integer());
+  std::string text = value.display();
+  if (text.find_first_of("\r\n") != std::string::npos || trimmed(text).ends_with('\\') ||
+      without_comments(text) != text) {
+    throw InputError(fmt::format(
+        "the value of '{}' cannot be a macro: it holds a line break or a comment, or ends in a backslash", name));
+  }
+  return text;
+}
+
+namespace {
+
+// A macro also matters where an option, a kernel's name or another macro's text mentions it.
+std::string definitions(const NamedValues& macros, const KernelSource& source, std::string other_code) {
+  std::map<std::string, std::string> texts;
+  for (const auto& [name, value] : macros) other_code += " " + (texts[name] = macro_text(name, value));
+  const std::set<std::string> mentioned = identifiers_in(other_code);
+  std::string lines;
+  for (const auto& [name, text] : texts) {
+    if (source.may_use(name) || mentioned.contains(name)) lines += fmt::format("#define {} {}\n", name, text);
+  }
+  return lines;
+}
+
+}  // namespace
+
+NamedValues device_macros(const DeviceInfo& device) {
+  NamedValues macros{{"WS_" + uppercase(name_of(device.vendor)), Value(true)}};
+  if (device.is_gpu) macros.emplace_back("WS_GPU", Value(true));
+  return macros;
+}
+
+Program build_program(const CodeSpec& code, const NamedValues& macros, const Plan& plan, const DeviceInfo& device,
+                      Scope& scope) {
+  const KernelSource& source = code.sources.at(device.backend);
+  Program program{.file_name = source.file_name, .include_dirs = source.include_dirs};
+  for (const Expression& option : code.options.at(device.backend)) {
+    if (std::string text = scope.text(option); !trimmed(text).empty()) program.options.push_back(std::move(text));
+  }
+  program.key_covers_all_includes =
+      !source.has_computed_includes && std::ranges::none_of(program.options, may_name_headers);
+  if (!program.key_covers_all_includes && device.backend == Backend::opencl) {
+    // What could not be pasted in, the compiler must find. Not every one takes a folder with spaces.
+    for (const std::string& folder : source.include_dirs) {
+      if (folder.find_first_of(" \t\"") == std::string::npos) program.options.push_back("-I" + folder);
+    }
+  }
+  std::set<std::string> instantiations;
+  for (const Launch* launch : plan.launches()) {
+    if (launch->kernel.find('<') != std::string::npos) instantiations.insert(launch->kernel);
+  }
+  program.instantiations.assign(instantiations.begin(), instantiations.end());
+  const std::string other_code =
+      fmt::format("{}\n{}", fmt::join(program.options, "\n"), fmt::join(instantiations, "\n"));
+  const std::string macro_lines = definitions(macros, source, other_code);
+  program.text = macro_lines + source.text;
+  program.key = digest(fmt::format("{}\n{}\n{}", source.digest, macro_lines, other_code));
+  // Equal texts in two folders may then read different headers.
+  if (!program.key_covers_all_includes)
+    program.key = digest(fmt::format("{}\n{}", program.key, fmt::join(source.include_dirs, "\n")));
+  return program;
+}
+
+Program support_program(const DeviceInfo& device) {
+  const CodeSpec code{{{device.backend, load_kernel_source({"kernels", true}, "support.cl", {}, device.backend)}},
+                      {{device.backend, {}}}};
+  Scope scope;
+  return build_program(code, device_macros(device), {}, device, scope);
+}
+
+}  // namespace warpsweep

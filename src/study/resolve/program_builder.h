@@ -1,0 +1,21 @@
+#pragma once
+
+#include "plan/program.h"
+#include "study/expression/scope.h"
+#include "study/model/study.h"
+
+namespace warpsweep {
+
+// The source with those macros that can reach it, so that variants whose code is the same get the same key.
+Program build_program(const CodeSpec& code, const NamedValues& macros, const Plan& plan, const DeviceInfo& device,
+                      Scope& scope);
+
+std::string macro_text(const std::string& name, const Value& value);  // Throws InputError.
+
+// kernels/support.cl, for this device.
+Program support_program(const DeviceInfo& device);
+
+// WS_NVIDIA and the like, for code that uses one vendor's instructions.
+NamedValues device_macros(const DeviceInfo& device);
+
+}  // namespace warpsweep

@@ -1,0 +1,123 @@
+#include "study/resolve/resolver.h"
+
+#include <algorithm>
+
+#include "study/model/memory_names.h"
+#include "study/model/name_usage.h"
+#include "study/resolve/data_file.h"
+#include "study/resolve/program_builder.h"
+
+namespace warpsweep {
+namespace {
+
+Scope variant_scope(const Study& study, const Variant& variant, const DeviceInfo& device) {
+  Scope scope = study_scope(study, &device);
+  enter_variant(scope, study, variant);
+  return scope;
+}
+
+NamedValues variant_macros(const Study& study, const Variant& variant, const DeviceInfo& device, Scope& scope) {
+  NamedValues macros = device_macros(device);
+  macros.emplace_back(memory_macro(variant.memory), Value(true));
+  std::vector<std::string> names = study.macros;
+  names.insert(names.end(), {"WG_X", "WG_Y", "WG_Z"});
+  for (const std::string& name : names) macros.emplace_back(name, scope.slot(name).value.value_or(Value()));
+  for (const auto& [name, expression] : study.defines) macros.emplace_back(name, scope.evaluate(expression));
+  return macros;
+}
+
+void attach_program(ResolvedVariant& resolved, const Study& study, const CodeSpec& code, const NamedValues& macros,
+                    const DeviceInfo& device, Scope& scope) {
+  resolved.plan.tolerance = study.verify.tolerance;
+  if (resolved.plan.launches().empty()) return;
+  Program program = located(study.file_name, [&] { return build_program(code, macros, resolved.plan, device, scope); });
+  resolved.plan.program_key = program.key;
+  resolved.program = std::move(program);
+}
+
+std::optional<double> amount_of_work(const std::optional<Expression>& expression, Scope& scope) {
+  if (!expression) return std::nullopt;
+  const double amount = scope.real(*expression);
+  if (amount < 0) throw LocatedError(expression->where(), "the amount of work is negative");
+  return amount > 0 ? std::optional(amount) : std::nullopt;
+}
+
+// A plan that only fills its outputs.
+ResolvedVariant expected_files(const Study& study, const Variant& model, Scope& scope) {
+  Plan plan = resolve_steps(study, {}, model.work_group, scope).plan;
+  std::erase_if(plan.buffers, [](const Buffer& buffer) { return !buffer.is_compared(); });
+  for (Buffer& buffer : plan.buffers) {
+    const Expression& file =
+        std::ranges::find(study.verify.expected, buffer.name, &NamedExpressions::value_type::first)->second;
+    if (buffer.reduce != Reduce::none) {  // The file holds the folded value.
+      buffer.width = buffer.height = 1;
+      buffer.pitch_bytes = buffer.row_bytes();
+    }
+    buffer.fill = located(file.where(), [&] { return fill_from_file(study.folder.path / scope.text(file), buffer); });
+    buffer.space = Space::global;
+  }
+  return {{std::move(plan)}};
+}
+
+}  // namespace
+
+ResolvedVariant resolve_variant(const Study& study, const Variant& variant, const DeviceInfo& device) {
+  Scope scope = variant_scope(study, variant, device);
+  for (const SkipRule& rule : study.skips) {
+    if (scope.evaluate(rule.when).truthy()) return {{.skip_reason = rule.reason}};
+  }
+  ResolvedVariant resolved{resolve_steps(study, study.steps, variant.work_group, scope)};
+  const NamedValues macros = variant_macros(study, variant, device, scope);
+  attach_program(resolved, study, study.code, macros, device, scope);
+  for (const auto& [name, value] : macros) {
+    if (!name.starts_with("WS_") && resolved.program)
+      resolved.macros.emplace_back(name, Value(macro_text(name, value)));
+  }
+  resolved.bytes = amount_of_work(study.bytes, scope);
+  resolved.flops = amount_of_work(study.flops, scope);
+  return resolved;
+}
+
+ResolvedVariant resolve_reference(const Study& study, Variant model, const DeviceInfo& device) {
+  const VerifySpec& verify = study.verify;
+  Scope scope = variant_scope(study, model, device);
+  if (verify.kind == VerifySpec::Kind::expected) return expected_files(study, model, scope);
+
+  // Its buffers are ordinary ones, whichever memory the variants use.
+  if (std::ranges::find(study.memory, Space::global) != study.memory.end()) model.memory = Space::global;
+  std::size_t dimensions = 1;
+  for (const StepSpec* step : with_nested(verify.steps)) dimensions = std::max(dimensions, step->launch.grid.size());
+  if (model.work_group.dimensions() > dimensions) model.work_group = {{model.work_group.total(), 1, 1}};
+  if (!verify.work_group.empty()) model.work_group = resolve_shape(verify.work_group, scope);
+  enter_variant(scope, study, model);
+  NamedValues own_macros;
+  for (const auto& [name, expression] : verify.parameters) {
+    const Value value = scope.evaluate(expression);
+    scope.set(name, value);
+    if (std::ranges::find(study.parameters, name, &Axis::name) == study.parameters.end())
+      own_macros.emplace_back(name, value);
+  }
+  ResolvedVariant resolved{resolve_steps(study, verify.steps, model.work_group, scope)};
+  NamedValues macros = variant_macros(study, model, device, scope);
+  macros.insert(macros.end(), own_macros.begin(), own_macros.end());
+  attach_program(resolved, study, verify.code, macros, device, scope);
+  return resolved;
+}
+
+std::vector<Metric> resolve_metrics(const Study& study, const Variant& variant, const DeviceInfo& device,
+                                    const NamedValues& measured) {
+  Scope scope = variant_scope(study, variant, device);
+  for (const auto& [name, value] : measured) scope.set(name, value);
+  std::vector<Metric> metrics;
+  for (const MetricSpec& spec : study.metrics) {
+    Metric& metric = metrics.emplace_back(Metric{spec.name, std::nullopt, spec.unit});
+    try {
+      metric.value = scope.real(spec.value);
+    } catch (const LocatedError&) {
+      metric.value.reset();  // Such as a division by a counter that reads 0 on this device.
+    }
+  }
+  return metrics;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+
+#include "plan/metric.h"
+#include "plan/program.h"
+#include "study/resolve/step_resolver.h"
+#include "study/resolve/variant_space.h"
+
+namespace warpsweep {
+
+struct ResolvedVariant : ResolvedSteps {
+  std::optional<Program> program;  // None where nothing is launched.
+  NamedValues macros;              // Those of the variant, as text.
+  std::optional<double> bytes;
+  std::optional<double> flops;
+};
+
+// These throw a LocatedError where an expression fails for this variant.
+ResolvedVariant resolve_variant(const Study& study, const Variant& variant, const DeviceInfo& device);
+
+// The plan whose outputs are right: the reference kernel, set up like `model` where it says nothing else, or the files.
+ResolvedVariant resolve_reference(const Study& study, Variant model, const DeviceInfo& device);
+
+// `measured` holds median_us and the buffers' figures. A metric that cannot be computed has no value.
+std::vector<Metric> resolve_metrics(const Study& study, const Variant& variant, const DeviceInfo& device,
+                                    const NamedValues& measured);
+
+}  // namespace warpsweep

@@ -1,0 +1,132 @@
+#include "sweep/output_checker.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "results/majority.h"
+
+namespace warpsweep {
+
+void OutputChecker::recall(const Row& row) {
+  if (!row.agrees_with) return;
+  auto output_class = std::ranges::find(classes_, *row.agrees_with, &OutputClass::first);
+  if (output_class == classes_.end()) output_class = classes_.insert(output_class, {*row.agrees_with});
+  ++output_class->members;
+}
+
+void OutputChecker::verify(const Job& job, Row& row) {
+  const VerifySpec::Kind kind = space_.study->verify.kind;
+  if (kind == VerifySpec::Kind::off) {
+    session_.bench.ask_about(job, protocol::RunUnchecked{job.id});
+  } else if (!job.plan.has_outputs()) {
+    session_.bench.check(job, {});
+  } else if (kind == VerifySpec::Kind::agreement) {
+    verify_by_agreement(job, row);
+  } else {
+    verify_by_reference(job, row);
+  }
+}
+
+void OutputChecker::verify_by_reference(const Job& job, Row& row) {
+  // A first fault may have been a worker killed from outside, so the reference gets a second chance.
+  if (reference_failure_ && (reference_failure_->status != Status::fault || reference_failures_ > 1))
+    throw RowFailure(*reference_failure_);
+  try {
+    if (!reference_)
+      reference_ = make_job(space_.resolve_reference(session_.device).value_or(ResolvedVariant{}), session_.device,
+                            session_.compiler);
+    session_.bench.keep(*reference_);
+  } catch (const RowFailure& failure) {
+    ++reference_failures_;
+    reference_failure_.emplace(failure.status,
+                               fmt::format("the reference failed, so nothing can be verified: {}", failure.what()));
+    throw RowFailure(*reference_failure_);
+  }
+  row.verified = Verified::reference;
+  const Agreement agreement = session_.bench.check(job, {reference_->id});
+  if (agreement.match) return;
+  session_.bench.forget_output(job.id);
+  throw RowFailure(Status::wrong_result, agreement.mismatch);
+}
+
+PlanId OutputChecker::kept_output_of(OutputClass& output_class) {
+  if (!output_class.job)
+    output_class.job =
+        make_job(space_.resolve(output_class.first, session_.device), session_.device, session_.compiler);
+  session_.bench.keep(*output_class.job);
+  return output_class.job->id;
+}
+
+// Each class costs a copy of the outputs. The oldest of the smallest goes, so a late majority can still form.
+void OutputChecker::make_room_for_a_class() {
+  constexpr std::size_t most_classes = 8;
+  while (classes_.size() >= most_classes) {
+    const auto smallest = std::ranges::min_element(classes_, {}, &OutputClass::members);
+    if (const auto& job = smallest->job) session_.bench.forget_output(job->id);
+    classes_.erase(smallest);
+  }
+}
+
+void OutputChecker::verify_by_agreement(const Job& job, Row& row) {
+  make_room_for_a_class();
+  std::vector<PlanId> against;
+  while (against.size() < classes_.size()) {
+    try {
+      against.push_back(kept_output_of(classes_[against.size()]));
+    } catch (const RowFailure&) {  // It ran before and not now; that is no fault of this variant.
+      classes_.erase(classes_.begin() + std::ssize(against));
+      against.clear();
+    }
+  }
+  const Agreement agreement = session_.bench.check(job, against);
+  const auto joined = std::ranges::find(against, agreement.match.value_or(0)) - against.begin();
+  OutputClass& output_class =
+      agreement.match ? classes_[joined] : classes_.emplace_back(OutputClass{row.variant, 0, job});
+  ++output_class.members;
+  row.agrees_with = output_class.first;
+}
+
+// A row whose class was dropped may agree with the largest after all.
+void OutputChecker::rejoin_dropped_classes(const std::vector<Row*>& rows) {
+  if (classes_.empty()) return;
+  OutputClass& largest = *std::ranges::max_element(classes_, {}, &OutputClass::members);
+  std::map<std::int64_t, bool> joins;
+  for (const OutputClass& output_class : classes_) joins[output_class.first] = false;
+  for (Row* row : rows) {
+    if (!row->agrees_with) continue;
+    const auto [entry, is_new] = joins.try_emplace(*row->agrees_with, false);
+    if (is_new) entry->second = compare_again(entry->first, largest).match.has_value();
+    if (entry->second) row->agrees_with = largest.first;
+  }
+}
+
+Agreement OutputChecker::compare_again(std::int64_t variant, OutputClass& output_class) {
+  try {
+    const Job job = make_job(space_.resolve(variant, session_.device), session_.device, session_.compiler);
+    Agreement agreement = session_.bench.check(job, {kept_output_of(output_class)});
+    session_.bench.forget_output(job.id);
+    return agreement;
+  } catch (const RowFailure& failure) {
+    return {std::nullopt, failure.what()};
+  }
+}
+
+void OutputChecker::settle(const std::vector<Row*>& rows) {
+  rejoin_dropped_classes(rows);
+  std::vector<Row*> undecided;
+  std::ranges::copy_if(rows, std::back_inserter(undecided), [](const Row* row) { return row->status == Status::ok; });
+  const auto majority = settle_by_majority(rows);
+  if (classes_.empty()) return;
+  const auto winner = majority ? std::ranges::find(classes_, *majority, &OutputClass::first)
+                               : std::ranges::max_element(classes_, {}, &OutputClass::members);
+  if (winner == classes_.end()) return;
+  // Only now is it known which value to call the expected one.
+  for (Row* row : undecided) {
+    if (row->status == Status::ok || row->agrees_with == winner->first) continue;
+    const Agreement agreement = compare_again(row->variant, *winner);
+    if (!agreement.match) row->message += ": " + agreement.mismatch;
+  }
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,66 @@
+#include "sweep/problem_space.h"
+
+#include <algorithm>
+#include <numeric>
+#include <random>
+#include <span>
+
+#include "base/interrupt.h"
+#include "results/results.h"
+#include "sweep/job.h"
+
+namespace warpsweep {
+
+std::optional<ResolvedVariant> ProblemSpace::resolve_reference(const DeviceInfo& device) const {
+  if (!study->verify.has_reference()) return std::nullopt;
+  const auto model = std::ranges::find_if(
+      variants, [&](const Variant& variant) { return can_run(resolve_variant(*study, variant, device), device); });
+  if (model == variants.end()) return std::nullopt;
+  return warpsweep::resolve_reference(*study, *model, device);
+}
+
+std::vector<ProblemSpace> problem_spaces_of(const Study& study, const DeviceInfo& device, const SweepOptions& options) {
+  std::vector<ProblemSpace> spaces;
+  std::size_t dealt = 0;  // Runs on across problems, so that small ones spread over the shards too.
+  for (std::vector<Variant>& variants : variants_by_problem(study, device)) {
+    ProblemSpace space{&study, std::move(variants)};
+    space.chosen.resize(space.variants.size());
+    std::iota(space.chosen.begin(), space.chosen.end(), 0);
+    const std::size_t budget = std::min(options.budget.value_or(SIZE_MAX), space.chosen.size());
+    if (budget < space.chosen.size() || options.time_budget_s || options.strategy == Strategy::guided)
+      std::ranges::shuffle(space.chosen, std::mt19937_64(options.seed));
+    if (options.strategy == Strategy::random) space.chosen.resize(budget);
+    std::erase_if(space.chosen,
+                  [&](std::int64_t /*variant*/) { return dealt++ % options.shard.count != options.shard.index; });
+    space.planned = std::min(space.chosen.size(), options.strategy == Strategy::guided
+                                                      ? (budget + options.shard.count - 1) / options.shard.count
+                                                      : budget);
+    if (!space.chosen.empty()) spaces.push_back(std::move(space));
+  }
+  return spaces;
+}
+
+std::map<std::string, std::string> check_spaces(const std::vector<ProblemSpace>& spaces, const DeviceInfo& device) {
+  std::map<std::string, std::string> files;
+  const auto add_files_of = [&](const ResolvedVariant& resolved) {
+    if (resolved.program && !resolved.program->key_covers_all_includes) files[unread_includes] = "unknown";
+    for (const Buffer& buffer : resolved.plan.buffers) {
+      if (buffer.fill.kind == Fill::Kind::file) files[buffer.fill.path] = buffer.fill.file_stamp;
+    }
+  };
+  for (const ProblemSpace& space : spaces) {
+    for (const CodeSpec* code : {&space.study->code, &space.study->verify.code}) {
+      if (!code->sources.contains(device.backend)) continue;
+      const auto& digests = code->sources.at(device.backend).file_digests;
+      files.insert(digests.begin(), digests.end());
+    }
+    for (const std::int64_t variant : std::span(space.chosen).first(space.planned)) {
+      throw_if_interrupted();
+      add_files_of(space.resolve(variant, device));
+    }
+    if (const auto reference = space.resolve_reference(device)) add_files_of(*reference);
+  }
+  return files;
+}
+
+}  // namespace warpsweep

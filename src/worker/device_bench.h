@@ -1,0 +1,56 @@
+#pragma once
+
+#include <set>
+
+#include "plan/metric.h"
+#include "worker/buffer_pool.h"
+#include "worker/stopwatch.h"
+#include "worker/verifier.h"
+
+namespace warpsweep {
+
+// One device with the modules, plans and data that it currently holds.
+class DeviceBench {
+ public:
+  DeviceBench(Device& device, DeviceInfo info, const std::string& support_binary, const BenchOptions& options,
+              PhaseListener announce);
+
+  void add_module(const std::string& key, const std::string& binary);
+  void add_plan(PlanId id, Plan plan) { plans_[id] = std::move(plan); }
+  void forget_plan(PlanId id);
+  void forget_module(const std::string& key) { modules_.erase(key); }
+  void forget_output(PlanId id) { verifier_.forget(id); }
+  void forget_data();
+
+  void keep(PlanId id);
+  Agreement check(PlanId id, const std::vector<PlanId>& against);
+  void run_unchecked(PlanId id);
+  Sample sample(PlanId id, Cache cache, std::optional<double> estimate_us);
+  std::vector<double> time_steps(PlanId id);
+  CardState watch_card(std::uint32_t duration_us) { return support_.watch_card(duration_us); }
+  std::vector<double> read_counters(PlanId id, Cache cache, const std::vector<std::string>& names);
+
+  // Runs the plan, and gives the least, mean and greatest value of each buffer named, as "NAME.min" and so on.
+  std::vector<Metric> summarize(PlanId id, const std::vector<std::string>& buffers);
+
+  // Writes NAME.npy for each input and output, and NAME.before.npy for an inout. Throws OutputError.
+  void save(PlanId id, const std::filesystem::path& folder);
+
+ private:
+  PlanRunner runner(PlanId id);
+  PlanRunner after_a_run(PlanId id);
+  PlanRunner ready_for_timing(PlanId id);
+
+  Device& device_;
+  DeviceInfo info_;
+  PhaseListener announce_;
+  SupportKernels support_;
+  BufferPool pool_;
+  Verifier verifier_;
+  Stopwatch stopwatch_;
+  std::map<std::string, std::unique_ptr<Module>> modules_;
+  std::map<PlanId, Plan> plans_;
+  std::set<PlanId> have_run_;
+};
+
+}  // namespace warpsweep

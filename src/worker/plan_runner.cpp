@@ -1,0 +1,91 @@
+#include "worker/plan_runner.h"
+
+#include <set>
+
+namespace warpsweep {
+
+void PlanRunner::reset() {
+  for (GuardedBuffer* buffer : buffers_) {
+    if (buffer->description().is_reset_every_run()) buffer->refill();
+  }
+  // Other variants share the module, and may have left other data in its symbols.
+  std::set<std::size_t> constants;
+  for (const Launch* launch : plan_.launches()) constants.insert(launch->constants.begin(), launch->constants.end());
+  for (const std::size_t index : constants) {
+    device_.set_constant(*module_, plan_.buffers[index].name, buffers_[index]->memory(), plan_.buffers[index].bytes());
+  }
+}
+
+void PlanRunner::poison(int round) {
+  for (GuardedBuffer* buffer : buffers_) {
+    if (buffer->description().fill.kind == Fill::Kind::none) buffer->poison(round);
+  }
+}
+
+DeviceArgument PlanRunner::device_argument(const Argument& argument) const {
+  if (argument.kind == Argument::Kind::shared) return {.shared_bytes = argument.shared_bytes};
+  if (argument.kind == Argument::Kind::sampler) return {.sampler = argument.sampler};
+  if (argument.kind == Argument::Kind::buffer) {
+    GuardedBuffer& buffer = *buffers_[argument.buffer];
+    return buffer.texture() ? DeviceArgument{.texture = buffer.texture()} : DeviceArgument{.memory = &buffer.memory()};
+  }
+  DeviceArgument value{.bytes = argument.bytes};
+  for (const PointerField& field : argument.pointers)
+    value.pointers.emplace_back(field.offset, &buffers_[field.buffer]->memory());
+  return value;
+}
+
+void PlanRunner::enqueue(const Step& step, std::size_t queues) {
+  if (const auto* launch = std::get_if<Launch>(&step)) {
+    DeviceLaunch call{module_, launch->kernel,       launch->work_group, launch->groups,
+                      {},      launch->shared_bytes, launch->queue};
+    for (const Argument& argument : launch->arguments) call.arguments.push_back(device_argument(argument));
+    device_.launch(call);
+  } else if (const auto* transfer = std::get_if<Transfer>(&step)) {
+    device_.copy(buffers_[transfer->from]->memory(), buffers_[transfer->to]->memory(), transfer->offset_bytes,
+                 transfer->bytes, transfer->queue);
+  } else {
+    device_.join(queues);
+  }
+}
+
+void PlanRunner::enqueue() {
+  const std::size_t queues = plan_.queues();
+  for (const Step& step : plan_.steps) enqueue(step, queues);
+}
+
+void PlanRunner::run_first(const PhaseListener& announce) {
+  device_.finish();
+  const std::size_t queues = plan_.queues();
+  for (const Step& step : plan_.steps) {
+    announce(Phase::starting);
+    enqueue(step, queues);
+    device_.wait_until_started();
+    announce(Phase::running);
+    device_.finish();
+  }
+  announce(Phase::preparing);
+}
+
+void PlanRunner::run(const PhaseListener& announce) {
+  device_.finish();
+  announce(Phase::running);
+  enqueue();
+  device_.finish();
+  announce(Phase::preparing);
+}
+
+std::vector<double> PlanRunner::time_steps_us() {
+  reset();
+  const std::size_t queues = plan_.queues();
+  std::vector<double> times_us;
+  for (const Step& step : plan_.steps) {
+    device_.start_timer(queues);
+    enqueue(step, queues);
+    device_.stop_timer(queues);
+    times_us.push_back(device_.elapsed_us());
+  }
+  return times_us;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+
+#include "plan/measurement.h"
+#include "plan/plan.h"
+#include "worker/guarded_buffer.h"
+
+namespace warpsweep {
+
+using PhaseListener = std::function<void(Phase)>;
+
+// A plan with its module and buffers at hand.
+class PlanRunner {
+ public:
+  PlanRunner(Device& device, const Plan& plan, Module* module, std::vector<GuardedBuffer*> buffers)
+      : device_(device), plan_(plan), module_(module), buffers_(std::move(buffers)) {}
+
+  const Plan& plan() const { return plan_; }
+  const std::vector<GuardedBuffer*>& buffers() const { return buffers_; }
+
+  void reset();  // What must be done, untimed, before every run.
+  void poison(int round);
+  void enqueue();
+
+  // One step at a time, since a driver may load or compile a kernel at its first launch.
+  void run_first(const PhaseListener& announce);
+  void run(const PhaseListener& announce);
+
+  // Rough times, launch overhead included: enough to tell which kernel takes longest.
+  std::vector<double> time_steps_us();
+
+ private:
+  void enqueue(const Step& step, std::size_t queues);
+  DeviceArgument device_argument(const Argument& argument) const;
+
+  Device& device_;
+  const Plan& plan_;
+  Module* module_;
+  std::vector<GuardedBuffer*> buffers_;
+};
+
+}  // namespace warpsweep

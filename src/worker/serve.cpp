@@ -1,0 +1,118 @@
+#include "worker/serve.h"
+
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <fstream>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "process/framing.h"
+#include "process/protocol.h"
+#include "worker/device_bench.h"
+
+namespace warpsweep {
+namespace {
+
+using namespace protocol;
+
+class Server {
+ public:
+  explicit Server(const Driver& (*drivers)(Backend)) : drivers_(drivers) {}
+
+  void answer(const Request& request) {
+    try {
+      send(std::visit([this](const auto& each) { return handle(each); }, request));
+    } catch (const StrayWrite& failure) {
+      send(Failure{failure.status, failure.what(), true});
+    } catch (const RowFailure& failure) {
+      send(Failure{failure.status, failure.what(), failure.status == Status::fault});
+    } catch (const NoDeviceError& error) {
+      send(Failure{.message = error.what(), .lacks_library = true});
+    } catch (const std::bad_alloc&) {
+      send(Failure{Status::skipped, "out of host memory", true});
+    } catch (const std::exception& error) {
+      send(Failure{Status::fault, error.what(), true});
+    }
+  }
+
+ private:
+  void send(const Reply& reply) {
+    if (!socket_.write_all(framed(encode(reply)))) _exit(0);
+  }
+
+  Reply handle(const ListDevices& request) { return drivers_(request.backend).list_devices(); }
+  Reply handle(const Compile& request) {
+    send(Phase::compiling);
+    return drivers_(request.target.backend).compile(request.program, request.target);
+  }
+  Reply handle(const Check& request) { return bench_->check(request.id, request.against); }
+  Reply handle(const TakeSample& request) { return bench_->sample(request.id, request.cache, request.estimate_us); }
+  Reply handle(const TimeSteps& request) { return bench_->time_steps(request.id); }
+  Reply handle(const ReadCounters& request) { return bench_->read_counters(request.id, request.cache, request.names); }
+  Reply handle(const WatchCard& request) { return bench_->watch_card(request.duration_us); }
+  Reply handle(const Summarize& request) { return bench_->summarize(request.id, request.buffers); }
+  Reply handle(const auto& request) {
+    carry_out(request);
+    return Done{};
+  }
+
+  void carry_out(const OpenDevice& request) {
+    info_ = request.device;
+    device_ = drivers_(info_.backend).open(info_);
+  }
+  void carry_out(const StartBench& request) {
+    bench_ = std::make_unique<DeviceBench>(*device_, info_, request.support_binary, request.options,
+                                           [this](Phase phase) { send(phase); });
+  }
+  void carry_out(const AddModule& request) { bench_->add_module(request.key, request.binary); }
+  void carry_out(const AddPlan& request) { bench_->add_plan(request.id, request.plan); }
+  void carry_out(const Keep& request) { bench_->keep(request.id); }
+  void carry_out(const RunUnchecked& request) { bench_->run_unchecked(request.id); }
+  void carry_out(const Save& request) { bench_->save(request.id, request.folder); }
+  void carry_out(const Forget& request) {
+    for (const PlanId id : request.plans) bench_->forget_plan(id);
+    for (const PlanId id : request.outputs) bench_->forget_output(id);
+    for (const std::string& key : request.modules) bench_->forget_module(key);
+    if (request.all_data) bench_->forget_data();
+  }
+
+  const Driver& (*drivers_)(Backend);
+  Descriptor socket_{worker_socket};
+  DeviceInfo info_;
+  std::unique_ptr<Device> device_;
+  std::unique_ptr<DeviceBench> bench_;
+};
+
+// A worker dies with its parent, leaves no core file, and is the first to go when memory runs out.
+void become_expendable() {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  prctl(PR_SET_NAME, "warpsweep-work");
+  const rlimit none{0, 0};
+  setrlimit(RLIMIT_CORE, &none);
+  std::ofstream("/proc/self/oom_score_adj") << 1000;
+}
+
+}  // namespace
+
+void serve(const Driver& (*driver_for)(Backend)) {
+  become_expendable();
+  Server server(driver_for);
+  std::string received;
+  std::array<char, 65536> chunk{};
+  while (true) {
+    // If the parent died before the signal was set up, a request may be waiting that would never end.
+    pollfd socket{worker_socket, POLLIN, 0};
+    poll(&socket, 1, -1);
+    const ssize_t count = (socket.revents & POLLHUP) != 0 ? 0 : read(worker_socket, chunk.data(), chunk.size());
+    if (count == 0 || (count < 0 && errno != EINTR)) _exit(0);
+    if (count > 0) received.append(chunk.data(), count);
+    while (const auto message = take_frame(received)) server.answer(decode_request(*message));
+  }
+}
+
+}  // namespace warpsweep
