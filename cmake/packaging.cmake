@@ -23,7 +23,7 @@ set_property(TARGET warpsweep APPEND PROPERTY LINK_DEPENDS ${generator_files})
 install(TARGETS warpsweep)
 install(FILES ${man_page}.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${completion} DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME warpsweep)
-install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC OPTIONAL)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC OPTIONAL)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples TYPE DOC)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/configs ${PROJECT_SOURCE_DIR}/kernels
         DESTINATION ${CMAKE_INSTALL_DATADIR}/warpsweep)
@@ -31,7 +31,7 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/results/reference DESTINATION ${CMAKE_IN
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_STRIP_FILES ON)
-set(CPACK_PACKAGE_VENDOR "The warpsweep developers")
+set(CPACK_PACKAGE_VENDOR "The warpsweep authors")
 set(CPACK_PACKAGE_CONTACT "${CPACK_PACKAGE_VENDOR} <warpsweep@example.invalid>")
 set(CPACK_PACKAGE_DESCRIPTION "Finds the fastest work-group size and memory type for an OpenCL or CUDA kernel,
 and says why.")

@@ -1,26 +1,35 @@
 #!/usr/bin/env bash
-# Fuzzes the parsers with libFuzzer, ASan and UBSan, all at once. Needs clang-19 and libclang-rt-19-dev.
-#   scripts/fuzz.sh [SECONDS] [expression|signature|npy|journal]...
+# Fuzzes the parsers with libFuzzer, ASan and UBSan, all at once.
+#   scripts/fuzz.sh [SECONDS] [expression|signature|npy|journal|cubin]...
 # Each one's log, corpus and failing inputs stay in build-fuzz/NAME/.
 set -euo pipefail
-cd "$(dirname "$0")/.."
+# shellcheck source=scripts/setup.sh
+source "$(dirname "$0")/setup.sh"
+
+need clang-19 has_program clang++-19
+need libclang-rt-19-dev test -f "$(clang++-19 -print-file-name="libclang_rt.fuzzer-$(uname -m).a" 2>/dev/null)"
+install_missing
 
 seconds=${1:-600}
 names=("${@:2}")
-((${#names[@]})) || names=(expression signature npy journal)
+((${#names[@]})) || names=(expression signature npy journal cubin)
 
 sources_of() {
   case $1 in
-    expression) echo src/config/{expression,functions,operators,scope,syntax_tree,tokens}.cpp ;;
+    expression) echo src/study/expression/*.cpp ;;
     signature)
       sources_of expression
-      find src/init -name '*.cpp' ! -name config_file.cpp
-      echo src/base/shape.cpp src/config/source_text.cpp src/plan/element_type.cpp
+      find src/commands/init -name '*.cpp' ! -name config_file.cpp
+      echo src/base/shape.cpp src/study/source/source_text.cpp src/plan/element_type.cpp
       ;;
     npy) echo src/plan/{npy,element_type}.cpp ;;
     journal)
       echo src/results/{journal,json_fields,majority,reason,results,row,shards,verdicts}.cpp \
         src/analysis/{statistics,ties}.cpp src/base/{shape,units}.cpp
+      ;;
+    cubin)
+      echo src/backends/cuda/{cubin_toolchain,ptx_program}.cpp src/backends/seam/build_log.cpp src/base/shape.cpp \
+        src/occupancy/resource_report.cpp src/ptx/{declarations,outline,tokens,types}.cpp
       ;;
     *) echo "There is no fuzzer named '$1'." >&2 && return 2 ;;
   esac
@@ -30,12 +39,17 @@ fuzz() {
   local name=$1 folder=build-fuzz/$1 sources
   sources=$(sources_of "$name")
   mkdir -p "$folder/corpus"
+  local seeds=("tests/fuzz/seeds/$name")
+  if [[ $name == cubin ]]; then
+    seeds=()
+    if command -v nvcc >/dev/null; then nvcc -cubin examples/gray.cu -o "$folder/corpus/gray"; fi
+  fi
   # shellcheck disable=SC2086 # The paths hold no spaces.
   printf '#include "%s"\n' $sources src/base/{text,value}.cpp "tests/fuzz/$name.cpp" >"$folder/unity.cpp"
-  "${CXX:-clang++-19}" -std=c++20 -w -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS -I. -Isrc \
+  "${CXX:-clang++-19}" -std=c++20 -w "-O$((seconds < 60 ? 0 : 1))" -gline-tables-only -D_GLIBCXX_ASSERTIONS -I. -Isrc \
     -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all "$folder/unity.cpp" -lfmt -o "$folder/fuzzer"
   if "$folder/fuzzer" -max_total_time="$seconds" -timeout=120 -artifact_prefix="$folder/" \
-    "$folder/corpus" "tests/fuzz/seeds/$name" 2>"$folder/log"; then
+    "$folder/corpus" "${seeds[@]}" 2>"$folder/log"; then
     echo "$name: $(tail -n 1 "$folder/log")"
   else
     echo "$name: failed; see $folder/log" >&2

@@ -23,8 +23,12 @@ sources '*.sh' .ci/run | xargs -0 shellcheck
 "$tools/bin/ruff" check --quiet
 "$tools/bin/ruff" format --quiet --diff
 "$tools/bin/mypy"
+"$python" scripts/check_layout.py
+# The unity build would hide a missing include.
+sources 'src/*.cpp' | xargs -0 -P "$(nproc)" -n 8 scripts/compile_alone.sh
 # From version 22 on it leaves the system headers alone, which is three times as fast.
 # The largest units first, so that the cores finish together.
-{ find build/src build/tests -name 'unity_*.cxx' -printf '%s %p\n' | sort -rn | cut -d' ' -f2-; echo src/main.cpp; } |
+{ find build/src build/tests -name 'unity_*.cxx' -printf '%s %p\n' | sort -rn | cut -d' ' -f2-; echo src/main.cpp; echo tests/fakes/opencl.cpp;
+  if [[ -e build/fakes/libcuda.so ]]; then echo tests/fakes/cuda.cpp; fi; } |
   xargs -P "$(nproc)" -n 1 clang-tidy-22 -p build --quiet 2> >(grep -v 'warnings\? generated' >&2)
 echo "The format, lint and type checks passed."

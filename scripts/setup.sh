@@ -26,8 +26,16 @@ install_missing() {
   fi
   echo "Installing ${packages[*]}" >&2
   ((EUID == 0)) || as_root=(sudo)
-  "${as_root[@]}" apt-get update -qq >&2 &&
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${packages[@]}" >&2
+  "${as_root[@]}" apt-get update -qq >&2 || true
+  # One package that this release lacks must not keep out the others.
+  local known=() unknown=() package
+  for package in "${packages[@]}"; do
+    if apt-cache show "$package" >/dev/null 2>&1; then known+=("$package"); else unknown+=("$package"); fi
+  done
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${known[@]}" >&2 || return
+  ((${#unknown[@]} == 0)) && return 0
+  echo "apt cannot find ${unknown[*]}. On Ubuntu, first run: sudo add-apt-repository universe" >&2
+  return 1
 }
 
 need_build_packages() {
@@ -47,6 +55,10 @@ has_opencl_loader() { [[ $("${CXX:-c++}" -print-file-name=libOpenCL.so 2>/dev/nu
 
 # build PRESET [TARGET]
 build() {
+  if ! printf '3.22\n%s\n' "$(cmake --version | awk 'NR == 1 { print $3 }')" | sort --check=quiet --version-sort; then
+    echo "This needs CMake 3.22 or later: run 'pip install cmake', and put its folder first on the PATH." >&2
+    return 1
+  fi
   cmake --preset "$1" --log-level=WARNING >/dev/null
   cmake --build build --target "${2:-all}" >&2
 }

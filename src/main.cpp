@@ -6,6 +6,6 @@
 
 int main(int argc, char** argv) {
   const std::vector<std::string> arguments(argv + 1, argv + argc);
-  if (arguments == std::vector<std::string>{"worker"}) warpsweep::serve(warpsweep::driver_for);
+  if (arguments == std::vector<std::string>{"worker"}) warpsweep::serve();
   return warpsweep::run_cli(arguments);
 }

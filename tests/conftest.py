@@ -26,6 +26,7 @@ def find_device(kind):
 
 
 def require_device(kind):
+    assert kind != "cpu" or find_device(kind), "the tests need OpenCL on the CPU; install pocl-opencl-icd"
     return find_device(kind) or pytest.skip(f"no {kind} device")
 
 
@@ -101,6 +102,14 @@ class Warpsweep:
         assert "error" not in results, results
         return Sweep(done.returncode, done.stderr, results, folder)
 
+    def only_opencl_driver(self, name):
+        registered = Path("/etc/OpenCL/vendors", f"{name}.icd")
+        self.environment["OCL_ICD_VENDORS"] = str(self.write(f"vendors/{name}.icd", registered.read_text()).parent)
+
+    def hide_toolkit_programs(self):
+        """As on a machine that has NVRTC and no nvcc."""
+        self.environment |= {"PATH": str(self.folder / "nowhere"), "CUDA_HOME": str(self.folder / "nowhere")}
+
     def write(self, name, content):
         path = self.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -142,9 +151,17 @@ def warpsweep(tmp_path, cache_folder):
 
 
 @pytest.fixture
-def nvrtc(warpsweep):
-    if warpsweep("asm", "probe/launch", "--arch", "sm_90", "--format", "ptx").returncode == 3:
-        pytest.skip("no NVRTC")
+def nvrtc():
+    """Gives nvcc's path. The program is not asked, or its failure would pass for a missing toolkit."""
+    return shutil.which("nvcc") or shutil.which("/usr/local/cuda/bin/nvcc") or pytest.skip("no CUDA Toolkit")
+
+
+@pytest.fixture
+def fake_cuda(warpsweep, nvrtc):
+    """Puts the card of tests/fakes/cuda.cpp in place of any real one."""
+    folders = [str(PROGRAM.with_name("fakes")), *filter(None, [os.environ.get("LD_LIBRARY_PATH")])]
+    warpsweep.environment["LD_LIBRARY_PATH"] = ":".join(folders)
+    warpsweep.only_opencl_driver("pocl")
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""What an ordinary .cu file holds, compiled by NVRTC with no GPU."""
+"""What an ordinary .cu file holds, compiled with no GPU."""
 
 import math
 import sys
@@ -6,17 +6,16 @@ import sys
 import numpy as np
 import pytest
 
+pytestmark = pytest.mark.usefixtures("nvrtc")
 STORE = "__global__ void k(int* out) { out[0] = VALUE; }\n"
 
 
 def compiled(warpsweep, source):
-    done = warpsweep("asm", warpsweep.write("k.cu", source).name, "--arch", "sm_90", "--format", "ptx")
-    if done.returncode == 3:
-        pytest.skip("no NVRTC")
-    return done
+    return warpsweep("asm", warpsweep.write("k.cu", source).name, "--arch", "sm_90", "--format", "ptx")
 
 
 def test_the_c_headers_have_the_right_values(warpsweep):
+    warpsweep.hide_toolkit_programs()
     c_names = "assert float inttypes limits math stdbool stddef stdint stdio stdlib string time"
     headers = [name for stem in c_names.split() for name in (f"{stem}.h", f"c{stem}")]
     single, double = np.finfo(np.float32), sys.float_info
@@ -42,6 +41,7 @@ def test_the_c_headers_have_the_right_values(warpsweep):
 
 
 def test_a_users_header_wins_over_the_c_header_of_its_name(warpsweep):
+    warpsweep.hide_toolkit_programs()
     warpsweep.write("float.h", "#define FIRST 1200")
     warpsweep.write("library/math.h", "#define VALUE (FIRST + 34)")
     warpsweep.write("library/all.h", '#include "math.h"')
@@ -50,14 +50,17 @@ def test_a_users_header_wins_over_the_c_header_of_its_name(warpsweep):
 
 
 @pytest.mark.parametrize("host_code", ["#include <vector>", "void launch(int* out) { k<<<1, 1>>>(out); }"])
-def test_host_code_gets_a_hint_whose_cure_works(warpsweep, host_code):
+def test_without_nvcc_host_code_gets_a_hint_whose_cure_works(warpsweep, host_code):
+    warpsweep.hide_toolkit_programs()
     kernel = f"#define VALUE 1\n{STORE}"
-    assert "#ifndef __CUDACC_RTC__" in compiled(warpsweep, kernel + host_code).stderr
+    message = compiled(warpsweep, kernel + host_code).stderr
+    assert all(words in message for words in ("needs nvcc", "nvcc was not found", "#ifndef __CUDACC_RTC__"))
     warpsweep.write("vector", b"\x7fELF\0\0")  # A program built beside the kernel is no header.
     assert compiled(warpsweep, f"{kernel}#ifndef __CUDACC_RTC__\n{host_code}\n#endif").returncode == 0
 
 
 def test_a_bom_or_lone_carriage_returns_in_a_header_change_nothing(warpsweep):
+    warpsweep.hide_toolkit_programs()
     warpsweep.write("library/all.h", '#pragma once\n#include "marked.h"\n#include "plain.h"\n')
     warpsweep.write("library/plain.h", "#pragma once\nconstexpr int plain = 1200;\n")
     source = f'#include "library/plain.h"\n#include "library/all.h"\n#include "library/marked.h"\n{STORE}'

@@ -20,14 +20,17 @@ def commands_in(page):
 
 
 @pytest.mark.parametrize("arguments", commands_in("docs/results.md") + commands_in("docs/occupancy.md"), ids=" ".join)
-def test_commands_that_need_no_device(warpsweep, arguments):
+def test_commands_that_need_no_device(warpsweep, arguments, request):
+    if "--arch" in arguments and not arguments[1].startswith("--"):
+        request.getfixturevalue("nvrtc")
+        request.getfixturevalue("clang")
     done = warpsweep(*arguments, cwd=ROOT)
-    if done.returncode == 3 and "--arch" in arguments:
-        pytest.skip(done.stderr)
     assert (done.returncode, bool(done.stdout)) == (0, True), done.stderr
 
 
 def test_the_readmes_commands(warpsweep, cpu):
+    pytest.importorskip("matplotlib")
+    pytest.importorskip("pandas")
     (warpsweep.folder / "results").mkdir()
     (warpsweep.folder / "results/reference").symlink_to(ROOT / "results/reference")
     warpsweep.write("blur.cl", (ROOT / "examples/stencil.cl").read_text().replace("rows", "1"))
@@ -36,8 +39,6 @@ def test_the_readmes_commands(warpsweep, cpu):
     assert len(commands) > 4
     for arguments in commands:
         done = warpsweep(*arguments, *(small if arguments[0] == "run" else []))
-        if done.returncode == 3 and arguments[0] == "plot":
-            pytest.skip(done.stderr)
         assert done.returncode == 0, (arguments, done.stderr)
     assert (warpsweep.folder / "r/report.html").exists()
 

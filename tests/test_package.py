@@ -65,12 +65,12 @@ def test_the_deb_names_its_dependencies(tmp_path):
     assert {"./usr/bin/warpsweep", "./usr/share/man/man1/warpsweep.1.gz"} <= set(files)
 
 
-def test_the_installed_program_compiles_for_cuda_wherever_the_built_one_does(prefix, warpsweep):
-    arguments = ["asm", "workgroup/copy", "--arch", "sm_90", "--work-group", "32"]
-    if warpsweep(*arguments).returncode != 0:
-        pytest.skip("no NVRTC")
+def test_the_installed_program_compiles_for_cuda_wherever_the_built_one_does(prefix, warpsweep, nvrtc):
+    arguments = ["asm", "workgroup/copy", "--arch", "sm_90", "--work-group", "32", "--format", "ptx", "--json"]
     bare = {"XDG_CACHE_HOME": str(warpsweep.folder)}
-    assert ".target sm_90" in output_of(prefix / "bin/warpsweep", *arguments, env=bare)
+    shown = json.loads(output_of(prefix / "bin/warpsweep", *arguments, env=bare))
+    assert ".target sm_90" in shown["code"]
+    assert shown["compiler"] == "nvrtc"
 
 
 def help_of(*command):

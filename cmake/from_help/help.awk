@@ -15,5 +15,4 @@ heading == "" || NF == 0 { next }
     term[count] = substr($0, 1, RSTART - 1)
     text[count] = substr($0, RSTART + RLENGTH)
   }
-  gsub(/[{](true|false)[}]/, "", term[count])
 }

@@ -12,7 +12,7 @@ struct Floor {
   std::string phrase;  // Continues "It ...".
 };
 
-// A floor is named where its floor covers this much of the time after the launch.
+// A floor is named where it covers this much of the time after the launch.
 constexpr double explaining_share = 0.7;
 
 struct Finding {

@@ -12,6 +12,9 @@ inline double monotonic_s() {
 // "2026-12-25T11:12:40.123Z"
 std::string utc_timestamp();
 
+// "2026-12-25-121240"
+std::string local_time_for_names();
+
 // Adds the seconds of its life to a total.
 class TimeSpent {
  public:

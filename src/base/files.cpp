@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <sys/stat.h>
 #include <array>
 #include <cerrno>
 #include <cstdlib>
@@ -70,6 +71,12 @@ bool write_if_possible(const std::filesystem::path& path, std::string_view bytes
   std::error_code ignored;
   create_directories(path.parent_path(), ignored);
   return replace_file(path, bytes, false);
+}
+
+std::string change_stamp(const std::filesystem::path& path) {
+  struct stat facts{};
+  if (stat(path.c_str(), &facts) != 0) return "";
+  return fmt::format("{:020}.{:09} {} {}", facts.st_ctim.tv_sec, facts.st_ctim.tv_nsec, facts.st_ino, facts.st_size);
 }
 
 std::filesystem::path cache_folder() {

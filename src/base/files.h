@@ -16,6 +16,9 @@ void write_atomically(const std::filesystem::path& path, std::string_view bytes)
 // The same for a cache, which may be lost: makes the folder, does not wait for the disk, and never throws.
 bool write_if_possible(const std::filesystem::path& path, std::string_view bytes);
 
+// Changes whenever the file does, and sorts by the time of that change. Empty where there is no file.
+std::string change_stamp(const std::filesystem::path& path);
+
 // Where compiled kernels and measured floors are kept between runs.
 std::filesystem::path cache_folder();
 

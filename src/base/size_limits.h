@@ -8,6 +8,7 @@ namespace warpsweep::limits {
 
 constexpr std::size_t config_bytes = 4U << 20U;
 constexpr std::size_t source_bytes = 16U << 20U;
+constexpr std::size_t compiled_bytes = 256U << 20U;
 constexpr std::size_t nesting = 64;
 constexpr std::size_t expression_depth = 200;
 constexpr std::uint64_t operations = 20'000'000;

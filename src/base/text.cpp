@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
 #include <cctype>
@@ -105,6 +106,17 @@ std::string printable(std::string_view text) {
 void refuse_wide_text(std::string_view bytes, const std::string& file_name) {
   if (bytes.find('\0') == std::string_view::npos) return;
   throw LocatedError(file_name, "the file holds NUL bytes, so it is UTF-16 or not text; save it as UTF-8");
+}
+
+std::vector<std::string> separate_options(const std::string& text) {
+  std::vector<std::string> options(1);
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const bool starts_option = i > 0 && i + 1 < text.size() && (text[i - 1] == ' ' || text[i - 1] == '\t') &&
+                               text[i] == '-' && (text[i + 1] == '-' || is_identifier_char(text[i + 1]));
+    if (starts_option) options.emplace_back();
+    options.back() += text[i];
+  }
+  return options;
 }
 
 }  // namespace warpsweep

@@ -17,6 +17,10 @@ bool is_identifier(std::string_view text);
 // For C interfaces: pointers into `texts`, and a null one after them.
 std::vector<const char*> c_strings(const std::vector<std::string>& texts);
 
+// One item may hold several compiler options, and a folder's name may have spaces: so only a dash with a name starts
+// the next. The parts keep their blanks.
+std::vector<std::string> separate_options(const std::string& text);
+
 // "a", "a and b", "a, b and c".
 std::string listed(const std::vector<std::string>& items, std::string_view conjunction = "and");
 

@@ -1,6 +1,7 @@
 #include "base/value.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace warpsweep {
 

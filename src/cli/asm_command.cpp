@@ -4,7 +4,7 @@
 #include "cli/commands.h"
 #include "cli/terminal.h"
 #include "commands/inspect/assembly.h"
-#include "commands/inspect/input_files.h"
+#include "commands/inspect/overwriting.h"
 
 namespace warpsweep {
 namespace {
@@ -19,7 +19,7 @@ struct AsmOptions {
 
 void show_assembly(const AsmOptions& options, Invocation& invocation) {
   const auto format = located("--format", [&] { return parse_enum<AssemblyFormat>("format", options.format); });
-  const std::vector<Backend> backends = backends_of(options.subject);
+  const std::vector<std::string> backends = backends_of(options.subject);
   Inspector inspector = options.architecture.empty()
                             ? Inspector(options.device, backends)
                             : Inspector(occupancy::require_target(options.architecture), backends);
@@ -50,6 +50,7 @@ void add_asm_command(CLI::App& app, Invocation& invocation) {
       ->excludes(architecture);
   command.add_option("--kernel", options->subject.kernel, "Only the kernel of this name")->type_name("NAME");
   add_axis_options(command, options->subject.overrides);
+  add_include_option(command, options->subject.include_dirs);
   command.add_option("--format", options->format, "Default: the lowest level that can be shown")
       ->type_name("ptx|sass|amd|binary");
   command.add_option("--out", options->out, "Write the code to this file")->type_name("FILE");

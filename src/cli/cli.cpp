@@ -2,16 +2,20 @@
 
 #include <fmt/format.h>
 
+#include <unistd.h>
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <csignal>
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "base/files.h"
 #include "base/interrupt.h"
+#include "base/scratch_folder.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "cli/commands.h"
+#include "cli/help.h"
 #include "cli/terminal.h"
 #include "results/json_fields.h"
 
@@ -36,9 +40,24 @@ std::string explain_stray_word(const CLI::App& app, const CLI::ParseError& error
   return unknown_name("command", stray.front(), valid);
 }
 
+// Through the environment, since drivers keep their own caches there, and some cannot start without one.
+void replace_unwritable_cache(std::optional<ScratchFolder>& replacement) {
+  const std::filesystem::path folder = cache_folder();
+  std::error_code failure;
+  create_directories(folder, failure);
+  if (!failure && access(folder.c_str(), W_OK | X_OK) == 0) return;
+  print_message(
+      fmt::format("the cache, {}, cannot be written ({}), so nothing is kept for later runs; set XDG_CACHE_HOME",
+                  folder.string(), failure ? failure.message() : system_error_text()));
+  setenv("XDG_CACHE_HOME", replacement.emplace().path().c_str(), 1);
+}
+
 void parse_and_run(Invocation& invocation) {
   CLI::App app("Finds the fastest work-group size and memory type for a GPU kernel, and says why.", "warpsweep");
   app.set_version_flag("--version", fmt::format("warpsweep {}", version));
+  app.formatter_fn([](const CLI::App* command, const std::string& /*name*/, CLI::AppFormatMode /*mode*/) {
+    return help_text(*command);
+  });
   add_json_flag(app);
   app.require_subcommand(0, 1);
   app.footer("Examples:\n  warpsweep run\n  warpsweep run --help");
@@ -46,6 +65,12 @@ void parse_and_run(Invocation& invocation) {
                          add_occupancy_command, add_asm_command, add_probe_command, add_report_command,
                          add_plot_command, add_compare_command, add_merge_command})
     add(app, invocation);
+  std::optional<ScratchFolder> passing_cache;
+  app.parse_complete_callback([&] {
+    const auto is_asked = [&](const char* command) { return app.got_subcommand(command); };
+    if (std::ranges::any_of(std::array{"devices", "run", "occupancy", "asm", "probe"}, is_asked))
+      replace_unwritable_cache(passing_cache);
+  });
   try {
     std::vector<std::string> reversed(invocation.arguments.rbegin(), invocation.arguments.rend());
     app.parse(reversed);

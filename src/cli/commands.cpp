@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include <CLI/CLI.hpp>
 
+#include "backends/table.h"
 #include "base/files.h"
 #include "study/config/overrides.h"
 #include "study/expression/scope.h"
@@ -58,6 +60,15 @@ void add_axis_options(CLI::App& command, Overrides& overrides) {
   add_list_option(command, "--memory", overrides.memory,
                   "Memory types in place of the config's, such as global,shared");
   add_list_option(command, "--set", overrides.sets, "Values of a problem or parameter axis")->type_name("NAME=V1,V2");
+}
+
+void add_include_option(CLI::App& command, std::vector<std::string>& folders) {
+  add_list_option(command, "--include-dir", folders, "Where a kernel file's headers are")->type_name("DIR");
+}
+
+std::string device_examples() {
+  const std::vector<std::string> names = backend_names();
+  return fmt::format("{}:0, {}", fmt::join(names, ":0, "), fmt::join(names, ", "));
 }
 
 }  // namespace warpsweep

@@ -41,6 +41,8 @@ void add_compare_command(CLI::App& app, Invocation& invocation);
 void add_run_command(CLI::App& app, Invocation& invocation);
 
 // Options that several commands take.
+void add_include_option(CLI::App& command, std::vector<std::string>& folders);
+std::string device_examples();  // "a:0, b:0, a, b"
 void add_json_flag(CLI::App& command);
 void add_axis_options(CLI::App& command, Overrides& overrides);
 CLI::Option* add_list_option(CLI::App& command, const std::string& name, std::vector<std::string>& values,

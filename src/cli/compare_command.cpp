@@ -21,7 +21,7 @@ struct CompareOptions {
 void compare_and_print(const CompareOptions& options, Invocation& invocation) {
   const std::vector<std::string> devices = comma_separated(options.devices);
   if (!devices.empty() && devices.size() != 2)
-    throw InputError("--devices: name one for A and one for B, as in cuda:0,opencl:1");
+    throw InputError("--devices: name one for A and one for B, with a comma between them");
   const auto side = [&](std::size_t i) {
     Results results =
         selected(load_results(options.paths.at(i)), {.devices = devices.empty() ? devices : std::vector{devices[i]}});

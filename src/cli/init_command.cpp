@@ -34,12 +34,12 @@ void add_init_command(CLI::App& app, Invocation& invocation) {
   CLI::App& command = add_command(app, "init", "Write a starting config from a kernel's signature",
                                   {"init blur.cl", "init filters.cu --kernel sobel --out sobel.json"},
                                   [=, &invocation] { write_config_and_print(*request, invocation); });
-  command.add_option("file", request->kernel_file, "A .cl or .cu file")->required();
+  command.add_option("file", request->kernel_file, "A kernel's source file")->required();
   command.add_option("--kernel", request->kernel_name, "Only this kernel (default: a study for each)")
       ->type_name("NAME");
   command.add_option("--out", request->out, "The config, which must not exist yet (default: beside the kernel)")
       ->type_name("FILE");
-  add_list_option(command, "--include-dir", request->include_dirs, "Where the kernel's headers are")->type_name("DIR");
+  add_include_option(command, request->include_dirs);
 }
 
 }  // namespace warpsweep

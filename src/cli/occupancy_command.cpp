@@ -19,22 +19,21 @@ struct OccupancyOptions {
   bool is_csv = false;
 };
 
-std::vector<BoundedQuery> typed_in_queries(const occupancy::Target& target, const OccupancyOptions& options) {
-  std::vector<BoundedQuery> queries;
+std::vector<occupancy::Query> typed_in_queries(const occupancy::Target& target, const OccupancyOptions& options) {
+  std::vector<occupancy::Query> queries;
   for (const Shape& shape : requested_shapes(options.subject.overrides))
-    queries.push_back({{.target = target, .work_group = shape, .usage = options.usage}});
+    queries.push_back({.target = target, .work_group = shape, .usage = options.usage});
   return queries;
 }
 
-std::vector<BoundedQuery> occupancy_queries(const OccupancyOptions& options) {
+std::vector<occupancy::Query> occupancy_queries(const OccupancyOptions& options) {
   const bool is_typed_in = options.subject.name.empty();
-  const std::vector<Backend> backends =
-      is_typed_in ? std::vector{Backend::cuda, Backend::opencl} : backends_of(options.subject);
+  const std::vector<std::string> backends = is_typed_in ? backend_names() : backends_of(options.subject);
   if (options.architectures.empty()) {
     Inspector inspector(options.device, backends);
     return is_typed_in ? typed_in_queries(inspector.target(), options) : inspector.queries(options.subject);
   }
-  std::vector<BoundedQuery> queries;
+  std::vector<occupancy::Query> queries;
   for (const std::string& name : comma_separated(options.architectures)) {
     const occupancy::Target target = located("--arch", [&] { return occupancy::require_target(name); });
     std::ranges::copy(
@@ -45,15 +44,15 @@ std::vector<BoundedQuery> occupancy_queries(const OccupancyOptions& options) {
 }
 
 void explore_occupancy(const OccupancyOptions& options, Invocation& invocation) {
-  std::vector<BoundedQuery> queries = occupancy_queries(options);
-  for (BoundedQuery& query : queries) {
+  std::vector<occupancy::Query> queries = occupancy_queries(options);
+  for (occupancy::Query& query : queries) {
     if (options.grid_groups) query.grid_groups = options.grid_groups;
     if (options.units) query.target.units = options.units;
     // Beside a kernel, --shared is still the group's whole use.
     query.usage.shared_bytes = std::max(query.usage.shared_bytes, options.usage.shared_bytes);
   }
-  const occupancy::Exploration exploration = explore_within_bounds(queries);
-  if (std::ranges::none_of(queries, &std::string::empty, &BoundedQuery::error)) invocation.status = 1;
+  const occupancy::Exploration exploration = occupancy::explore(queries);
+  if (std::ranges::none_of(queries, &std::string::empty, &occupancy::Query::error)) invocation.status = 1;
   if (invocation.json) return invocation.print(exploration_json(exploration));
   if (!options.is_csv) return invocation.print(printable(exploration_text(exploration, options.shows_curves)));
   const occupancy::TidyTable table = options.shows_curves ? curve_table(exploration) : row_table(exploration);
@@ -82,6 +81,7 @@ void add_occupancy_command(CLI::App& app, Invocation& invocation) {
       ->type_name("NAME")
       ->needs(subject);
   add_axis_options(command, options->subject.overrides);
+  add_include_option(command, options->subject.include_dirs);
   occupancy::Usage& usage = options->usage;
   add_integer_option(
       command, "--registers", 0, [&](std::int64_t count) { usage.registers = count; }, "Per thread")

@@ -36,11 +36,9 @@ void probe_and_print(const std::string& device, const std::filesystem::path& out
 void add_probe_command(CLI::App& app, Invocation& invocation) {
   const auto device = std::make_shared<std::string>();
   const auto out = std::make_shared<std::string>();
-  CLI::App& command =
-      add_command(app, "probe", "Measure the card's ceilings", {"probe", "probe --device opencl --out card"},
-                  [=, &invocation] { probe_and_print(*device, *out, invocation); });
-  command.add_option("--device", *device, "cuda:0, opencl:1, cuda or opencl (default: the best GPU, else a CPU)")
-      ->type_name("ID");
+  CLI::App& command = add_command(app, "probe", "Measure the card's ceilings", {"probe", "probe --out card"},
+                                  [=, &invocation] { probe_and_print(*device, *out, invocation); });
+  command.add_option("--device", *device, device_examples() + " (default: the best GPU, else a CPU)")->type_name("ID");
   command.add_option("--out", *out, "Also save the rows, and the figures as probe.json, in this folder")
       ->type_name("DIR");
 }

@@ -60,15 +60,15 @@ void add_measuring_options(CLI::App& command, RunRequest& request) {
       command, "--final-time", 0, [&](double seconds) { options.final_s = seconds; },
       "Time to separate one problem's contenders (default 0.15; on a CPU 2)");
   add_number_option(
-      command, "--timeout", 0.001, [&](double seconds) { options.compile.deadlines.run_s = seconds; },
+      command, "--timeout", 0.001, [&](double seconds) { request.compile.deadlines.run_s = seconds; },
       "Limit on one run of a variant (default 30)");
   add_number_option(
-      command, "--compile-timeout", 0.001, [&](double seconds) { options.compile.deadlines.compile_s = seconds; },
+      command, "--compile-timeout", 0.001, [&](double seconds) { request.compile.deadlines.compile_s = seconds; },
       "Limit on one compile (default 120)");
   add_integer_option(
-      command, "--jobs", 1, [&](std::int64_t jobs) { options.compile.jobs = jobs; },
+      command, "--jobs", 1, [&](std::int64_t jobs) { request.compile.jobs = jobs; },
       "Compiler processes (default: the cores)");
-  command.add_flag("!--no-compile-cache", options.compile.uses_disk_cache,
+  command.add_flag("!--no-compile-cache", request.compile.uses_disk_cache,
                    "Neither read nor write compiled kernels on disk");
   add_integer_option(
       command, "--seed", 0, [&](std::int64_t seed) { options.seed = seed; },
@@ -93,7 +93,7 @@ void add_measuring_options(CLI::App& command, RunRequest& request) {
           "Measure part I of N, with I from 0")
       ->type_name("I/N");
   command.add_flag("!--no-explain", options.explains, "Do not look for what bounds each row");
-  command.add_flag("--counters", options.counts, "Read hardware counters, in a pass apart from timing (CUDA)");
+  command.add_flag("--counters", options.counts, "Read hardware counters, in a pass apart from timing");
 }
 
 }  // namespace
@@ -102,7 +102,7 @@ void add_run_command(CLI::App& app, Invocation& invocation) {
   const auto request = std::make_shared<RunRequest>();
   const auto is_dry = std::make_shared<bool>(false);
   CLI::App& command = add_command(app, "run", "Sweep built-in studies or configs; by default, the study 'workgroup'",
-                                  {"run", "run workgroup/stencil --work-group 64,16x16 --device opencl",
+                                  {"run", "run workgroup/stencil --work-group 64,16x16 --device all",
                                    "run blur.json --set width=640,1920 --out blur-results"},
                                   [=, &invocation] {
                                     request->command = invocation.arguments;
@@ -115,7 +115,7 @@ void add_run_command(CLI::App& app, Invocation& invocation) {
                                   });
   command.add_option("studies", request->studies, "Names from 'warpsweep list', or config files");
   add_list_option(command, "--device", request->devices,
-                  "cuda:0, opencl:1, cuda, opencl or all (default: the best GPU, else a CPU)")
+                  device_examples() + " or all (default: the best GPU, else a CPU)")
       ->type_name("ID");
   add_axis_options(command, request->overrides);
   add_measuring_options(command, *request);

@@ -6,6 +6,7 @@
 
 #include "base/digest.h"
 #include "base/enum_names.h"
+#include "base/files.h"
 #include "base/version.h"
 #include "results/formats.h"
 #include "study/catalogue.h"
@@ -29,7 +30,7 @@ Ceilings::Entry& Ceilings::entry(const std::string& name) {
   Study study = std::move(load_studies({"probe/" + name}).front());
   const DeviceInfo& device = session_.device;
   const std::string identity =
-      fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}", version, device.name, device.uuid, device.units, device.driver,
+      fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}", build_id(), device.name, device.uuid, device.units, device.driver,
                   device.compiler, study.config_json, study.code.sources.at(device.backend).digest);
   const std::filesystem::path path = cache_folder() / "ceilings" / fmt::format("{}-{}.json", name, digest(identity));
   return entries_.emplace(name, Entry{std::move(study), path, read_kept_rows(path)}).first->second;

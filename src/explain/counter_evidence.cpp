@@ -67,14 +67,21 @@ std::vector<std::string> activity_counters() {
 }
 
 void CounterEvidence::add(const std::vector<std::string>& names, const std::vector<double>& readings) {
-  for (std::size_t i = 0; i < names.size(); ++i) readings_[names[i]] = std::isfinite(readings.at(i)) ? readings[i] : 0;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (std::isfinite(readings.at(i))) readings_[names[i]] = readings[i];
+  }
+}
+
+// A chip that shares the host's memory has no such counters.
+std::optional<double> CounterEvidence::dram_bytes() const {
+  return readings_.contains(dram_read) ? std::optional(reading(dram_read) + reading(dram_written)) : std::nullopt;
 }
 
 std::string CounterEvidence::remark_on(const std::string& bound) const {
   if (bound == "dispatch" || bound == "latency" || bound == "tail")
     return fmt::format(" (achieved occupancy: {})", format_percent(reading(warps_active_percent) / 100));
-  if (bound == "bandwidth")
-    return fmt::format(" (counted: {} moved)", format_bytes(reading(dram_read) + reading(dram_written)));
+  if (const auto bytes = dram_bytes(); bytes && bound == "bandwidth")
+    return fmt::format(" (counted: {} moved)", format_bytes(*bytes));
   if (bound == "bank_conflicts") return fmt::format(" (counted: {} conflicts)", format_count(reading(conflicts)));
   return bound == "access_pattern" ? fmt::format(" (counted: {:.1f} sectors per request)", most_sectors_per_request())
                                    : "";
@@ -95,7 +102,7 @@ std::optional<double> CounterEvidence::sectors_per_request(const std::string& op
 
 std::vector<Metric> CounterEvidence::metrics() const {
   return {{"achieved_occupancy", reading(warps_active_percent) / 100, "share"},
-          {"dram_bytes", reading(dram_read) + reading(dram_written), "bytes"},
+          {"dram_bytes", dram_bytes(), "bytes"},
           {"load_sectors_per_request", sectors_per_request("ld"), "sectors"},
           {"store_sectors_per_request", sectors_per_request("st"), "sectors"},
           {"bank_conflicts", reading(conflicts), "conflicts"}};

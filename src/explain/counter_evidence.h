@@ -29,7 +29,8 @@ class CounterEvidence {
   std::optional<Floor> longest_wait(const std::optional<Traffic>& traffic, double net_us) const;
 
  private:
-  double reading(const std::string& counter) const { return readings_.at(counter); }
+  double reading(const std::string& counter) const { return readings_.contains(counter) ? readings_.at(counter) : 0; }
+  std::optional<double> dram_bytes() const;
   double busy_us(const std::string& percent_counter) const;
   std::optional<double> sectors_per_request(const std::string& operation) const;
 

@@ -34,7 +34,7 @@ std::optional<Floor> Experiments::run() {
 }
 
 std::optional<double> Experiments::net_time_us(const Job& job) {
-  const std::vector<RemoteBench::SampleOrder> orders(3, {&job, row_.median_us});
+  const std::vector<Bench::SampleOrder> orders(3, {&job, row_.median_us});
   std::vector<double> times_us;
   for (const auto& result : session_.bench.sample(orders, parse_enum<Cache>("cache", row_.cache))) {
     if (!std::holds_alternative<Sample>(result)) return std::nullopt;
@@ -106,10 +106,10 @@ std::optional<Floor> Experiments::with_fewer_resident_groups() {
   // Shared memory is taken from the L1 cache, so a control run gives up as much of it but keeps its groups.
   const auto control_padding = padding_for(resident, true);
   if (4 * fewer > 3 * resident || !padding || !control_padding) return std::nullopt;
-  const auto fewer_us = net_time_us(with_shared_padding(job_, *padding, session_.device.backend));
+  const auto fewer_us = net_time_us(with_shared_padding(job_, *padding, backend_of(session_.device)));
   const double scale = static_cast<double>(fewer) / static_cast<double>(resident);
   if (!fewer_us || *fewer_us * scale < explaining_share * net_us_) return std::nullopt;
-  const auto control_us = net_time_us(with_shared_padding(job_, *control_padding, session_.device.backend));
+  const auto control_us = net_time_us(with_shared_padding(job_, *control_padding, backend_of(session_.device)));
   if (!control_us || *control_us > 1.25 * net_us_) return std::nullopt;
   const double slowdown = *fewer_us / std::max(*control_us, net_us_);
   // Most of the slowdown that Little's law predicts must be there.

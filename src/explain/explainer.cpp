@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <future>
 
+#include "backends/table.h"
 #include "base/clock.h"
 #include "base/enum_names.h"
 #include "base/units.h"
@@ -40,8 +41,9 @@ double imbalance_of(const Plan& plan, const DeviceInfo& device) {
 
 Explainer::Explainer(Session& session, Progress& progress)
     : session_(session), progress_(progress), ceilings_(session), counts_(session.options.counts) {
-  if (counts_ && session.device.backend != Backend::cuda) {
-    progress.warn(fmt::format("--counters needs CUDA, so {} goes on without them", session.device.id));
+  if (counts_ && !backend_of(session.device).has_counters) {
+    progress.warn(fmt::format("{} has no counters, so {} goes on without --counters", backend_of(session.device).title,
+                              session.device.id));
     counts_ = false;
   }
   if (!session.options.explains) return;
@@ -63,7 +65,6 @@ void Explainer::explain(const ProblemSpace& space, std::vector<Row>& rows) {
     std::vector<Case> cases = open_cases(space, {at(first), at(first + cohort_size)});
     for (Case& each : cases) conclude(each, experiments_left_s);
     session_.bench.forget_plans_except({});
-    if (counting_bench_) counting_bench_->forget_data();
   }
   if (!ceilings_.failure().empty()) progress_.warn(ceilings_.failure());
   session_.wall_s = wall_before_s;
@@ -132,11 +133,8 @@ void Explainer::hold_against_floors(Case& each) {
 bool Explainer::read_counters(Case& each, const std::vector<std::string>& names) {
   if (!counts_ || !each.job.program) return false;
   try {
-    if (!counting_bench_)
-      counting_bench_.emplace(session_.device, BenchOptions{.seed = session_.options.seed}, session_.options.compile,
-                              session_.compiler, nullptr);
-    const protocol::ReadCounters request{each.job.id, parse_enum<Cache>("cache", each.row->cache), names};
-    each.counters.add(names, counting_bench_->ask_about<std::vector<double>>(each.job, request));
+    each.counters.add(names,
+                      session_.bench.read_counters(each.job, parse_enum<Cache>("cache", each.row->cache), names));
   } catch (const std::runtime_error& failure) {
     progress_.warn(fmt::format("the sweep goes on without counters: {}", failure.what()));
     counts_ = false;

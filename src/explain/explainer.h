@@ -36,7 +36,6 @@ class Explainer {
   Progress& progress_;
   Ceilings ceilings_;
   bool counts_;
-  std::optional<RemoteBench> counting_bench_;  // A process of its own, so that the profiler never touches a timing.
 };
 
 }  // namespace warpsweep

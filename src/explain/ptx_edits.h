@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "backends/table.h"
 #include "sweep/job.h"
 
 namespace warpsweep {
@@ -10,6 +11,6 @@ namespace warpsweep {
 bool reads_grid_size(const std::string& ptx, const std::string& kernel);
 
 // The job with unused shared memory added to its one launch, so that fewer groups fit in a unit.
-Job with_shared_padding(const Job& job, std::int64_t bytes, Backend backend);
+Job with_shared_padding(const Job& job, std::int64_t bytes, const Backend& backend);
 
 }  // namespace warpsweep

@@ -3,6 +3,18 @@
 namespace warpsweep::occupancy {
 namespace {
 
+Occupancy refused(Occupancy result, const std::string& reason) {
+  result.message = reason + (result.message.empty() ? "" : "; " + result.message);
+  result.groups_per_unit = 0;
+  result.occupancy = 0;
+  result.resource_limits.front() = 0;  // That of threads.
+  result.limits.clear();
+  for (std::size_t resource = 0; resource < result.resource_limits.size(); ++resource) {
+    if (result.resource_limits.at(resource) == 0) result.limits.emplace_back(resource_names.at(resource));
+  }
+  return result;
+}
+
 Answer answer_to(const Query& query) {
   Answer answer{.query = query};
   if (!query.error.empty()) return answer;
@@ -10,7 +22,8 @@ Answer answer_to(const Query& query) {
   Usage& usage = answer.query.usage;
   usage.threads = query.work_group.total();
   const Occupancy result = occupancy_of(architecture, query.work_group, usage);
-  answer.result = result;
+  answer.result = query.refusal.empty() ? result : refused(result, query.refusal);
+  if (!query.refusal.empty()) return answer;  // Steps, waves and curves would promise groups.
   answer.waves = waves_of(query.grid_groups.value_or(0), result.groups_per_unit, query.target.units.value_or(0));
   answer.curves = curves_of(architecture, usage);
   if (shape_problem(architecture, query.work_group).empty()) {

@@ -21,7 +21,8 @@ struct Query {
   Usage usage;  // Its threads are taken from `work_group`.
   std::optional<std::int64_t> grid_groups;
   std::optional<std::int64_t> spill_bytes;
-  std::string error;  // Why the usage is unknown, such as a compiler's message. Nothing is computed then.
+  std::string error;    // Why the usage is unknown, such as a compiler's message. Nothing is computed then.
+  std::string refusal;  // Why the kernel itself rules this shape out; empty where it does not.
 };
 
 struct Answer {

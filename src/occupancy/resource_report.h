@@ -32,7 +32,7 @@ struct ResourceReport {
 // By the kernel's name in the binary, so mangled for C++. A kernel whose figures are not all there is left out.
 using ResourceReports = std::map<std::string, ResourceReport>;
 
-// Reads the log of `ptxas -v`, as NVRTC's --ptxas-options=-v and OpenCL's -cl-nv-verbose also print it.
+// Reads the log of `ptxas -v`, as the options --ptxas-options=-v and -cl-nv-verbose also print it.
 ResourceReports parse_ptxas_log(std::string_view log);
 
 // Reads clang's -Rpass-analysis=kernel-resource-usage remarks for an AMD target.

@@ -9,24 +9,21 @@
 
 namespace warpsweep {
 
-// In order of preference, where a card is reachable through both.
-enum class Backend { cuda, opencl };
-constexpr auto names_of(Backend /*tag*/) { return std::array{"cuda", "opencl"}; }
-
 enum class Vendor { other, nvidia, amd, intel };
 constexpr auto names_of(Vendor /*tag*/) { return std::array{"other", "nvidia", "amd", "intel"}; }
 
 // What a driver says of a device. A figure of 0 or empty text means that it does not say.
 struct DeviceInfo {
-  std::string id;  // "cuda:0"
-  Backend backend = Backend::opencl;
+  std::string id;  // The back end's name, a colon and the index. Empty for a card that is only compiled for.
+  std::string backend;
   std::int64_t index = 0;
   std::string name;
-  Vendor vendor = Vendor::other;
+  Vendor vendor = Vendor::other;  // `nvidia` only under its own driver, which takes PTX.
   std::string driver;
   std::string compiler;
+  std::string toolchains;    // Tells apart all that can compile for it, for the cache.
   std::string architecture;  // "sm_90", "gfx942"
-  std::string uuid;          // The same through both back ends.
+  std::string uuid;          // The same through every back end.
   bool is_gpu = false;
 
   std::int64_t units = 0;
@@ -49,11 +46,13 @@ struct DeviceInfo {
   bool has_textures = false;
   bool has_pinned = false;
   bool has_managed = false;
+  bool is_exclusive = false;  // Only one process at a time may open it.
 };
 
 struct DeviceList {
   std::vector<DeviceInfo> devices;
-  std::vector<std::string> notes;  // What is missing or broken, with the cure.
+  std::vector<std::string> notes;     // What is missing or broken, with the cure.
+  std::vector<std::string> unserved;  // The same, for cards that the back end sees and cannot use.
 };
 
 }  // namespace warpsweep

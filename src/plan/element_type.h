@@ -25,7 +25,7 @@ std::uint64_t encode(Scalar scalar, const Value& number);
 long double decode(Scalar scalar, std::uint64_t bits);  // Wide enough for every 64-bit integer.
 std::string format_number(Scalar scalar, long double number);
 
-// A scalar or a packed vector of them: three lanes take the room of three, as in CUDA.
+// A scalar or a packed vector of them: three lanes take the room of three.
 struct ElementType {
   Scalar scalar = Scalar::f32;
   std::int64_t lanes = 1;
@@ -35,7 +35,7 @@ struct ElementType {
   bool operator==(const ElementType&) const = default;
 };
 
-// Reads "f32", "f32x4" and the names that C, OpenCL and CUDA use.
+// Reads "f32", "f32x4" and the names that C and the kernel languages use.
 std::optional<ElementType> find_element_type(std::string_view name);
 ElementType parse_element_type(std::string_view name);  // Throws InputError.
 

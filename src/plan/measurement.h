@@ -19,7 +19,8 @@ constexpr auto names_of(Cache /*tag*/) { return std::array{"cold", "warm"}; }
 
 struct BenchOptions {
   std::uint64_t seed = 0;
-  bool has_guards = true;  // Off under a sanitizer, which sees only the ends of an allocation.
+  bool has_guards = true;              // Off under a sanitizer, which sees only the ends of an allocation.
+  std::int64_t support_threads = 256;  // In a group of the support kernels, on a GPU.
 };
 
 // Which kept output a plan's output equals, or else how it differs from the first of them.

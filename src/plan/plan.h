@@ -35,7 +35,7 @@ struct Launch {
   Shape groups;
   std::int64_t shared_bytes = 0;  // Dynamic, beside that of the arguments.
   std::vector<Argument> arguments;
-  std::vector<std::size_t> constants;  // Buffers that go to the CUDA symbols of their names.
+  std::vector<std::size_t> constants;  // Buffers that go to the module's symbols of their names.
   std::size_t queue = 0;
 
   std::int64_t dynamic_shared_bytes() const;
@@ -70,6 +70,9 @@ struct Plan {
   std::size_t queues() const;
   std::int64_t footprint_bytes() const;
   bool has_outputs() const;
+  bool lies_in(Space space, const Argument& argument) const {
+    return argument.kind == Argument::Kind::buffer && buffers[argument.buffer].space == space;
+  }
 };
 
 }  // namespace warpsweep

@@ -6,6 +6,22 @@
 #include "plan/status.h"
 
 namespace warpsweep {
+namespace {
+
+// NVIDIA's binaries also run on later cards of their major version, unless they have the suffix "a".
+bool runs_on(const std::string& target, const std::string& architecture) {
+  if (!target.starts_with("sm_") || !architecture.starts_with("sm_")) return target == architecture;
+  const long built = std::strtol(&target[3], nullptr, 10);
+  const long card = std::strtol(&architecture[3], nullptr, 10);
+  return built == card || (built / 10 == card / 10 && built < card && !target.ends_with('a'));
+}
+
+std::string without_spaces(std::string name) {
+  std::erase(name, ' ');
+  return name;
+}
+
+}  // namespace
 
 std::vector<SourceLine> source_lines(const std::string& program_text) {
   constexpr std::string_view directive = "#line ";
@@ -26,7 +42,7 @@ const CompiledKernel& CompiledProgram::kernel(const std::string& name) const {
   std::vector<const CompiledKernel*> matches;
   for (const CompiledKernel& candidate : kernels) {
     if (candidate.symbol == name) return candidate;
-    if (candidate.name == name) matches.push_back(&candidate);
+    if (without_spaces(candidate.name) == without_spaces(name)) matches.push_back(&candidate);
     names.push_back(candidate.name);
   }
   if (matches.empty()) throw RowFailure(Status::compile_error, unknown_name("kernel", name, names));
@@ -43,6 +59,15 @@ std::string shape_refusal(const CompiledKernel& kernel, const Shape& work_group)
   if (kernel.max_threads && work_group.total() > *kernel.max_threads)
     return fmt::format("{} threads per group; this kernel allows {}", work_group.total(), *kernel.max_threads);
   return "";
+}
+
+void require_runnable_target(const CompiledProgram& compiled, const std::string& architecture) {
+  if (compiled.target.empty() || runs_on(compiled.target, architecture)) return;
+  throw RowFailure(
+      Status::compile_error,
+      fmt::format("the kernel is compiled for {0}, which {1} cannot run; compile it for {1}, or look at it "
+                  "with --arch {0}",
+                  compiled.target, architecture));
 }
 
 }  // namespace warpsweep

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,6 +19,10 @@ struct Program {
   std::vector<std::string> include_dirs;
   std::vector<std::string> instantiations;  // Template kernels, which exist only when named.
   bool key_covers_all_includes = true;
+  std::string compiled_ending;               // Of a file that was compiled already, whose bytes are then the text.
+  std::string compiler;                      // The toolchain that the config asks for, if any.
+  std::vector<std::string> library_headers;  // Those that the compiler must find by itself.
+  std::vector<std::string> hidden_macros;    // Those that such a header must not see. Each has a copy, WS_VALUE_NAME.
 };
 
 // Where a line of a program's text came from, by the #line directives in it.
@@ -30,14 +35,14 @@ std::vector<SourceLine> source_lines(const std::string& program_text);
 
 // A kernel's parameter, as far as its compiler tells.
 struct Parameter {
-  // CUDA's compiler does not tell pointers and texture handles from 64-bit integers: all are `word`.
+  // PTX does not tell pointers and texture handles from 64-bit integers: all are `word`.
   enum class Kind { value, word, global_pointer, constant_pointer, shared_pointer, texture, sampler };
   Kind kind = Kind::value;
   std::string name;
   std::string type_name;
   std::optional<std::int64_t> bytes;  // Of the value, or of one lane of what is pointed to.
   std::optional<bool> is_float;
-  bool pads_three_lanes = false;  // OpenCL's float3 is as wide as a float4.
+  bool pads_three_lanes = false;  // Its float3 is as wide as a float4.
 };
 
 struct CompiledKernel {
@@ -68,9 +73,16 @@ struct CompiledProgram {
   std::string ptx;  // Empty unless the target is NVIDIA's.
   std::vector<CompiledKernel> kernels;
   std::vector<ConstantSymbol> constants;
+  std::string compiler;                             // The toolchain's name.
+  std::string target;                               // The architecture, where the binary is tied to one.
+  bool is_assembly = false;                         // The binary is text.
+  std::map<std::string, std::string> dependencies;  // Every file that was read, with its stamp, if the toolchain tells.
 
   // Throws a RowFailure that names the nearest kernel.
   const CompiledKernel& kernel(const std::string& name) const;
 };
+
+// Throws a RowFailure where a card of that architecture could not run the program.
+void require_runnable_target(const CompiledProgram& compiled, const std::string& architecture);
 
 }  // namespace warpsweep

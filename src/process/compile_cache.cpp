@@ -14,10 +14,20 @@ namespace warpsweep {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+bool is_up_to_date(const Program& program, const CompiledProgram& compiled) {
+  if (compiled.dependencies.empty()) return program.key_covers_all_includes;
+  return std::ranges::all_of(compiled.dependencies,
+                             [](const auto& file) { return change_stamp(file.first) == file.second; });
+}
+
+}  // namespace
+
 CompileCache::CompileCache(fs::path folder, const DeviceInfo& target, std::uintmax_t limit_bytes)
     : folder_(std::move(folder)),
-      target_identity_(fmt::format("{}\n{}\n{}\n{}\n{}\n", version, target.name, target.architecture, target.driver,
-                                   target.compiler)),
+      target_identity_(fmt::format("{}\n{}\n{}\n{}\n{}\n", build_id(), target.name, target.architecture, target.driver,
+                                   target.toolchains)),
       limit_bytes_(limit_bytes) {}
 
 fs::path CompileCache::entry_path(const Program& program) const {
@@ -27,13 +37,14 @@ fs::path CompileCache::entry_path(const Program& program) const {
 std::optional<CompiledProgram> CompileCache::find(const Program& program) const {
   const fs::path path = entry_path(program);
   std::error_code ignored;
-  if (!program.key_covers_all_includes || !is_regular_file(path, ignored)) return std::nullopt;
+  if (!is_regular_file(path, ignored)) return std::nullopt;
   try {
     const std::string entry = read_file(path, limit_bytes_);
     const std::string_view body = std::string_view(entry).substr(entry.find('\n') + 1);
     if (!entry.starts_with(digest(path.filename().string().append(body)))) return std::nullopt;
     protocol::Reply reply = protocol::decode_reply(body);
-    if (!std::holds_alternative<CompiledProgram>(reply)) return std::nullopt;
+    const auto* compiled = std::get_if<CompiledProgram>(&reply);
+    if (!compiled || !is_up_to_date(program, *compiled)) return std::nullopt;
     last_write_time(path, fs::file_time_type::clock::now(), ignored);
     return std::get<CompiledProgram>(std::move(reply));
   } catch (const InputError&) {
@@ -42,7 +53,7 @@ std::optional<CompiledProgram> CompileCache::find(const Program& program) const 
 }
 
 void CompileCache::store(const Program& program, const CompiledProgram& compiled) {
-  if (!program.key_covers_all_includes) return;
+  if (!is_up_to_date(program, compiled)) return;
   const fs::path path = entry_path(program);
   const std::string body = protocol::encode(protocol::Reply(compiled));
   if (write_if_possible(path, digest(path.filename().string() + body) + "\n" + body)) has_grown_ = true;

@@ -4,21 +4,33 @@
 
 #include <algorithm>
 
+#include "backends/compiling.h"
+#include "backends/table.h"
+#include "base/error.h"
+
 namespace warpsweep {
 namespace {
 
-std::size_t default_jobs(const DeviceInfo& target) {
+std::size_t default_jobs(bool opens_a_card) {
   cpu_set_t allowed;
   const std::size_t cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-  // An OpenCL compiler needs a context, which takes the card's memory and is made one at a time.
-  return std::min<std::size_t>(cores, target.backend == Backend::opencl && target.is_gpu ? 8 : 32);
+  // A context takes the card's memory, and is made one at a time.
+  return std::min<std::size_t>(cores, opens_a_card ? 8 : 32);
 }
 
 }  // namespace
 
 CompilePool::CompilePool(DeviceInfo target, CompileOptions options)
-    : target_(std::move(target)), options_(std::move(options)) {
-  if (options_.jobs == 0) options_.jobs = default_jobs(target_);
+    : target_(std::move(target)),
+      options_(std::move(options)),
+      opens_device_(compiling_opens_device(backend_of(target_), target_)) {
+  if (options_.jobs == 0) options_.jobs = default_jobs(opens_device_ && target_.is_gpu);
+  if (opens_device_ && target_.is_exclusive) options_.jobs = 1;
+  try {
+    scratch_.emplace();
+  } catch (const OutputError&) {
+    scratch_.reset();  // Most compiles need none, and one that does will say so.
+  }
   if (options_.uses_disk_cache) cache_.emplace(cache_folder() / "kernels", target_);
 }
 
@@ -26,6 +38,10 @@ CompilePool::~CompilePool() {
   dismiss_workers();
   dismissed_.clear();
   if (cache_) cache_->trim();
+}
+
+void CompilePool::share_device_with(std::function<Worker&()> host) {
+  if (opens_device_ && target_.is_exclusive) host_ = std::move(host);
 }
 
 void CompilePool::dismiss_workers() {
@@ -46,8 +62,13 @@ std::shared_future<CompilePool::Compiled> CompilePool::request(const Program& pr
       results_.erase(result_order_.front());
       result_order_.pop_front();
     }
-    // Starting an OpenCL compiler on a GPU costs as much as several compiles.
-    const std::size_t tasks_per_worker = target_.backend == Backend::opencl && target_.is_gpu ? 4 : 1;
+    if (host_) {
+      compile(waiting_.back(), host_, {});
+      waiting_.pop_back();
+      return results_.at(program.key);
+    }
+    // Opening a card costs as much as several compiles.
+    const std::size_t tasks_per_worker = opens_device_ && target_.is_gpu ? 4 : 1;
     if (++unfinished_ > threads_.size() * tasks_per_worker && threads_.size() < options_.jobs)
       threads_.emplace_back([this](const std::stop_token& stop) { work(stop); });
     changed_.notify_all();
@@ -64,12 +85,15 @@ void CompilePool::wait_until_idle() {
 
 void CompilePool::work(const std::stop_token& stop) {
   std::optional<Worker> worker;  // It dies with the thread that started it.
+  const auto live_worker = [&]() -> Worker& {
+    return worker && worker->is_alive() ? *worker : worker.emplace(options_.deadlines, options_.wrapper);
+  };
   std::unique_lock lock(mutex_);
   while (changed_.wait(lock, stop, [&] { return !waiting_.empty(); }) && !stop.stop_requested()) {
     Task task = std::move(waiting_.front());
     waiting_.pop_front();
     lock.unlock();
-    compile(task, worker, stop);
+    compile(task, live_worker, stop);
     lock.lock();
     --unfinished_;
     changed_.notify_all();
@@ -78,12 +102,12 @@ void CompilePool::work(const std::stop_token& stop) {
 }
 
 // Many variants may share this compile, so a worker that was killed from outside gets a successor.
-CompilePool::Compiled CompilePool::compile_in(std::optional<Worker>& worker, const Program& program,
+CompilePool::Compiled CompilePool::compile_in(const std::function<Worker&()>& live_worker, const Program& program,
                                               const std::stop_token& stop) const {
   for (bool is_retry = false;; is_retry = true) {
-    Worker& ready = worker && worker->is_alive() ? *worker : worker.emplace(options_.deadlines, options_.wrapper);
+    Worker& ready = live_worker();
     ready.take_output();
-    ready.send(protocol::Compile{program, target_});
+    ready.send(protocol::Compile{program, target_, scratch_ ? scratch_->path() : ""});
     try {
       return std::make_shared<CompiledProgram>(std::get<CompiledProgram>(ready.receive(stop)));
     } catch (const RowFailure&) {
@@ -92,13 +116,13 @@ CompilePool::Compiled CompilePool::compile_in(std::optional<Worker>& worker, con
   }
 }
 
-void CompilePool::compile(Task& task, std::optional<Worker>& worker, const std::stop_token& stop) {
+void CompilePool::compile(Task& task, const std::function<Worker&()>& live_worker, const std::stop_token& stop) {
   Compiled compiled;
   try {
     if (auto cached = cache_ ? cache_->find(task.program) : std::nullopt) {
       return task.result.set_value(std::make_shared<CompiledProgram>(std::move(*cached)));
     }
-    compiled = compile_in(worker, task.program, stop);
+    compiled = compile_in(live_worker, task.program, stop);
   } catch (...) {
     return task.result.set_exception(std::current_exception());
   }

@@ -2,11 +2,14 @@
 
 #include <condition_variable>
 #include <deque>
+#include <functional>
 #include <future>
 #include <list>
 #include <map>
 #include <thread>
 
+#include "base/scratch_folder.h"
+#include "plan/bench.h"
 #include "process/compile_cache.h"
 #include "process/worker.h"
 
@@ -20,18 +23,20 @@ struct CompileOptions {
 };
 
 // Compiles for one device in worker processes, each program once. One thread at a time may call it.
-class CompilePool {
+class CompilePool : public Compiler {
  public:
-  using Compiled = std::shared_ptr<const CompiledProgram>;
-
   CompilePool(DeviceInfo target, CompileOptions options);
-  CompilePool(const CompilePool&) = delete;
-  CompilePool& operator=(const CompilePool&) = delete;
-  ~CompilePool();
+  ~CompilePool() override;
 
-  void prefetch(const Program& program) { request(program, false); }
-  Compiled get(const Program& program) { return request(program, true).get(); }  // Throws RowFailure.
-  void wait_until_idle();
+  void prefetch(const Program& program) override {
+    if (!host_) request(program, false);
+  }
+  Compiled get(const Program& program) override { return request(program, true).get(); }
+  void wait_until_idle() override;
+
+  // Where a compiler would open a device that only one process may have, `host` compiles in place of the pool's own
+  // workers, and only when asked for the result. Pass null to take that back.
+  void share_device_with(std::function<Worker&()> host);
   void dismiss_workers();  // Frees their processes; new ones start if more is asked.
 
  private:
@@ -42,11 +47,15 @@ class CompilePool {
 
   std::shared_future<Compiled> request(const Program& program, bool is_urgent);
   void work(const std::stop_token& stop);
-  Compiled compile_in(std::optional<Worker>& worker, const Program& program, const std::stop_token& stop) const;
-  void compile(Task& task, std::optional<Worker>& worker, const std::stop_token& stop);
+  Compiled compile_in(const std::function<Worker&()>& live_worker, const Program& program,
+                      const std::stop_token& stop) const;
+  void compile(Task& task, const std::function<Worker&()>& live_worker, const std::stop_token& stop);
 
   DeviceInfo target_;
   CompileOptions options_;
+  bool opens_device_;
+  std::function<Worker&()> host_;
+  std::optional<ScratchFolder> scratch_;
   std::optional<CompileCache> cache_;
   std::map<std::string, std::shared_future<Compiled>> results_;
   std::deque<std::string> result_order_;

@@ -2,46 +2,58 @@
 
 #include "base/json_types.h"
 
-// Like the library's own macro, with the fields as a list in place of an object: both ends are the same program.
-#define WARPSWEEP_PUT(field) json.push_back(item.field);
-#define WARPSWEEP_GET(field) json.at(next++).get_to(item.field);
+// A message is the list of its fields, since both ends are the same program. The structured binding does not compile
+// unless every field is named.
 #define WARPSWEEP_MESSAGE(Type, ...)                                                                       \
   static void to_json(nlohmann::json& json, const Type& item) {                                            \
-    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(WARPSWEEP_PUT, __VA_ARGS__))                                  \
+    const auto& [__VA_ARGS__] = item;                                                                      \
+    put_fields(json, __VA_ARGS__);                                                                         \
   }                                                                                                        \
   static void from_json(const nlohmann::json& json, Type& item) { /* NOLINT(bugprone-macro-parentheses) */ \
-    std::size_t next = 0;                                                                                  \
-    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(WARPSWEEP_GET, __VA_ARGS__))                                  \
+    auto& [__VA_ARGS__] = item;                                                                            \
+    get_fields(json, __VA_ARGS__);                                                                         \
   }
+
+namespace {
+
+void put_fields(nlohmann::json& json, const auto&... fields) { (json.push_back(fields), ...); }
+
+void get_fields(const nlohmann::json& json, auto&... fields) {
+  std::size_t next = 0;
+  (json.at(next++).get_to(fields), ...);
+}
+
+}  // namespace
 
 // NOLINTBEGIN(misc-use-anonymous-namespace): the library looks these up in the namespace of each type
 namespace warpsweep {
 
 WARPSWEEP_MESSAGE(Shape, sizes)
-WARPSWEEP_MESSAGE(DeviceInfo, id, backend, index, name, vendor, driver, compiler, architecture, uuid, is_gpu, units,
-                  clock_mhz, warp_size, max_threads, max_work_group, max_groups, memory_bytes, max_buffer_bytes,
-                  cache_bytes, shared_bytes, constant_bytes, max_texture, bus_gb_per_s, has_fp16, has_fp64,
-                  has_textures, has_pinned, has_managed)
-WARPSWEEP_MESSAGE(DeviceList, devices, notes)
-WARPSWEEP_MESSAGE(Program, key, file_name, text, options, include_dirs, instantiations)
+WARPSWEEP_MESSAGE(DeviceInfo, id, backend, index, name, vendor, driver, compiler, toolchains, architecture, uuid,
+                  is_gpu, units, clock_mhz, warp_size, max_threads, max_work_group, max_groups, memory_bytes,
+                  max_buffer_bytes, cache_bytes, shared_bytes, constant_bytes, max_texture, bus_gb_per_s, has_fp16,
+                  has_fp64, has_textures, has_pinned, has_managed, is_exclusive)
+WARPSWEEP_MESSAGE(DeviceList, devices, notes, unserved)
+WARPSWEEP_MESSAGE(Program, key, file_name, text, options, include_dirs, instantiations, key_covers_all_includes,
+                  compiled_ending, compiler, library_headers, hidden_macros)
 WARPSWEEP_MESSAGE(Parameter, kind, name, type_name, bytes, is_float, pads_three_lanes)
 WARPSWEEP_MESSAGE(CompiledKernel, name, symbol, parameters, registers, scalar_registers, shared_bytes, spill_bytes,
                   stack_bytes, barriers, max_threads, required_work_group, sub_group_size)
 WARPSWEEP_MESSAGE(ConstantSymbol, name, bytes)
-WARPSWEEP_MESSAGE(CompiledProgram, binary, ptx, kernels, constants)
+WARPSWEEP_MESSAGE(CompiledProgram, binary, ptx, kernels, constants, compiler, target, is_assembly, dependencies)
 WARPSWEEP_MESSAGE(ElementType, scalar, lanes)
 WARPSWEEP_MESSAGE(Sampler, linear, normalized, as_float, address)
 WARPSWEEP_MESSAGE(Fill, kind, first_bits, last_bits, path, file_offset, file_stamp)
 WARPSWEEP_MESSAGE(Buffer, name, type, width, height, pitch_bytes, role, space, fill, reduce, sampler)
 WARPSWEEP_MESSAGE(PointerField, offset, buffer)
-WARPSWEEP_MESSAGE(Argument, kind, bytes, pointers, buffer, shared_bytes, sampler)
+WARPSWEEP_MESSAGE(Argument, kind, name, type, bytes, pointers, buffer, shared_bytes, sampler)
 WARPSWEEP_MESSAGE(Launch, kernel, work_group, groups, shared_bytes, arguments, constants, queue)
 WARPSWEEP_MESSAGE(Transfer, from, to, offset_bytes, bytes, queue)
 static void to_json(nlohmann::json& /*json*/, const Join& /*join*/) {}
 static void from_json(const nlohmann::json& /*json*/, Join& /*join*/) {}
 WARPSWEEP_MESSAGE(Tolerance, rtol, atol)
 WARPSWEEP_MESSAGE(Plan, program_key, buffers, steps, tolerance)
-WARPSWEEP_MESSAGE(BenchOptions, seed, has_guards)
+WARPSWEEP_MESSAGE(BenchOptions, seed, has_guards, support_threads)
 WARPSWEEP_MESSAGE(Agreement, match, mismatch)
 WARPSWEEP_MESSAGE(Sample, time_us, batch, timing)
 WARPSWEEP_MESSAGE(CardState, clock_mhz, lost_share)
@@ -50,7 +62,8 @@ WARPSWEEP_MESSAGE(Metric, name, value, unit)
 namespace protocol {
 
 WARPSWEEP_MESSAGE(ListDevices, backend)
-WARPSWEEP_MESSAGE(Compile, program, target)
+WARPSWEEP_MESSAGE(Compile, program, target, scratch_folder)
+WARPSWEEP_MESSAGE(IdentifyToolchains, target)
 WARPSWEEP_MESSAGE(OpenDevice, device)
 WARPSWEEP_MESSAGE(StartBench, support_binary, options)
 WARPSWEEP_MESSAGE(AddModule, key, binary)
@@ -66,7 +79,7 @@ WARPSWEEP_MESSAGE(WatchCard, duration_us)
 WARPSWEEP_MESSAGE(Summarize, id, buffers)
 WARPSWEEP_MESSAGE(Save, id, folder)
 WARPSWEEP_MESSAGE(Done, done)
-WARPSWEEP_MESSAGE(Failure, status, message, spoils_worker, lacks_library)
+WARPSWEEP_MESSAGE(Failure, status, message, spoils_worker, is_machines_fault)
 // NOLINTEND(misc-use-anonymous-namespace)
 
 namespace {

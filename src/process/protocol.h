@@ -15,10 +15,14 @@
 namespace warpsweep::protocol {
 
 struct ListDevices {
-  Backend backend{};
+  std::string backend;
 };
 struct Compile {
   Program program;
+  DeviceInfo target;
+  std::string scratch_folder;
+};
+struct IdentifyToolchains {
   DeviceInfo target;
 };
 struct OpenDevice {
@@ -77,8 +81,9 @@ struct Save {
   std::string folder;
 };
 
-using Request = std::variant<ListDevices, Compile, OpenDevice, StartBench, AddModule, AddPlan, Forget, Keep, Check,
-                             RunUnchecked, TakeSample, TimeSteps, ReadCounters, WatchCard, Summarize, Save>;
+using Request =
+    std::variant<ListDevices, Compile, IdentifyToolchains, OpenDevice, StartBench, AddModule, AddPlan, Forget, Keep,
+                 Check, RunUnchecked, TakeSample, TimeSteps, ReadCounters, WatchCard, Summarize, Save>;
 
 struct Done {
   bool done = true;
@@ -87,11 +92,11 @@ struct Failure {
   Status status = Status::fault;
   std::string message;
   bool spoils_worker = false;
-  bool lacks_library = false;  // No variant is to blame.
+  bool is_machines_fault = false;  // No variant is to blame.
 };
 
 using Reply = std::variant<Done, Failure, Phase, DeviceList, CompiledProgram, Agreement, Sample, CardState,
-                           std::vector<double>, std::vector<Metric>>;
+                           std::vector<double>, std::vector<Metric>, std::string>;
 
 std::string encode(const Request& request);
 std::string encode(const Reply& reply);

@@ -52,6 +52,11 @@ void Worker::end() {
   process_.kill();
 }
 
+void Worker::release() {
+  end();
+  process_.wait();
+}
+
 protocol::Reply Worker::receive(const std::stop_token& stop) {
   for (Phase phase = Phase::preparing;;) {
     std::string message;
@@ -59,7 +64,7 @@ protocol::Reply Worker::receive(const std::stop_token& stop) {
     if (outcome != ChildProcess::Outcome::message) fail(outcome, phase);
     protocol::Reply reply = protocol::decode_reply(message);
     if (const auto* failure = std::get_if<protocol::Failure>(&reply)) {
-      if (failure->lacks_library) throw NoDeviceError(failure->message);
+      if (failure->is_machines_fault) throw NoDeviceError(failure->message);
       // A wrapper still has its findings to print.
       if (failure->spoils_worker && is_wrapped_) process_.let_finish(deadlines_.run_s);
       if (failure->spoils_worker) end();

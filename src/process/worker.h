@@ -21,7 +21,7 @@ class Worker {
   void send(const protocol::Request& request) { process_.send(protocol::encode(request)); }
 
   // The next answer. A failure, a crash or a missed deadline throws RowFailure, and may end the worker.
-  // A missing library throws NoDeviceError.
+  // What no variant is to blame for, such as a missing library, throws NoDeviceError.
   protocol::Reply receive(const std::stop_token& stop = {});
 
   template <class Answer = protocol::Done>
@@ -33,6 +33,7 @@ class Worker {
   bool was_killed_from_outside() const { return was_killed_; }
   bool is_alive() const { return is_alive_; }
   void end();
+  void release();        // Ends it, and waits until its device is free.
   std::string finish();  // Lets it end by itself, so that a wrapper prints its findings, and gives all the output.
   std::string take_output() { return process_.take_output(); }
 

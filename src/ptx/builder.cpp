@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 
 #include "base/text.h"
@@ -25,7 +26,7 @@ BlockIndex labelled_block(const Scope* scope, std::string_view label) {
   throw Untraceable(fmt::format("the label '{}' is missing", printable(label)));
 }
 
-// NVIDIA's OpenCL passes the offsets of groups and of threads in %envreg0 to 5, and the group counts in 6 to 8.
+// PTX that the driver made takes the offsets of groups and of threads in %envreg0 to 5, and the group counts in 6 to 8.
 RegisterIndex special_register(std::string_view name) {
   if (name == "%laneid") return fixed::lane_id;
   if (name == "%lanemask_lt") return fixed::lower_lanes;

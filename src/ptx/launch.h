@@ -18,7 +18,7 @@ struct Pointer {
 struct Argument {
   enum class Kind {
     value,           // A scalar, a pointer or a struct.
-    shared_pointer,  // OpenCL's `local` pointer.
+    shared_pointer,  // A `local` pointer.
     opaque,          // A texture, a sampler, or anything else whose bytes are not known.
   };
   Kind kind = Kind::opaque;

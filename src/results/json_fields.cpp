@@ -83,6 +83,7 @@ void each_field(Is<Row> auto& row, auto field) {
   field("disturbed", row.is_disturbed);
   field("notes", row.notes);
   field("outputs", row.outputs);
+  field("compiler", row.compiler);
 }
 
 void each_field(Is<DeviceInfo> auto& device, auto field) {

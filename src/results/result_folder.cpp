@@ -1,13 +1,13 @@
 #include "results/result_folder.h"
 
 #include <fcntl.h>
-#include <fmt/chrono.h>
 #include <fmt/format.h>
 #include <sys/file.h>
 
 #include <algorithm>
 #include <array>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "results/formats.h"
 #include "results/shards.h"
@@ -74,8 +74,7 @@ void refuse_used_folder(const fs::path& folder, std::string_view advice) {
 
 ResultFolder::ResultFolder(fs::path path, const Results& setup, bool resumes)
     : path_(std::move(path)), journal_(setup) {
-  if (path_.empty())
-    path_ = make_numbered_folder(fmt::format("results/{:%Y-%m-%d-%H%M%S}", fmt::localtime(std::time(nullptr))));
+  if (path_.empty()) path_ = make_numbered_folder("results/" + local_time_for_names());
   make_folder(path_);
   lock();
   resumes ? resume_or_set_aside()

@@ -43,6 +43,8 @@ struct Row {
   bool is_disturbed = false;  // By throttling or another process; a note says which.
   std::string outputs;        // Where its data was saved, within the result folder.
 
+  std::string compiler;  // The toolchain that made its code.
+
   std::vector<double> samples_us;
   std::optional<double> median_us;
   std::optional<double> ci_low_us;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "backends/table.h"
 #include "base/embedded.h"
 #include "base/files.h"
 #include "base/size_limits.h"
@@ -49,7 +50,7 @@ ConfigFile open_config(const std::string& name, const std::filesystem::path& bas
   if (!path.has_extension() && !is_regular_file(path, ignored)) {
     throw InputError(unknown_name("study", name, built_in) + " ('warpsweep list' describes them)");
   }
-  if (path.extension() == ".cl" || path.extension() == ".cu") {
+  if (backend_for_file(path)) {
     throw InputError(
         fmt::format("{0} is a kernel, not a config; 'warpsweep init {0}' writes a config for it", path.string()));
   }
@@ -66,12 +67,14 @@ class StudyLoader {
     if (std::ranges::find(open_, file.identity) != open_.end())
       throw file.root.error("the list of studies includes itself");
     if (!loaded_.insert(file.identity).second) return;
+    if (!file.folder.is_embedded) files.insert(file.identity);
     open_.push_back(file.identity);
     load(file.root, file.default_name, file.folder);
     open_.pop_back();
   }
 
   std::vector<Study> studies;
+  std::set<std::string> files;
 
  private:
   void load(const JsonNode& config, const std::string& default_name, const Folder& folder) {
@@ -126,6 +129,7 @@ std::vector<CatalogueEntry> built_in_studies() {
 std::vector<Study> load_studies(const std::vector<std::string>& names) {
   StudyLoader loader;
   for (const std::string& name : names) loader.load(name, "");
+  for (Study& study : loader.studies) study.config_files = loader.files;
   return std::move(loader.studies);
 }
 

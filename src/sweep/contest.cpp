@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "analysis/statistics.h"
+#include "backends/table.h"
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/units.h"
@@ -126,16 +127,14 @@ void Contest::verify_variant(std::int64_t variant) {
     row.flops = resolved.flops;
     if (resolved.warning) row.add_note(*resolved.warning);
     Job job = session_.job_for(resolved);
-    const auto describe = [&](const Launch& launch) {
-      add_resources(row, job.program->kernel(launch.kernel), launch, session_.device);
-    };
-    for (const Launch* launch : job.plan.launches()) describe(*launch);
-
+    add_compiler_facts(row, job, session_.device);
     const TimeSpent spent(session_.wall_s["verify"]);
     checker_.verify(job, row);
     add_verification_notes(row, job.plan);
-    add_memory_notes(row, job.plan, session_.device);
-    if (const Launch* launch = main_launch(job, session_.bench)) describe(*launch);
+    const auto memory_note = backend_of(session_.device).memory_note;
+    if (const auto note = memory_note ? memory_note(job.plan, session_.device) : std::nullopt) row.add_note(*note);
+    if (const Launch* launch = main_launch(job, session_.bench))
+      add_resources(row, job.program->kernel(launch->kernel), *launch, session_.device);
     candidates_.push_back({&row, std::move(job)});
   } catch (const RowFailure& failure) {
     row.fail(failure.status, failure.what());
@@ -181,7 +180,7 @@ void Contest::note_drift(const Candidate& control) {
   if (!ratio || (ratio->low < notable_drift && ratio->high > 1 / notable_drift)) return;
   for (const Candidate& candidate : candidates_) {
     drift_[candidate.row->variant] = now.median / first.median;
-    candidate.row->add_note(fmt::format("the device's speed drifted by {} between cohorts",
+    candidate.row->add_note(fmt::format("the device's speed drifted by {} during the sweep",
                                         format_percent(std::abs(now.median / first.median - 1))));
   }
 }

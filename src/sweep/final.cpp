@@ -33,6 +33,16 @@ std::vector<Row*> contenders_among(const std::vector<Row*>& rows, const ProblemS
   return contenders;
 }
 
+// The fastest of the rows whose earlier times beat all the finalists' new ones.
+std::vector<Row*> seemingly_faster(std::vector<Row*> rows, const std::vector<Row*>& finalists) {
+  double best_us = INFINITY;
+  for (const Row* row : finalists) best_us = std::min(best_us, row_time_us(row));
+  std::erase_if(rows, [&](const Row* row) { return row_time_us(row) >= best_us; });
+  std::ranges::stable_sort(rows, {}, row_time_us);
+  rows.resize(std::min(rows.size(), 2 * cohort_size));
+  return rows;
+}
+
 std::deque<Candidate> candidates_for(const std::vector<Row*>& rows, const ProblemSpace& space, Session& session) {
   std::deque<Candidate> candidates;
   for (Row* row : rows) {
@@ -86,9 +96,7 @@ void run_final(Session& session, const ProblemSpace& space, const std::vector<Ro
     }
     finalists = race(candidates, space, session, rounds);
     if (std::ranges::find(finalists, *std::ranges::min_element(rows, {}, row_time_us)) != finalists.end()) return;
-    for (Row* row : contenders_among(rows, space, {})) {
-      if (std::ranges::find(finalists, row) == finalists.end()) finalists.push_back(row);
-    }
+    std::ranges::copy(seemingly_faster(rows, finalists), std::back_inserter(finalists));
     candidates.clear();
   }
   for (Row* row : finalists) row->add_note("the device's speed kept changing, so the ranking is unsure");

@@ -2,8 +2,8 @@
 
 #include <atomic>
 
-#include "plan/binding.h"
-#include "plan/fit.h"
+#include "sweep/binding.h"
+#include "sweep/fit.h"
 
 namespace warpsweep {
 namespace {
@@ -15,12 +15,7 @@ void require_runnable(const ResolvedVariant& resolved, const DeviceInfo& device)
 
 }  // namespace
 
-PlanId new_plan_id() {
-  static std::atomic<PlanId> last = 0;
-  return ++last;
-}
-
-Job make_job(const ResolvedVariant& resolved, const DeviceInfo& device, CompilePool& compiler) {
+Job make_job(const ResolvedVariant& resolved, const DeviceInfo& device, Compiler& compiler) {
   require_runnable(resolved, device);
   Job job{new_plan_id(), resolved.plan};
   if (resolved.program) {
@@ -39,7 +34,7 @@ bool can_run(const ResolvedVariant& resolved, const DeviceInfo& device) {
   }
 }
 
-void prefetch_job(const ResolvedVariant& resolved, const DeviceInfo& device, CompilePool& compiler) {
+void prefetch_job(const ResolvedVariant& resolved, const DeviceInfo& device, Compiler& compiler) {
   if (resolved.program && can_run(resolved, device)) compiler.prefetch(*resolved.program);
 }
 

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <optional>
 
 #include "analysis/race.h"
-#include "process/compile_pool.h"
 
 namespace warpsweep {
 
@@ -17,7 +18,6 @@ constexpr auto names_of(Strategy /*tag*/) { return std::array{"random", "guided"
 
 struct SweepOptions {
   std::uint64_t seed = 1;
-  CompileOptions compile;
   RaceLimits samples;
   std::optional<double> final_s;  // The time that one problem's contenders may take; by default it suits the device.
   std::optional<std::size_t> budget;    // Variants of each problem.

@@ -18,7 +18,7 @@ void OutputChecker::recall(const Row& row) {
 void OutputChecker::verify(const Job& job, Row& row) {
   const VerifySpec::Kind kind = space_.study->verify.kind;
   if (kind == VerifySpec::Kind::off) {
-    session_.bench.ask_about(job, protocol::RunUnchecked{job.id});
+    session_.bench.run_unchecked(job);
   } else if (!job.plan.has_outputs()) {
     session_.bench.check(job, {});
   } else if (kind == VerifySpec::Kind::agreement) {
@@ -28,14 +28,24 @@ void OutputChecker::verify(const Job& job, Row& row) {
   }
 }
 
+// Only once it is compiled is it known how large a group the reference can have.
+Job OutputChecker::reference_job() {
+  const ResolvedVariant first = space_.resolve_reference(session_.device).value_or(ResolvedVariant{});
+  std::int64_t most_threads = INT64_MAX;
+  for (const Launch* launch : first.plan.launches()) {
+    const Compiler::Compiled compiled = session_.compiler.get(first.program.value_or(Program{}));
+    most_threads = std::min(most_threads, compiled->kernel(launch->kernel).max_threads.value_or(INT64_MAX));
+  }
+  return make_job(space_.resolve_reference(session_.device, most_threads).value_or(first), session_.device,
+                  session_.compiler);
+}
+
 void OutputChecker::verify_by_reference(const Job& job, Row& row) {
   // A first fault may have been a worker killed from outside, so the reference gets a second chance.
   if (reference_failure_ && (reference_failure_->status != Status::fault || reference_failures_ > 1))
     throw RowFailure(*reference_failure_);
   try {
-    if (!reference_)
-      reference_ = make_job(space_.resolve_reference(session_.device).value_or(ResolvedVariant{}), session_.device,
-                            session_.compiler);
+    if (!reference_) reference_ = reference_job();
     session_.bench.keep(*reference_);
   } catch (const RowFailure& failure) {
     ++reference_failures_;

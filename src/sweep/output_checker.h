@@ -27,6 +27,7 @@ class OutputChecker {
     std::optional<Job> job;
   };
 
+  Job reference_job();
   void verify_by_reference(const Job& job, Row& row);
   void verify_by_agreement(const Job& job, Row& row);
   PlanId kept_output_of(OutputClass& output_class);

@@ -7,16 +7,18 @@
 
 #include "base/interrupt.h"
 #include "results/results.h"
+#include "study/input_files.h"
 #include "sweep/job.h"
 
 namespace warpsweep {
 
-std::optional<ResolvedVariant> ProblemSpace::resolve_reference(const DeviceInfo& device) const {
+std::optional<ResolvedVariant> ProblemSpace::resolve_reference(const DeviceInfo& device,
+                                                               std::int64_t most_threads) const {
   if (!study->verify.has_reference()) return std::nullopt;
   const auto model = std::ranges::find_if(
       variants, [&](const Variant& variant) { return can_run(resolve_variant(*study, variant, device), device); });
   if (model == variants.end()) return std::nullopt;
-  return warpsweep::resolve_reference(*study, *model, device);
+  return warpsweep::resolve_reference(*study, *model, device, std::min(most_threads, device.max_threads));
 }
 
 std::vector<ProblemSpace> problem_spaces_of(const Study& study, const DeviceInfo& device, const SweepOptions& options) {
@@ -41,26 +43,18 @@ std::vector<ProblemSpace> problem_spaces_of(const Study& study, const DeviceInfo
 }
 
 std::map<std::string, std::string> check_spaces(const std::vector<ProblemSpace>& spaces, const DeviceInfo& device) {
-  std::map<std::string, std::string> files;
-  const auto add_files_of = [&](const ResolvedVariant& resolved) {
-    if (resolved.program && !resolved.program->key_covers_all_includes) files[unread_includes] = "unknown";
-    for (const Buffer& buffer : resolved.plan.buffers) {
-      if (buffer.fill.kind == Fill::Kind::file) files[buffer.fill.path] = buffer.fill.file_stamp;
-    }
-  };
+  InputFiles files;
   for (const ProblemSpace& space : spaces) {
-    for (const CodeSpec* code : {&space.study->code, &space.study->verify.code}) {
-      if (!code->sources.contains(device.backend)) continue;
-      const auto& digests = code->sources.at(device.backend).file_digests;
-      files.insert(digests.begin(), digests.end());
-    }
+    files.add(space.study->code, device.backend);
+    files.add(space.study->verify.code, device.backend);
     for (const std::int64_t variant : std::span(space.chosen).first(space.planned)) {
       throw_if_interrupted();
-      add_files_of(space.resolve(variant, device));
+      files.add(space.resolve(variant, device));
     }
-    if (const auto reference = space.resolve_reference(device)) add_files_of(*reference);
+    if (const auto reference = space.resolve_reference(device)) files.add(*reference);
   }
-  return files;
+  if (files.may_be_more) files.fingerprints[unread_includes] = "unknown";
+  return files.fingerprints;
 }
 
 }  // namespace warpsweep

@@ -18,7 +18,8 @@ struct ProblemSpace {
   }
 
   // Set up like the first variant that can run, whichever are chosen. None where the study has no reference.
-  std::optional<ResolvedVariant> resolve_reference(const DeviceInfo& device) const;
+  std::optional<ResolvedVariant> resolve_reference(const DeviceInfo& device,
+                                                   std::int64_t most_threads = INT64_MAX) const;
 };
 
 // The study's problems, thinned by the shard and the budget. Throws InputError.

@@ -32,10 +32,10 @@ void Rounds::take(std::vector<Candidate*> candidates) {
   const TimeSpent spent(session_.wall_s["sample"]);
   std::erase_if(candidates, [](const Candidate* candidate) { return candidate->row->status != Status::ok; });
   std::ranges::shuffle(candidates, random_);
-  std::vector<RemoteBench::SampleOrder> orders;
+  std::vector<Bench::SampleOrder> orders;
   orders.reserve(candidates.size());
   for (const Candidate* candidate : candidates) orders.push_back({&candidate->job, candidate->estimate_us});
-  const std::vector<RemoteBench::SampleResult> results = session_.bench.sample(orders, cache_);
+  const std::vector<Bench::SampleResult> results = session_.bench.sample(orders, cache_);
   for (std::size_t i = 0; i < candidates.size(); ++i) {
     Candidate& candidate = *candidates[i];
     if (const auto* failure = std::get_if<RowFailure>(&results[i])) {
@@ -53,8 +53,9 @@ void Rounds::take(std::vector<Candidate*> candidates) {
 void Rounds::note_card_state(const std::vector<Candidate*>& candidates) {
   const TimeSpent spent(session_.wall_s["sample"]);
   const auto state = session_.bench.card_state();
+  if (state) session_.note_clock(state->clock_mhz);
   for (const Candidate* candidate : candidates) {
-    if (state && candidate->row->status == Status::ok) add_card_notes(*candidate->row, *state, session_.device);
+    if (state && candidate->row->status == Status::ok) add_card_notes(*candidate->row, *state, session_.top_clock_mhz);
   }
 }
 

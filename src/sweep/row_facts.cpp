@@ -28,12 +28,12 @@ Row blank_row(const ProblemSpace& space, std::int64_t variant, const DeviceInfo&
           .cache = name_of(study.cache)};
 }
 
-const Launch* main_launch(const Job& job, RemoteBench& bench) {
+const Launch* main_launch(const Job& job, Bench& bench) {
   const std::vector<const Launch*> launches = job.plan.launches();
   if (launches.empty()) return nullptr;
   if (std::ranges::all_of(launches, [&](const Launch* launch) { return launch->kernel == launches.front()->kernel; }))
     return launches.front();
-  const auto times_us = bench.ask_about<std::vector<double>>(job, protocol::TimeSteps{job.id});
+  const auto times_us = bench.time_steps_us(job);
   std::map<std::string, double> kernel_us;
   for (std::size_t i = 0; i < times_us.size(); ++i) {
     if (const auto* launch = std::get_if<Launch>(&job.plan.steps[i])) kernel_us[launch->kernel] += times_us[i];
@@ -63,6 +63,12 @@ void add_resources(Row& row, const CompiledKernel& kernel, const Launch& launch,
   if (result.groups_per_unit == 0) throw RowFailure(Status::skipped, result.message);
 }
 
+void add_compiler_facts(Row& row, const Job& job, const DeviceInfo& device) {
+  if (job.program) row.compiler = job.program->compiler;
+  for (const Launch* launch : job.plan.launches())
+    add_resources(row, job.program->kernel(launch->kernel), *launch, device);
+}
+
 void add_cache_notes(Row& row, const Plan& plan, const DeviceInfo& device) {
   if (!row.gb_per_s) return;
   if (plan.footprint_bytes() <= device.cache_bytes) {
@@ -74,24 +80,16 @@ void add_cache_notes(Row& row, const Plan& plan, const DeviceInfo& device) {
   }
 }
 
-void add_card_notes(Row& row, const CardState& state, const DeviceInfo& device) {
-  const double clock_share = state.clock_mhz / static_cast<double>(device.clock_mhz);
+void add_card_notes(Row& row, const CardState& state, std::int64_t top_clock_mhz) {
+  const double clock_share = state.clock_mhz / static_cast<double>(top_clock_mhz);
   const bool is_throttled = clock_share > 0 && clock_share < 0.95;
   const bool is_shared = state.lost_share > 0.1;
   // In steps of 5%, so that rows share one note.
   if (is_throttled)
     row.add_note(fmt::format("the card was throttled or held to about {:.0f}% of its {} MHz",
-                             std::floor(clock_share * 20) * 5, device.clock_mhz));
+                             std::floor(clock_share * 20) * 5, top_clock_mhz));
   if (is_shared) row.add_note("another process was using the card, so the times may be too long");
   row.is_disturbed |= is_throttled || is_shared;
-}
-
-void add_memory_notes(Row& row, const Plan& plan, const DeviceInfo& device) {
-  if (device.backend != Backend::opencl || device.vendor != Vendor::nvidia ||
-      std::ranges::count(plan.buffers, Space::constant, &Buffer::space) == 0)
-    return;
-  row.add_note(
-      "NVIDIA's OpenCL driver reads a constant argument as it reads global memory; CUDA uses the constant cache");
 }
 
 void add_verification_notes(Row& row, const Plan& plan) {
@@ -118,12 +116,13 @@ void add_metrics(Row& row, const ProblemSpace& space, Session& session) {
   NamedValues measured{{"median_us", Value(row.median_us.value_or(0))}};
   if (!buffers.empty()) {
     const Job job = session.job_for(space.resolve(row.variant, session.device));
-    for (const Metric& figure :
-         session.bench.ask_about<std::vector<Metric>>(job, protocol::Summarize{job.id, buffers})) {
+    for (const Metric& figure : session.bench.summarize(job, buffers)) {
       measured.emplace_back(figure.name, Value(figure.value.value_or(0)));
     }
   }
-  row.metrics = resolve_metrics(study, space.variants.at(row.variant), session.device, measured);
+  DeviceInfo device = session.device;
+  device.clock_mhz = session.top_clock_mhz;
+  row.metrics = resolve_metrics(study, space.variants.at(row.variant), device, measured);
 }
 
 }  // namespace warpsweep

@@ -11,21 +11,21 @@ namespace warpsweep {
 Row blank_row(const ProblemSpace& space, std::int64_t variant, const DeviceInfo& device);
 
 // The launch of the kernel that takes longest; null where nothing is launched. With several kernels it runs the job.
-const Launch* main_launch(const Job& job, RemoteBench& bench);
+const Launch* main_launch(const Job& job, Bench& bench);
 
 occupancy::Usage usage_of(const CompiledKernel& kernel, const Launch& launch);
 
 // Registers, shared memory, spills and occupancy, as far as they are known.
 void add_resources(Row& row, const CompiledKernel& kernel, const Launch& launch, const DeviceInfo& device);
 
+// What the compiler tells of all the job's launches.
+void add_compiler_facts(Row& row, const Job& job, const DeviceInfo& device);
+
 // Warns where the rate is the cache's rather than the memory's.
 void add_cache_notes(Row& row, const Plan& plan, const DeviceInfo& device);
 
 // Says so on the row where the card was throttled or shared.
-void add_card_notes(Row& row, const CardState& state, const DeviceInfo& device);
-
-// Says so where the driver does not use the memory that the config names.
-void add_memory_notes(Row& row, const Plan& plan, const DeviceInfo& device);
+void add_card_notes(Row& row, const CardState& state, std::int64_t top_clock_mhz);
 
 // Says so where a check that the row passed proves little.
 void add_verification_notes(Row& row, const Plan& plan);

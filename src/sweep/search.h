@@ -6,7 +6,7 @@
 
 namespace warpsweep {
 
-// Decides which variants of a space come next.
+// Decides which variants of a problem come next.
 class Search {
  public:
   Search(const ProblemSpace& space, const SweepOptions& options);

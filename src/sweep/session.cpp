@@ -1,18 +1,19 @@
 #include "sweep/session.h"
 
+#include <cmath>
+
 #include "base/clock.h"
 
 namespace warpsweep {
 
-Session::Session(DeviceInfo info, const SweepOptions& sweep_options, std::unique_ptr<Worker> worker)
-    : device(std::move(info)),
-      options(sweep_options),
-      compiler(device, options.compile),
-      bench(device, {.seed = options.seed}, options.compile, compiler, std::move(worker)) {}
-
 Job Session::job_for(const ResolvedVariant& resolved) {
   const TimeSpent spent(wall_s["compile"]);
   return make_job(resolved, device, compiler);
+}
+
+// A driver may state a typical clock, which the card exceeds. Less than a percent is the reading's own error.
+void Session::note_clock(double clock_mhz) {
+  if (clock_mhz > 1.01 * static_cast<double>(top_clock_mhz)) top_clock_mhz = std::llround(clock_mhz);
 }
 
 }  // namespace warpsweep

@@ -2,22 +2,22 @@
 
 #include <map>
 
+#include "sweep/job.h"
 #include "sweep/options.h"
-#include "sweep/remote_bench.h"
 
 namespace warpsweep {
 
-// One device during a sweep, with its compilers and its worker.
+// One device during a sweep.
 struct Session {
-  Session(DeviceInfo info, const SweepOptions& sweep_options, std::unique_ptr<Worker> worker);
-
-  Job job_for(const ResolvedVariant& resolved);
-
   DeviceInfo device;
   const SweepOptions& options;
-  CompilePool compiler;
-  RemoteBench bench;
+  Compiler& compiler;
+  Bench& bench;
   std::map<std::string, double> wall_s;
+  std::int64_t top_clock_mhz = device.clock_mhz;  // The highest that was stated or seen.
+
+  Job job_for(const ResolvedVariant& resolved);
+  void note_clock(double clock_mhz);
 };
 
 }  // namespace warpsweep

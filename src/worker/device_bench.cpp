@@ -10,7 +10,7 @@ DeviceBench::DeviceBench(Device& device, DeviceInfo info, const std::string& sup
     : device_(device),
       info_(std::move(info)),
       announce_(std::move(announce)),
-      support_(device, info_, support_binary),
+      support_(device, info_, support_binary, options.support_threads),
       pool_(support_, info_, options.seed, options.has_guards),
       verifier_(support_, announce_),
       stopwatch_(support_) {}

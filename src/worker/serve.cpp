@@ -5,10 +5,13 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <fcntl.h>
 #include <array>
 #include <csignal>
 #include <fstream>
 
+#include "backends/compiling.h"
+#include "backends/table.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "process/framing.h"
@@ -22,8 +25,6 @@ using namespace protocol;
 
 class Server {
  public:
-  explicit Server(const Driver& (*drivers)(Backend)) : drivers_(drivers) {}
-
   void answer(const Request& request) {
     try {
       send(std::visit([this](const auto& each) { return handle(each); }, request));
@@ -32,7 +33,9 @@ class Server {
     } catch (const RowFailure& failure) {
       send(Failure{failure.status, failure.what(), failure.status == Status::fault});
     } catch (const NoDeviceError& error) {
-      send(Failure{.message = error.what(), .lacks_library = true});
+      send(Failure{.message = error.what(), .is_machines_fault = true});
+    } catch (const OutputError& error) {
+      send(Failure{Status::fault, error.what(), false, std::holds_alternative<Compile>(request)});
     } catch (const std::bad_alloc&) {
       send(Failure{Status::skipped, "out of host memory", true});
     } catch (const std::exception& error) {
@@ -45,10 +48,14 @@ class Server {
     if (!socket_.write_all(framed(encode(reply)))) _exit(0);
   }
 
-  Reply handle(const ListDevices& request) { return drivers_(request.backend).list_devices(); }
+  static Reply handle(const ListDevices& request) { return list_devices(backend_named(request.backend)); }
   Reply handle(const Compile& request) {
     send(Phase::compiling);
-    return drivers_(request.target.backend).compile(request.program, request.target);
+    return compile(backend_of(request.target), request.program, request.target, request.scratch_folder);
+  }
+
+  static Reply handle(const IdentifyToolchains& request) {
+    return identify_toolchains(backend_of(request.target), request.target);
   }
   Reply handle(const Check& request) { return bench_->check(request.id, request.against); }
   Reply handle(const TakeSample& request) { return bench_->sample(request.id, request.cache, request.estimate_us); }
@@ -63,7 +70,7 @@ class Server {
 
   void carry_out(const OpenDevice& request) {
     info_ = request.device;
-    device_ = drivers_(info_.backend).open(info_);
+    device_ = backend_of(info_).runtime.open(info_);
   }
   void carry_out(const StartBench& request) {
     bench_ = std::make_unique<DeviceBench>(*device_, info_, request.support_binary, request.options,
@@ -81,7 +88,6 @@ class Server {
     if (request.all_data) bench_->forget_data();
   }
 
-  const Driver& (*drivers_)(Backend);
   Descriptor socket_{worker_socket};
   DeviceInfo info_;
   std::unique_ptr<Device> device_;
@@ -99,9 +105,10 @@ void become_expendable() {
 
 }  // namespace
 
-void serve(const Driver& (*driver_for)(Backend)) {
+void serve() {
   become_expendable();
-  Server server(driver_for);
+  fcntl(worker_socket, F_SETFD, FD_CLOEXEC);  // A compiler that outlived this process would hide its end.
+  Server server;
   std::string received;
   std::array<char, 65536> chunk{};
   while (true) {

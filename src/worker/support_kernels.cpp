@@ -38,9 +38,10 @@ std::int64_t Region::offset_of(std::int64_t index) const {
   return offset_bytes + index / row_scalars * pitch_bytes + index % row_scalars * bytes_of(scalar);
 }
 
-SupportKernels::SupportKernels(Device& device, DeviceInfo info, const std::string& binary)
+SupportKernels::SupportKernels(Device& device, DeviceInfo info, const std::string& binary, std::int64_t threads)
     : device_(device),
       info_(std::move(info)),
+      threads_(info_.is_gpu ? threads : 1),
       module_(device.load(binary)),
       findings_(device.allocate(sizeof(Findings), Space::global)) {
   clear_findings();
@@ -58,8 +59,7 @@ Findings SupportKernels::read_findings() {
 }
 
 void SupportKernels::launch_over(const std::string& kernel, std::int64_t count, std::vector<DeviceArgument> arguments) {
-  const std::int64_t threads = info_.is_gpu ? std::min<std::int64_t>(256, info_.max_threads) : 1;
-  device_.launch({module_.get(), kernel, {{threads, 1, 1}}, {{ceil_div(count, stretch), 1, 1}}, std::move(arguments)});
+  device_.launch({module_.get(), kernel, {{threads_, 1, 1}}, {{ceil_div(count, stretch), 1, 1}}, std::move(arguments)});
 }
 
 std::optional<Difference> SupportKernels::sweep(const std::string& kernel, const Region& region,

@@ -28,7 +28,7 @@ struct Difference {
 // Drives kernels/support.cl. Only a count and an index come back from a check; the data stays on the device.
 class SupportKernels {
  public:
-  SupportKernels(Device& device, DeviceInfo info, const std::string& binary);
+  SupportKernels(Device& device, DeviceInfo info, const std::string& binary, std::int64_t threads = 256);
 
   void fill(const Region& region, const Fill& fill, std::uint64_t seed);
   std::optional<Difference> compare_with_fill(const Region& region, const Fill& fill, std::uint64_t seed);
@@ -51,6 +51,7 @@ class SupportKernels {
 
   Device& device_;
   DeviceInfo info_;
+  std::int64_t threads_;
   std::unique_ptr<Module> module_;
   std::unique_ptr<Memory> findings_;
   std::unique_ptr<Memory> eviction_data_;

@@ -33,7 +33,7 @@ std::string plans(const std::string& config) {
   std::string text;
   for (const auto& problem : variants_by_problem(study, {})) {
     for (const Variant& variant : problem) {
-      const Plan plan = resolve_variant(study, variant, {}).plan;
+      const Plan plan = resolve_variant(study, variant, {.backend = study.backends().front()}).plan;
       const Launch& launch = *plan.launches().front();
       text += fmt::format("({}, {}, '{}', '{}', {}, '{}'),", literal(Value(variant.problem)),
                           literal(Value(variant.parameters)), launch.work_group.text(), launch.groups.text(),

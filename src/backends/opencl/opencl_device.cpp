@@ -2,8 +2,8 @@
 #include <functional>
 #include <thread>
 
-#include "backends/opencl/opencl_driver.h"
 #include "backends/opencl/resources.h"
+#include "backends/opencl/runtime.h"
 #include "backends/seam/spin_gate.h"
 
 namespace warpsweep::opencl {
@@ -82,7 +82,9 @@ class OpenclDevice : public Device {
   }
 
   // NVIDIA's driver holds work behind a user event on the host, and then submits it at the host's pace.
+  // A user event does not hold AMD's either, and its devices have no kernel to wait in.
   void close_gate(Module& support) override {
+    if (info_.vendor == Vendor::amd) return;
     checked([&] {
       if (info_.vendor == Vendor::nvidia && info_.has_pinned) return launch(spin_gate().closing_launch(support));
       const std::vector<cl::Event> gate{user_gate_ = cl::UserEvent(context_)};
@@ -95,6 +97,7 @@ class OpenclDevice : public Device {
     return checked([&] {
       flush();
       if (spin_gate_) return spin_gate_->open();
+      if (!user_gate_()) return false;
       user_gate_.setStatus(CL_COMPLETE);
       return true;
     });

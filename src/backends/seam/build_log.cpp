@@ -1,5 +1,7 @@
 #include "backends/seam/build_log.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "occupancy/resource_report.h"
 #include "plan/status.h"
@@ -20,14 +22,27 @@ void add_ptxas_resources(CompiledProgram& program, const std::string& log) {
   }
 }
 
-void fail_build(const std::string& log, const std::string& hints) {
+void fail_build(const std::string& log, BuildStage stage, const std::string& hints) {
   constexpr std::size_t longest_message = 4000;
+  std::size_t errors = 0;
   for (const std::string& line : split(log, '\n')) {
-    if (line.starts_with("ptxas") && line.find("uses too much") != std::string::npos) {
-      throw RowFailure(Status::skipped, trimmed(line.substr(line.find(':') + 1)));
-    }
+    if (line.starts_with("ptxas") && mentions(line, {"uses too much"}))
+      throw BuildFailure(Status::skipped, trimmed(line.substr(line.find(':') + 1)), BuildStage::certain, 1);
+    errors += mentions(line, {": error"}) ? 1 : 0;
   }
-  throw RowFailure(Status::compile_error, trimmed(trimmed(log.substr(0, longest_message)) + "\n" + hints));
+  throw BuildFailure(Status::compile_error, trimmed(trimmed(log.substr(0, longest_message)) + "\n" + hints), stage,
+                     errors);
+}
+
+bool mentions(const std::string& log, std::initializer_list<std::string_view> marks) {
+  return std::ranges::any_of(marks, [&](std::string_view mark) { return log.find(mark) != std::string::npos; });
+}
+
+std::string word_after(std::string_view mark, const std::string& code) {
+  const std::size_t at = code.find(mark);
+  if (at == std::string::npos) return "";
+  const std::string_view rest = std::string_view(code).substr(at + mark.size());
+  return {rest.begin(), std::ranges::find_if_not(rest, is_identifier_char)};
 }
 
 }  // namespace warpsweep

@@ -7,19 +7,12 @@
 #include <string>
 #include <vector>
 
+#include "base/handle.h"
 #include "plan/buffer.h"
 #include "plan/device_info.h"
 #include "plan/status.h"
 
 namespace warpsweep {
-
-// Something that a driver owns until this is destroyed.
-struct Handle {
-  Handle() = default;
-  Handle(const Handle&) = delete;
-  Handle& operator=(const Handle&) = delete;
-  virtual ~Handle() = default;
-};
 
 struct Memory : Handle {
   virtual std::unique_ptr<Memory> view(std::int64_t offset_bytes, std::int64_t bytes) = 0;

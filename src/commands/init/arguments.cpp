@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 
 #include "base/text.h"
@@ -13,8 +14,9 @@ namespace {
 
 class ArgumentGuesser {
  public:
-  ArgumentGuesser(const std::vector<Variable>& variables, const Body& body, const Sizes& sizes, bool is_cuda)
-      : leaves_(leaves(variables)), body_(body), sizes_(sizes), is_cuda_(is_cuda) {}
+  ArgumentGuesser(const std::vector<Variable>& variables, const Body& body, const Sizes& sizes,
+                  const Language& language)
+      : leaves_(leaves(variables)), body_(body), sizes_(sizes), language_(language) {}
 
   std::vector<ArgumentDraft> drafts(const std::vector<Variable>& variables) const {
     std::vector<ArgumentDraft> all;
@@ -45,7 +47,7 @@ class ArgumentGuesser {
     return argument;
   }
 
-  Element element_of(const Variable& variable) const { return stored_element(variable, is_cuda_); }
+  Element element_of(const Variable& variable) const { return stored_element(variable, language_); }
   const Variable* pitch_of(const Variable& buffer) const { return find_pitch(buffer, leaves_, sizes_); }
 
   void add_value(const Variable& variable, ArgumentDraft& argument) const {
@@ -189,7 +191,7 @@ class ArgumentGuesser {
   std::vector<const Variable*> leaves_;
   const Body& body_;
   const Sizes& sizes_;
-  bool is_cuda_;
+  const Language& language_;
 };
 
 }  // namespace
@@ -206,8 +208,8 @@ std::string per_thread(const Sizes& sizes, std::int64_t factor) {
 }
 
 std::vector<ArgumentDraft> guess_arguments(const std::vector<Variable>& variables, const Body& body, const Sizes& sizes,
-                                           bool is_cuda) {
-  return ArgumentGuesser(variables, body, sizes, is_cuda).drafts(variables);
+                                           const Language& language) {
+  return ArgumentGuesser(variables, body, sizes, language).drafts(variables);
 }
 
 }  // namespace warpsweep::init

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backends/seam/language.h"
 #include "commands/init/sizes.h"
 
 namespace warpsweep::init {
@@ -15,7 +16,7 @@ struct ArgumentDraft {
 };
 
 std::vector<ArgumentDraft> guess_arguments(const std::vector<Variable>& variables, const Body& body, const Sizes& sizes,
-                                           bool is_cuda);
+                                           const Language& language);
 
 // One element for each thread of a group.
 std::string per_thread(const Sizes& sizes, std::int64_t factor);

@@ -6,6 +6,7 @@
 
 #include <cerrno>
 
+#include "backends/table.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "commands/init/config_text.h"
@@ -37,9 +38,9 @@ std::string seen_from(const fs::path& config, const fs::path& path) {
 
 Outcome write_config(const Request& request) {
   const fs::path kernel = request.kernel_file;
-  const std::string language = lowercase(kernel.extension().string());
-  if (language != ".cl" && language != ".cu")
-    throw LocatedError(kernel, "a kernel's file ends in .cl for OpenCL or in .cu for CUDA");
+  const Backend* const backend = backend_for_file(kernel);
+  if (!backend || std::ranges::count(backend->language.compiled_endings, lowercase(kernel.extension().string())) > 0)
+    throw LocatedError(kernel, "init reads a kernel's source, whose name ends in " + kernel_endings());
   Outcome outcome{request.out.empty() ? fs::path(kernel).replace_extension(".json") : fs::path(request.out)};
   KernelPaths paths{seen_from(outcome.config, kernel)};
   for (const std::string& folder : request.include_dirs) {
@@ -48,12 +49,13 @@ Outcome write_config(const Request& request) {
     paths.include_dirs.push_back(seen_from(outcome.config, folder));
   }
 
-  // Loaded as for OpenCL, which pastes the includes in. A portable kernel is read as OpenCL too, since only there
-  // does every parameter keep its name and space.
+  Language pasting = backend->language;
+  pasting.pastes_includes = true;
   const KernelSource source =
-      load_kernel_source({}, kernel, {request.include_dirs.begin(), request.include_dirs.end()}, Backend::opencl);
-  const bool is_cuda = language == ".cu" && !source.is_portable;
-  const Draft draft = located(kernel, [&] { return draft_config(source.text, is_cuda, request.kernel_name); });
+      load_kernel_source({}, kernel, {request.include_dirs.begin(), request.include_dirs.end()}, pasting);
+  // A portable kernel is read as a .cl file, since only there does every parameter keep its name and space.
+  const Language& language = (source.is_portable ? backend_for_file("portable.cl") : backend)->language;
+  const Draft draft = located(kernel, [&] { return draft_config(source.text, language, request.kernel_name); });
   ConfigText config = config_text(draft, paths);
   write_new_file(outcome.config, config.text);
   for (const StudyDraft& study : draft.studies) outcome.kernels.push_back(study.name);

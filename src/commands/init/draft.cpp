@@ -10,7 +10,7 @@
 namespace warpsweep::init {
 namespace {
 
-// CUDA's __constant__ variables are no parameters, but a config fills them as arguments of the same names.
+// __constant__ variables are no parameters, but a config fills them as arguments of the same names.
 void add_constant_symbols(Code code, const Outline& outline, TypeAxes& types, std::vector<Variable>& variables) {
   for (const Code statement : outline.constant_symbols) {
     for (Variable& symbol : read_declarators(statement, outline, types)) {
@@ -48,7 +48,7 @@ StudyDraft draft_study(const Function& kernel, const Outline& outline, const Pre
   study.grid_counts_groups = sizes.grid_counts_groups();
   if (const auto bytes = dynamic_shared_element_bytes(code, outline, types))
     study.shared_bytes = per_thread(sizes, *bytes);
-  study.arguments = guess_arguments(variables, body, sizes, outline.is_cuda);
+  study.arguments = guess_arguments(variables, body, sizes, outline.language);
   return study;
 }
 
@@ -61,17 +61,16 @@ std::vector<const Function*> chosen_kernels(const Outline& outline, const std::s
     if (wanted.empty() || function.name == wanted || function.name.ends_with("::" + wanted))
       kernels.push_back(&function);
   }
-  if (names.empty())
-    throw InputError(fmt::format("it defines no {} function", outline.is_cuda ? "__global__" : "kernel"));
+  if (names.empty()) throw InputError(fmt::format("it defines no {} function", outline.language.kernel_keyword));
   if (kernels.empty()) throw InputError(unknown_name("kernel", wanted, names));
   return kernels;
 }
 
 }  // namespace
 
-Draft draft_config(std::string_view source, bool is_cuda, const std::string& kernel_name) {
-  const Preprocessed file = preprocess(source, is_cuda);
-  const Outline outline = read_outline(file.tokens, is_cuda);
+Draft draft_config(std::string_view source, const Language& language, const std::string& kernel_name) {
+  const Preprocessed file = preprocess(source, language);
+  const Outline outline = read_outline(file.tokens, language);
   const std::vector<const Function*> kernels = chosen_kernels(outline, kernel_name);
   Draft draft;
   for (const Function* kernel : kernels) {

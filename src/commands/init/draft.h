@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backends/seam/language.h"
 #include "commands/init/arguments.h"
 #include "commands/init/tuning.h"
 
@@ -22,6 +23,6 @@ struct Draft {
 };
 
 // For the kernel of that name, or else for each one in the source, whose includes are pasted in. Throws InputError.
-Draft draft_config(std::string_view source, bool is_cuda, const std::string& kernel_name);
+Draft draft_config(std::string_view source, const Language& language, const std::string& kernel_name);
 
 }  // namespace warpsweep::init

@@ -8,17 +8,17 @@
 namespace warpsweep::init {
 namespace {
 
-bool is_built_in(const std::string& name) {
+bool is_built_in(const std::string& name, const Outline& outline) {
   const auto starts = [&](const std::string& prefix) { return name.starts_with(prefix); };
   return is_any(name,
                 "return break continue default else do true false nullptr NULL this void const volatile auto warpSize "
                 "threadIdx blockIdx blockDim gridDim INFINITY NAN MAXFLOAT HUGE_VAL HUGE_VALF WG_X WG_Y WG_Z global "
                 "local constant private restrict") ||
-         std::ranges::any_of(
-             split("_ CL_ CLK_ cuda CUDA FLT_ DBL_ HALF_ M_ INT_ UINT_ LONG_ ULONG_ LLONG_ ULLONG_ CHAR_ "
-                   "UCHAR_ SHRT_ USHRT_ INT32_ UINT32_ INT64_ UINT64_ SIZE_MAX memory_ WS_ MEMORY_",
-                   ' '),
-             starts) ||
+         std::ranges::any_of(split("_ FLT_ DBL_ HALF_ M_ INT_ UINT_ LONG_ ULONG_ LLONG_ ULLONG_ CHAR_ "
+                                   "UCHAR_ SHRT_ USHRT_ INT32_ UINT32_ INT64_ UINT64_ SIZE_MAX memory_ WS_ MEMORY_",
+                                   ' '),
+                             starts) ||
+         std::ranges::any_of(outline.language.built_in_prefixes, starts) ||
          (name == lowercase(name) && find_element_type(name));
 }
 
@@ -36,9 +36,9 @@ bool is_declared_at(Code code, std::size_t i, const Outline& outline) {
   if (before == "&" && is_any(at(code, i - 2), "( ,")) return true;
   const std::string& type = at(code, i - 2);
   if (is_any(before, "> >>") && is_any(after, "; , )") && is_any(at(code, i - 3), "< , const")) {
-    return is_built_in(type) || outline.records.contains(at(code, i - 4));
+    return is_built_in(type, outline) || outline.records.contains(at(code, i - 4));
   }
-  return is_any(before, "* &") && ((is_built_in(type) && !type.starts_with("WG_") && type != "warpSize") ||
+  return is_any(before, "* &") && ((is_built_in(type, outline) && !type.starts_with("WG_") && type != "warpSize") ||
                                    outline.aliases.contains(type) || outline.records.contains(type));
 }
 
@@ -54,7 +54,7 @@ Tokens free_names(Code code, Code file, const Outline& outline) {
   }
   Tokens names;
   for (const std::string& token : code) {
-    if (!is_identifier(token) || !known.insert(token).second || is_built_in(token)) continue;
+    if (!is_identifier(token) || !known.insert(token).second || is_built_in(token, outline)) continue;
     if (!outline.aliases.contains(token) && !outline.records.contains(token)) names.push_back(token);
   }
   return names;

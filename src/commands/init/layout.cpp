@@ -4,9 +4,9 @@
 
 namespace warpsweep::init {
 
-Element stored_element(const Variable& variable, bool is_cuda) {
+Element stored_element(const Variable& variable, const Language& language) {
   if (variable.kind != Variable::Kind::record) {
-    const bool is_padded = variable.type.lanes == 3 && !is_cuda;
+    const bool is_padded = variable.type.lanes == 3 && language.pads_vectors;
     return {{variable.type.scalar, is_padded ? 4 : variable.type.lanes}, 1, is_padded};
   }
   const std::vector<const Variable*> fields = leaves(variable.fields);
@@ -15,7 +15,7 @@ Element stored_element(const Variable& variable, bool is_cuda) {
     return {fields[0]->type, std::ssize(fields), true};
   std::int64_t widest = 1;
   for (const Variable* field : fields)
-    widest = std::max(widest, field->is_pointer ? 8 : stored_element(*field, is_cuda).type.bytes());
+    widest = std::max(widest, field->is_pointer ? 8 : stored_element(*field, language).type.bytes());
   return {{Scalar::u8}, widest * std::ssize(fields), true};
 }
 

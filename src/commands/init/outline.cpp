@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 
 #include "base/error.h"
@@ -67,8 +68,8 @@ class OutlineReader {
     function.name += head[open - 1];
     function.parameters = inside(head, open);
     const Code specifiers = head.first(open - 1);
-    function.is_kernel =
-        has(specifiers, "__global__") || has(specifiers, "__kernel") || (!outline.is_cuda && has(specifiers, "kernel"));
+    function.is_kernel = has(specifiers, "__global__") || has(specifiers, "__kernel") ||
+                         (outline.language.has_bare_keywords && has(specifiers, "kernel"));
     outline.functions.push_back(std::move(function));
   }
 
@@ -137,8 +138,8 @@ Tokens without_attributes(Code code) {
   return bare;
 }
 
-Outline read_outline(Code code, bool is_cuda) {
-  OutlineReader reader{{.is_cuda = is_cuda}};
+Outline read_outline(Code code, const Language& language) {
+  OutlineReader reader{{.language = language}};
   reader.read(code, "", 0);
   return std::move(reader.outline);
 }

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "backends/seam/language.h"
 #include "commands/init/code.h"
 
 namespace warpsweep::init {
@@ -24,19 +25,19 @@ struct Record {
 
 // What a file declares outside functions. It points into the file's tokens. Types go by their unqualified names.
 struct Outline {
-  bool is_cuda = false;
+  const Language& language;
   std::vector<Function> functions;
   std::map<std::string, Record> records;
   std::map<std::string, Tokens> aliases;
   std::set<std::string> enumerators;
   std::map<std::string, std::int64_t> constants;
-  std::vector<Code> constant_symbols;  // CUDA's __constant__ variables that the host must fill.
+  std::vector<Code> constant_symbols;  // The __constant__ variables that the host must fill.
   std::vector<Code> dynamic_shared;
 
   std::optional<std::int64_t> value_of(Code expression) const;
 };
 
-Outline read_outline(Code code, bool is_cuda);
+Outline read_outline(Code code, const Language& language);
 
 // The declaration without attributes, alignment and launch bounds.
 Tokens without_attributes(Code code);

@@ -18,10 +18,8 @@ struct Macro {
 
 class Preprocessor {
  public:
-  explicit Preprocessor(bool is_cuda) {
-    const char* const predefined = is_cuda ? "__CUDACC__ 1,__CUDACC_RTC__ 1,__CUDA_ARCH__ 750,__cplusplus 201703"
-                                           : "__OPENCL_VERSION__ 120,__OPENCL_C_VERSION__ 120,cl_khr_fp64 1";
-    for (const std::string& definition : split(predefined, ',')) define(definition);
+  explicit Preprocessor(const Language& language) {
+    for (const std::string& definition : language.predefined_macros) define(definition);
   }
 
   Preprocessed run(std::string_view text) {
@@ -163,6 +161,6 @@ class Preprocessor {
 
 }  // namespace
 
-Preprocessed preprocess(std::string_view text, bool is_cuda) { return Preprocessor(is_cuda).run(text); }
+Preprocessed preprocess(std::string_view text, const Language& language) { return Preprocessor(language).run(text); }
 
 }  // namespace warpsweep::init

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "backends/seam/language.h"
 #include "commands/init/code.h"
 
 namespace warpsweep::init {
@@ -13,6 +14,6 @@ struct Preprocessed {
 };
 
 // Follows #define and #if in text whose includes are pasted in already. Throws InputError past its limits.
-Preprocessed preprocess(std::string_view text, bool is_cuda);
+Preprocessed preprocess(std::string_view text, const Language& language);
 
 }  // namespace warpsweep::init

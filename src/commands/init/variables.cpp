@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <utility>
 
@@ -72,7 +73,7 @@ class VariableReader {
 
  private:
   bool read_qualifier(const std::string& token, Variable& marks) const {
-    const std::string word = !outline_.is_cuda && !token.starts_with("__") ? "__" + token : token;
+    const std::string word = outline_.language.has_bare_keywords && !token.starts_with("__") ? "__" + token : token;
     if (is_any(word, "__write_only __read_write")) throw InputError("a config cannot pass an image that is written");
     if (token == "*" && marks.is_pointer) throw InputError("a config cannot pass a pointer to pointers");
     marks.is_const |= token == "const" && !marks.is_pointer;
@@ -89,7 +90,7 @@ class VariableReader {
     if (bindings.contains(name)) return bindings.at(name);
     if (axes_.contains(name)) return {.type = parse_element_type(axes_[name]), .type_axis = name};
     if (outline_.records.contains(name)) return record(outline_.records.at(name), arguments, bindings);
-    if (is_any(name, "image2d_t cudaTextureObject_t")) return {.kind = Variable::Kind::texture};
+    if (name == outline_.language.texture_type) return {.kind = Variable::Kind::texture};
     if (name == "sampler_t") return {.kind = Variable::Kind::sampler};
     if (outline_.aliases.contains(name)) return read(outline_.aliases.at(name), {}, false);
     if (name == "void") return {.type = {Scalar::u8}};

@@ -4,32 +4,41 @@
 
 #include "base/enum_names.h"
 #include "base/json_types.h"
-#include "commands/inspect/compiled_target.h"
-#include "process/tool.h"
 #include "results/json_fields.h"
 
 namespace warpsweep {
 namespace {
 
-std::string disassembled(const std::string& cubin, const std::vector<CompiledKernel>& kernels) {
-  const auto tool = find_tool({"cuobjdump"});
-  if (!tool)
-    throw NoDeviceError("SASS needs cuobjdump and nvdisasm, from the CUDA Toolkit, on the PATH; --format ptx does not");
-  const MemoryFile file(cubin);
-  std::vector<std::string> command{*tool, "-sass", file.path()};
-  if (kernels.size() == 1) command.insert(command.end(), {"-fun", kernels.front().symbol});
-  const ToolResult result = run_tool(command, Deadlines().compile_s);
-  if (!result.succeeded) throw NoDeviceError("cuobjdump failed: " + trimmed(result.output));
-  return result.output;
+// The lowest level first.
+std::vector<AssemblyFormat> formats_of(const CompiledProgram& compiled, const Backend& backend) {
+  if (compiled.is_assembly) return {AssemblyFormat::amd};
+  std::vector<AssemblyFormat> formats;
+  if (backend.disassemble) formats.push_back(AssemblyFormat::sass);
+  if (!compiled.ptx.empty()) formats.push_back(AssemblyFormat::ptx);
+  formats.push_back(AssemblyFormat::binary);
+  return formats;
 }
 
-std::vector<AssemblyFormat> formats_of(const Inspector& inspector) {
-  const DeviceInfo& device = inspector.device();
-  if (device.vendor == Vendor::amd && !inspector.is_live()) return {AssemblyFormat::amd};
-  if (device.vendor != Vendor::nvidia) return {AssemblyFormat::binary};
-  if (device.backend == Backend::opencl) return {AssemblyFormat::ptx, AssemblyFormat::binary};
-  if (find_tool({"cuobjdump"})) return {AssemblyFormat::sass, AssemblyFormat::ptx, AssemblyFormat::binary};
-  return {AssemblyFormat::ptx, AssemblyFormat::sass, AssemblyFormat::binary};
+void show_code(Assembly& assembly, const CompiledProgram& compiled, const Backend& backend, AssemblyFormat wanted) {
+  const std::vector<AssemblyFormat> formats = formats_of(compiled, backend);
+  if (wanted != AssemblyFormat::best && std::ranges::count(formats, wanted) == 0) {
+    std::vector<std::string> names;
+    std::ranges::transform(formats, std::back_inserter(names), name_of<AssemblyFormat>);
+    throw InputError(fmt::format("--format: this target gives {}, not {}", listed(names, "or"), name_of(wanted)));
+  }
+  assembly.format = wanted == AssemblyFormat::best ? formats.front() : wanted;
+  if (assembly.format == AssemblyFormat::sass) {
+    if (const auto code =
+            backend.disassemble(compiled.binary, assembly.kernels.size() == 1 ? assembly.kernels.front().symbol : "")) {
+      assembly.code = *code;
+      return;
+    }
+    if (wanted == AssemblyFormat::sass)
+      throw NoDeviceError(
+          "SASS needs cuobjdump and nvdisasm, from NVIDIA's toolkit, on the PATH; --format ptx does not");
+    assembly.format = formats.at(1);
+  }
+  assembly.code = assembly.format == AssemblyFormat::ptx ? compiled.ptx : compiled.binary;
 }
 
 std::vector<std::pair<const char*, std::optional<std::int64_t>>> resources_of(const CompiledKernel& kernel) {
@@ -41,25 +50,18 @@ std::vector<std::pair<const char*, std::optional<std::int64_t>>> resources_of(co
 }  // namespace
 
 Assembly assembly_of(Inspector& inspector, const SubjectRequest& request, AssemblyFormat format) {
-  const std::vector<AssemblyFormat> formats = formats_of(inspector);
-  if (format != AssemblyFormat::best && std::ranges::count(formats, format) == 0) {
-    std::vector<std::string> names;
-    std::ranges::transform(formats, std::back_inserter(names), name_of<AssemblyFormat>);
-    throw InputError(fmt::format("--format: this target gives {}, not {}", listed(names, "or"), name_of(format)));
-  }
   const DeviceInfo& device = inspector.device();
   const std::vector<Subject> subjects = subjects_of(request, device, inspector.is_live());
   std::set<std::string> codes;
   for (const Subject& subject : subjects) codes.insert(subject.program.key + subject.kernel);
 
   const auto compiled = inspector.compile(subjects.front().program);
-  const std::string target = compiled_target(*compiled, device);
+  const std::string target = compiled->target.empty() ? device.architecture : compiled->target;
   Assembly assembly{target.empty() ? device.name : target, subjects.front(), codes.size() - 1};
+  assembly.compiler = compiled->compiler;
   assembly.kernels =
       assembly.subject.kernel.empty() ? compiled->kernels : std::vector{compiled->kernel(assembly.subject.kernel)};
-  assembly.format = format == AssemblyFormat::best ? formats.front() : format;
-  assembly.code = assembly.format == AssemblyFormat::ptx ? compiled->ptx : compiled->binary;
-  if (assembly.format == AssemblyFormat::sass) assembly.code = disassembled(compiled->binary, assembly.kernels);
+  show_code(assembly, *compiled, backend_of(device), format);
   return assembly;
 }
 
@@ -85,7 +87,8 @@ std::string assembly_json(const Assembly& assembly) {
                               {"work_group", assembly.subject.work_group.text()},
                               {"format", name_of(assembly.format)},
                               {"kernels", nlohmann::ordered_json::array()},
-                              {"code", nullptr}};
+                              {"code", nullptr},
+                              {"compiler", assembly.compiler}};
   for (const CompiledKernel& kernel : assembly.kernels) {
     auto& entry = json["kernels"].emplace_back(nlohmann::ordered_json{{"name", kernel.name}});
     for (const auto& [name, amount] : resources_of(kernel)) entry[name] = amount;

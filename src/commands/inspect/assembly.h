@@ -14,6 +14,7 @@ struct Assembly {
   std::vector<CompiledKernel> kernels;
   AssemblyFormat format = AssemblyFormat::best;
   std::string code;
+  std::string compiler;
 };
 
 // Of the first variant that the request leaves. `best` is the lowest level that can be shown here.

@@ -4,9 +4,8 @@
 
 #include <algorithm>
 
-#include "commands/inspect/amd_compiler.h"
-#include "commands/inspect/compiled_target.h"
-#include "sweep/device_finder.h"
+#include "backends/compiling.h"
+#include "process/device_finder.h"
 #include "sweep/row_facts.h"
 
 namespace warpsweep {
@@ -17,8 +16,7 @@ DeviceInfo stand_in_for(const occupancy::Target& target) {
   const occupancy::Architecture& architecture = target.architecture;
   const bool is_nvidia = architecture.vendor == occupancy::Vendor::nvidia;
   constexpr std::int64_t memory_bytes = std::int64_t{16} << 30U;
-  return {.backend = is_nvidia ? Backend::cuda : Backend::opencl,
-          .name = target.name(),
+  return {.name = target.name(),
           .vendor = is_nvidia ? Vendor::nvidia : Vendor::amd,
           .architecture = target.compiler_target,
           .is_gpu = true,
@@ -35,7 +33,24 @@ DeviceInfo stand_in_for(const occupancy::Target& target) {
           .has_fp64 = true};
 }
 
-BoundedQuery query_for(const Subject& subject, const CompiledKernel& kernel, BoundedQuery query) {
+DeviceInfo absent_device(const occupancy::Target& target, const std::vector<std::string>& backends) {
+  if (target.architecture.vendor == occupancy::Vendor::intel) {
+    throw InputError("kernels compile for Intel only on the card: use --device, or type the figures in with --shared");
+  }
+  DeviceInfo device = stand_in_for(target);
+  const auto able = std::ranges::find_if(
+      backends, [&](const std::string& name) { return can_compile_for(backend_named(name), device); });
+  if (able == backends.end()) {
+    throw InputError(fmt::format(
+        "this kernel cannot be compiled for {} without the card: use --device, or write it with warpsweep/portable.h",
+        target.name()));
+  }
+  device.backend = *able;
+  device.toolchains = Worker({}).ask<std::string>(protocol::IdentifyToolchains{device});
+  return device;
+}
+
+occupancy::Query query_for(const Subject& subject, const CompiledKernel& kernel, occupancy::Query query) {
   if (query.label.empty()) query.label = kernel.name;
   query.usage = usage_of(kernel, {.work_group = subject.work_group, .shared_bytes = subject.dynamic_shared_bytes});
   if (kernel.sub_group_size) query.usage.sub_group_size = *kernel.sub_group_size;
@@ -50,24 +65,11 @@ BoundedQuery query_for(const Subject& subject, const CompiledKernel& kernel, Bou
 
 }  // namespace
 
-Inspector::Inspector(const occupancy::Target& target, const std::vector<Backend>& backends)
-    : device_(stand_in_for(target)), is_live_(false), target_(target) {
-  if (target.architecture.vendor == occupancy::Vendor::intel) {
-    throw InputError("kernels compile for Intel only on the card: use --device, or type the figures in with --shared");
-  }
-  if (std::ranges::count(backends, device_.backend) == 0) {
-    throw InputError(uses_clang() ? "a CUDA kernel cannot be compiled for AMD"
-                                  : "plain OpenCL C compiles for NVIDIA only on the card: use --device opencl, or "
-                                    "write it with warpsweep/portable.h");
-  }
-  // Without a device the compiler's version is not known, so its results must not be kept.
-  if (!uses_clang()) pool_.emplace(device_, CompileOptions{.uses_disk_cache = false});
-}
+Inspector::Inspector(const occupancy::Target& target, const std::vector<std::string>& backends)
+    : device_(absent_device(target, backends)), target_(target), pool_(device_, {}) {}
 
-Inspector::Inspector(const std::string& wanted_device, const std::vector<Backend>& backends)
-    : device_(DeviceFinder().choose(wanted_device, backends).front()),
-      is_live_(true),
-      pool_(std::in_place, device_, CompileOptions{}) {
+Inspector::Inspector(const std::string& wanted_device, const std::vector<std::string>& backends)
+    : device_(DeviceFinder().choose(wanted_device, backends).front()), pool_(device_, {}) {
   target_ = occupancy::find_target(device_.architecture.empty() ? device_.name : device_.architecture);
   if (target_) target_->units = device_.units;
 }
@@ -80,24 +82,19 @@ occupancy::Target Inspector::target() const {
 }
 
 CompilePool::Compiled Inspector::compile(const Program& program) {
-  if (!pool_ && !clang_results_.contains(program.key))
-    clang_results_[program.key] =
-        std::make_shared<CompiledProgram>(compile_for_amd(program, target(), Deadlines().compile_s));
-  CompilePool::Compiled compiled = pool_ ? pool_->get(program) : clang_results_.at(program.key);
-  require_runnable_target(*compiled, device_);
+  Compiler::Compiled compiled = pool_.get(program);
+  require_runnable_target(*compiled, device_.architecture);
   return compiled;
 }
 
-std::vector<BoundedQuery> Inspector::queries(const SubjectRequest& request) {
-  const std::vector<Subject> subjects = subjects_of(request, device_, is_live_);
+std::vector<occupancy::Query> Inspector::queries(const SubjectRequest& request) {
+  const std::vector<Subject> subjects = subjects_of(request, device_, is_live());
   const occupancy::Target modelled = target();
-  std::vector<BoundedQuery> all;
+  std::vector<occupancy::Query> all;
+  for (const Subject& subject : subjects) pool_.prefetch(subject.program);
   for (const Subject& subject : subjects) {
-    if (pool_) pool_->prefetch(subject.program);
-  }
-  for (const Subject& subject : subjects) {
-    BoundedQuery query{
-        {.target = modelled, .label = subject.label, .work_group = subject.work_group, .grid_groups = subject.groups}};
+    occupancy::Query query{
+        .target = modelled, .label = subject.label, .work_group = subject.work_group, .grid_groups = subject.groups};
     try {
       const auto compiled = compile(subject.program);
       if (compiled->kernels.empty())
@@ -110,7 +107,7 @@ std::vector<BoundedQuery> Inspector::queries(const SubjectRequest& request) {
       all.push_back(query);
     }
   }
-  if (subjects.front().label.empty()) std::ranges::stable_sort(all, {}, &BoundedQuery::label);
+  if (subjects.front().label.empty()) std::ranges::stable_sort(all, {}, &occupancy::Query::label);
   return all;
 }
 

@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 
+#include "backends/table.h"
 #include "base/enum_names.h"
 #include "study/catalogue.h"
 #include "study/config/axis_reader.h"
+#include "study/config/code_reader.h"
 #include "study/model/memory_names.h"
 #include "study/model/name_usage.h"
 #include "study/resolve/program_builder.h"
@@ -30,8 +33,7 @@ NamedValues command_line_macros(const Overrides& overrides) {
 }
 
 std::vector<Subject> kernel_file_subjects(const SubjectRequest& request, const DeviceInfo& device) {
-  const CodeSpec code{{{device.backend, load_kernel_source({}, request.name, {}, device.backend)}},
-                      {{device.backend, {}}}};
+  const CodeSpec code = code_of_file(request.name, request.include_dirs);
   const Plan plan{.steps = {Launch{.kernel = request.kernel}}};
   std::vector<Subject> subjects;
   for (const Shape& shape : requested_shapes(request.overrides)) {
@@ -63,7 +65,7 @@ void add_variant(std::vector<Subject>& subjects, const Study& study, const Varia
 
 }  // namespace
 
-bool is_kernel_file(const std::string& name) { return name.ends_with(".cl") || name.ends_with(".cu"); }
+bool is_kernel_file(const std::string& name) { return backend_for_file(name) != nullptr; }
 
 std::vector<Study> overridden_studies(const SubjectRequest& request) {
   std::vector<Study> studies = load_studies({request.name});
@@ -80,14 +82,13 @@ std::vector<Shape> requested_shapes(const Overrides& overrides) {
   return shapes;
 }
 
-std::vector<Backend> backends_of(const SubjectRequest& request) {
-  std::vector<Backend> backends{Backend::cuda, Backend::opencl};
-  if (request.name.ends_with(".cu")) return {Backend::cuda};
-  if (request.name.ends_with(".cl"))
-    return load_kernel_source({}, request.name, {}, Backend::opencl).is_portable ? backends
-                                                                                 : std::vector{Backend::opencl};
+std::vector<std::string> backends_of(const SubjectRequest& request) {
+  if (is_kernel_file(request.name)) return Study{.code = code_of_file(request.name, request.include_dirs)}.backends();
+  if (!request.include_dirs.empty())
+    throw InputError("--include-dir is for a kernel file; a config has kernel.include_dirs");
+  std::vector<std::string> backends = backend_names();
   for (const Study& study : overridden_studies(request))
-    std::erase_if(backends, [&](Backend backend) { return !study.runs_on(backend); });
+    std::erase_if(backends, [&](const std::string& backend) { return !study.runs_on(backend); });
   return backends;
 }
 

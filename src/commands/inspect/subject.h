@@ -10,6 +10,7 @@ struct SubjectRequest {
   std::string name;
   std::string kernel;  // Only this one, where it is not empty.
   Overrides overrides;
+  std::vector<std::string> include_dirs;  // For a kernel file.
 };
 
 // One kernel of one variant.
@@ -27,7 +28,7 @@ bool is_kernel_file(const std::string& name);
 // Of a request that names a config or a built-in study.
 std::vector<Study> overridden_studies(const SubjectRequest& request);
 
-std::vector<Backend> backends_of(const SubjectRequest& request);
+std::vector<std::string> backends_of(const SubjectRequest& request);
 
 // Throws InputError. Of a device that is not live, the facts are made up, so a grid that depends on them is left out.
 std::vector<Subject> subjects_of(const SubjectRequest& request, const DeviceInfo& device, bool is_live);

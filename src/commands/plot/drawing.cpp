@@ -10,9 +10,10 @@
 #include "base/embedded.h"
 #include "base/error.h"
 #include "base/files.h"
+#include "base/scratch_folder.h"
 #include "base/text.h"
+#include "base/tool.h"
 #include "process/child_process.h"
-#include "process/tool.h"
 
 namespace warpsweep {
 namespace {
@@ -22,31 +23,6 @@ namespace fs = std::filesystem;
 // The exit statuses of scripts/draw_report.py.
 constexpr int bad_input_status = 2;
 constexpr int lacks_libraries_status = 4;
-
-class ScratchFolder {
- public:
-  ScratchFolder() {
-    std::string name = fs::temp_directory_path() / "warpsweep-plot-XXXXXX";
-    if (!mkdtemp(name.data())) throw OutputError(fmt::format("cannot make {}: {}", name, system_error_text()));
-    path_ = name;
-  }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-
-  const fs::path& path() const { return path_; }
-  std::string read(const std::string& name) const { return read_file(path_ / name, UINT64_MAX); }
-  void write(std::string_view name, std::string_view bytes) const {
-    if (!write_if_possible(path_ / name, bytes))
-      throw OutputError(fmt::format("cannot write in {}: {}", path_.string(), system_error_text()));
-  }
-
- private:
-  fs::path path_;
-};
 
 // A distribution's packages are visible only to its own Python, which need not be first on the PATH.
 std::vector<std::string> python_candidates() {

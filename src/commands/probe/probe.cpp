@@ -3,20 +3,26 @@
 #include "base/clock.h"
 #include "base/version.h"
 #include "explain/ceilings.h"
+#include "process/device_finder.h"
+#include "process/remote_bench.h"
 #include "results/verdicts.h"
 #include "study/catalogue.h"
-#include "sweep/device_finder.h"
+#include "study/resolve/program_builder.h"
 
 namespace warpsweep {
 
 Results probe_device(const std::string& wanted_device, Progress& progress) {
   const double start_s = monotonic_s();
   DeviceFinder finder;
-  const std::vector<DeviceInfo> devices = finder.choose(wanted_device, std::vector{Backend::cuda, Backend::opencl});
+  const std::vector<DeviceInfo> devices = finder.choose(wanted_device, backend_names());
   if (devices.size() > 1) throw InputError("--device: probe takes one device");
   const DeviceInfo& device = devices.front();
   const SweepOptions options;
-  Session session(device, options, finder.take_worker(device.backend));
+  CompilePool compiler(device, {});
+  RemoteBench bench(device, {.seed = options.seed}, {}, compiler, support_program(device),
+                    finder.take_worker(device.backend));
+  Session session{device, options, compiler, bench};
+  for (const std::string& note : finder.unserved()) progress.warn(note);
   finder.dismiss_workers();
 
   Results results{.tool_version = version, .started_at = utc_timestamp(), .complete = true, .devices = devices};
@@ -38,6 +44,7 @@ Results probe_device(const std::string& wanted_device, Progress& progress) {
     }
     progress.advance(1, name);
   }
+  results.devices.front().clock_mhz = session.top_clock_mhz;
   decide_verdicts(results, finished);
   results.wall_s = session.wall_s;
   results.wall_s["total"] = monotonic_s() - start_s;

@@ -66,7 +66,7 @@ std::string as_file_name(std::string text) {
 
 // A wrong output is saved too, since that is the one people want to look at.
 void save_outputs(const std::filesystem::path& root, std::size_t problem_number, const ProblemSpace& space,
-                  std::vector<Row>& rows, Session& session) {
+                  std::vector<Row>& rows, Session& session, RemoteBench& bench) {
   for (Row& row : rows) {
     if (row.status != Status::ok && row.status != Status::wrong_result) continue;
     const std::string name =
@@ -75,7 +75,7 @@ void save_outputs(const std::filesystem::path& root, std::size_t problem_number,
     create_directories(root / name, ignored);
     try {
       const Job job = session.job_for(space.resolve(row.variant, session.device));
-      session.bench.ask_about(job, protocol::Save{job.id, root / name});
+      bench.save(job, root / name);
       row.outputs = (root.filename() / name).string();
     } catch (const RowFailure& failure) {
       row.add_note(fmt::format("its outputs were not saved: {}", failure.what()));
@@ -85,7 +85,8 @@ void save_outputs(const std::filesystem::path& root, std::size_t problem_number,
 
 }  // namespace
 
-void run_spaces(Session& session, const std::vector<ProblemSpace>& spaces, ResultFolder& folder, Progress& progress) {
+void run_spaces(Session& session, RemoteBench& bench, const std::vector<ProblemSpace>& spaces, ResultFolder& folder,
+                Progress& progress) {
   std::vector<const ProblemSpace*> unfinished;
   for (const ProblemSpace& space : spaces) {
     if (folder.is_finished(key_of(space, session))) {
@@ -98,7 +99,7 @@ void run_spaces(Session& session, const std::vector<ProblemSpace>& spaces, Resul
   Explainer explainer(session, progress);
   {
     const TimeSpent spent(session.wall_s["start"]);
-    session.bench.start();
+    bench.start();
   }
   const double deadline_s = monotonic_s() + session.options.time_budget_s.value_or(INFINITY);
   auto spaces_left = static_cast<double>(unfinished.size());
@@ -111,7 +112,7 @@ void run_spaces(Session& session, const std::vector<ProblemSpace>& spaces, Resul
                              [&] { return monotonic_s() < space_deadline_s; }};
     std::vector<Row> rows = Contest(session, *space, hooks, folder.rows_of(key)).run();
     lookahead.leave(space);
-    if (const std::string printed = trimmed(session.bench.take_output()); !printed.empty()) {
+    if (const std::string printed = trimmed(bench.take_output()); !printed.empty()) {
       progress.warn(
           fmt::format("{}: a kernel or its driver printed this, and printing takes time:\n{}", activity, printed));
     }
@@ -120,11 +121,11 @@ void run_spaces(Session& session, const std::vector<ProblemSpace>& spaces, Resul
     for (const Row& row : rows) finished.push_back(&row);
     folder.record(finished);
     if (session.options.saves_outputs)
-      save_outputs(folder.path() / "outputs", space - spaces.data(), *space, rows, session);
+      save_outputs(folder.path() / "outputs", space - spaces.data(), *space, rows, session, bench);
     explainer.explain(*space, rows);
     folder.record(finished);
     folder.finish(key);
-    if (space != unfinished.back()) session.bench.forget_data();
+    if (space != unfinished.back()) bench.forget_data();
   }
 }
 

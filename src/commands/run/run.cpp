@@ -10,6 +10,7 @@
 #include "study/catalogue.h"
 #include "study/dry_run.h"
 #include "study/lint/swapped_arguments.h"
+#include "study/resolve/program_builder.h"
 
 namespace warpsweep {
 namespace {
@@ -53,12 +54,16 @@ WallTimes run_in_turn(const std::vector<Assignment*>& assignments, const RunRequ
   for (Assignment* assignment : assignments) {
     if (request.checks) {
       assignment->worker.reset();
-      check_under_sanitizers(assignment->device, assignment->spaces, request.options, folder, progress);
+      check_under_sanitizers(assignment->device, assignment->spaces, request, folder, progress);
       continue;
     }
-    Session session(assignment->device, request.options, std::move(assignment->worker));
-    run_spaces(session, assignment->spaces, folder, progress);
-    session.compiler.dismiss_workers();  // They end while the device's worker does.
+    const DeviceInfo& device = assignment->device;
+    CompilePool compiler(device, request.compile);
+    RemoteBench bench(device, {.seed = request.options.seed}, request.compile, compiler, support_program(device),
+                      std::move(assignment->worker));
+    Session session{device, request.options, compiler, bench};
+    run_spaces(session, bench, assignment->spaces, folder, progress);
+    compiler.dismiss_workers();  // They end while the device's worker does.
     for (const auto& [name, seconds] : session.wall_s) wall_s[name] += seconds;
   }
   return wall_s;
@@ -91,7 +96,7 @@ RunOutcome run(RunRequest request, Progress& progress) {
   const double start_s = monotonic_s();
   std::vector<Study> studies = requested_studies(request, progress);
   if (request.checks) prepare_check(request, studies);
-  DeviceFinder finder(request.options.compile.wrapper, request.options.compile.deadlines);
+  DeviceFinder finder(request.compile.wrapper, request.compile.deadlines);
   Schedule schedule = make_schedule(studies, request, finder);
   finder.dismiss_workers();
   ResultFolder folder(request.out, schedule.setup, request.resumes);
@@ -121,9 +126,10 @@ std::uint64_t count_requested_variants(const RunRequest& request, Progress& prog
   for (const Study& study : requested_studies(request, progress)) {
     const bool is_thinned = request.options.budget || request.options.shard.count > 1;
     const std::string wanted = request.devices.empty() ? "" : comma_separated(request.devices).front();
-    const auto found = space_needs_device(study) ? std::optional(finder.choose(wanted, study).front()) : std::nullopt;
+    const auto found =
+        space_needs_device(study) ? std::optional(choose_devices(finder, wanted, study).front()) : std::nullopt;
     for (const std::string& warning : dry_run(study, found)) progress.warn(warning);
-    const DeviceInfo device = found.value_or(DeviceInfo{});
+    const DeviceInfo device = found.value_or(DeviceInfo{.backend = study.backends().front()});
     if (!is_thinned) {
       count += count_variants(study, &device);
       continue;

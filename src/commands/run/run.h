@@ -1,5 +1,6 @@
 #pragma once
 
+#include "process/compile_pool.h"
 #include "results/results.h"
 #include "study/config/overrides.h"
 #include "sweep/options.h"
@@ -12,6 +13,7 @@ struct RunRequest {
   Overrides overrides;
   std::vector<std::string> devices;
   SweepOptions options;
+  CompileOptions compile;
   std::filesystem::path out;
   bool resumes = false;
   bool checks = false;  // Under a sanitizer, in place of timing.

@@ -3,29 +3,45 @@
 #include <algorithm>
 #include <span>
 
+#include "base/text.h"
+#include "base/tool.h"
 #include "commands/run/sanitizer_report.h"
-#include "process/tool.h"
-#include "sweep/device_finder.h"
+#include "process/device_finder.h"
+#include "process/remote_bench.h"
+#include "study/resolve/program_builder.h"
 #include "sweep/row_facts.h"
 
 namespace warpsweep {
 namespace {
 
-bool has_cuda_card() {
+bool can_check_on_a_card(const Backend& backend) {
   try {
-    return !DeviceFinder().choose("cuda", std::vector{Backend::cuda}).empty();
+    return find_tool({backend.sanitizer.tool}, backend.tool_folders) &&
+           !DeviceFinder().choose(backend.name, {backend.name}).empty();
   } catch (const NoDeviceError&) {
     return false;
   }
 }
 
-std::vector<Wrapper> sanitizers_for(const DeviceInfo& device, const SweepOptions& options) {
-  if (device.backend == Backend::opencl) return {options.compile.wrapper};
-  std::vector<Wrapper> wrappers;
-  for (const char* tool : {"memcheck", "racecheck", "synccheck"}) {
-    wrappers.push_back({find_tool({"compute-sanitizer"}).value_or(""), "--tool", tool, "--show-backtrace", "device",
-                        "--report-api-errors", "no", "--print-limit", "4"});
+const Backend& backend_to_check_on(const std::string& wanted_device, const std::vector<Study>& studies) {
+  std::vector<const Backend*> able;
+  for (const Backend& backend : all_backends()) {
+    if (lowercase(wanted_device).starts_with(backend.name)) return backend;
+    if (std::ranges::all_of(studies, [&](const Study& study) { return study.runs_on(backend.name); }))
+      able.push_back(&backend);
   }
+  if (able.empty()) throw NoDeviceError("--check needs one back end that runs all the studies; check them one by one");
+  const auto chosen = std::ranges::find_if(
+      able, [](const Backend* each) { return each->sanitizer.is_simulator || can_check_on_a_card(*each); });
+  return chosen == able.end() ? *able.front() : **chosen;
+}
+
+// One for each pass. Throws NoDeviceError.
+std::vector<Wrapper> wrappers_of(const Backend& backend) {
+  const auto tool = find_tool({backend.sanitizer.tool}, backend.tool_folders);
+  if (!tool) throw NoDeviceError(fmt::format("--check on {} needs {}", backend.title, backend.sanitizer.cure));
+  std::vector<Wrapper> wrappers = backend.sanitizer.passes;
+  for (Wrapper& wrapper : wrappers) wrapper.insert(wrapper.begin(), *tool);
   return wrappers;
 }
 
@@ -35,10 +51,10 @@ struct CheckedVariant {
   std::string source;
 };
 
-class Sanitizer {
+class SanitizerPass {
  public:
-  Sanitizer(const DeviceInfo& device, const SweepOptions& options, const Wrapper& wrapper, CompilePool& compiler)
-      : device_(device), seed_(options.seed), worker_options_(options.compile), compiler_(compiler) {
+  SanitizerPass(const DeviceInfo& device, const RunRequest& request, const Wrapper& wrapper, CompilePool& compiler)
+      : device_(device), seed_(request.options.seed), worker_options_(request.compile), compiler_(compiler) {
     worker_options_.wrapper = wrapper;
   }
 
@@ -54,10 +70,11 @@ class Sanitizer {
 
  private:
   std::optional<RowFailure> run_together(std::span<CheckedVariant> variants) {
-    RemoteBench bench(device_, {.seed = seed_, .has_guards = false}, worker_options_, compiler_, nullptr);
+    RemoteBench bench(device_, {.seed = seed_, .has_guards = false}, worker_options_, compiler_,
+                      support_program(device_));
     std::optional<RowFailure> failure;
     try {
-      for (const CheckedVariant& each : variants) bench.ask_about(each.job, protocol::RunUnchecked{each.job.id});
+      for (const CheckedVariant& each : variants) bench.run_unchecked(each.job);
     } catch (const RowFailure& error) {
       failure = error;
     }
@@ -74,33 +91,19 @@ class Sanitizer {
 }  // namespace
 
 void prepare_check(RunRequest& request, std::vector<Study>& studies) {
-  const auto all_run_on = [&](Backend backend) {
-    return std::ranges::all_of(studies, [&](const Study& study) { return study.runs_on(backend); });
-  };
   const std::string wanted = request.devices.empty() ? "" : request.devices.front();
-  const bool has_sanitizer = find_tool({"compute-sanitizer"}).has_value();
-  if (wanted.starts_with("cuda") || !all_run_on(Backend::opencl) ||
-      (wanted.empty() && has_sanitizer && all_run_on(Backend::cuda) && has_cuda_card())) {
-    if (!has_sanitizer)
-      throw NoDeviceError("--check on CUDA needs compute-sanitizer, from the CUDA Toolkit, on the PATH");
-    request.devices = {wanted.starts_with("cuda") ? wanted : "cuda"};
-    for (Study& study : studies) study.code.options[Backend::cuda].emplace_back(Value("-lineinfo"), "--check");
-    return;
-  }
-  const auto oclgrind = find_tool({"oclgrind"});
-  if (!oclgrind)
-    throw NoDeviceError("--check on OpenCL needs Oclgrind; on Debian and Ubuntu, install the package oclgrind");
-  request.devices = {"opencl"};
-  // Oclgrind cannot run some of the instructions that the optimizer makes.
+  const Backend& backend = backend_to_check_on(wanted, studies);
+  const std::vector<Wrapper> wrappers = wrappers_of(backend);
+  const bool is_simulated = backend.sanitizer.is_simulator;
+  if (is_simulated) request.compile.wrapper = wrappers.front();
+  if (is_simulated || !lowercase(wanted).starts_with(backend.name)) request.devices = {backend.name};
   for (Study& study : studies)
-    study.code.options[Backend::opencl].emplace_back(Value("-cl-opt-disable -DWS_SIMULATED"), "--check");
-  request.options.compile.wrapper = {*oclgrind,          "--data-races", "--max-errors",      "4",
-                                     "--local-mem-size", "65536",        "--global-mem-size", "1073741824"};
+    study.code.options[backend.name].emplace_back(Value(backend.sanitizer.compiler_options), "--check");
 }
 
 void check_under_sanitizers(const DeviceInfo& device, const std::vector<ProblemSpace>& spaces,
-                            const SweepOptions& options, ResultFolder& folder, Progress& progress) {
-  CompilePool compiler(device, options.compile);
+                            const RunRequest& request, ResultFolder& folder, Progress& progress) {
+  CompilePool compiler(device, request.compile);
   std::deque<Row> rows;
   std::vector<CheckedVariant> variants;
   for (const ProblemSpace& space : spaces) {
@@ -110,17 +113,16 @@ void check_under_sanitizers(const DeviceInfo& device, const std::vector<ProblemS
       try {
         const ResolvedVariant resolved = space.resolve(variant, device);
         Job job = make_job(resolved, device, compiler);
-        for (const Launch* launch : job.plan.launches())
-          add_resources(row, job.program->kernel(launch->kernel), *launch, device);
+        add_compiler_facts(row, job, device);
         variants.push_back({&row, std::move(job), resolved.program.value_or(Program{}).text});
       } catch (const RowFailure& failure) {
         row.fail(failure.status, failure.what());
       }
     }
   }
-  const std::vector<Wrapper> wrappers = sanitizers_for(device, options);
+  const std::vector<Wrapper> wrappers = wrappers_of(backend_of(device));
   for (const Wrapper& wrapper : wrappers) {
-    if (!variants.empty()) Sanitizer(device, options, wrapper, compiler).check(variants);
+    if (!variants.empty()) SanitizerPass(device, request, wrapper, compiler).check(variants);
     std::erase_if(variants, [](const CheckedVariant& each) { return each.row->status != Status::ok; });
     progress.advance(static_cast<double>(rows.size()) / static_cast<double>(wrappers.size()), "checking");
   }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 
 #include "base/clock.h"
@@ -28,7 +29,7 @@ NamedValues measurement_options(const RunRequest& request) {
   if (options.strategy == Strategy::guided) values.emplace_back("search", Value(name_of(options.strategy)));
   if (options.shard.count > 1)
     values.emplace_back("shard", Value(fmt::format("{}/{}", options.shard.index, options.shard.count)));
-  const Deadlines& deadlines = options.compile.deadlines;
+  const Deadlines& deadlines = request.compile.deadlines;
   if (deadlines.run_s != Deadlines{}.run_s) values.emplace_back("timeout_s", Value(deadlines.run_s));
   if (deadlines.compile_s != Deadlines{}.compile_s)
     values.emplace_back("compile_timeout_s", Value(deadlines.compile_s));
@@ -42,7 +43,7 @@ std::vector<DeviceInfo> devices_for(const Study& study, const RunRequest& reques
   std::vector<DeviceInfo> devices;
   for (const std::string& wanted :
        request.devices.empty() ? std::vector<std::string>{""} : comma_separated(request.devices)) {
-    for (DeviceInfo& device : finder.choose(wanted, study)) {
+    for (DeviceInfo& device : choose_devices(finder, wanted, study)) {
       if (std::ranges::find(devices, device.id, &DeviceInfo::id) == devices.end()) devices.push_back(std::move(device));
     }
   }
@@ -73,9 +74,18 @@ Schedule make_schedule(const std::vector<Study>& studies, const RunRequest& requ
       std::ranges::move(spaces, std::back_inserter(assignment->spaces));
     }
   }
-  if (std::ranges::none_of(schedule.setup.devices, &DeviceInfo::is_gpu) && request.devices.empty())
-    schedule.setup.notes = finder.notes();
+  const bool found_no_card =
+      std::ranges::none_of(schedule.setup.devices, &DeviceInfo::is_gpu) && request.devices.empty();
+  schedule.setup.notes = found_no_card ? finder.notes() : finder.unserved();
   return schedule;
+}
+
+std::vector<DeviceInfo> choose_devices(DeviceFinder& finder, const std::string& wanted, const Study& study) {
+  try {
+    return finder.choose(wanted, study.backends());
+  } catch (const NoDeviceError& error) {
+    throw NoDeviceError(fmt::format("{}: {}", study.name, error.what()));
+  }
 }
 
 }  // namespace warpsweep

@@ -3,8 +3,8 @@
 #include <list>
 
 #include "commands/run/run.h"
+#include "process/device_finder.h"
 #include "results/results.h"
-#include "sweep/device_finder.h"
 #include "sweep/problem_space.h"
 
 namespace warpsweep {
@@ -23,5 +23,8 @@ struct Schedule {
 
 // Gives each study its devices and checks all its variants. The studies must outlive the schedule.
 Schedule make_schedule(const std::vector<Study>& studies, const RunRequest& request, DeviceFinder& finder);
+
+// As DeviceFinder::choose, among the back ends that the study has a source for.
+std::vector<DeviceInfo> choose_devices(DeviceFinder& finder, const std::string& wanted, const Study& study);
 
 }  // namespace warpsweep

@@ -2,29 +2,18 @@
 
 #include <fmt/format.h>
 
+#include "backends/table.h"
 #include "base/enum_names.h"
 #include "study/source/source_text.h"
 
 namespace warpsweep {
 namespace {
 
-std::vector<JsonNode> options_for(const JsonNode& kernel, Backend backend) {
+std::vector<JsonNode> options_for(const JsonNode& kernel, const Backend& backend) {
   const auto options = kernel.find("options");
   if (!options || !options->is_object()) return kernel.items_at("options");
-  options->allow_keys({"cuda", "opencl"});
-  return options->items_at(name_of(backend));
-}
-
-// One item may hold several options, and a folder's name may have spaces: so only a dash with a name starts the next.
-std::vector<std::string> separate_options(const std::string& text) {
-  std::vector<std::string> options(1);
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const bool starts_option = i > 0 && i + 1 < text.size() && (text[i - 1] == ' ' || text[i - 1] == '\t') &&
-                               text[i] == '-' && (text[i + 1] == '-' || is_identifier_char(text[i + 1]));
-    if (starts_option) options.emplace_back();
-    options.back() += text[i];
-  }
-  return options;
+  options->allow_keys(backend_names());
+  return options->items_at(backend.name);
 }
 
 // What follows -I or --include-path; none for any other option.
@@ -68,7 +57,8 @@ CompilerOptions read_options(const std::vector<JsonNode>& items) {
   return options;
 }
 
-void add_backend(CodeSpec& code, Backend backend, const JsonNode& file, const JsonNode& kernel, const Folder& folder) {
+void add_backend(CodeSpec& code, const Backend& backend, const JsonNode& file, const JsonNode& kernel,
+                 const Folder& folder) {
   std::vector<std::filesystem::path> include_dirs;
   for (const JsonNode& item : kernel.items_at("include_dirs")) {
     std::error_code ignored;
@@ -78,10 +68,19 @@ void add_backend(CodeSpec& code, Backend backend, const JsonNode& file, const Js
   }
   const CompilerOptions options = read_options(options_for(kernel, backend));
   for (const std::string& path : options.include_dirs) include_dirs.push_back(folder.path / path);
-  code.options[backend] = options.others;
-  KernelSource& source = code.sources[backend];
-  source = located(file.where(), [&] { return load_kernel_source(folder, file.text(), include_dirs, backend); });
+  code.options[backend.name] = options.others;
+  KernelSource& source = code.sources[backend.name];
+  source =
+      located(file.where(), [&] { return load_kernel_source(folder, file.text(), include_dirs, backend.language); });
   source.has_computed_includes |= options.others_name_headers;
+}
+
+std::vector<const Backend*> other_backends_of(const KernelSource& source, const Backend& own) {
+  std::vector<const Backend*> others;
+  for (const Backend& backend : all_backends()) {
+    if (&backend != &own && source.is_portable && backend.takes_portable_files) others.push_back(&backend);
+  }
+  return others;
 }
 
 }  // namespace
@@ -89,21 +88,46 @@ void add_backend(CodeSpec& code, Backend backend, const JsonNode& file, const Js
 CodeSpec read_code(const JsonNode& file, const JsonNode& kernel, const Folder& folder) {
   CodeSpec code;
   if (file.is_object()) {
-    file.allow_keys({"cuda", "opencl"});
-    for (const auto& [key, path] : file.members())
-      add_backend(code, parse_enum<Backend>("back end", key), path, kernel, folder);
-    if (code.sources.empty()) throw file.error("name a file for 'cuda', for 'opencl' or for both");
+    file.allow_keys(backend_names());
+    for (const auto& [key, path] : file.members()) add_backend(code, backend_named(key), path, kernel, folder);
+    if (code.sources.empty()) throw file.error("name a file for " + listed(backend_names(), "or"));
     return code;
   }
-  const std::string name = lowercase(file.text());
-  if (!name.ends_with(".cu") && !name.ends_with(".cl")) {
-    throw file.error(fmt::format(
-        R"(the language of '{0}' is unclear: end its name in .cl or .cu, or write {{"cuda": "{0}"}} or {{"opencl": "{0}"}})",
-        file.text()));
+  const Backend* const own = backend_for_file(file.text());
+  if (!own) {
+    throw file.error(fmt::format(R"(the language of '{0}' is unclear: end its name in {1}, or write {{"{2}": "{0}"}})",
+                                 file.text(), kernel_endings(), backend_names().front()));
   }
-  if (name.ends_with(".cl")) add_backend(code, Backend::opencl, file, kernel, folder);
-  if (name.ends_with(".cu") || code.sources.at(Backend::opencl).is_portable)
-    add_backend(code, Backend::cuda, file, kernel, folder);
+  add_backend(code, *own, file, kernel, folder);
+  for (const Backend* other : other_backends_of(code.sources.at(own->name), *own))
+    add_backend(code, *other, file, kernel, folder);
+  return code;
+}
+
+std::string read_compiler(const JsonNode& kernel, const CodeSpec& code) {
+  const auto node = kernel.find("compiler");
+  if (!node) return "";
+  std::vector<std::string> valid;
+  for (const auto& [backend, source] : code.sources) {
+    for (const Toolchain& toolchain : backend_named(backend).toolchains) {
+      if (toolchain.is_selectable && source.compiled_ending.empty()) valid.push_back(toolchain.name);
+    }
+  }
+  const std::string name = lowercase(trimmed(node->text()));
+  if (valid.empty()) throw node->error("this kernel's file has no choice of compilers");
+  if (std::ranges::count(valid, name) == 0) throw node->error(unknown_name("compiler", name, valid));
+  return name;
+}
+
+CodeSpec code_of_file(const std::string& file, const std::vector<std::string>& include_dirs) {
+  const Backend& own = *backend_for_file(file);
+  CodeSpec code;
+  const auto add = [&](const Backend& backend) -> const KernelSource& {
+    code.options[backend.name];
+    return code.sources[backend.name] =
+               load_kernel_source({}, file, {include_dirs.begin(), include_dirs.end()}, backend.language);
+  };
+  for (const Backend* other : other_backends_of(add(own), own)) add(*other);
   return code;
 }
 

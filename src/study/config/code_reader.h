@@ -10,4 +10,10 @@ namespace warpsweep {
 // Loads `file`, one path or one per back end, with the options and include folders of the config's `kernel`.
 CodeSpec read_code(const JsonNode& file, const JsonNode& kernel, const Folder& folder);
 
+// The toolchain that the config's `kernel` asks for; empty where it does not.
+std::string read_compiler(const JsonNode& kernel, const CodeSpec& code);
+
+// For a file with a kernel's ending, and no config.
+CodeSpec code_of_file(const std::string& file, const std::vector<std::string>& include_dirs);
+
 }  // namespace warpsweep

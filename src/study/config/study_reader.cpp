@@ -108,8 +108,9 @@ Study read_study(const JsonNode& config, const std::string& default_name, const 
               folder};
 
   const JsonNode kernel = config.at("kernel");
-  kernel.allow_keys({"file", "name", "options", "include_dirs", "macros"});
+  kernel.allow_keys({"file", "name", "options", "include_dirs", "macros", "compiler"});
   study.code = read_code(kernel.at("file"), kernel, folder);
+  study.code.compiler = read_compiler(kernel, study.code);
   study.lets = read_named(config, "let");
   study.defines = read_named(config, "defines");
   study.constraints = config.expressions_at("constraints");

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "backends/table.h"
 #include "base/enum_names.h"
 #include "study/config/argument_reader.h"
 #include "study/config/axis_reader.h"
@@ -43,9 +44,11 @@ void read_reference(const JsonNode& node, const JsonNode& config, const Study& s
                     VerifySpec& verify) {
   const auto file = node.find("file");
   verify.code = file ? read_code(*file, config.at("kernel"), study.folder) : study.code;
+  verify.code.compiler = study.code.compiler;
   for (const auto& [backend, source] : study.code.sources) {
-    if (verify.code.sources.contains(backend) || (source.is_portable && backend == Backend::cuda)) continue;
-    throw node.error(fmt::format("the reference has no source for {}", name_of(backend)));
+    if (verify.code.sources.contains(backend) || (source.is_portable && backend_named(backend).takes_portable_files))
+      continue;
+    throw node.error(fmt::format("the reference has no source for {}", backend));
   }
   if (const auto kernel = node.find("kernel")) launch.kernel = kernel->text_template();
   if (const auto shape = node.find("work_group")) verify.work_group = read_shape(*shape);

@@ -42,10 +42,11 @@ std::vector<std::string> written_parameter_names(const std::string& code, const 
 
 }  // namespace
 
-std::vector<std::string> swapped_argument_warnings(const Study& study, const Plan& plan, Backend backend) {
+std::vector<std::string> swapped_argument_warnings(const Study& study, const Plan& plan, const std::string& backend) {
   // Steps that choose their arguments swap them on purpose, to pass data to and fro.
   const auto chooses = [](const StepSpec* step) { return step->launch.arguments.has_value(); };
   if (plan.launches().empty() || std::ranges::any_of(with_nested(study.steps), chooses)) return {};
+  if (!study.code.sources.at(backend).compiled_ending.empty()) return {};
   const std::string code = without_comments(study.code.sources.at(backend).text);
   std::vector<std::string> warnings;
   std::set<std::string> seen;

@@ -37,6 +37,14 @@ std::vector<std::string> unread_parameter_warnings(const Study& study) {
   const std::set<std::string> words = words_in_config(study);
   std::vector<std::string> warnings;
   for (const Axis& axis : study.parameters) {
+    const auto overrides = [&](const auto& entry) { return entry.second.overridden_macros.contains(axis.name); };
+    if (std::ranges::count(study.macros, axis.name) > 0 && std::ranges::any_of(study.code.sources, overrides)) {
+      warnings.push_back(
+          fmt::format("{0}: the source defines {1} itself, so the parameter does not reach the code; put that "
+                      "line between #ifndef {1} and #endif",
+                      study.file_name, axis.name));
+      continue;
+    }
     const auto may_use = [&](const auto& entry) { return entry.second.may_use(axis.name); };
     const bool reaches_code = std::ranges::count(study.macros, axis.name) > 0 &&
                               (words.contains(axis.name) || std::ranges::any_of(study.code.sources, may_use));

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "backends/table.h"
 #include "base/enum_names.h"
 #include "study/model/memory_names.h"
 #include "study/model/name_usage.h"
@@ -48,7 +49,7 @@ std::vector<std::string> words_of() {
 template <class Matches>
 void check_side(const ComparedSide& subject, const std::set<std::string>& words, Matches matches) {
   static const std::map<std::string, std::vector<std::string>> vocabularies{
-      {"memory", words_of<Space>()}, {"device.backend", words_of<Backend>()}, {"device.vendor", words_of<Vendor>()}};
+      {"memory", words_of<Space>()}, {"device.backend", backend_names()}, {"device.vendor", words_of<Vendor>()}};
   if (subject.names.size() != 1 || !subject.words.empty() || subject.is_computed) return;
   const std::string& name = *subject.names.begin();
   if (!vocabularies.contains(name)) return;

@@ -6,7 +6,7 @@ namespace warpsweep {
 
 NamedValues device_facts(const DeviceInfo& device) {
   return {
-      {"device.backend", Value(name_of(device.backend))},
+      {"device.backend", Value(device.backend)},
       {"device.vendor", Value(name_of(device.vendor))},
       {"device.architecture", Value(device.architecture)},
       {"device.is_gpu", Value(device.is_gpu)},

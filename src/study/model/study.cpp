@@ -1,5 +1,7 @@
 #include "study/model/study.h"
 
+#include "backends/table.h"
+
 namespace warpsweep {
 
 std::vector<std::pair<std::string, const ArgumentSpec*>> buffer_specs(const std::vector<ArgumentSpec>& arguments) {
@@ -18,6 +20,12 @@ std::vector<const StepSpec*> with_nested(const std::vector<StepSpec>& steps) {
     for (const StepSpec* inner : with_nested(step.steps)) all.push_back(inner);
   }
   return all;
+}
+
+std::vector<std::string> Study::backends() const {
+  std::vector<std::string> names = backend_names();
+  std::erase_if(names, [&](const std::string& backend) { return !runs_on(backend); });
+  return names;
 }
 
 }  // namespace warpsweep

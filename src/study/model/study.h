@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "plan/device_info.h"
 #include "plan/measurement.h"
 #include "plan/plan.h"
 #include "study/expression/expression.h"
@@ -75,8 +76,9 @@ struct StepSpec {
 };
 
 struct CodeSpec {
-  std::map<Backend, KernelSource> sources;
-  std::map<Backend, std::vector<Expression>> options;
+  std::map<std::string, KernelSource> sources;  // By back end, as the options are.
+  std::map<std::string, std::vector<Expression>> options;
+  std::string compiler;  // Empty for the first toolchain that can.
 };
 
 struct VerifySpec {
@@ -128,9 +130,11 @@ struct Study {
   std::vector<MetricSpec> metrics;
   VerifySpec verify;
   Cache cache = Cache::cold;
-  std::vector<std::string> warnings;  // What the file asks for and does not get.
+  std::set<std::string> config_files;  // All that were read with it, the lists of studies too.
+  std::vector<std::string> warnings;   // What the file asks for and does not get.
 
-  bool runs_on(Backend backend) const { return code.sources.contains(backend); }
+  bool runs_on(const std::string& backend) const { return code.sources.contains(backend); }
+  std::vector<std::string> backends() const;  // In order of preference.
 };
 
 // The buffers among the arguments, with those inside structs named by their path, such as "src.data".

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstring>
 
+#include "backends/table.h"
 #include "base/text.h"
 #include "study/resolve/buffer_resolver.h"
 
@@ -73,8 +74,7 @@ std::int64_t ArgumentResolver::append_fields(const ArgumentSpec& spec, Argument&
       part = scalar(field);
       const std::int64_t lane_bytes = bytes_of(part.type.scalar);
       alignment = part.type.lanes == 3 ? lane_bytes : std::min<std::int64_t>(part.type.bytes(), 16);
-      // OpenCL aligns every vector to its size, and gives three lanes the room of four.
-      if (scope_.slot("device.backend").value == Value("opencl")) {
+      if (backend_named(scope_.slot("device.backend").value.value_or(Value("")).text()).language.pads_vectors) {
         alignment = part.type.bytes() + (part.type.lanes == 3 ? lane_bytes : 0);
         part.bytes.resize(alignment);
       }

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 
+#include "backends/table.h"
 #include "base/digest.h"
 #include "base/enum_names.h"
 #include "study/source/source_text.h"
@@ -29,15 +31,24 @@ std::string macro_text(const std::string& name, const Value& value) {
 namespace {
 
 // A macro also matters where an option, a kernel's name or another macro's text mentions it.
-std::string definitions(const NamedValues& macros, const KernelSource& source, std::string other_code) {
+std::map<std::string, std::string> macros_that_matter(const NamedValues& macros, const KernelSource& source,
+                                                      std::string other_code) {
   std::map<std::string, std::string> texts;
+  if (!source.compiled_ending.empty()) return texts;
   for (const auto& [name, value] : macros) other_code += " " + (texts[name] = macro_text(name, value));
   const std::set<std::string> mentioned = identifiers_in(other_code);
-  std::string lines;
-  for (const auto& [name, text] : texts) {
-    if (source.may_use(name) || mentioned.contains(name)) lines += fmt::format("#define {} {}\n", name, text);
-  }
-  return lines;
+  std::erase_if(texts,
+                [&](const auto& macro) { return !source.may_use(macro.first) && !mentioned.contains(macro.first); });
+  return texts;
+}
+
+// A header that may be missing, or that lies outside the compiler's folders, is left as it is.
+std::vector<std::string> library_headers_of(const KernelSource& source) {
+  std::vector<std::string> headers;
+  std::ranges::copy_if(source.unread_headers, std::back_inserter(headers), [&](const std::string& name) {
+    return !source.tested_headers.contains(name) && !name.starts_with('/') && name.find("..") == std::string::npos;
+  });
+  return headers;
 }
 
 }  // namespace
@@ -51,13 +62,17 @@ NamedValues device_macros(const DeviceInfo& device) {
 Program build_program(const CodeSpec& code, const NamedValues& macros, const Plan& plan, const DeviceInfo& device,
                       Scope& scope) {
   const KernelSource& source = code.sources.at(device.backend);
-  Program program{.file_name = source.file_name, .include_dirs = source.include_dirs};
+  Program program{
+      .file_name = source.file_name, .include_dirs = source.include_dirs, .compiled_ending = source.compiled_ending};
+  const Backend& backend = backend_of(device);
+  if (source.compiled_ending.empty() && std::ranges::count(backend.toolchains, code.compiler, &Toolchain::name) > 0)
+    program.compiler = code.compiler;
   for (const Expression& option : code.options.at(device.backend)) {
     if (std::string text = scope.text(option); !trimmed(text).empty()) program.options.push_back(std::move(text));
   }
   program.key_covers_all_includes =
       !source.has_computed_includes && std::ranges::none_of(program.options, may_name_headers);
-  if (!program.key_covers_all_includes && device.backend == Backend::opencl) {
+  if (!program.key_covers_all_includes && backend.language.pastes_includes) {
     // What could not be pasted in, the compiler must find. Not every one takes a folder with spaces.
     for (const std::string& folder : source.include_dirs) {
       if (folder.find_first_of(" \t\"") == std::string::npos) program.options.push_back("-I" + folder);
@@ -65,14 +80,26 @@ Program build_program(const CodeSpec& code, const NamedValues& macros, const Pla
   }
   std::set<std::string> instantiations;
   for (const Launch* launch : plan.launches()) {
-    if (launch->kernel.find('<') != std::string::npos) instantiations.insert(launch->kernel);
+    if (launch->kernel.find('<') != std::string::npos && source.compiled_ending.empty())
+      instantiations.insert(launch->kernel);
   }
   program.instantiations.assign(instantiations.begin(), instantiations.end());
   const std::string other_code =
       fmt::format("{}\n{}", fmt::join(program.options, "\n"), fmt::join(instantiations, "\n"));
-  const std::string macro_lines = definitions(macros, source, other_code);
+  std::string macro_lines;
+  for (const auto& [name, text] : macros_that_matter(macros, source, other_code)) {
+    macro_lines += fmt::format("#define {} {}\n", name, text);
+    if (source.unread_headers.empty() || !source.hides_from_libraries(name) || source.overridden_macros.contains(name))
+      continue;
+    program.hidden_macros.push_back(name);
+    macro_lines += fmt::format("#define WS_VALUE_{} {}\n", name, text);
+  }
+  if (!program.hidden_macros.empty()) {
+    program.library_headers = library_headers_of(source);
+    macro_lines += "#define WS_OUTSIDE_LIBRARY\n";
+  }
   program.text = macro_lines + source.text;
-  program.key = digest(fmt::format("{}\n{}\n{}", source.digest, macro_lines, other_code));
+  program.key = digest(fmt::format("{}\n{}\n{}\n{}", source.digest, program.compiler, macro_lines, other_code));
   // Equal texts in two folders may then read different headers.
   if (!program.key_covers_all_includes)
     program.key = digest(fmt::format("{}\n{}", program.key, fmt::join(source.include_dirs, "\n")));
@@ -80,8 +107,9 @@ Program build_program(const CodeSpec& code, const NamedValues& macros, const Pla
 }
 
 Program support_program(const DeviceInfo& device) {
-  const CodeSpec code{{{device.backend, load_kernel_source({"kernels", true}, "support.cl", {}, device.backend)}},
-                      {{device.backend, {}}}};
+  const CodeSpec code{
+      {{device.backend, load_kernel_source({"kernels", true}, "support.cl", {}, backend_of(device).language)}},
+      {{device.backend, {}}}};
   Scope scope;
   return build_program(code, device_macros(device), {}, device, scope);
 }

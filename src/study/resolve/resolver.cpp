@@ -78,7 +78,8 @@ ResolvedVariant resolve_variant(const Study& study, const Variant& variant, cons
   return resolved;
 }
 
-ResolvedVariant resolve_reference(const Study& study, Variant model, const DeviceInfo& device) {
+ResolvedVariant resolve_reference(const Study& study, Variant model, const DeviceInfo& device,
+                                  std::int64_t most_threads) {
   const VerifySpec& verify = study.verify;
   Scope scope = variant_scope(study, model, device);
   if (verify.kind == VerifySpec::Kind::expected) return expected_files(study, model, scope);
@@ -89,6 +90,9 @@ ResolvedVariant resolve_reference(const Study& study, Variant model, const Devic
   for (const StepSpec* step : with_nested(verify.steps)) dimensions = std::max(dimensions, step->launch.grid.size());
   if (model.work_group.dimensions() > dimensions) model.work_group = {{model.work_group.total(), 1, 1}};
   if (!verify.work_group.empty()) model.work_group = resolve_shape(verify.work_group, scope);
+  while ((verify.work_group.empty() || study.folder.is_embedded) &&
+         model.work_group.total() > std::max<std::int64_t>(most_threads, 1))
+    *std::ranges::max_element(model.work_group.sizes) /= 2;
   enter_variant(scope, study, model);
   NamedValues own_macros;
   for (const auto& [name, expression] : verify.parameters) {

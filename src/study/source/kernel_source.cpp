@@ -8,6 +8,7 @@
 #include "base/digest.h"
 #include "base/embedded.h"
 #include "base/error.h"
+#include "base/files.h"
 #include "base/size_limits.h"
 #include "base/text.h"
 #include "study/source/source_file.h"
@@ -59,13 +60,15 @@ class IncludeWalker {
     return pastes ? output + closing : output;
   }
 
-  // The toolkit's headers include C's and libcu++'s, and get the user's where one has that name.
-  void walk_replaced_standard_headers(const SourceFile& main) {
-    source_.has_computed_includes |= !candidates({"cuda/std/cstdint"}, main).empty();
-    for (const EmbeddedFile& file : embedded_files()) {
-      if (file.path.starts_with("kernels/nvrtc/"))
-        include({"include", fmt::format("<{}>", fs::path(file.path).filename().string())}, main);
+  // A library's headers get the user's file where it has the name of a standard header. One in a folder stands for
+  // all of that folder.
+  void walk_replaced_standard_headers(const SourceFile& main, const std::vector<std::string>& names) {
+    const std::set<std::string> unread = source_.unread_headers;
+    for (const std::string& name : names) {
+      source_.has_computed_includes |= name.find('/') != std::string::npos && !candidates({name}, main).empty();
+      include({"include", fmt::format("<{}>", name)}, main);
     }
+    source_.unread_headers = unread;
   }
 
   // The headers that NVRTC cannot read from disk, and every file that leads to one.
@@ -89,6 +92,7 @@ class IncludeWalker {
       std::erase_if(identifiers,
                     [](const std::string& name) { return !name.starts_with("WS_") && !name.starts_with("WG_"); });
     source_.identifiers.merge(identifiers);
+    source_.overridden_macros.merge(macros_always_defined(code));
     source_.is_portable |= file.name().ends_with("warpsweep/portable.h");
     source_.pastes_tokens |= !file.is_embedded && code.find("##") != std::string::npos;
   }
@@ -125,6 +129,7 @@ class IncludeWalker {
       if (!header || close == std::string::npos || code[close] != ')') {
         source_.has_computed_includes = true;
       } else if (candidates(*header, from).empty()) {
+        source_.tested_headers.insert(header->path);
         note_missing(*header, from);
       } else {
         code.replace(at, close + 1 - at, fmt::format("{:{}}", "1", close + 1 - at));
@@ -144,7 +149,7 @@ class IncludeWalker {
     if (directive.word == "include_next")
       found = std::ranges::find(files.rbegin(), files.rend(), from.identity(), &SourceFile::identity).base();
     if (found == files.end()) {
-      source_.has_unread_includes = true;
+      source_.unread_headers.insert(header->path);
       note_missing(*header, from);
       return std::nullopt;
     }
@@ -167,26 +172,42 @@ class IncludeWalker {
 
 }  // namespace
 
+bool KernelSource::hides_from_libraries(const std::string& macro) const {
+  const auto has_prefix_of = [&](const std::string& header) {
+    return macro.starts_with(uppercase(header.substr(0, header.find_first_of("/._"))) + "_");
+  };
+  const bool is_for_any = macro.starts_with('_') || macro == "NDEBUG" || macro.starts_with("CCCL_");
+  return has_libraries && !is_for_any && std::ranges::none_of(unread_headers, has_prefix_of);
+}
+
 KernelSource load_kernel_source(const Folder& folder, const std::string& file,
-                                const std::vector<fs::path>& include_dirs, Backend backend) {
+                                const std::vector<fs::path>& include_dirs, const Language& language) {
   const SourceFile main = file_at(folder.path / file, folder.is_embedded);
   if (main.is_embedded && !main.exists()) throw InputError(fmt::format("no built-in kernel file '{}'", file));
-  KernelSource source{.file_name = main.name()};
+  KernelSource source{.file_name = main.name(), .has_libraries = language.has_libraries};
+  if (const std::string ending = lowercase(main.path.extension().string());
+      std::ranges::count(language.compiled_endings, ending) > 0) {
+    source.compiled_ending = ending;
+    source.text = read_file(main.path, limits::compiled_bytes);
+    if (!source.text.starts_with("\177ELF")) source.text = without_bom_or_cr(main.read());
+    source.file_digests[source.file_name] = source.digest = digest(source.text);
+    return source;
+  }
   std::vector<fs::path> folders = include_dirs;
   if (!main.is_embedded) {
     folders.insert(folders.begin(), main.path.parent_path());
     source.include_dirs.push_back(fs::absolute(main.path).parent_path());
   }
   for (const fs::path& path : include_dirs) source.include_dirs.push_back(fs::absolute(path));
-  if (!main.is_embedded && backend == Backend::opencl) folders.emplace_back(".");  // PoCL looks there unasked.
+  if (!main.is_embedded && language.pastes_includes) folders.emplace_back(".");  // PoCL looks there unasked.
   std::set<std::string> pasted;
-  const bool pastes_all = backend == Backend::opencl || main.is_embedded;
+  const bool pastes_all = language.pastes_includes || main.is_embedded;
   IncludeWalker walker(source, folders,
                        [&](const SourceFile& one) { return pastes_all || pasted.contains(one.identity()); });
   source.text = walker.walk(main);
   if (!pastes_all) pasted = walker.files_to_paste();
   if (!pasted.empty()) source.text = walker.walk(main);
-  if (backend == Backend::cuda && source.has_unread_includes) walker.walk_replaced_standard_headers(main);
+  if (!source.unread_headers.empty()) walker.walk_replaced_standard_headers(main, language.standard_headers);
   return source;
 }
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "plan/device_info.h"
+#include "backends/seam/language.h"
 
 namespace warpsweep {
 
@@ -19,25 +19,32 @@ struct Folder {
 // A kernel file with all that it includes.
 struct KernelSource {
   std::string file_name;
-  // For OpenCL the includes are pasted in, since it cannot take a folder whose name has spaces. For CUDA, only those
-  // with a BOM or lone CRs are.
+  // Where the language does not have all includes pasted in, only those with a BOM or lone CRs are.
   std::string text;
+  std::string compiled_ending;  // Of a file that was compiled already. No macro reaches it.
   std::vector<std::string> include_dirs;
   std::map<std::string, std::string> file_digests;
   std::string digest;
   std::set<std::string> identifiers;
+  std::set<std::string> overridden_macros;  // Defined outside any #if, so the file's value wins over a parameter's.
   bool is_portable = false;
-  bool has_unread_includes = false;    // Of the compiler's own headers.
+  std::set<std::string> unread_headers;  // The compiler's own, or missing.
+  std::set<std::string> tested_headers;  // By __has_include.
+  bool has_libraries = false;
   bool has_computed_includes = false;  // The compiler may read files that the digests do not cover.
   bool pastes_tokens = false;
 
+  // A library's templates have names such as N and T. Only a macro that is meant for it, by its prefix, may reach it.
+  bool hides_from_libraries(const std::string& macro) const;
+
   // False only where the macro certainly cannot change the code.
   bool may_use(const std::string& macro) const {
-    return has_unread_includes || has_computed_includes || pastes_tokens || identifiers.contains(macro);
+    return (!unread_headers.empty() && !hides_from_libraries(macro)) || has_computed_includes || pastes_tokens ||
+           identifiers.contains(macro);
   }
 };
 
 KernelSource load_kernel_source(const Folder& folder, const std::string& file,
-                                const std::vector<std::filesystem::path>& include_dirs, Backend backend);
+                                const std::vector<std::filesystem::path>& include_dirs, const Language& language);
 
 }  // namespace warpsweep

@@ -55,6 +55,20 @@ std::optional<Directive> read_directive(std::string_view line) {
   return Directive{body.substr(0, length), trimmed(body.substr(length))};
 }
 
+std::set<std::string> macros_always_defined(std::string_view code) {
+  std::set<std::string> defined;
+  std::set<std::string> used;
+  int depth = 0;
+  for (const std::string& line : split(code, '\n')) {
+    const Directive directive = read_directive(line).value_or(Directive{});
+    depth += int{directive.word.starts_with("if")} - int{directive.word == "endif"};
+    const std::string name(directive.rest.begin(), std::ranges::find_if_not(directive.rest, is_identifier_char));
+    if (depth == 0 && directive.word == "define" && !used.contains(name)) defined.insert(name);
+    if (directive.word != "undef") used.merge(identifiers_in(line));
+  }
+  return defined;
+}
+
 std::optional<HeaderName> read_header_name(std::string_view text) {
   const std::size_t open = text.find_first_not_of(" \t");
   if (open == std::string_view::npos || (text[open] != '"' && text[open] != '<')) return std::nullopt;

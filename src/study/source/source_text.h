@@ -18,6 +18,9 @@ struct Directive {
 };
 std::optional<Directive> read_directive(std::string_view line);
 
+// The macros that the code defines outside any #if, before it has used their names.
+std::set<std::string> macros_always_defined(std::string_view code);
+
 struct HeaderName {
   std::string path;
   bool is_quoted = false;

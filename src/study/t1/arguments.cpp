@@ -46,10 +46,10 @@ class T1Arguments {
 
     const std::string memory = t1_choice(argument, "MemoryType", {"Vector", "Scalar", "Local", "Symbol"}, "Vector");
     const bool is_scalar = memory == "Scalar" || (memory == "Symbol" && !argument.find("Size"));
-    // OpenCL has no symbols, so there a lone value is an ordinary argument.
+    // Without symbols, a lone value is an ordinary argument.
     const bool is_constant =
         (memory == "Symbol" || t1_choice(argument, "MemType", {"Global", "Constant"}, "Global") == "Constant") &&
-        (!is_scalar || translation_.backend == Backend::cuda);
+        (!is_scalar || translation_.backend->has_constant_symbols);
     if (is_constant || memory == "Local")
       translation_.put(path + ".space", is_constant ? "constant" : "shared", argument);
     if (is_scalar) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include <bit>
 
 #include "base/digest.h"
@@ -64,7 +65,7 @@ std::string generated_file(const JsonNode& formula, ElementType type, std::int64
 }  // namespace
 
 ElementType t1_element_type(const JsonNode& argument) {
-  // In OpenCL these are vectors of 32-bit integers, and in T1 they count bits.
+  // In kernels these are vectors of 32-bit integers, and in T1 they count bits.
   static const std::map<std::string, std::string> bit_counted{
       {"int8", "i8"}, {"uint8", "u8"}, {"int16", "i16"}, {"uint16", "u16"}};
   const JsonNode node = argument.at("Type");

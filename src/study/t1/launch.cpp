@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 
 #include "base/text.h"
@@ -86,6 +87,13 @@ void define_kernel_tuners_macros(const T1Sizes& work_group, const T1Sizes& group
   }
 }
 
+bool global_size_counts_groups(const JsonNode& kernel, const T1Translation& translation) {
+  std::vector<std::string> types = t1_languages();
+  types.emplace_back("Vulkan");
+  const std::string type = t1_choice(kernel, "GlobalSizeType", types, translation.backend->title);
+  return type == types.back() || backend_named(type).t1_size_counts_groups;
+}
+
 }  // namespace
 
 void translate_t1_launch(const JsonNode& kernel, T1Translation& translation) {
@@ -97,8 +105,7 @@ void translate_t1_launch(const JsonNode& kernel, T1Translation& translation) {
   const bool follows_problem = grid_follows_problem_size(kernel, translation);
   const T1Sizes grid =
       follows_problem ? groups_from_problem_size(kernel, work_group) : t1_sizes(kernel.at("GlobalSize"));
-  const bool counts_groups = follows_problem || t1_choice(kernel, "GlobalSizeType", {"CUDA", "OpenCL", "Vulkan"},
-                                                          kernel.at("Language").text()) != "OpenCL";
+  const bool counts_groups = follows_problem || global_size_counts_groups(kernel, translation);
   std::size_t dimensions = t1_axes.size();
   while (dimensions > 1 && grid[dimensions - 1].expression == "1" && work_group[dimensions - 1].expression == "1")
     --dimensions;

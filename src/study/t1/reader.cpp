@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 
 #include "base/enum_names.h"
@@ -35,7 +36,7 @@ std::string t1_kernel_name(const JsonNode& kernel, const T1Translation& translat
 
 void translate_t1_code(const JsonNode& kernel, T1Translation& translation) {
   const JsonNode file = kernel.at("KernelFile");
-  translation.put("kernel.file." + name_of(translation.backend), t1_kernel_file(file.text(), translation.folder), file);
+  translation.put("kernel.file." + translation.backend->name, t1_kernel_file(file.text(), translation.folder), file);
   translation.put("kernel.name", t1_kernel_name(kernel, translation), kernel.at("KernelName"));
   std::size_t count = 0;
   for (const JsonNode& option : kernel.items_at("CompilerOptions"))
@@ -73,10 +74,9 @@ bool is_t1(const JsonNode& document) {
 
 Study read_t1_study(const JsonNode& document, const std::string& name, const Folder& folder) {
   const JsonNode kernel = document.at("KernelSpecification");
-  T1Translation translation{
-      .folder = folder.path,
-      .backend = t1_choice(kernel, "Language", {"CUDA", "OpenCL"}, "") == "CUDA" ? Backend::cuda : Backend::opencl,
-      .is_kernel_tuners = kernel.find("ProblemSize").has_value()};
+  T1Translation translation{.folder = folder.path,
+                            .backend = &backend_named(t1_choice(kernel, "Language", t1_languages(), "")),
+                            .is_kernel_tuners = kernel.find("ProblemSize").has_value()};
   translate_t1_space(document.at("ConfigurationSpace"), translation);
   translate_t1_code(kernel, translation);
   translate_t1_launch(kernel, translation);

@@ -38,4 +38,10 @@ std::string t1_choice(const JsonNode& node, const std::string& key, const std::v
   throw node.at(key).error("'" + word + "' is not supported; warpsweep takes " + listed(valid, "or"));
 }
 
+std::vector<std::string> t1_languages() {
+  std::vector<std::string> titles;
+  for (const Backend& backend : all_backends()) titles.push_back(backend.title);
+  return titles;
+}
+
 }  // namespace warpsweep

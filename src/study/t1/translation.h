@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "backends/table.h"
 #include "base/json_types.h"
 #include "study/config/json_node.h"
 #include "study/source/kernel_source.h"
@@ -12,7 +13,7 @@ namespace warpsweep {
 // For the t1_*.cpp files only.
 struct T1Translation {
   std::filesystem::path folder;
-  Backend backend = Backend::opencl;
+  const Backend* backend = nullptr;
   bool is_kernel_tuners = false;  // Otherwise the dialect is KTT's.
   NamedValues parameters;         // Each with the list of its values.
 
@@ -33,6 +34,8 @@ std::string t1_expression(const JsonNode& node);
 // The word under `key`, or `otherwise`. Throws a LocatedError unless it is one of `valid`.
 std::string t1_choice(const JsonNode& node, const std::string& key, const std::vector<std::string>& valid,
                       const std::string& otherwise);
+
+std::vector<std::string> t1_languages();
 
 void translate_t1_space(const JsonNode& space, T1Translation& translation);
 void translate_t1_launch(const JsonNode& kernel, T1Translation& translation);

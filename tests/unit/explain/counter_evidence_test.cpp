@@ -1,6 +1,8 @@
 #include "explain/counter_evidence.h"
 
 #include <gtest/gtest.h>
+#include <algorithm>
+#include <cmath>
 
 namespace warpsweep {
 namespace {
@@ -38,4 +40,12 @@ TEST(CounterEvidence, TellsWaitingForScatteredLoadsFromPlainLatency) {
 }
 
 }  // namespace
+TEST(CounterEvidence, AChipWithoutDramCountersHasNoFigureForThem) {
+  CounterEvidence evidence;
+  evidence.add(traffic_counters(), std::vector<double>(traffic_counters().size(), NAN));
+  const std::vector<Metric> metrics = evidence.metrics();
+  EXPECT_FALSE(std::ranges::find(metrics, "dram_bytes", &Metric::name)->value);
+  EXPECT_EQ(evidence.remark_on("bandwidth"), "");
+}
+
 }  // namespace warpsweep

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "backends/table.h"
 #include "base/error.h"
 #include "commands/init/config_text.h"
 #include "study/source/kernel_source.h"
@@ -9,7 +10,8 @@ namespace {
 
 // Without quotes, which would only clutter what is expected.
 std::string config_for(const std::string& source, bool is_cuda, const std::string& kernel = "") {
-  std::string text = config_text(draft_config(source, is_cuda, kernel), {"k"}).text;
+  std::string text =
+      config_text(draft_config(source, backend_named(is_cuda ? "cuda" : "opencl").language, kernel), {"k"}).text;
   std::erase(text, '"');
   return text;
 }
@@ -19,8 +21,8 @@ void expect_parts(const std::string& config, const std::vector<std::string>& par
 }
 
 std::string sample(const std::string& file, const std::string& kernel) {
-  return config_for(load_kernel_source({TEST_DATA_DIR "/init"}, file, {}, Backend::opencl).text, file.ends_with(".cu"),
-                    kernel);
+  return config_for(load_kernel_source({TEST_DATA_DIR "/init"}, file, {}, backend_named("opencl").language).text,
+                    file.ends_with(".cu"), kernel);
 }
 
 }  // namespace
@@ -106,11 +108,12 @@ TEST(Guesses, MacrosAreExpandedWithinLimits) {
   std::string doubling = "#define M0 " + std::string(1000, 'x') + "\n";
   for (int i = 1; i < 40; ++i)
     doubling += "#define M" + std::to_string(i) + " M" + std::to_string(i - 1) + " M" + std::to_string(i - 1) + "\n";
-  EXPECT_THROW(draft_config(doubling + "M39 kernel void k() {}", false, ""), InputError);
+  EXPECT_THROW(draft_config(doubling + "M39 kernel void k() {}", backend_named("opencl").language, ""), InputError);
 }
 
 TEST(Guesses, AKernelThatCannotRunIsLeftOutWithTheReason) {
-  const Draft draft = draft_config("kernel void a(write_only image2d_t p) {} kernel void b() {}", false, "");
+  const Draft draft =
+      draft_config("kernel void a(write_only image2d_t p) {} kernel void b() {}", backend_named("opencl").language, "");
   EXPECT_EQ(draft.studies.size(), 1);
   EXPECT_THAT(draft.left_out, testing::ElementsAre("kernel 'a': a config cannot pass an image that is written"));
 }

@@ -1,4 +1,5 @@
 #include "process/compile_cache.h"
+#include "base/files.h"
 
 #include <gtest/gtest.h>
 #include <unistd.h>
@@ -13,10 +14,10 @@ struct CacheFolder : testing::Test {
 
 TEST_F(CacheFolder, ServesOnlyTheSameCompilerAndKnownIncludes) {
   const std::string binary("\0\xff code", 7);
-  CompileCache(folder, {.compiler = "13.0"}).store({.key = "a"}, {binary});
-  EXPECT_EQ(CompileCache(folder, {.compiler = "13.0"}).find({.key = "a"}).value_or(CompiledProgram{}).binary, binary);
-  EXPECT_FALSE(CompileCache(folder, {.compiler = "13.1"}).find({.key = "a"}));
-  EXPECT_FALSE(CompileCache(folder, {.compiler = "13.0"}).find({.key = "a", .key_covers_all_includes = false}));
+  CompileCache(folder, {.toolchains = "13.0"}).store({.key = "a"}, {binary});
+  EXPECT_EQ(CompileCache(folder, {.toolchains = "13.0"}).find({.key = "a"}).value_or(CompiledProgram{}).binary, binary);
+  EXPECT_FALSE(CompileCache(folder, {.toolchains = "13.1"}).find({.key = "a"}));
+  EXPECT_FALSE(CompileCache(folder, {.toolchains = "13.0"}).find({.key = "a", .key_covers_all_includes = false}));
 }
 
 TEST_F(CacheFolder, StaysWithinItsLimit) {
@@ -26,5 +27,16 @@ TEST_F(CacheFolder, StaysWithinItsLimit) {
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder), {}), 3);
 }
 
+TEST_F(CacheFolder, TrustsAListOfDependenciesUntilOneChanges) {
+  const Program program{.key = "a", .key_covers_all_includes = false};
+  write_if_possible(folder / "header", "old");
+  CompileCache cache(folder, {});
+  cache.store(program, {.dependencies = {{folder / "header", change_stamp(folder / "header")}}});
+  EXPECT_TRUE(cache.find(program));
+  write_if_possible(folder / "header", "new");
+  EXPECT_FALSE(cache.find(program));
+}
+
 }  // namespace
+
 }  // namespace warpsweep

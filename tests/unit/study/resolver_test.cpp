@@ -1,3 +1,4 @@
+#include "backends/table.h"
 #include "study/study_folder.h"
 
 namespace warpsweep {
@@ -32,7 +33,7 @@ TEST_F(Resolver, LaysAStructOutAsCDoes) {
       {"name": "flag", "type": "u8", "value": 1},
       {"name": "data", "type": "uchar3", "extent": [5, 2], "pitch": 64},
       {"name": "step", "type": "u16", "value": "s.data.pitch"}]})json",
-                                 Backend::cuda);
+                                 "cuda");
   const Argument& structure = variants[0].plan.launches()[0]->arguments[0];
   std::string expected(24, '\0');
   expected[0] = 1;
@@ -43,16 +44,16 @@ TEST_F(Resolver, LaysAStructOutAsCDoes) {
 }
 
 TEST_F(Resolver, AlignsAStructsVectorsAsEachLanguageDoes) {
-  const auto size_with = [&](const std::string& type, Backend backend) {
+  const auto size_with = [&](const std::string& type, const std::string& backend) {
     const std::string keys = R"("arguments": {"name": "s", "type": "struct", "fields": [
         {"name": "a", "type": "u8", "value": 1}, {"name": "b", "value": 1, "type": ")" +
                              type + "\"}]}";
     return resolved(keys, backend)[0].plan.launches()[0]->arguments[0].bytes.size();
   };
-  EXPECT_EQ(size_with("float3", Backend::cuda), 16);
-  EXPECT_EQ(size_with("float3", Backend::opencl), 32);
-  EXPECT_EQ(size_with("double4", Backend::cuda), 48);
-  EXPECT_EQ(size_with("double4", Backend::opencl), 64);
+  EXPECT_EQ(size_with("float3", "cuda"), 16);
+  EXPECT_EQ(size_with("float3", "opencl"), 32);
+  EXPECT_EQ(size_with("double4", "cuda"), 48);
+  EXPECT_EQ(size_with("double4", "opencl"), 64);
 }
 
 TEST_F(Resolver, SharesACompileBetweenVariantsWhoseCodeIsTheSame) {
@@ -67,11 +68,11 @@ TEST_F(Resolver, PastesIncludesUnderTheirOwnLineNumbers) {
   write("a b/h.h",
         "\xef\xbb\xbf"
         "first");
-  const KernelSource source = load_kernel_source({folder}, "k.cl", {}, Backend::opencl);
+  const KernelSource source = load_kernel_source({folder}, "k.cl", {}, backend_named("opencl").language);
   EXPECT_THAT(source.text, testing::HasSubstr("#line 1 \"" + (folder / "a b/h.h").string() + "\"\nfirst\n#line 3 \"" +
                                               (folder / "k.cl").string() + "\"\nthird\n"));
   write("a b/h.h", "edited");
-  EXPECT_NE(load_kernel_source({folder}, "k.cl", {}, Backend::opencl).digest, source.digest);
+  EXPECT_NE(load_kernel_source({folder}, "k.cl", {}, backend_named("opencl").language).digest, source.digest);
 }
 
 }  // namespace warpsweep

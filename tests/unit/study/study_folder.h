@@ -25,7 +25,7 @@ class StudyFolder : public testing::Test {
     return load_studies({folder / "c.json"}).front();
   }
 
-  std::vector<ResolvedVariant> resolved(const std::string& keys, Backend backend = Backend::opencl) const {
+  std::vector<ResolvedVariant> resolved(const std::string& keys, const std::string& backend = "opencl") const {
     const Study loaded = study(keys);
     const DeviceInfo device{.backend = backend, .units = 10};
     std::vector<ResolvedVariant> all;

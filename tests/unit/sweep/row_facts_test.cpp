@@ -11,9 +11,9 @@ using testing::HasSubstr;
 TEST(RowFacts, AClockThatIsAlwaysLowGivesATimeWithAWarning) {
   Row row{.samples_us = {5, 6, 7}};
   row.summarize_samples();
-  add_card_notes(row, {.clock_mhz = 1975}, {.clock_mhz = 1980});
+  add_card_notes(row, {.clock_mhz = 1975}, 1980);
   EXPECT_FALSE(row.is_disturbed);
-  add_card_notes(row, {.clock_mhz = 1000}, {.clock_mhz = 1980});
+  add_card_notes(row, {.clock_mhz = 1000}, 1980);
   EXPECT_TRUE(row.is_disturbed);
   EXPECT_THAT(row.notes, ElementsAre(HasSubstr("about 50% of its 1980 MHz")));
   EXPECT_EQ(row.median_us, 6);

@@ -5,7 +5,6 @@
 
 #include <deque>
 
-#include "plan/fit.h"
 #include "worker/device_bench.h"
 
 namespace warpsweep {
@@ -133,18 +132,6 @@ TEST_F(Timed, GoesOnAfterMemoryRunsOut) {
   device.largest_allocation_bytes = 1 << 22;
   EXPECT_THROW(add(2, {floats(1 << 22, Role::input)}), OutOfMemory);
   EXPECT_EQ(bench.sample(1, Cache::cold, {}).time_us, 500);
-}
-
-TEST_F(Timed, SkipsWhatTheDeviceLacks) {
-  Buffer doubles = floats(8, Role::input);
-  doubles.type.scalar = Scalar::f64;
-  for (const auto& [buffer, words] : {std::pair{doubles, "no fp64"},
-                                      {floats(8, Role::input, Space::texture), "no textures"},
-                                      {floats(8, Role::input, Space::managed), "no managed"},
-                                      {floats(8, Role::input, Space::constant), "constant memory"}}) {
-    const Plan plan{.buffers = {buffer}};
-    EXPECT_THAT([&] { check_fit(plan, info); }, testing::ThrowsMessage<RowFailure>(testing::HasSubstr(words)));
-  }
 }
 
 }  // namespace

@@ -1,0 +1,96 @@
+#include "backends/cuda/backend.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "backends/cuda/headers.h"
+#include "backends/cuda/runtime.h"
+#include "backends/cuda/toolchains.h"
+#include "backends/cuda/toolkit.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "base/tool.h"
+
+namespace warpsweep::cuda {
+namespace {
+
+void check_constant_symbol(const Buffer& buffer, const CompiledProgram& program) {
+  const auto symbol = std::ranges::find(program.constants, buffer.name, &ConstantSymbol::name);
+  if (symbol == program.constants.end()) {
+    throw RowFailure(Status::skipped, fmt::format("CUDA reaches constant memory only through a __constant__ variable, "
+                                                  "and the source has none named '{}'",
+                                                  buffer.name));
+  }
+  if (symbol->bytes < buffer.bytes()) {
+    throw RowFailure(Status::compile_error, fmt::format("'{}' has {} bytes, but its __constant__ variable holds {}",
+                                                        buffer.name, buffer.bytes(), symbol->bytes));
+  }
+}
+
+// CUDA has no parameters for samplers, and needs none for constant or dynamic shared memory, though a portable
+// kernel keeps placeholders for those two.
+void adapt_launch(Launch& launch, const Plan& plan, const CompiledKernel& kernel, const CompiledProgram& program) {
+  std::erase_if(launch.arguments, [](const Argument& argument) { return argument.kind == Argument::Kind::sampler; });
+  launch.shared_bytes = launch.dynamic_shared_bytes();
+  for (Argument& argument : launch.arguments) {
+    argument.shared_bytes = 0;
+    if (!plan.lies_in(Space::constant, argument)) continue;
+    check_constant_symbol(plan.buffers[argument.buffer], program);
+    launch.constants.push_back(argument.buffer);
+  }
+  if (launch.arguments.size() == kernel.parameters.size()) return;
+  std::erase_if(launch.arguments, [&](const Argument& argument) {
+    return argument.kind == Argument::Kind::shared || plan.lies_in(Space::constant, argument);
+  });
+}
+
+std::optional<std::string> disassemble(const std::string& cubin, const std::string& symbol) {
+  const auto tool = find_tool({"cuobjdump"}, toolkit_programs());
+  if (!tool) return std::nullopt;
+  const MemoryFile file(cubin);
+  std::vector<std::string> command{*tool, "-sass", file.path()};
+  if (!symbol.empty()) command.insert(command.end(), {"-fun", symbol});
+  const ToolResult result = run_tool(command);
+  if (!result.succeeded) throw NoDeviceError("cuobjdump failed: " + trimmed(result.output));
+  return result.output;
+}
+
+std::vector<std::string> sanitizer_pass(const char* tool) {
+  return {"--tool", tool, "--show-backtrace", "device", "--report-api-errors", "no", "--print-limit", "4"};
+}
+
+}  // namespace
+
+Backend backend() {
+  std::vector<std::string> standard_headers = standard_header_names();
+  standard_headers.emplace_back("cuda/std/cstdint");
+  return {
+      .name = "cuda",
+      .title = "CUDA",
+      .language = {.source_endings = {".cu", ".cuh"},
+                   .compiled_endings = {".ptx", ".cubin"},
+                   .has_libraries = true,
+                   .standard_headers = standard_headers,
+                   .kernel_keyword = "__global__",
+                   .predefined_macros = {"__CUDACC__ 1", "__CUDACC_RTC__ 1", "__CUDA_ARCH__ 750", "__cplusplus 201703"},
+                   .built_in_prefixes = {"cuda", "CUDA"},
+                   .texture_type = "cudaTextureObject_t"},
+      .toolchains = {nvrtc_toolchain(), nvcc_toolchain(), ptxas_toolchain(), cubin_toolchain()},
+      .runtime = {list_devices, open, correct_twin},
+      .sanitizer = {.tool = "compute-sanitizer",
+                    .cure = "compute-sanitizer, from the CUDA Toolkit, on the PATH",
+                    .compiler_options = "-lineinfo",
+                    .passes = {sanitizer_pass("memcheck"), sanitizer_pass("racecheck"), sanitizer_pass("synccheck")}},
+      .tool_folders = toolkit_programs(),
+      .takes_portable_files = true,
+      .has_constant_symbols = true,
+      .has_pointers_in_structs = true,
+      .has_counters = true,
+      .launch_sets_shared_bytes = true,
+      .t1_size_counts_groups = true,
+      .adapt_launch = adapt_launch,
+      .disassemble = disassemble};
+}
+
+}  // namespace warpsweep::cuda

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "backends/seam/device.h"
+
+namespace warpsweep::cuda {
+
+DeviceList list_devices();
+std::unique_ptr<Device> open(const DeviceInfo& device);
+
+// NVIDIA's other drivers misstate the cache, and leave out the bus and the compute mode.
+void correct_twin(DeviceInfo& twin);
+
+}  // namespace warpsweep::cuda

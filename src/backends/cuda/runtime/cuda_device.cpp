@@ -1,0 +1,149 @@
+#include <cstring>
+#include <deque>
+
+#include "backends/cuda/runtime.h"
+#include "backends/cuda/runtime/counters.h"
+#include "backends/cuda/runtime/resources.h"
+#include "backends/seam/spin_gate.h"
+
+namespace warpsweep::cuda {
+namespace {
+
+std::string parameter_bytes(const DeviceArgument& argument) {
+  std::string bytes = argument.bytes;
+  const auto put_word = [&](std::size_t offset, std::uint64_t word) {
+    bytes.resize(std::max(bytes.size(), offset + sizeof word));
+    std::memcpy(&bytes[offset], &word, sizeof word);
+  };
+  for (const auto& [offset, memory] : argument.pointers) put_word(offset, address_of(*memory));
+  if (argument.memory) put_word(0, address_of(*argument.memory));
+  if (argument.texture) put_word(0, dynamic_cast<CudaTexture&>(*argument.texture).object());
+  if (argument.shared_bytes) put_word(0, 0);
+  return bytes;
+}
+
+class CudaDevice : public Device {
+ public:
+  explicit CudaDevice(std::int64_t index) : index_(index) {}
+
+  std::unique_ptr<Memory> allocate(std::int64_t bytes, Space space) override {
+    return std::make_unique<CudaMemory>(bytes, space);
+  }
+  std::unique_ptr<Texture> make_texture(Memory& texels, std::int64_t offset_bytes, const Buffer& layout) override {
+    return std::make_unique<CudaTexture>(texels, offset_bytes, layout, stream(0).handle());
+  }
+  std::unique_ptr<Module> load(const std::string& binary) override { return std::make_unique<CudaModule>(binary); }
+
+  void read(Memory& from, std::int64_t offset_bytes, std::span<char> to) override {
+    enqueue_copy(address_of(from) + offset_bytes, reinterpret_cast<CUdeviceptr>(to.data()), std::ssize(to), 0);
+    stream(0).finish();
+  }
+
+  void write(Memory& to, std::int64_t offset_bytes, std::string_view from) override {
+    enqueue_copy(reinterpret_cast<CUdeviceptr>(from.data()), address_of(to) + offset_bytes, std::ssize(from), 0);
+    stream(0).finish();
+  }
+
+  void launch(const DeviceLaunch& launch) override {
+    std::vector<std::string> values;
+    std::vector<void*> parameters;
+    values.reserve(launch.arguments.size());
+    parameters.reserve(launch.arguments.size());
+    for (const DeviceArgument& argument : launch.arguments)
+      parameters.push_back(values.emplace_back(parameter_bytes(argument)).data());
+    CUfunction function = dynamic_cast<CudaModule&>(*launch.module).function(launch.kernel, launch.shared_bytes);
+    const Shape& groups = launch.groups;
+    const Shape& shape = launch.work_group;
+    check(api().cuLaunchKernel(function, groups[0], groups[1], groups[2], shape[0], shape[1], shape[2],
+                               launch.shared_bytes, stream(launch.queue).handle(), parameters.data(), nullptr),
+          "cuLaunchKernel");
+  }
+
+  void copy(Memory& from, Memory& to, std::int64_t offset_bytes, std::int64_t bytes, std::size_t queue) override {
+    enqueue_copy(address_of(from) + offset_bytes, address_of(to) + offset_bytes, bytes, queue);
+  }
+
+  void set_constant(Module& module, const std::string& symbol, Memory& from, std::int64_t bytes) override {
+    enqueue_copy(address_of(from), dynamic_cast<CudaModule&>(module).variable(symbol), bytes, 0);
+  }
+
+  void join(std::size_t queues) override {
+    gather(queues);
+    scatter(queues);
+  }
+
+  void wait_until_started() override {}
+
+  void finish() override {
+    for (const Stream& each : streams_) each.finish();
+  }
+
+  void close_gate(Module& support) override { launch(gate_.closing_launch(support)); }
+  bool open_gate() override { return gate_.open(); }
+
+  void start_timer(std::size_t queues) override {
+    start_.record(stream(0).handle());
+    scatter(queues);
+  }
+
+  void stop_timer(std::size_t queues) override {
+    gather(queues);
+    stop_.record(stream(0).handle());
+  }
+
+  double elapsed_us() override {
+    check(api().cuEventSynchronize(stop_.handle()), "cuEventSynchronize");
+    float elapsed_ms = 0;
+    check(api().event_elapsed_time(&elapsed_ms, start_.handle(), stop_.handle()), "cuEventElapsedTime");
+    return elapsed_ms * 1e3;
+  }
+
+  std::vector<double> read_counters(const std::vector<std::string>& names, const std::function<void()>& prepare,
+                                    const std::function<void()>& run) override {
+    if (!counters_) counters_ = open_counters(index_);
+    return counters_->read(names, prepare, run);
+  }
+
+ private:
+  Stream& stream(std::size_t queue) {
+    while (streams_.size() <= queue) streams_.emplace_back();
+    return streams_[queue];
+  }
+
+  void gather(std::size_t queues) {
+    for (std::size_t queue = 1; queue < queues; ++queue) stream(0).wait_for(stream(queue));
+  }
+
+  void scatter(std::size_t queues) {
+    for (std::size_t queue = 1; queue < queues; ++queue) stream(queue).wait_for(stream(0));
+  }
+
+  void enqueue_copy(CUdeviceptr from, CUdeviceptr to, std::int64_t bytes, std::size_t queue) {
+    check(api().cuMemcpyAsync(to, from, bytes, stream(queue).handle()), "cuMemcpyAsync");
+  }
+
+  std::int64_t index_;
+  std::unique_ptr<CounterReader> counters_;
+  std::deque<Stream> streams_;
+  Event start_{CU_EVENT_DEFAULT};
+  Event stop_{CU_EVENT_DEFAULT};
+  CudaMemory gate_flags_{SpinGate::flag_bytes, Space::pinned};
+  SpinGate gate_{gate_flags_, gate_flags_.pinned()};
+};
+
+}  // namespace
+
+std::unique_ptr<Device> open(const DeviceInfo& device) {
+  check(api().cuInit(0), "cuInit");
+  CUdevice card = 0;
+  check(api().cuDeviceGet(&card, static_cast<int>(device.index)), "cuDeviceGet");
+  CUcontext context = nullptr;
+  const CUresult result = api().cuDevicePrimaryCtxRetain(&context, card);
+  if (result == CUDA_ERROR_DEVICE_UNAVAILABLE && device.is_exclusive)
+    throw RowFailure(Status::fault, "it is in exclusive-process mode, and another process has it");
+  check(result, "cuDevicePrimaryCtxRetain");
+  check(api().cuCtxSetCurrent(context), "cuCtxSetCurrent");
+  return std::make_unique<CudaDevice>(device.index);
+}
+
+}  // namespace warpsweep::cuda

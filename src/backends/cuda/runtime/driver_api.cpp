@@ -1,0 +1,28 @@
+#include "backends/cuda/runtime/driver_api.h"
+
+#include <fmt/format.h>
+
+#include "backends/seam/device.h"
+
+namespace warpsweep::cuda {
+
+const DriverApi& api() {
+  static const DriverApi loaded;
+  return loaded;
+}
+
+void check(CUresult result, const char* call) {
+  if (result == CUDA_SUCCESS) return;
+  const char* name = nullptr;
+  const char* meaning = nullptr;
+  api().cuGetErrorName(result, &name);
+  api().cuGetErrorString(result, &meaning);
+  const std::string message = fmt::format("{} ({} from {})", meaning ? meaning : "unknown error",
+                                          name ? name : fmt::to_string(static_cast<int>(result)), call);
+  if (result == CUDA_ERROR_OUT_OF_MEMORY) throw OutOfMemory(message);
+  const bool is_refusal = result == CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES || result == CUDA_ERROR_INVALID_VALUE ||
+                          result == CUDA_ERROR_NOT_SUPPORTED;
+  throw RowFailure(is_refusal ? Status::skipped : Status::fault, message);
+}
+
+}  // namespace warpsweep::cuda

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "plan/device_info.h"
+
+namespace warpsweep::cuda {
+
+inline bool is_nvidia(const DeviceInfo& target) { return target.vendor == Vendor::nvidia; }
+
+// Where the CUDA Toolkit may be: the folder that the environment names, or else the usual ones.
+std::vector<std::filesystem::path> toolkit_roots();
+std::vector<std::string> toolkit_programs();
+
+// The path of one of its programs. Throws NoDeviceError.
+std::string require_tool(const std::string& name);
+
+struct CompilerFacts {
+  std::string name;
+  int major = 0;
+  int minor = 0;
+  std::vector<int> architectures;  // 90 for sm_90.
+
+  std::string title() const;  // "NVRTC 13.0"
+  // Throws NoDeviceError, with the cure, where it does not know the card or the driver is too old for its code.
+  void require_fit(const DeviceInfo& target) const;
+};
+
+}  // namespace warpsweep::cuda

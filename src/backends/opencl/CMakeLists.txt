@@ -1,0 +1,1 @@
+add_module(backends/opencl backends_seam OpenCL::OpenCL)

@@ -1,0 +1,66 @@
+#include "backends/opencl/backend.h"
+
+#include <algorithm>
+
+#include "backends/opencl/runtime.h"
+#include "backends/opencl/toolchains.h"
+
+namespace warpsweep::opencl {
+namespace {
+
+// A texture brings its own sampler, and `shared_bytes` goes to a last `local` pointer.
+void adapt_launch(Launch& launch, const Plan& plan, const CompiledKernel& kernel, const CompiledProgram& /*program*/) {
+  auto& arguments = launch.arguments;
+  const auto takes = [&](std::size_t i, Parameter::Kind kind) {
+    return i < kernel.parameters.size() && kernel.parameters[i].kind == kind;
+  };
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const bool given = i + 1 < arguments.size() && arguments[i + 1].kind == Argument::Kind::sampler;
+    if (given || !plan.lies_in(Space::texture, arguments[i]) || !takes(i + 1, Parameter::Kind::sampler)) continue;
+    const Argument sampler{.kind = Argument::Kind::sampler, .sampler = plan.buffers[arguments[i].buffer].sampler};
+    arguments.insert(arguments.begin() + static_cast<std::ptrdiff_t>(i) + 1, sampler);
+  }
+  if (takes(arguments.size(), Parameter::Kind::shared_pointer)) {
+    // OpenCL refuses a size of 0.
+    arguments.push_back({.kind = Argument::Kind::shared,
+                         .name = "shared_bytes",
+                         .shared_bytes = std::max<std::int64_t>(launch.shared_bytes, 1)});
+  } else if (launch.shared_bytes > 0) {
+    throw RowFailure(Status::skipped, "OpenCL gives dynamic shared memory only to a last `local` pointer parameter");
+  }
+  launch.shared_bytes = 0;
+}
+
+std::optional<std::string> memory_note(const Plan& plan, const DeviceInfo& device) {
+  if (device.vendor != Vendor::nvidia || std::ranges::count(plan.buffers, Space::constant, &Buffer::space) == 0)
+    return std::nullopt;
+  return "NVIDIA's OpenCL driver reads a constant argument as it reads global memory; CUDA uses the constant cache";
+}
+
+}  // namespace
+
+Backend backend() {
+  return {.name = "opencl",
+          .title = "OpenCL",
+          .language = {.source_endings = {".cl"},
+                       .pastes_includes = true,
+                       .pads_vectors = true,
+                       .kernel_keyword = "kernel",
+                       .has_bare_keywords = true,
+                       .predefined_macros = {"__OPENCL_VERSION__ 120", "__OPENCL_C_VERSION__ 120", "cl_khr_fp64 1"},
+                       .built_in_prefixes = {"CL_", "CLK_"},
+                       .texture_type = "image2d_t"},
+          .toolchains = {driver_toolchain(), clang_toolchain()},
+          .runtime = {list_devices, open},
+          .sanitizer = {.tool = "oclgrind",
+                        .cure = "Oclgrind; on Debian and Ubuntu, install the package oclgrind",
+                        // It cannot run some of the instructions that the optimizer makes.
+                        .compiler_options = "-cl-opt-disable -DWS_SIMULATED",
+                        .passes = {{"--data-races", "--max-errors", "4", "--local-mem-size", "65536",
+                                    "--global-mem-size", "1073741824"}},
+                        .is_simulator = true},
+          .adapt_launch = adapt_launch,
+          .memory_note = memory_note};
+}
+
+}  // namespace warpsweep::opencl

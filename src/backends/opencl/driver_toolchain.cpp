@@ -1,0 +1,170 @@
+#include <fmt/format.h>
+
+#include <fmt/ranges.h>
+#include <map>
+#include <random>
+
+#include "backends/opencl/api.h"
+#include "backends/opencl/toolchains.h"
+#include "backends/opencl/typedefs.h"
+#include "backends/seam/build_log.h"
+#include "base/text.h"
+
+namespace warpsweep::opencl {
+namespace {
+
+void set_element_type(Parameter& parameter, ElementType type) {
+  parameter.is_float = is_float(type.scalar);
+  parameter.bytes =
+      bytes_of(type.scalar) * (parameter.kind == Parameter::Kind::value ? type.lanes + int{type.lanes == 3} : 1);
+  if (type.lanes == 3) {
+    parameter.type_name += " (four lanes wide)";
+    parameter.pads_three_lanes = true;
+  }
+}
+
+Parameter describe_parameter(const cl::Kernel& kernel, cl_uint index) {
+  using Kind = Parameter::Kind;
+  Parameter parameter{.name = kernel.getArgInfo<CL_KERNEL_ARG_NAME>(index)};
+  const std::string type_name = trimmed(kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(index));
+  std::string_view qualifier;
+  if (type_name.starts_with("image1d") || type_name.starts_with("image2d") || type_name.starts_with("image3d")) {
+    parameter.kind = Kind::texture;
+  } else if (type_name == "sampler_t") {
+    parameter.kind = Kind::sampler;
+  } else {
+    switch (kernel.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(index)) {
+      case CL_KERNEL_ARG_ADDRESS_GLOBAL:
+        parameter.kind = Kind::global_pointer;
+        qualifier = "global ";
+        break;
+      case CL_KERNEL_ARG_ADDRESS_CONSTANT:
+        parameter.kind = Kind::constant_pointer;
+        qualifier = "constant ";
+        break;
+      case CL_KERNEL_ARG_ADDRESS_LOCAL:
+        parameter.kind = Kind::shared_pointer;
+        qualifier = "local ";
+        break;
+      default:
+        break;
+    }
+  }
+  parameter.type_name = fmt::format("{}{}", qualifier, type_name);
+  // FLOAT is a typedef, and may be any type.
+  const std::string element = type_name.substr(0, type_name.find('*'));
+  if (const auto type = find_element_type(element); type && element == lowercase(element))
+    set_element_type(parameter, *type);
+  return parameter;
+}
+
+// The typedef that names a value's type, or that of what is pointed to.
+std::optional<std::string> typedef_of(const Parameter& parameter) {
+  const std::string& type = parameter.type_name;
+  const bool is_pointer = type.ends_with('*');
+  if (parameter.bytes || (!is_pointer && parameter.kind != Parameter::Kind::value)) return std::nullopt;
+  const std::size_t start = is_pointer ? type.find(' ') + 1 : 0;  // Past the address space.
+  const std::string name = trimmed(type.substr(start, type.find('*') - start));
+  return is_identifier(name) && name != "void" ? std::optional(name) : std::nullopt;
+}
+
+void see_through_typedefs(CompiledProgram& compiled, const cl::Program& program, const std::string& options,
+                          const DeviceInfo& target) {
+  std::map<std::string, std::vector<Parameter*>> users;
+  std::set<std::string> types;
+  for (CompiledKernel& kernel : compiled.kernels) {
+    for (Parameter& parameter : kernel.parameters) {
+      if (const auto type = typedef_of(parameter)) users[*types.insert(*type).first].push_back(&parameter);
+    }
+  }
+  if (types.empty()) return;
+  for (const auto& [type, plain] : resolve_types(types, program, options, target)) {
+    for (Parameter* parameter : users.at(type)) {
+      parameter->type_name += fmt::format(" ({}{})", plain, parameter->kind == Parameter::Kind::value ? "" : "*");
+      set_element_type(*parameter, parse_element_type(plain));
+    }
+  }
+}
+
+CompiledKernel describe_kernel(const cl::Kernel& kernel, const cl::Device& device, const DeviceInfo& target) {
+  const std::string name = kernel.getInfo<CL_KERNEL_FUNCTION_NAME>();
+  CompiledKernel described{name, name};
+  for (cl_uint i = 0; i < kernel.getInfo<CL_KERNEL_NUM_ARGS>(); ++i)
+    described.parameters.push_back(describe_parameter(kernel, i));
+  described.shared_bytes = kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device);
+  // NVIDIA states 256 for kernels that run at 1024, so there the launch decides.
+  if (target.vendor != Vendor::nvidia)
+    described.max_threads = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device);
+  const auto required = kernel.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device);
+  if (required[0] > 0) std::ranges::copy(required, described.required_work_group.emplace().sizes.begin());
+  return described;
+}
+
+// NVIDIA's compiler ignores #line, and counts the lines of the whole text that it calls <kernel>.
+std::string with_users_lines(const std::string& log, const Program& source) {
+  constexpr std::string_view mark = "<kernel>:";
+  const std::vector<SourceLine> origins = source_lines(source.text);
+  std::vector<std::string> lines = split(log, '\n');
+  for (std::string& line : lines) {
+    const std::size_t number = line.starts_with(mark) ? std::strtoul(&line[mark.size()], nullptr, 10) : 0;
+    if (number < 1 || number > origins.size()) continue;
+    line.replace(0, line.find(':', mark.size()),
+                 fmt::format("{}:{}", origins[number - 1].file_name, origins[number - 1].number));
+  }
+  return fmt::to_string(fmt::join(lines, "\n"));
+}
+
+// NVIDIA's driver logs nothing when its own cache has the code, and turning that cache off adds a second to every
+// context. One more kernel, of a name never seen before, makes it miss.
+std::string log_past_the_cache(const cl::Context& context, const std::string& text, const std::string& options) {
+  std::random_device random;
+  const cl::Program program(
+      context, fmt::format("{}\n__kernel void ws_new_{}_{}(int ws_unused) {{}}\n", text, random(), random()));
+  program.build(options.c_str());
+  return program.getBuildInfo<CL_PROGRAM_BUILD_LOG>().front().second;
+}
+
+CompiledProgram build(const Program& source, const DeviceInfo& target) {
+  static std::map<std::int64_t, cl::Context> contexts;
+  const cl::Device device = all_devices().at(target.index);
+  if (!contexts.contains(target.index)) contexts.emplace(target.index, device);
+
+  const bool is_nvidia = target.vendor == Vendor::nvidia;
+  const std::string options =
+      fmt::format("-cl-kernel-arg-info {}{}", is_nvidia ? "-cl-nv-verbose " : "", fmt::join(source.options, " "));
+  cl::Program program(contexts.at(target.index), source.text);
+  const cl_int result = clBuildProgram(program(), 1, &device(), options.c_str(), nullptr, nullptr);
+  const std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device);
+  if (result != CL_SUCCESS && trimmed(log).empty()) throw cl::Error(result, "clBuildProgram");
+  if (result != CL_SUCCESS) fail_build(with_users_lines(log, source));
+
+  const auto binary = program.getInfo<CL_PROGRAM_BINARIES>().at(0);
+  CompiledProgram compiled{{binary.begin(), binary.end()}};
+  std::vector<cl::Kernel> kernels;
+  if (program.getInfo<CL_PROGRAM_NUM_KERNELS>() > 0) program.createKernels(&kernels);
+  for (const cl::Kernel& kernel : kernels) compiled.kernels.push_back(describe_kernel(kernel, device, target));
+  see_through_typedefs(compiled, program, options, target);
+  if (is_nvidia) {
+    compiled.ptx = compiled.binary.substr(0, compiled.binary.find('\0'));
+    add_ptxas_resources(compiled, log.find("ptxas") == std::string::npos
+                                      ? log_past_the_cache(contexts.at(target.index), source.text, options)
+                                      : log);
+    compiled.binary.insert(0, fmt::format("{}{}\n", options_comment, fmt::join(source.options, " ")));
+  }
+  return compiled;
+}
+
+}  // namespace
+
+Toolchain driver_toolchain() {
+  return {.name = "driver",
+          .opens_device = true,
+          .serves = [](const DeviceInfo& target) { return !target.id.empty(); },
+          .identify = [](const DeviceInfo& target) { return target.compiler; },
+          .compile =
+              [](const Program& program, const DeviceInfo& target, const std::filesystem::path& /*scratch*/) {
+                return checked([&] { return build(program, target); });
+              }};
+}
+
+}  // namespace warpsweep::opencl

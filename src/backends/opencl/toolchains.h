@@ -1,0 +1,12 @@
+#pragma once
+
+#include "backends/seam/toolchain.h"
+
+namespace warpsweep::opencl {
+
+Toolchain driver_toolchain();
+
+// Compiles for an AMD card that is not there. Its binary is assembly text.
+Toolchain clang_toolchain();
+
+}  // namespace warpsweep::opencl

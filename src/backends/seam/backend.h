@@ -1,0 +1,58 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "backends/seam/device.h"
+#include "backends/seam/language.h"
+#include "backends/seam/toolchain.h"
+#include "plan/plan.h"
+
+namespace warpsweep {
+
+// Loads and launches binaries. Only workers call these, since each may load a vendor's driver.
+struct Runtime {
+  DeviceList (*list_devices)() = nullptr;
+  std::unique_ptr<Device> (*open)(const DeviceInfo& device) = nullptr;
+  // Corrects what another back end says of the same card. May be null.
+  void (*correct_twin)(DeviceInfo& twin) = nullptr;
+};
+
+// The program that --check runs a worker under.
+struct Sanitizer {
+  std::string tool;
+  std::string cure;  // Where it is missing.
+  std::string compiler_options;
+  std::vector<std::vector<std::string>> passes;  // The arguments of each.
+  bool is_simulator = false;                     // It brings a device of its own, and has one pass.
+};
+
+// One row of the table of back ends. Code elsewhere asks it what it can do, never which one it is.
+struct Backend {
+  std::string name;   // As in device ids and configs.
+  std::string title;  // As in sentences and T1 files.
+  Language language;
+  std::vector<Toolchain> toolchains;  // In order of preference.
+  Runtime runtime;
+  Sanitizer sanitizer;
+  std::vector<std::string> tool_folders;  // Where its programs are, if not on the PATH.
+
+  bool takes_portable_files = false;  // Of another language, if they include warpsweep/portable.h.
+  bool has_constant_symbols = false;
+  bool has_pointers_in_structs = false;
+  bool has_counters = false;
+  bool launch_sets_shared_bytes = false;  // Otherwise dynamic shared memory goes to a parameter.
+  bool t1_size_counts_groups = false;     // Where a T1 file does not say.
+
+  // Adds and drops arguments, so that they are the kernel's parameters. Throws RowFailure.
+  void (*adapt_launch)(Launch& launch, const Plan& plan, const CompiledKernel& kernel,
+                       const CompiledProgram& program) = nullptr;
+  // Says where the driver does not use the memory that the plan names. May be null.
+  std::optional<std::string> (*memory_note)(const Plan& plan, const DeviceInfo& device) = nullptr;
+  // The machine code of one kernel, or of all where `symbol` is empty. None without the tools. May be null.
+  std::optional<std::string> (*disassemble)(const std::string& binary, const std::string& symbol) = nullptr;
+};
+
+}  // namespace warpsweep

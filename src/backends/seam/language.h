@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace warpsweep {
+
+// What must be known of a back end's kernel language to read its files and lay out its data.
+struct Language {
+  std::vector<std::string> source_endings;
+  std::vector<std::string> compiled_endings;  // Of files that a compiler has made.
+  bool pastes_includes = false;               // Its compilers cannot be trusted to find the user's headers.
+  bool has_libraries = false;                 // Its compilers bring headers of their own, from which macros are hidden.
+  std::vector<std::string>
+      standard_headers;       // Those headers include these, and get the user's where one has that name.
+  bool pads_vectors = false;  // A vector is aligned to its size, and three lanes take the room of four.
+
+  // For reading a kernel without compiling it.
+  std::string kernel_keyword;
+  bool has_bare_keywords = false;              // `global` means `__global`.
+  std::vector<std::string> predefined_macros;  // "NAME VALUE"
+  std::vector<std::string> built_in_prefixes;
+  std::string texture_type;
+};
+
+}  // namespace warpsweep

@@ -1,0 +1,61 @@
+#include "backends/table.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+
+#include "backends/compiling.h"
+#include "backends/cuda/backend.h"
+#include "backends/opencl/backend.h"
+#include "base/error.h"
+#include "base/text.h"
+
+namespace warpsweep {
+
+std::span<const Backend> all_backends() {
+  static const std::array table{cuda::backend(), opencl::backend()};
+  return table;
+}
+
+std::vector<std::string> backend_names() {
+  std::vector<std::string> names;
+  for (const Backend& backend : all_backends()) names.push_back(backend.name);
+  return names;
+}
+
+const Backend& backend_named(std::string_view name) {
+  const auto found = std::ranges::find(all_backends(), lowercase(trimmed(name)), &Backend::name);
+  if (found == all_backends().end()) throw InputError(unknown_name("back end", name, backend_names()));
+  return *found;
+}
+
+const Backend* backend_for_file(const std::filesystem::path& file) {
+  const std::string ending = lowercase(file.extension().string());
+  for (const Backend& backend : all_backends()) {
+    const Language& language = backend.language;
+    if (std::ranges::count(language.source_endings, ending) + std::ranges::count(language.compiled_endings, ending) > 0)
+      return &backend;
+  }
+  return nullptr;
+}
+
+std::string kernel_endings() {
+  std::vector<std::string> parts;
+  for (const Backend& backend : all_backends())
+    parts.push_back(fmt::format("{} for {}", listed(backend.language.source_endings, "or"), backend.title));
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
+DeviceList list_devices(const Backend& backend) {
+  DeviceList list = backend.runtime.list_devices();
+  for (DeviceInfo& device : list.devices) {
+    device.toolchains = identify_toolchains(backend, device);
+    for (const Backend& other : all_backends()) {
+      if (&other != &backend && other.runtime.correct_twin) other.runtime.correct_twin(device);
+    }
+  }
+  return list;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "backends/seam/backend.h"
+
+namespace warpsweep {
+
+// In order of preference, where a card is reachable through several.
+std::span<const Backend> all_backends();
+std::vector<std::string> backend_names();
+
+const Backend& backend_named(std::string_view name);  // Forgives case and spaces. Throws InputError.
+inline const Backend& backend_of(const DeviceInfo& device) { return backend_named(device.backend); }
+
+// By the file's ending. Null where it is not a kernel's.
+const Backend* backend_for_file(const std::filesystem::path& file);
+std::string kernel_endings();  // For messages: ".a or .b for A, .c for C".
+
+// Workers only. With the devices' toolchains, and with what other back ends know better.
+DeviceList list_devices(const Backend& backend);
+
+}  // namespace warpsweep

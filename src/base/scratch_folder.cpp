@@ -1,0 +1,36 @@
+#include "base/scratch_folder.h"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+
+#include "base/error.h"
+#include "base/files.h"
+
+namespace warpsweep {
+
+ScratchFolder::ScratchFolder(const std::filesystem::path& parent) {
+  std::error_code failure;
+  std::string name = (parent.empty() ? std::filesystem::temp_directory_path(failure) : parent) / "warpsweep-XXXXXX";
+  if (failure || !mkdtemp(name.data())) {
+    throw OutputError(fmt::format("cannot make a temporary folder: {}; set TMPDIR to one that can be written",
+                                  failure ? failure.message() : system_error_text()));
+  }
+  path_ = std::filesystem::absolute(name);
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  remove_all(path_, ignored);
+}
+
+std::filesystem::path ScratchFolder::write(const std::filesystem::path& name, std::string_view bytes) const {
+  std::filesystem::path file = path_ / name;
+  if (!write_if_possible(file, bytes))
+    throw OutputError(fmt::format("cannot write {}: {}", file.string(), system_error_text()));
+  return file;
+}
+
+std::string ScratchFolder::read(const std::filesystem::path& name) const { return read_file(path_ / name, UINT64_MAX); }
+
+}  // namespace warpsweep

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace warpsweep {
+
+// A new folder that only this user can enter. It goes, with all in it, when this is destroyed.
+class ScratchFolder {
+ public:
+  explicit ScratchFolder(const std::filesystem::path& parent = {});  // Under TMPDIR by default. Throws OutputError.
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder();
+
+  const std::filesystem::path& path() const { return path_; }
+  std::filesystem::path write(const std::filesystem::path& name, std::string_view bytes) const;  // Throws OutputError.
+  std::string read(const std::filesystem::path& name) const;
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace warpsweep

@@ -1,0 +1,55 @@
+#include "base/tool.h"
+
+#include <fmt/format.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/interrupt.h"
+#include "base/text.h"
+
+namespace warpsweep {
+
+std::optional<std::string> find_tool(const std::vector<std::string>& names, std::vector<std::string> folders) {
+  const char* const path = std::getenv("PATH");
+  const std::vector<std::string> on_path = split(path ? path : "", ':');
+  folders.insert(folders.begin(), on_path.begin(), on_path.end());
+  for (const std::string& name : names) {
+    for (const std::string& folder : folders) {
+      std::string candidate = fmt::format("{}/{}", folder, name);
+      if (!folder.empty() && access(candidate.c_str(), X_OK) == 0) return candidate;
+    }
+  }
+  return std::nullopt;
+}
+
+ToolResult run_tool(const std::vector<std::string>& command) {
+  const MemoryFile output;
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (const int stream : {STDOUT_FILENO, STDERR_FILENO})
+    posix_spawn_file_actions_adddup2(&actions, output.number(), stream);
+  pid_t pid = 0;
+  // Its signature predates const; it changes nothing.
+  const int result = posix_spawnp(&pid, command.front().c_str(), &actions, nullptr,
+                                  const_cast<char* const*>(c_strings(command).data()), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (result != 0)
+    throw NoDeviceError(fmt::format("cannot start {}: {}", command.front(), std::generic_category().message(result)));
+  int status = 0;
+  while (waitpid(pid, &status, 0) < 0 && errno == EINTR) {
+  }
+  throw_if_interrupted();
+  return {status == 0, output.read()};
+}
+
+MemoryFile::MemoryFile(std::string_view bytes) : file_(memfd_create("warpsweep", MFD_CLOEXEC)) {
+  if (file_.number() < 0 || !file_.write_all(bytes))
+    throw OutputError("cannot make a file in memory: " + system_error_text());
+}
+
+std::string MemoryFile::path() const { return fmt::format("/proc/{}/fd/{}", getpid(), file_.number()); }
+
+}  // namespace warpsweep

@@ -1,0 +1,54 @@
+#include "commands/inspect/overwriting.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "study/config/code_reader.h"
+#include "study/input_files.h"
+
+namespace warpsweep {
+namespace {
+
+InputFiles inputs_of(const SubjectRequest& request, const DeviceInfo& device) {
+  InputFiles inputs;
+  if (is_kernel_file(request.name)) {
+    inputs.add(code_of_file(request.name, request.include_dirs), device.backend);
+    return inputs;
+  }
+  for (const Study& study : overridden_studies(request)) {
+    for (const std::string& file : study.config_files) inputs.fingerprints[file];
+    for (const std::string& backend : study.backends()) {
+      inputs.add(study.code, backend);
+      inputs.add(study.verify.code, backend);
+    }
+    for (const std::vector<Variant>& problem : variants_by_problem(study, device)) {
+      for (const Variant& variant : problem) {
+        const ResolvedVariant resolved = resolve_variant(study, variant, device);
+        inputs.add(resolved);
+        if (study.verify.has_reference() && !resolved.skip_reason)
+          inputs.add(resolve_reference(study, variant, device));
+      }
+    }
+  }
+  return inputs;
+}
+
+}  // namespace
+
+void refuse_to_overwrite_input(const std::filesystem::path& output, const SubjectRequest& request,
+                               const DeviceInfo& device) {
+  std::error_code ignored;
+  if (!exists(output, ignored)) return;
+  const InputFiles inputs = inputs_of(request, device);
+  if (std::ranges::any_of(inputs.fingerprints,
+                          [&](const auto& file) { return std::filesystem::equivalent(file.first, output, ignored); }))
+    throw InputError(fmt::format("--out: {} is an input of this command; name another file", output.string()));
+  if (inputs.may_be_more) {
+    throw InputError(fmt::format(
+        "--out: {} exists, and may be a header that a macro or an option names; delete it or name another file",
+        output.string()));
+  }
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,98 @@
+#include "process/device_finder.h"
+
+#include <fmt/format.h>
+
+#include <fmt/ranges.h>
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace warpsweep {
+
+void DeviceFinder::start(const std::string& backend) {
+  if (lists_.contains(backend) || workers_.contains(backend)) return;
+  workers_[backend] = std::make_unique<Worker>(deadlines_, wrapper_);
+  workers_[backend]->send(protocol::ListDevices{backend});
+}
+
+const std::vector<DeviceInfo>& DeviceFinder::devices_of(const std::string& backend) {
+  start(backend);
+  if (!lists_.contains(backend)) {
+    try {
+      lists_.emplace(backend, std::get<DeviceList>(workers_[backend]->receive()));
+    } catch (const RowFailure& failure) {
+      lists_[backend].notes.push_back(fmt::format("{}: {}", backend, failure.what()));
+    }
+  }
+  return lists_[backend].devices;
+}
+
+DeviceList DeviceFinder::list_all() {
+  DeviceList all;
+  for (const std::string& backend : backend_names()) start(backend);
+  for (const std::string& backend : backend_names())
+    std::ranges::copy(devices_of(backend), std::back_inserter(all.devices));
+  all.notes = notes();
+  return all;
+}
+
+std::vector<std::string> DeviceFinder::unserved() const {
+  std::vector<std::string> all;
+  for (const auto& [backend, list] : lists_) all.insert(all.end(), list.unserved.begin(), list.unserved.end());
+  return all;
+}
+
+std::vector<std::string> DeviceFinder::notes() const {
+  std::vector<std::string> all = unserved();
+  for (const auto& [backend, list] : lists_) all.insert(all.end(), list.notes.begin(), list.notes.end());
+  return all;
+}
+
+std::vector<DeviceInfo> DeviceFinder::best_first(const std::vector<std::string>& backends, bool stops_at_a_gpu) {
+  std::vector<DeviceInfo> devices;
+  for (const std::string& backend : backends) {
+    std::ranges::copy(devices_of(backend), std::back_inserter(devices));
+    if (stops_at_a_gpu && std::ranges::any_of(devices, &DeviceInfo::is_gpu)) break;
+  }
+  // Units are not comparable between vendors, and Intel's GPUs are mostly the integrated one beside a card.
+  std::ranges::stable_sort(devices, std::greater{}, [](const DeviceInfo& device) {
+    return std::tuple(device.is_gpu, device.vendor != Vendor::intel, device.units * device.clock_mhz);
+  });
+  return devices;
+}
+
+std::vector<DeviceInfo> DeviceFinder::choose(const std::string& wanted, const std::vector<std::string>& backends) {
+  const std::string id = lowercase(trimmed(wanted));
+  const std::size_t colon = id.find(':');
+  std::vector<std::string> asked = backends;
+  if (!id.empty() && id != "all") {
+    const std::string backend = trimmed(id.substr(0, colon));
+    if (std::ranges::count(backend_names(), backend) == 0)
+      throw LocatedError("--device", unknown_name("device", backend, backend_names()));
+    if (colon != std::string::npos &&
+        (colon + 1 == id.size() || id.find_first_not_of("0123456789", colon + 1) != std::string::npos)) {
+      throw InputError(fmt::format("--device: '{}' is not an id such as {}:0", wanted, backend));
+    }
+    if (std::ranges::find(backends, backend) == backends.end()) {
+      throw NoDeviceError(fmt::format(
+          "the kernel has no source for {}; a .cl file runs on every back end if it includes warpsweep/portable.h",
+          backend));
+    }
+    asked = {backend};
+  }
+  std::vector<DeviceInfo> devices = best_first(asked, id != "all");
+  if (colon != std::string::npos) std::erase_if(devices, [&](const DeviceInfo& device) { return device.id != id; });
+  if (devices.empty()) {
+    std::vector<std::string> lines = notes();
+    lines.insert(lines.begin(), colon == std::string::npos
+                                    ? "no device can run this"
+                                    : fmt::format("there is no device {}; 'warpsweep devices' lists them", id));
+    throw NoDeviceError(fmt::to_string(fmt::join(lines, "\n")));
+  }
+  if (id != "all") return {devices.front()};
+  if (devices.front().is_gpu) std::erase_if(devices, [](const DeviceInfo& device) { return !device.is_gpu; });
+  return devices;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,165 @@
+#include "process/remote_bench.h"
+
+#include <fmt/format.h>
+
+#include "base/clock.h"
+#include "base/error.h"
+
+namespace warpsweep {
+
+RemoteBench::RemoteBench(DeviceInfo device, BenchOptions options, CompileOptions worker_options, CompilePool& compiler,
+                         Program support, std::unique_ptr<Worker> worker)
+    : device_(std::move(device)),
+      options_(options),
+      worker_options_(std::move(worker_options)),
+      compiler_(compiler),
+      support_(std::move(support)),
+      worker_(std::move(worker)) {
+  open();
+  compiler_.share_device_with([this]() -> Worker& {
+    reach(State::open);
+    return *worker_;
+  });
+  compiler_.prefetch(support_);
+}
+
+// Does not wait, so that the context is made while the kernels compile.
+void RemoteBench::open() {
+  if (!worker_ || !worker_->is_alive()) {
+    worker_.reset();  // First, or the old one's memory would still be taken.
+    worker_ = std::make_unique<Worker>(worker_options_.deadlines, worker_options_.wrapper);
+  }
+  worker_->send(protocol::OpenDevice{device_});
+  state_ = State::opening;
+  modules_.clear();
+  plans_.clear();
+  outputs_.clear();
+}
+
+void RemoteBench::reach(State wanted) {
+  if (!worker_->is_alive()) open();
+  // One more try, since a worker can be killed from outside at any moment.
+  for (int attempt = 0; state_ < wanted;) {
+    try {
+      if (state_ == State::opening) {
+        worker_->receive();
+        state_ = State::open;
+      } else {
+        const Compiler::Compiled support = compiler_.get(support_);
+        BenchOptions options = options_;
+        for (const CompiledKernel& kernel : support->kernels)
+          options.support_threads = std::min(options.support_threads, kernel.max_threads.value_or(device_.max_threads));
+        worker_->ask(protocol::StartBench{support->binary, options});
+        state_ = State::started;
+      }
+    } catch (const RowFailure& failure) {
+      if (++attempt > 1)
+        throw NoDeviceError(fmt::format("{} ({}) cannot be used: {}", device_.id, device_.name, failure.what()));
+      worker_->end();
+      open();
+    }
+  }
+}
+
+void RemoteBench::start() { reach(State::started); }
+
+void RemoteBench::load(const Job& job) {
+  start();
+  const std::string& key = job.plan.program_key;
+  if (job.program && !modules_.contains(key)) {
+    worker_->ask(protocol::AddModule{key, job.program->binary});
+    modules_.insert(key);
+  }
+  if (plans_.insert(job.id).second) worker_->ask(protocol::AddPlan{job.id, job.plan});
+}
+
+void RemoteBench::keep(const Job& job) {
+  start();
+  if (outputs_.contains(job.id)) return;
+  ask_about(job, protocol::Keep{job.id});
+  outputs_.insert(job.id);
+}
+
+Agreement RemoteBench::check(const Job& job, const std::vector<PlanId>& against) {
+  auto agreement = ask_about<Agreement>(job, protocol::Check{job.id, against});
+  if (!agreement.match) outputs_.insert(job.id);
+  return agreement;
+}
+
+// Requests go out ahead of the answers, so that the device does not wait for the main process between samples.
+std::vector<RemoteBench::SampleResult> RemoteBench::sample(const std::vector<SampleOrder>& orders, Cache cache) {
+  std::vector<SampleResult> results;
+  std::size_t sent = 0;
+  while (results.size() < orders.size()) {
+    try {
+      if (sent == results.size()) load(*orders[sent].job);
+      for (; sent < orders.size() && plans_.contains(orders[sent].job->id); ++sent) {
+        worker_->send(protocol::TakeSample{orders[sent].job->id, cache, orders[sent].estimate_us});
+      }
+      results.emplace_back(std::get<Sample>(worker_->receive()));
+    } catch (const RowFailure& failure) {
+      results.emplace_back(failure);
+      if (!worker_->is_alive() || sent < results.size()) sent = results.size();
+    }
+  }
+  return results;
+}
+
+std::optional<CardState> RemoteBench::card_state() {
+  if (device_.vendor != Vendor::nvidia || (card_state_ && monotonic_s() - watched_at_s_ < 0.1)) return card_state_;
+  start();
+  try {
+    constexpr std::uint32_t over_two_time_slices_us = 5000;
+    card_state_ = worker_->ask<CardState>(protocol::WatchCard{over_two_time_slices_us});
+  } catch (const RowFailure&) {
+    card_state_.reset();
+  }
+  watched_at_s_ = monotonic_s();
+  return card_state_;
+}
+
+std::vector<double> RemoteBench::read_counters(const Job& job, Cache cache, const std::vector<std::string>& names) {
+  if (device_.is_exclusive) worker_->release();
+  if (!counting_) counting_ = std::make_unique<RemoteBench>(device_, options_, worker_options_, compiler_, support_);
+  // On an exclusive device it must be gone before the next timing, also after a failure.
+  const std::unique_ptr<RemoteBench> leaving = device_.is_exclusive ? std::move(counting_) : nullptr;
+  return (leaving ? leaving : counting_)
+      ->ask_about<std::vector<double>>(job, protocol::ReadCounters{job.id, cache, names});
+}
+
+void RemoteBench::forget(const protocol::Forget& request) {
+  if (state_ != State::started || !worker_->is_alive()) return;
+  try {
+    worker_->ask(request);
+  } catch (const RowFailure&) {
+    worker_->end();  // Its successor holds nothing.
+  }
+}
+
+void RemoteBench::forget_plans_except(const std::vector<const Job*>& jobs) {
+  if (counting_) counting_->forget_data();
+  std::set<PlanId> plans;
+  std::set<std::string> modules;
+  for (const Job* job : jobs) {
+    plans.insert(plans_.extract(job->id));
+    modules.insert(modules_.extract(job->plan.program_key));
+  }
+  // Loading a module can take as long as compiling it, and the next problem often needs the same ones.
+  constexpr std::size_t spare_modules = 64;
+  if (modules_.size() <= spare_modules) modules.merge(modules_);
+  forget({.plans = {plans_.begin(), plans_.end()}, .modules = {modules_.begin(), modules_.end()}});
+  plans_ = std::move(plans);
+  modules_ = std::move(modules);
+}
+
+void RemoteBench::forget_output(PlanId id) {
+  if (outputs_.erase(id) > 0) forget({.outputs = {id}});
+}
+
+void RemoteBench::forget_data() {
+  forget_plans_except({});
+  outputs_.clear();
+  forget({.all_data = true});
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <set>
+
+#include "process/compile_pool.h"
+
+namespace warpsweep {
+
+// A device in its worker. It knows what that worker holds, so it can replace the worker after any failure and send
+// again what is needed.
+class RemoteBench : public Bench {
+ public:
+  // `support` is kernels/support.cl. `worker` may be null, or one whose driver has started already.
+  RemoteBench(DeviceInfo device, BenchOptions options, CompileOptions worker_options, CompilePool& compiler,
+              Program support, std::unique_ptr<Worker> worker = nullptr);
+  ~RemoteBench() override { compiler_.share_device_with(nullptr); }
+
+  void start();  // Waits until the device is ready.
+
+  void keep(const Job& job) override;
+  Agreement check(const Job& job, const std::vector<PlanId>& against) override;
+  void run_unchecked(const Job& job) override { ask_about(job, protocol::RunUnchecked{job.id}); }
+  std::vector<SampleResult> sample(const std::vector<SampleOrder>& orders, Cache cache) override;
+  std::vector<double> time_steps_us(const Job& job) override {
+    return ask_about<std::vector<double>>(job, protocol::TimeSteps{job.id});
+  }
+  std::optional<CardState> card_state() override;  // A reading serves for a tenth of a second.
+  std::vector<double> read_counters(const Job& job, Cache cache, const std::vector<std::string>& names) override;
+  std::vector<Metric> summarize(const Job& job, const std::vector<std::string>& buffers) override {
+    return ask_about<std::vector<Metric>>(job, protocol::Summarize{job.id, buffers});
+  }
+  void save(const Job& job, const std::filesystem::path& folder) { ask_about(job, protocol::Save{job.id, folder}); }
+
+  void forget_plans_except(const std::vector<const Job*>& jobs) override;
+  void forget_output(PlanId id) override;
+  void forget_data() override;
+
+  std::string take_output() { return worker_->take_output(); }
+  std::string finish() { return worker_->finish(); }
+
+ private:
+  enum class State { opening, open, started };
+
+  template <class Answer = protocol::Done>
+  Answer ask_about(const Job& job, const protocol::Request& request) {
+    load(job);
+    return worker_->ask<Answer>(request);
+  }
+
+  void open();
+  void reach(State wanted);
+  void load(const Job& job);
+  void forget(const protocol::Forget& request);
+
+  DeviceInfo device_;
+  BenchOptions options_;
+  CompileOptions worker_options_;
+  CompilePool& compiler_;
+  Program support_;
+  std::unique_ptr<Worker> worker_;
+  State state_ = State::opening;
+  std::unique_ptr<RemoteBench> counting_;  // A process of its own, so that the profiler never touches a timing.
+  std::optional<CardState> card_state_;
+  double watched_at_s_ = 0;
+  std::set<std::string> modules_;
+  std::set<PlanId> plans_;
+  std::set<PlanId> outputs_;
+};
+
+}  // namespace warpsweep

@@ -1,0 +1,69 @@
+#include "sweep/fit.h"
+
+#include <fmt/format.h>
+
+#include "backends/table.h"
+#include "base/enum_names.h"
+#include "base/units.h"
+#include "plan/status.h"
+
+namespace warpsweep {
+namespace {
+
+void require(bool holds, const std::string& reason) {
+  if (!holds) throw RowFailure(Status::skipped, reason);
+}
+
+void require_room(const std::string& what, std::int64_t bytes, std::int64_t limit, std::string_view place) {
+  if (bytes <= limit) return;
+  require(false, fmt::format("{} needs {}; {} holds {}", what, format_bytes(static_cast<double>(bytes)), place,
+                             format_bytes(static_cast<double>(limit))));
+}
+
+void require_within(std::string_view what, const Shape& shape, const Shape& limit) {
+  for (std::size_t axis = 0; axis < shape.sizes.size(); ++axis) {
+    if (shape[axis] <= limit[axis]) continue;
+    require(false, fmt::format("{} {} is past this device's limit of {} along {}", what, shape.text(), limit[axis],
+                               "xyz"[axis]));
+  }
+}
+
+void check_buffer_fit(const Buffer& buffer, const DeviceInfo& device) {
+  const std::string what = fmt::format("'{}'", buffer.name);
+  require(buffer.type.scalar != Scalar::f64 || device.has_fp64, "this device has no fp64");
+  require_room(what, buffer.bytes(), device.max_buffer_bytes, "one buffer on this device");
+  if (buffer.space == Space::constant) require_room(what, buffer.bytes(), device.constant_bytes, "constant memory");
+  require(buffer.space != Space::pinned || device.has_pinned, "this device cannot address pinned host memory");
+  require(buffer.space != Space::managed || device.has_managed,
+          fmt::format("this {} device has no managed memory", backend_of(device).title));
+  if (buffer.space != Space::texture) return;
+  require(device.has_textures, "this device has no textures");
+  require(bytes_of(buffer.type.scalar) <= 4 && buffer.type.lanes <= 4 && buffer.type.lanes != 3,
+          fmt::format("a texture cannot hold {}: it takes 1, 2 or 4 lanes of up to 32 bits", buffer.type.name()));
+  require_within("the texture", Shape{{buffer.width, buffer.height, 1}}, device.max_texture);
+}
+
+void check_launch_fit(const Launch& launch, const DeviceInfo& device) {
+  if (launch.work_group.total() > device.max_threads) {
+    require(false,
+            fmt::format("{} threads per group; this device allows {}", launch.work_group.total(), device.max_threads));
+  }
+  require_within("the work-group", launch.work_group, device.max_work_group);
+  require_within("the grid", launch.groups, device.max_groups);
+  require_room("the group", launch.dynamic_shared_bytes(), device.shared_bytes, "shared memory");
+  for (const Argument& argument : launch.arguments) {
+    require(argument.type.scalar != Scalar::f64 || device.has_fp64, "this device has no fp64");
+    require(argument.pointers.empty() || backend_of(device).has_pointers_in_structs,
+            backend_of(device).title + " cannot pass a buffer inside a struct");
+  }
+}
+
+}  // namespace
+
+void check_fit(const Plan& plan, const DeviceInfo& device) {
+  for (const Buffer& buffer : plan.buffers) check_buffer_fit(buffer, device);
+  require_room("the data", plan.footprint_bytes(), device.memory_bytes, "this device");
+  for (const Launch* launch : plan.launches()) check_launch_fit(*launch, device);
+}
+
+}  // namespace warpsweep
