@@ -30,7 +30,6 @@ compgen -G 'build/kernel_tuner-*.whl' >/dev/null ||
   "$python" -m pip download --quiet --no-deps --only-binary :all: --retries 0 --dest build kernel-tuner==1.5.0 ||
   echo "The test against the T4 schema will be skipped." >&2
 ctest --test-dir build --output-on-failure --parallel "$(nproc)"
-# Tests on a GPU must have it to themselves; PoCL's mostly wait for its compiler, so they can share the cores.
 parallel=()
-if has_module xdist && ! build/warpsweep devices | grep '(GPU' >/dev/null; then parallel=(-n "$(nproc)"); fi
+if has_module xdist; then parallel=(-n "$(nproc)"); fi
 "$python" -m pytest "${parallel[@]}" "$@"

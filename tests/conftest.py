@@ -1,5 +1,6 @@
 """Runs the built program as a user would. Tests that take `device` run on PoCL, and on a GPU where there is one."""
 
+import fcntl
 import json
 import os
 import shutil
@@ -28,6 +29,24 @@ def find_device(kind):
 def require_device(kind):
     assert kind != "cpu" or find_device(kind), "the tests need OpenCL on the CPU; install pocl-opencl-icd"
     return find_device(kind) or pytest.skip(f"no {kind} device")
+
+
+@pytest.fixture(autouse=True)
+def turn_on_the_card(request, tmp_path_factory):
+    """Tests share a card, but for those marked `alone`, which time it or keep it busy."""
+    kind = getattr(request.node, "callspec", None) and request.node.callspec.params.get("device")
+    uses_card = kind != "cpu" and {"device", "gpu", "cuda"} & set(request.fixturenames)
+    folder = tmp_path_factory.getbasetemp().parent
+    with (folder / "queue.lock").open("w") as queue, (folder / "card.lock").open("w") as card:
+        if uses_card:
+            fcntl.flock(queue, fcntl.LOCK_EX)  # Or one that waits to be alone would be overtaken for ever.
+            fcntl.flock(card, fcntl.LOCK_EX if request.node.get_closest_marker("alone") else fcntl.LOCK_SH)
+            fcntl.flock(queue, fcntl.LOCK_UN)
+        yield
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.get_closest_marker("alone") is not None)
 
 
 @pytest.fixture(params=["cpu", "cuda-gpu", "opencl-gpu"])
@@ -105,6 +124,7 @@ class Warpsweep:
     def only_opencl_driver(self, name):
         registered = Path("/etc/OpenCL/vendors", f"{name}.icd")
         self.environment["OCL_ICD_VENDORS"] = str(self.write(f"vendors/{name}.icd", registered.read_text()).parent)
+        self.environment["CUDA_VISIBLE_DEVICES"] = ""  # NVIDIA's loader adds that folder to its own.
 
     def hide_toolkit_programs(self):
         """As on a machine that has NVRTC and no nvcc."""

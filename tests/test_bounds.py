@@ -54,20 +54,24 @@ def check_planted(warpsweep, device, *flags):
     assert "groups" in rows["transpose-32"]["explanation"]
 
 
+@pytest.mark.alone
 def test_planted_causes_are_named(warpsweep, gpu):
     check_planted(warpsweep, gpu)
 
 
+@pytest.mark.alone
 def test_planted_causes_are_named_with_counters(warpsweep, cuda):
     check_planted(warpsweep, cuda, "--counters")
 
 
+@pytest.mark.alone
 def test_the_name_of_a_study_decides_nothing(warpsweep, gpu):
     sweep = warpsweep.sweep(planted_config(warpsweep, "arithmetic", "workgroup/copy"), device=gpu, explain=True)
     assert sweep.rows[0]["bound"] == "compute"
 
 
 @pytest.mark.parametrize("case", ["copy4-128", "copy16", "starved"])
+@pytest.mark.alone
 def test_counters_agree_with_nsight_compute(warpsweep, cuda, case):
     if not shutil.which("ncu"):
         pytest.skip("no ncu")
@@ -85,6 +89,7 @@ def test_counters_agree_with_nsight_compute(warpsweep, cuda, case):
     assert ours["dram_bytes"]["value"] == pytest.approx(theirs["dram__bytes.sum"], rel=0.05)
 
 
+@pytest.mark.alone
 def test_every_row_has_a_bound_and_floors_below_its_time(warpsweep, device):
     sweep = warpsweep.sweep(
         "workgroup/copy", "--set", "n=512", "--work-group", "32,128", "--final-time", "0", device=device, explain=True

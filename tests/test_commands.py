@@ -118,6 +118,7 @@ def test_a_spent_time_budget_still_gives_every_problem_a_row(warpsweep, cpu):
     assert [row["problem"]["n"] for row in sweep.rows] == [100, 200]
 
 
+@pytest.mark.alone
 def test_all_devices_means_both_back_ends_of_each_card_in_turn(warpsweep, cuda):
     sweep = warpsweep.sweep("workgroup/copy", device="all")
     sweep.assert_all_ok()
@@ -126,6 +127,7 @@ def test_all_devices_means_both_back_ends_of_each_card_in_turn(warpsweep, cuda):
     assert not any(row["disturbed"] for row in sweep.rows)
 
 
+@pytest.mark.alone
 def test_probe_describes_the_card(warpsweep, gpu):
     profile = warpsweep.json("probe", "--device", gpu)
     for figure in profile["figures"]:

@@ -93,6 +93,7 @@ def test_the_two_back_ends_of_the_reference_card_can_be_compared(warpsweep):
     assert {(row["a"]["device"][:4], row["b"]["device"][:6]) for row in answer["rows"]} == {("cuda", "opencl")}
 
 
+@pytest.mark.alone
 def test_two_runs_of_the_same_thing_raise_no_alarm(warpsweep, gpu):
     first, second = (warpsweep.sweep(device=gpu).folder for _ in range(2))
     assert warpsweep.json("compare", first, second)["regressions"] == 0

@@ -43,6 +43,7 @@ def statuses(sweep):
     return [row["status"] for row in sweep.rows]
 
 
+@pytest.mark.alone
 def test_a_null_write_and_a_hang_cost_one_row_each(warpsweep, device):
     body = f"if (v == 1) *(WS_GLOBAL volatile float*)(size_t)(n - 1000) = 0;\n#if v == 3\n{HANG}\n#endif\n{COPY}"
     sweep = warpsweep.sweep(
@@ -157,6 +158,7 @@ def test_a_worker_killed_from_outside_costs_at_most_one_row(warpsweep, cpu):
 
 
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.alone
 def test_nothing_is_left_behind(warpsweep, device, ending):
     run = start_hanging_run(warpsweep, device)
     workers = children_of(run.pid)
@@ -168,6 +170,7 @@ def test_nothing_is_left_behind(warpsweep, device, ending):
     assert list((warpsweep.folder / "tmp").iterdir()) == []
 
 
+@pytest.mark.alone
 def test_another_process_on_the_card_is_noticed(warpsweep, gpu):
     rival = warpsweep.start(
         "run", "workgroup/copy", "--samples", "2000", "--device", gpu, "--no-explain", "--out", "rival"

@@ -79,7 +79,7 @@ def test_never_overwrites(warpsweep):
         ("k.cl", "kernel void k() {}".encode("utf-16"), [], "k.cl: the file holds NUL bytes, so it is UTF-16"),
         ("k.cu", "__global__ void k(Mat m) {}", [], "kernel 'k': a config cannot pass the type 'Mat'"),
         ("k.cu", "__global__ void k(float** rows) {}", [], "a pointer to pointers"),
-        ("k.c", "kernel void k() {}", [], "k.c: a kernel's file ends in .cl"),
+        ("k.c", "kernel void k() {}", [], "k.c: a kernel's source file ends in .cu"),
     ],
 )
 def test_refusals_write_nothing(warpsweep, name, content, options, message):

@@ -53,3 +53,9 @@ def test_the_readme_shows_the_reference_result(warpsweep):
 def test_links(page):
     targets = re.findall(r"\]\(([^)#:]+)[)#]", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_functions_that_the_architecture_page_follows_exist():
+    steps = re.findall(r"\| `(\w+)` \| `([\w/]+\.cpp)` \|", (ROOT / "docs/architecture.md").read_text())
+    assert len(steps) > 10
+    assert [step for step in steps if f"{step[0]}(" not in (ROOT / "src" / step[1]).read_text()] == []

@@ -54,6 +54,7 @@ def test_merging_keeps_every_row_and_claims_no_more_than_it_knows(warpsweep, cpu
     assert json.loads((warpsweep.folder / "merged" / "results.json").read_text()) == merged
 
 
+@pytest.mark.alone
 def test_a_slow_cards_finalist_is_raced_and_its_losers_are_not(warpsweep, device):
     shards = split(warpsweep, device, 2)
     move_to_another_card(warpsweep, shards[1], [2e6, 1e6, 3e6])

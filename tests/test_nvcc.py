@@ -21,6 +21,9 @@ static __global__ void __launch_bounds__(256) scale(T* out, const T* in, int n) 
   for (int i = first; i < min(first + N, n); ++i) out[i] = FACTOR * in[i];
 }
 }
+void fail(FILE* file, int code) {
+  switch (code) { case EOF: fclose(file); default: exit(EXIT_FAILURE); }
+}
 int main() {
   std::vector<float> host(8);
   maths::scale<1><<<1, 8>>>(host.data(), host.data(), 8);
@@ -55,7 +58,9 @@ def application(warpsweep, folder=".", **kernel):
     warpsweep.write(f"{folder}/lib/factor.h", "#define FACTOR 3.0f\n")
     warpsweep.write(f"{folder}/app.cu", APPLICATION)
     kernel = {"file": f"{folder}/app.cu", "name": "maths::scale<{N}, float>", **kernel}
-    return config(warpsweep, kernel, parameters={"N": [2, 4]}, global_size="(n + N - 1) // N", work_group=[32, 128, 512])
+    return config(
+        warpsweep, kernel, parameters={"N": [2, 4]}, global_size="(n + N - 1) // N", work_group=[32, 128, 512]
+    )
 
 
 def ptx_of(warpsweep, subject, *arguments):
@@ -99,7 +104,9 @@ def test_shapes_share_a_compile_that_is_kept_until_a_header_changes(warpsweep, n
 
 def test_a_header_that_only_nvcc_finds_is_part_of_the_fingerprint(warpsweep, nvrtc):
     calls = wrap_nvcc(warpsweep, nvrtc)
-    warpsweep.write("k.cu", '#include <vector>\n#define NAME "my value.h"\n#include NAME\n__global__ void k(int* o) { *o = V; }')
+    warpsweep.write(
+        "k.cu", '#include <vector>\n#define NAME "my value.h"\n#include NAME\n__global__ void k(int* o) { *o = V; }'
+    )
     for value, compiles in (1234, 1), (4321, 2):
         warpsweep.write("my value.h", f"#define V {value}\n")
         time.sleep(0.02)  # Past the file system's clock tick.
@@ -126,7 +133,9 @@ def test_a_chosen_compiler_has_no_fallback(warpsweep):
 
 @pytest.mark.parametrize(("header", "compiler"), [("cub/block/block_reduce.cuh", "nvrtc"), ("cub/cub.cuh", "nvcc")])
 def test_parameters_do_not_reach_into_a_library(warpsweep, header, compiler):
-    warpsweep.write("sums.h", f'#include "{header}"\n#include <cassert>\nusing Sum = cub::BlockReduce<T, BLOCK_THREADS>;')
+    warpsweep.write(
+        "sums.h", f'#include "{header}"\n#include <cassert>\nusing Sum = cub::BlockReduce<T, BLOCK_THREADS>;'
+    )
     body = "__shared__ Sum::TempStorage s; assert(n); *out = Sum(s).Sum(in[threadIdx.x] * N);"
     warpsweep.write("k.cu", f'#include "sums.h"\n__global__ void k(T* out, T* in, int n) {{ {body} }}')
     parameters = {"N": 5, "T": "float", "BLOCK_THREADS": 32, "NDEBUG": 1, "Policy": 1}
@@ -137,7 +146,9 @@ def test_parameters_do_not_reach_into_a_library(warpsweep, header, compiler):
 
 
 def test_a_parameter_that_the_source_overrides_is_warned_of(warpsweep):
-    study = warpsweep.study("out[i] = A + B;", "#define A 1\n#ifndef B\n#define B 1\n#endif", parameters={"A": 2, "B": 2})
+    study = warpsweep.study(
+        "out[i] = A + B;", "#define A 1\n#ifndef B\n#define B 1\n#endif", parameters={"A": 2, "B": 2}
+    )
     warnings = warpsweep("run", study, "--dry-run").stderr
     assert ("defines A itself" in warnings, "defines B" in warnings) == (True, False)
 
@@ -177,7 +188,9 @@ def test_a_compile_that_hangs_is_ended_and_leaves_nothing(warpsweep, nvrtc, fake
 
 def precompile(warpsweep, nvcc, ending, architecture):
     source = warpsweep.write("k.cu", KERNELS)
-    subprocess.run([nvcc, f"-{ending}", f"-arch={architecture}", source, "-o", source.with_suffix(f".{ending}")], check=True)
+    subprocess.run(
+        [nvcc, f"-{ending}", f"-arch={architecture}", source, "-o", source.with_suffix(f".{ending}")], check=True
+    )
     return f"k.{ending}"
 
 
@@ -195,7 +208,7 @@ def test_a_compiled_file_has_the_resources_of_its_source(warpsweep, nvrtc, endin
 
 def test_a_cubin_that_is_cut_short_or_for_another_card_is_refused(warpsweep, nvrtc):
     cubin = warpsweep.folder / precompile(warpsweep, nvrtc, "cubin", "sm_86")
-    assert "compiled for sm_86" in warpsweep("asm", cubin, "--arch", "sm_90").stderr
+    assert "compile it for sm_86" in warpsweep("asm", cubin, "--arch", "sm_90").stderr
     cubin.write_bytes(cubin.read_bytes()[:-8])
     assert "not a whole cubin" in warpsweep("asm", cubin, "--arch", "sm_86").stderr
 

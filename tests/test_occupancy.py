@@ -116,6 +116,7 @@ def test_a_library_call_that_would_inflate_amd_registers_gives_no_figure(warpswe
     assert "tgamma" in done.stdout
 
 
+@pytest.mark.alone
 def test_the_model_equals_the_groups_counted_on_the_card(warpsweep, cuda):
     warpsweep.write("resident.cu", RESIDENT)
     config = {

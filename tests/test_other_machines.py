@@ -26,7 +26,9 @@ def fake_opencl_card(warpsweep, platform, **answers):
     warpsweep.environment["LD_PRELOAD"] = str(PROGRAM.with_name("fakes") / "libfake_opencl.so")
     for name, value in {"type": 4, **answers}.items():
         width = "<Q" if name in ("type", "max_threads", "cache", "amd_max_threads") else "<I"
-        fake(warpsweep, **{hex(QUERIES[name]): (value if isinstance(value, bytes) else struct.pack(width, value)).hex()})
+        fake(
+            warpsweep, **{hex(QUERIES[name]): (value if isinstance(value, bytes) else struct.pack(width, value)).hex()}
+        )
     fake(warpsweep, PLATFORM=platform)
 
 
@@ -45,7 +47,12 @@ def run(warpsweep, *arguments, **keys):
 
 def test_a_cuda_card_is_found_and_timed(warpsweep, fake_cuda):
     card = listed(warpsweep, "cuda:0")
-    assert (card["name"], card["architecture"], card["driver"], card["uuid"]) == ("Fake card", "sm_90", "CUDA 13.0", "1" * 32)
+    assert (card["name"], card["architecture"], card["driver"], card["uuid"]) == (
+        "Fake card",
+        "sm_90",
+        "CUDA 13.0",
+        "1" * 32,
+    )
     rows = json.loads(run(warpsweep, verify=False, work_group=[50, 100]).stdout)["rows"]
     assert [(row["device"], row["compiler"]) for row in rows] == [("cuda:0", "nvrtc")] * 2
     assert [row["median_us"] for row in rows] == pytest.approx([10.02, 10.01])
@@ -53,7 +60,11 @@ def test_a_cuda_card_is_found_and_timed(warpsweep, fake_cuda):
 
 @pytest.mark.parametrize(
     ("setting", "words"),
-    [({"ARCHITECTURE": 37}, "an older CUDA Toolkit"), ({"DRIVER": 10020}, "too old"), ({"cuInit": 803}, "803 from cuInit")],
+    [
+        ({"ARCHITECTURE": 37}, "an older CUDA Toolkit"),
+        ({"DRIVER": 10020}, "too old"),
+        ({"cuInit": 803}, "803 from cuInit"),
+    ],
 )
 def test_a_card_that_cuda_cannot_serve_runs_through_its_twin(warpsweep, fake_cuda, setting, words):
     fake(warpsweep, **setting)
@@ -112,7 +123,9 @@ def test_peaks_follow_the_clock_that_the_card_really_has(warpsweep, fake_cuda):
 
 def test_an_amd_card_has_its_real_limits_and_no_gate(warpsweep):
     topology = struct.pack("<I17x3B", 1, 0xC3, 0, 0)
-    fake_opencl_card(warpsweep, "AMD", vendor=0x1002, max_threads=256, amd_max_threads=1024, cache=16384, amd_topology=topology)
+    fake_opencl_card(
+        warpsweep, "AMD", vendor=0x1002, max_threads=256, amd_max_threads=1024, cache=16384, amd_topology=topology
+    )
     card = listed(warpsweep, "opencl:0")
     assert (card["max_threads"], card["cache_bytes"], card["uuid"]) == (1024, None, "pci-0000:c3:00.0")
     [row] = warpsweep.sweep(warpsweep.study(BODY, work_group=[512]), "--cache=warm", device="opencl").rows

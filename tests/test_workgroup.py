@@ -4,6 +4,7 @@ import csv
 import shutil
 
 import numpy as np
+import pytest
 from conftest import ROOT
 
 
@@ -53,6 +54,7 @@ def test_every_memory_type_matches_the_host_or_is_skipped_with_a_reason(warpswee
         np.testing.assert_allclose(sweep.saved(row, "out"), (entries * (lookup + 1)).sum(axis=1), rtol=1e-5)
 
 
+@pytest.mark.alone
 def test_results_hold_together(warpsweep, device):
     if device.startswith("cuda"):
         arguments = (ROOT / "examples/stencil84.json", "--set", "n=500,700", "--set", "rows=2")
@@ -85,7 +87,7 @@ def test_results_hold_together(warpsweep, device):
     assert any(name.startswith("problem.") for name in records[0])
 
 
-def test_the_84_variant_example_runs_in_several_heats(warpsweep, device):
+def test_the_84_variant_example_runs_in_several_cohorts(warpsweep, device):
     sweep = warpsweep.sweep(ROOT / "examples/stencil84.json", "--set", "n=100", "--set", "rows=1,4", device=device)
     sweep.assert_all_ok()
     assert len(sweep.rows) == 42

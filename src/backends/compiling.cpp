@@ -38,14 +38,14 @@ std::string identify_toolchains(const Backend& backend, const DeviceInfo& target
 }
 
 CompiledProgram compile(const Backend& backend, const Program& program, const DeviceInfo& target,
-                        const std::filesystem::path& scratch) {
+                        const std::string& scratch_prefix) {
   std::optional<BuildFailure> furthest;
   std::vector<std::string> unusable;  // Why, for each toolchain that never looked at the file.
   for (const Toolchain& toolchain : backend.toolchains) {
     const bool is_wanted = program.compiler.empty() || program.compiler == toolchain.name;
     if (!is_wanted || toolchain.compiled_ending != program.compiled_ending || !toolchain.serves(target)) continue;
     try {
-      CompiledProgram compiled = toolchain.compile(program, target, scratch);
+      CompiledProgram compiled = toolchain.compile(program, target, scratch_prefix);
       compiled.compiler = toolchain.name;
       return compiled;
     } catch (const NoDeviceError& error) {

@@ -13,6 +13,6 @@ std::string identify_toolchains(const Backend& backend, const DeviceInfo& target
 // Workers only. Takes the first toolchain that can compile the program. Where none can, throws the failure of the one
 // that got furthest, or NoDeviceError if none is installed.
 CompiledProgram compile(const Backend& backend, const Program& program, const DeviceInfo& target,
-                        const std::filesystem::path& scratch);
+                        const std::string& scratch_prefix);
 
 }  // namespace warpsweep

@@ -9,9 +9,9 @@
 
 namespace warpsweep {
 
-ScratchFolder::ScratchFolder(const std::filesystem::path& parent) {
+ScratchFolder::ScratchFolder(const std::string& prefix) {
   std::error_code failure;
-  std::string name = (parent.empty() ? std::filesystem::temp_directory_path(failure) : parent) / "warpsweep-XXXXXX";
+  std::string name = std::filesystem::temp_directory_path(failure) / (prefix + "XXXXXX");
   if (failure || !mkdtemp(name.data())) {
     throw OutputError(fmt::format("cannot make a temporary folder: {}; set TMPDIR to one that can be written",
                                   failure ? failure.message() : system_error_text()));
@@ -32,5 +32,13 @@ std::filesystem::path ScratchFolder::write(const std::filesystem::path& name, st
 }
 
 std::string ScratchFolder::read(const std::filesystem::path& name) const { return read_file(path_ / name, UINT64_MAX); }
+
+void remove_scratch_folders(const std::string& prefix) {
+  std::error_code ignored;
+  for (const auto& entry :
+       std::filesystem::directory_iterator(std::filesystem::temp_directory_path(ignored), ignored)) {
+    if (entry.path().filename().string().starts_with(prefix)) remove_all(entry.path(), ignored);
+  }
+}
 
 }  // namespace warpsweep

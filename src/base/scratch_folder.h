@@ -9,7 +9,7 @@ namespace warpsweep {
 // A new folder that only this user can enter. It goes, with all in it, when this is destroyed.
 class ScratchFolder {
  public:
-  explicit ScratchFolder(const std::filesystem::path& parent = {});  // Under TMPDIR by default. Throws OutputError.
+  explicit ScratchFolder(const std::string& prefix = "warpsweep-");  // Under TMPDIR. Throws OutputError.
   ScratchFolder(const ScratchFolder&) = delete;
   ScratchFolder& operator=(const ScratchFolder&) = delete;
   ~ScratchFolder();
@@ -21,5 +21,8 @@ class ScratchFolder {
  private:
   std::filesystem::path path_;
 };
+
+// For those of a process that was killed.
+void remove_scratch_folders(const std::string& prefix);
 
 }  // namespace warpsweep

@@ -42,8 +42,8 @@ double imbalance_of(const Plan& plan, const DeviceInfo& device) {
 Explainer::Explainer(Session& session, Progress& progress)
     : session_(session), progress_(progress), ceilings_(session), counts_(session.options.counts) {
   if (counts_ && !backend_of(session.device).has_counters) {
-    progress.warn(fmt::format("{} has no counters, so {} goes on without --counters", backend_of(session.device).title,
-                              session.device.id));
+    const auto able = std::ranges::find_if(all_backends(), &Backend::has_counters);
+    progress.warn(fmt::format("--counters needs {}, so {} goes on without them", able->title, session.device.id));
     counts_ = false;
   }
   if (!session.options.explains) return;

@@ -65,9 +65,9 @@ void require_runnable_target(const CompiledProgram& compiled, const std::string&
   if (compiled.target.empty() || runs_on(compiled.target, architecture)) return;
   throw RowFailure(
       Status::compile_error,
-      fmt::format("the kernel is compiled for {0}, which {1} cannot run; compile it for {1}, or look at it "
-                  "with --arch {0}",
-                  compiled.target, architecture));
+      fmt::format(
+          "the kernel's file or options compile it for {0}, which {1} cannot run; change that, or use --arch {0}",
+          compiled.target, architecture));
 }
 
 }  // namespace warpsweep

@@ -2,11 +2,14 @@
 
 #include <sched.h>
 
+#include <unistd.h>
 #include <algorithm>
+#include <random>
 
 #include "backends/compiling.h"
 #include "backends/table.h"
 #include "base/error.h"
+#include "base/scratch_folder.h"
 
 namespace warpsweep {
 namespace {
@@ -26,17 +29,14 @@ CompilePool::CompilePool(DeviceInfo target, CompileOptions options)
       opens_device_(compiling_opens_device(backend_of(target_), target_)) {
   if (options_.jobs == 0) options_.jobs = default_jobs(opens_device_ && target_.is_gpu);
   if (opens_device_ && target_.is_exclusive) options_.jobs = 1;
-  try {
-    scratch_.emplace();
-  } catch (const OutputError&) {
-    scratch_.reset();  // Most compiles need none, and one that does will say so.
-  }
+  scratch_prefix_ = fmt::format("warpsweep-{}-{}-", getpid(), std::random_device()());
   if (options_.uses_disk_cache) cache_.emplace(cache_folder() / "kernels", target_);
 }
 
 CompilePool::~CompilePool() {
   dismiss_workers();
   dismissed_.clear();
+  if (has_failed_) remove_scratch_folders(scratch_prefix_);
   if (cache_) cache_->trim();
 }
 
@@ -103,14 +103,15 @@ void CompilePool::work(const std::stop_token& stop) {
 
 // Many variants may share this compile, so a worker that was killed from outside gets a successor.
 CompilePool::Compiled CompilePool::compile_in(const std::function<Worker&()>& live_worker, const Program& program,
-                                              const std::stop_token& stop) const {
+                                              const std::stop_token& stop) {
   for (bool is_retry = false;; is_retry = true) {
     Worker& ready = live_worker();
     ready.take_output();
-    ready.send(protocol::Compile{program, target_, scratch_ ? scratch_->path() : ""});
+    ready.send(protocol::Compile{program, target_, scratch_prefix_});
     try {
       return std::make_shared<CompiledProgram>(std::get<CompiledProgram>(ready.receive(stop)));
     } catch (const RowFailure&) {
+      has_failed_ = true;
       if (is_retry || !ready.was_killed_from_outside()) throw;
     }
   }
@@ -124,6 +125,7 @@ void CompilePool::compile(Task& task, const std::function<Worker&()>& live_worke
     }
     compiled = compile_in(live_worker, task.program, stop);
   } catch (...) {
+    has_failed_ = true;
     return task.result.set_exception(std::current_exception());
   }
   task.result.set_value(compiled);

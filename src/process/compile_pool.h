@@ -8,7 +8,6 @@
 #include <map>
 #include <thread>
 
-#include "base/scratch_folder.h"
 #include "plan/bench.h"
 #include "process/compile_cache.h"
 #include "process/worker.h"
@@ -47,15 +46,15 @@ class CompilePool : public Compiler {
 
   std::shared_future<Compiled> request(const Program& program, bool is_urgent);
   void work(const std::stop_token& stop);
-  Compiled compile_in(const std::function<Worker&()>& live_worker, const Program& program,
-                      const std::stop_token& stop) const;
+  Compiled compile_in(const std::function<Worker&()>& live_worker, const Program& program, const std::stop_token& stop);
   void compile(Task& task, const std::function<Worker&()>& live_worker, const std::stop_token& stop);
 
   DeviceInfo target_;
   CompileOptions options_;
   bool opens_device_;
   std::function<Worker&()> host_;
-  std::optional<ScratchFolder> scratch_;
+  std::string scratch_prefix_;
+  std::atomic<bool> has_failed_ = false;
   std::optional<CompileCache> cache_;
   std::map<std::string, std::shared_future<Compiled>> results_;
   std::deque<std::string> result_order_;

@@ -62,7 +62,7 @@ WARPSWEEP_MESSAGE(Metric, name, value, unit)
 namespace protocol {
 
 WARPSWEEP_MESSAGE(ListDevices, backend)
-WARPSWEEP_MESSAGE(Compile, program, target, scratch_folder)
+WARPSWEEP_MESSAGE(Compile, program, target, scratch_prefix)
 WARPSWEEP_MESSAGE(IdentifyToolchains, target)
 WARPSWEEP_MESSAGE(OpenDevice, device)
 WARPSWEEP_MESSAGE(StartBench, support_binary, options)

@@ -20,7 +20,7 @@ struct ListDevices {
 struct Compile {
   Program program;
   DeviceInfo target;
-  std::string scratch_folder;
+  std::string scratch_prefix;
 };
 struct IdentifyToolchains {
   DeviceInfo target;

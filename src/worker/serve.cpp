@@ -51,7 +51,7 @@ class Server {
   static Reply handle(const ListDevices& request) { return list_devices(backend_named(request.backend)); }
   Reply handle(const Compile& request) {
     send(Phase::compiling);
-    return compile(backend_of(request.target), request.program, request.target, request.scratch_folder);
+    return compile(backend_of(request.target), request.program, request.target, request.scratch_prefix);
   }
 
   static Reply handle(const IdentifyToolchains& request) {

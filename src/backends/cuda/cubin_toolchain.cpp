@@ -139,7 +139,7 @@ Toolchain cubin_toolchain() {
           .serves = is_nvidia,
           .identify = [](const DeviceInfo& /*target*/) { return std::string(); },
           .compile = [](const Program& program, const DeviceInfo& /*target*/,
-                        const std::filesystem::path& /*scratch*/) { return Cubin(program.text).describe(); }};
+                        const std::string& /*scratch_prefix*/) { return Cubin(program.text).describe(); }};
 }
 
 }  // namespace warpsweep::cuda

@@ -94,8 +94,8 @@ std::vector<std::string> files_in_rule(const std::string& rule) {
 // nvcc passes paths through a shell and splits them at commas, so it sees the user's folders only through links.
 class NvccRun {
  public:
-  NvccRun(const Program& program, const DeviceInfo& target, const fs::path& scratch)
-      : program_(program), folder_(scratch) {
+  NvccRun(const Program& program, const DeviceInfo& target, const std::string& scratch_prefix)
+      : program_(program), folder_(scratch_prefix) {
     const std::vector<std::string> options = option_words(program.options);
     source_ = folder_.write("source/kernel.cu", program.text + instance_markers(program.instantiations));
     command_ = {"env",
@@ -197,9 +197,9 @@ Toolchain nvcc_toolchain() {
           .serves = is_nvidia,
           .identify = [](const DeviceInfo& /*target*/) { return require_tool("nvcc"); },
           .compile =
-              [](const Program& program, const DeviceInfo& target, const fs::path& scratch) {
+              [](const Program& program, const DeviceInfo& target, const std::string& scratch_prefix) {
                 nvcc_facts().require_fit(target);
-                return NvccRun(program, target, scratch).compile();
+                return NvccRun(program, target, scratch_prefix).compile();
               }};
 }
 

@@ -12,9 +12,9 @@
 namespace warpsweep::cuda {
 namespace {
 
-CompiledProgram assemble(const Program& program, const DeviceInfo& target, const std::filesystem::path& scratch) {
+CompiledProgram assemble(const Program& program, const DeviceInfo& target, const std::string& scratch_prefix) {
   const std::string ptxas = require_tool("ptxas");
-  const ScratchFolder folder(scratch);
+  const ScratchFolder folder(scratch_prefix);
   const std::string source = folder.write("kernel.ptx", program.text);
   // Code for "sm_90a" cannot be assembled for plain sm_90.
   const std::string written_for = word_after("\n.target ", program.text);

@@ -66,7 +66,7 @@ std::optional<Shape> required_shape(const std::string& metadata) {
 }
 
 CompiledProgram compile_with_clang(const Program& program, const DeviceInfo& card,
-                                   const std::filesystem::path& /*scratch*/) {
+                                   const std::string& /*scratch_prefix*/) {
   const occupancy::Target target = occupancy::require_target(card.architecture);
   const MemoryFile assembly;
   const auto run_clang = [&](bool has_libraries) {

@@ -157,14 +157,13 @@ CompiledProgram build(const Program& source, const DeviceInfo& target) {
 }  // namespace
 
 Toolchain driver_toolchain() {
-  return {.name = "driver",
-          .opens_device = true,
-          .serves = [](const DeviceInfo& target) { return !target.id.empty(); },
-          .identify = [](const DeviceInfo& target) { return target.compiler; },
-          .compile =
-              [](const Program& program, const DeviceInfo& target, const std::filesystem::path& /*scratch*/) {
-                return checked([&] { return build(program, target); });
-              }};
+  return {
+      .name = "driver",
+      .opens_device = true,
+      .serves = [](const DeviceInfo& target) { return !target.id.empty(); },
+      .identify = [](const DeviceInfo& target) { return target.compiler; },
+      .compile = [](const Program& program, const DeviceInfo& target,
+                    const std::string& /*scratch_prefix*/) { return checked([&] { return build(program, target); }); }};
 }
 
 }  // namespace warpsweep::opencl

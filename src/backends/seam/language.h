@@ -17,6 +17,7 @@ struct Language {
 
   // For reading a kernel without compiling it.
   std::string kernel_keyword;
+  std::string device_keyword;                  // Where there is one, a function without it is the host's.
   bool has_bare_keywords = false;              // `global` means `__global`.
   std::vector<std::string> predefined_macros;  // "NAME VALUE"
   std::vector<std::string> built_in_prefixes;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 
 #include "plan/device_info.h"
@@ -19,9 +18,9 @@ struct Toolchain {
 
   // Both throw NoDeviceError, with the cure, where it is not installed or does not know the target.
   std::string (*identify)(const DeviceInfo& target) = nullptr;
-  // Throws BuildFailure. Temporary folders go under `scratch`, which outlives a worker that is killed.
+  // Throws BuildFailure. Its scratch folders take the prefix, by which they are found if the worker is killed.
   CompiledProgram (*compile)(const Program& program, const DeviceInfo& target,
-                             const std::filesystem::path& scratch) = nullptr;
+                             const std::string& scratch_prefix) = nullptr;
 };
 
 // How far a failed build got.

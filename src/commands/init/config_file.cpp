@@ -40,7 +40,7 @@ Outcome write_config(const Request& request) {
   const fs::path kernel = request.kernel_file;
   const Backend* const backend = backend_for_file(kernel);
   if (!backend || std::ranges::count(backend->language.compiled_endings, lowercase(kernel.extension().string())) > 0)
-    throw LocatedError(kernel, "init reads a kernel's source, whose name ends in " + kernel_endings());
+    throw LocatedError(kernel, "a kernel's source file ends in " + kernel_endings());
   Outcome outcome{request.out.empty() ? fs::path(kernel).replace_extension(".json") : fs::path(request.out)};
   KernelPaths paths{seen_from(outcome.config, kernel)};
   for (const std::string& folder : request.include_dirs) {

@@ -11,7 +11,8 @@ namespace {
 bool is_built_in(const std::string& name, const Outline& outline) {
   const auto starts = [&](const std::string& prefix) { return name.starts_with(prefix); };
   return is_any(name,
-                "return break continue default else do true false nullptr NULL this void const volatile auto warpSize "
+                "return break continue case delete new default else do true false nullptr NULL this void const "
+                "volatile auto warpSize "
                 "threadIdx blockIdx blockDim gridDim INFINITY NAN MAXFLOAT HUGE_VAL HUGE_VALF WG_X WG_Y WG_Z global "
                 "local constant private restrict") ||
          std::ranges::any_of(split("_ FLT_ DBL_ HALF_ M_ INT_ UINT_ LONG_ ULONG_ LLONG_ ULLONG_ CHAR_ "
@@ -32,6 +33,7 @@ bool is_declared_at(Code code, std::size_t i, const Outline& outline) {
       (code[i].ends_with("_cast") || is_any(at(code, closing(between(code, 0, i + 12), i + 1) + 1), "( ::")))
     return true;
   if (after == ":" && is_any(before, "; { }")) return true;
+  if (before == "=" && at(code, i - 3) == "namespace") return true;
   if (is_identifier(before)) return !is_any(before, "return else case");
   if (before == "&" && is_any(at(code, i - 2), "( ,")) return true;
   const std::string& type = at(code, i - 2);
@@ -52,9 +54,15 @@ Tokens free_names(Code code, Code file, const Outline& outline) {
   for (const Code statement : outline.constant_symbols) {
     for (const Code declarator : split_at(statement, ",")) known.insert(at(declarator, position(declarator, "[") - 1));
   }
+  // A file that launches kernels compiles as it is, but perhaps for a -D option. Its other names are its libraries'.
+  const bool has_launches =
+      std::ranges::adjacent_find(
+          file, [](const std::string& a, const std::string& b) { return a == "<<" && b == "<"; }) != file.end() ||
+      has(file, "main");
   Tokens names;
   for (const std::string& token : code) {
     if (!is_identifier(token) || !known.insert(token).second || is_built_in(token, outline)) continue;
+    if (has_launches && token != uppercase(token)) continue;
     if (!outline.aliases.contains(token) && !outline.records.contains(token)) names.push_back(token);
   }
   return names;

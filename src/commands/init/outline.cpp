@@ -70,7 +70,9 @@ class OutlineReader {
     const Code specifiers = head.first(open - 1);
     function.is_kernel = has(specifiers, "__global__") || has(specifiers, "__kernel") ||
                          (outline.language.has_bare_keywords && has(specifiers, "kernel"));
-    outline.functions.push_back(std::move(function));
+    const std::string& mark = outline.language.device_keyword;
+    if (function.is_kernel || mark.empty() || has(specifiers, mark) || has(specifiers, "constexpr"))
+      outline.functions.push_back(std::move(function));
   }
 
   void add_type(Code head, const Record& record, Code declarator) {

@@ -16,13 +16,12 @@ std::unique_ptr<Device> open(const DeviceInfo& /*device*/) { throw NoDeviceError
 void correct_twin(DeviceInfo& /*twin*/) {}
 
 Toolchain nvrtc_toolchain() {
-  return {
-      .name = "nvrtc",
-      .is_selectable = true,
-      .serves = is_nvidia,
-      .identify = [](const DeviceInfo& /*target*/) -> std::string { throw NoDeviceError(not_built); },
-      .compile = [](const Program& /*program*/, const DeviceInfo& /*target*/,
-                    const std::filesystem::path& /*scratch*/) -> CompiledProgram { throw NoDeviceError(not_built); }};
+  return {.name = "nvrtc",
+          .is_selectable = true,
+          .serves = is_nvidia,
+          .identify = [](const DeviceInfo& /*target*/) -> std::string { throw NoDeviceError(not_built); },
+          .compile = [](const Program& /*program*/, const DeviceInfo& /*target*/,
+                        const std::string& /*scratch_prefix*/) -> CompiledProgram { throw NoDeviceError(not_built); }};
 }
 
 }  // namespace warpsweep::cuda

@@ -100,7 +100,7 @@ std::vector<std::string> nvrtc_options(const NvrtcApi& api, const Program& progr
 }
 
 CompiledProgram compile_with_nvrtc(const Program& program, const DeviceInfo& target,
-                                   const std::filesystem::path& /*scratch*/) {
+                                   const std::string& /*scratch_prefix*/) {
   const NvrtcApi& api = nvrtc_for(target);
   NvrtcProgram source(api, program);
   const std::string log = source.compile(nvrtc_options(api, program, target));
