@@ -87,9 +87,8 @@ def test_a_compiler_that_crashes_costs_one_row(warpsweep, cpu):
 
 
 def test_what_cannot_fit_is_skipped_with_the_limit(warpsweep, device):
-    body = (
-        f"WS_SHARED float tile[FLOATS]; tile[i % FLOATS] = 1; ws_barrier(); if (tile[n % FLOATS] == 5) return; {COPY}"
-    )
+    body = "WS_SHARED float tile[FLOATS]; tile[i % FLOATS] = in[0]; ws_barrier();"
+    body += f"if (tile[n % FLOATS] == 5) return; {COPY}"
     config = warpsweep.study(
         body,
         work_group=[32, "32x2", 8192],

@@ -82,7 +82,7 @@ void ChildProcess::send_pending() {
 }
 
 void ChildProcess::read_output() {
-  std::array<char, 65536> chunk;
+  std::array<char, 65536> chunk{};
   const ssize_t count = read(output_pipe_.number(), chunk.data(), chunk.size());
   if (count == 0) output_pipe_ = Descriptor();
   if (count > 0) output_.append(chunk.data(), count);

@@ -60,7 +60,7 @@ class DocumentBuilder : public nlohmann::json_sax<Json> {
     }
     if (says("ill-formed UTF-8")) fail(offset, "the text is not UTF-8; save the file as UTF-8");
     if (says("forbidden character after backslash")) fail(offset, "a lone backslash; write paths with /");
-    if (says("unexpected end of input"))
+    if (says("unexpected end of input") || says("an empty input"))
       fail(offset, open_.empty() ? "the file is empty" : "the file ends before a bracket is closed");
     const std::string_view rest = text_.substr(std::clamp<std::size_t>(offset, 1, text_.size()) - 1);
     if (rest.starts_with('\'') || rest.starts_with("“") || rest.starts_with("”"))

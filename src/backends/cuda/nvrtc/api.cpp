@@ -77,4 +77,6 @@ const NvrtcApi& nvrtc_for(const DeviceInfo& target) {
           : refusal);
 }
 
+void preload_nvrtc() { dlopen(fmt::format("libnvrtc.so.{}", CUDA_VERSION / 1000).c_str(), RTLD_LAZY); }
+
 }  // namespace warpsweep::cuda

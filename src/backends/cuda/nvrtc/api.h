@@ -33,4 +33,6 @@ struct NvrtcApi {
 // The first installed version that suits the card and its driver. Throws NoDeviceError.
 const NvrtcApi& nvrtc_for(const DeviceInfo& target);
 
+void preload_nvrtc();
+
 }  // namespace warpsweep::cuda

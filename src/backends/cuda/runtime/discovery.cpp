@@ -2,7 +2,9 @@
 
 #include <dlfcn.h>
 #include <array>
+#include <thread>
 
+#include "backends/cuda/nvrtc/api.h"
 #include "backends/cuda/runtime.h"
 #include "backends/cuda/runtime/driver_api.h"
 #include "backends/cuda/toolchains.h"
@@ -84,6 +86,8 @@ DeviceList list_devices() {
   DeviceList list;
   std::vector<DeviceInfo> cards;
   try {
+    api();
+    const std::jthread meanwhile(preload_nvrtc);  // The driver is slow to start.
     cards = describe_cards();
   } catch (const std::runtime_error& error) {
     const bool has_driver = dlopen("libcuda.so.1", RTLD_LAZY) && !mentions(error.what(), {"NO_DEVICE", "STUB"});
