@@ -2,6 +2,7 @@
 
 #include <sched.h>
 
+#include <fmt/format.h>
 #include <unistd.h>
 #include <algorithm>
 #include <random>

@@ -9,6 +9,7 @@
 #include "backends/opencl/typedefs.h"
 #include "backends/seam/build_log.h"
 #include "base/text.h"
+#include "plan/element_type.h"
 
 namespace warpsweep::opencl {
 namespace {

@@ -1,5 +1,6 @@
 #include "commands/run/sanitizer_run.h"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <span>
 
