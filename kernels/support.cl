@@ -88,10 +88,11 @@ WS_FUNCTION ulong index_bits(ulong index, uint type) {
   return type >= F16 ? from_float((float)index, type) : index;
 }
 
-WS_FUNCTION void add_findings(WS_GLOBAL uint* findings, uint count, uint first) {
-  if (count == 0) return;
-  ws_atomic_add(findings, count);
-  ws_atomic_min(findings + 1, first);
+// Findings are a count, the first index counted, and further counts that each kernel defines.
+WS_FUNCTION void add_findings(WS_GLOBAL uint* findings, uint count, uint first, uint second, uint third) {
+  if (count != 0) ws_atomic_add(findings, count), ws_atomic_min(findings + 1, first);
+  if (second != 0) ws_atomic_add(findings + 2, second);
+  if (third != 0) ws_atomic_add(findings + 3, third);
 }
 
 // Writes a fill, or with `checking` counts where the data differs from it. One kernel does both, so that both
@@ -111,42 +112,10 @@ WS_KERNEL void ws_fill(WS_GLOBAL uchar* data, ulong offset, ulong pitch, ulong r
     if (!checking) store_bits(at, size, bits);
     else if (load_bits(at, size) != (bits & mask)) ++differing, first = min(first, i);
   }
-  add_findings(findings, differing, first);
+  add_findings(findings, differing, first, 0, 0);
 }
 
-// NaN agrees with nothing, and infinity only with itself.
-WS_FUNCTION bool agrees(ulong actual, ulong expected, uint type, ulong rtol, ulong atol) {
-#ifdef WS_FP64
-  if (type == F64) {
-    const double a = ws_bits_double(actual), e = ws_bits_double(expected);
-    return a == e || (isfinite(a) && isfinite(e) && fabs(a - e) <= ws_bits_double(atol) + ws_bits_double(rtol) * fabs(e));
-  }
-#endif
-  if (type < F16) return actual == expected;
-  const float a = to_float(actual, type), e = to_float(expected, type);
-  return a == e || (isfinite(a) && isfinite(e) && fabs(a - e) <= ws_bits_float((uint)atol) + ws_bits_float((uint)rtol) * fabs(e));
-}
-
-// Integers of up to 32 bits, where the config gives a tolerance.
-WS_FUNCTION bool is_near(ulong actual, ulong expected, uint type, ulong rtol, ulong atol) {
-  const uint spare = type % 2 == 0 ? 64 - 8 * size_of(type) : 0;
-  const long a = (long)(actual << spare) >> spare, e = (long)(expected << spare) >> spare;
-  return fabs((float)(a - e)) <= ws_bits_float((uint)atol) + ws_bits_float((uint)rtol) * fabs((float)e);
-}
-
-WS_KERNEL void ws_compare(WS_GLOBAL const uchar* data, ulong offset, ulong pitch, ulong row_scalars, ulong start,
-                          uint count, uint type, WS_GLOBAL uint* findings, WS_GLOBAL const uchar* other,
-                          ulong other_offset, ulong other_pitch, ulong other_row_scalars, ulong rtol, ulong atol) {
-  const uint size = size_of(type);
-  uint differing = 0, first = ~0u;
-  FOR_EACH_INDEX(i, count) {
-    const ulong actual = load_bits(data + offset + place(start + i, row_scalars, pitch, size), size);
-    const ulong expected = load_bits(other + other_offset + place(start + i, other_row_scalars, other_pitch, size), size);
-    if (agrees(actual, expected, type, rtol, atol) || (type < I64 && is_near(actual, expected, type, rtol, atol))) continue;
-    ++differing, first = min(first, i);
-  }
-  add_findings(findings, differing, first);
-}
+#include "checks.h"
 
 // Evicts the cache by reading. Writing would leave dirty lines for the timed kernel to pay for.
 WS_KERNEL void ws_evict(WS_GLOBAL const uint4* data, uint count, WS_GLOBAL uint* findings) {

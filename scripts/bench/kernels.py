@@ -33,20 +33,19 @@ class Race:
     study: str
     peer: str
     peer_key: str
-    target: str
     problem_value: str | None = None
 
 
 RACES = [
-    Race("copy, 2^28 floats", "stream", "`cudaMemcpy`", "copy", "1", "copy"),
-    Race("transpose, 8192²", "transpose", "cuBLAS geam", "transpose", "0.98"),
-    Race("fp32 product, 4096³", "gemm", "cuBLAS SGEMM", "gemm", "0.85, OpenCL 0.7"),
-    Race("sum, 2^28 integers", "reduce", "CUB", "cub_sum", "0.98"),
-    Race("sum, 2^28 integers", "reduce", "Thrust", "thrust_sum", "0.98"),
-    Race("histogram, 2^30 random bytes", "histogram", "CUB", "histogram", "1"),
-    Race("sort, 2^24 keys", "bitonic", "CUB merge sort", "merge_sort", "0.5"),
-    Race("64 MiB pinned, to the device", "transfer/copy", "`cudaMemcpyAsync`", "to_device", "0.98", "to_device"),
-    Race("64 MiB pinned, to the host", "transfer/copy", "`cudaMemcpyAsync`", "to_host", "0.98", "to_host"),
+    Race("copy, 2^28 floats", "stream", "`cudaMemcpy`", "copy", "copy"),
+    Race("transpose, 8192²", "transpose", "cuBLAS geam", "transpose"),
+    Race("fp32 product, 4096³", "gemm", "cuBLAS SGEMM", "gemm"),
+    Race("sum, 2^28 integers", "reduce", "CUB", "cub_sum"),
+    Race("sum, 2^28 integers", "reduce", "Thrust", "thrust_sum"),
+    Race("histogram, 2^30 random bytes", "histogram", "CUB", "histogram"),
+    Race("sort, 2^24 keys", "bitonic", "CUB merge sort", "merge_sort"),
+    Race("64 MiB pinned, to the device", "transfer/copy", "`cudaMemcpyAsync`", "to_device", "to_device"),
+    Race("64 MiB pinned, to the host", "transfer/copy", "`cudaMemcpyAsync`", "to_host", "to_host"),
 ]
 
 
@@ -83,12 +82,12 @@ def time_row(race: Race, peer_us: float, best: list[list[Json]]) -> list[str]:
         for rows in best
     ]
     cells = [f"{time_us:.1f} µs, **{peer_us / time_us:.3f}**" for time_us in times_us]
-    return [race.work, f"{race.peer}, {peer_us:.1f} µs", *cells, race.target]
+    return [race.work, f"{race.peer}, {peer_us:.1f} µs", *cells]
 
 
 def rate_row(work: str, unit: str, clpeak_rate: float, rates: list[float]) -> list[str]:
     cells = [f"{rate:.0f} {unit}, **{rate / clpeak_rate:.3f}**" for rate in rates]
-    return [work, f"clpeak, {clpeak_rate:.0f} {unit}", *cells, "0.99"]
+    return [work, f"clpeak, {clpeak_rate:.0f} {unit}", *cells]
 
 
 def probe_rows(program: str, clpeak: dict[str, float]) -> Iterator[list[str]]:
@@ -115,7 +114,7 @@ def main() -> None:
     table = [rate_row("`stream`'s best rate", "GB/s", clpeak["global_memory_bandwidth"], stream_rates)]
     table += [time_row(race, peers["median_us"][race.peer_key], best[race.study]) for race in RACES]
     print(f"{card}. A ratio is warpsweep's speed over the peer's.\n")
-    header = ["work", "peer", "through CUDA", "through OpenCL", "target ratio"]
+    header = ["work", "peer", "through CUDA", "through OpenCL"]
     print_table(header, chain(table, probe_rows(options.warpsweep, clpeak)))
 
 

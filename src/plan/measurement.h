@@ -23,10 +23,15 @@ struct BenchOptions {
   std::int64_t support_threads = 256;  // In a group of the support kernels, on a GPU.
 };
 
+// How the doubt about a plan that leaves its outputs at their fill begins.
+constexpr const char* wrote_nothing = "the kernel wrote nothing";
+
 // Which kept output a plan's output equals, or else how it differs from the first of them.
 struct Agreement {
   std::optional<PlanId> match;
   std::string mismatch;
+  std::string doubt;  // Why a match proves little, with the cure.
+  std::string note;
 };
 
 // What a kernel that watched the card for some milliseconds saw.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <variant>
@@ -65,6 +66,8 @@ struct Plan {
   std::vector<Buffer> buffers;
   std::vector<Step> steps;
   Tolerance tolerance;
+  // Only of a reference: the width and height of each buffer, by name, before any rounding up to the work-group.
+  std::optional<std::map<std::string, Shape>> required_extents;
 
   std::vector<const Launch*> launches() const;
   std::size_t queues() const;

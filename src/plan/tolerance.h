@@ -1,29 +1,42 @@
 #pragma once
 
+#include <algorithm>
+
 #include "plan/plan.h"
 
 namespace warpsweep {
 
-// An element passes where |actual - expected| <= atol + rtol * |expected|.
+// What a float type's rounding calls for, each as a share of a value.
+struct Precision {
+  double rounding = 0;    // Values this close are equal.
+  double per_slope = 0;   // How far an approximate function, as of fast-math, may in effect move its input.
+  double loose = 0;       // A larger difference is no longer mere rounding, whatever the noise.
+  double small_step = 0;  // Changes an input's last bits.
+  double large_step = 0;  // Changes every rounding of a long sum.
+};
+
+constexpr Precision precision_of(Scalar scalar) {
+  if (scalar == Scalar::f16) return {0x1p-10, 0x1p-19, 0x1p-5, 0x1p-9, 0x1p-6};
+  if (scalar == Scalar::f32) return {0x1p-21, 0x1p-19, 0x1p-12, 0x1p-20, 0x1p-9};
+  return scalar == Scalar::f64 ? Precision{0x1p-50, 0x1p-48, 0x1p-36, 0x1p-49, 0x1p-32} : Precision{};
+}
+
+// A value passes where |actual - expected| <= atol + rtol * max(|expected|, least).
 struct Margin {
   double rtol = 0;
   double atol = 0;
+  double least = 0;
+  bool allows_noise = false;  // Or else where measured noise explains the difference.
 };
 
-// The plan's own tolerance, with defaults for what it leaves out. `typical` is the size of an ordinary expected value.
-Margin margin_for(const Plan& plan, const Buffer& output, double typical);
-
-// What the tolerance of an output with `reduce` depends on.
-struct FoldFacts {
-  long double expected = 0;
-  std::int64_t parts = 1;  // The nonzero ones of the side that has fewer, whose parts have the most terms.
-  double spread = 0;       // The root of the sum of the parts' squares, which does not vanish when they cancel.
-};
-Margin folded_margin_for(const Plan& plan, const Buffer& output, const FoldFacts& fold);
-
-bool is_within(long double actual, long double expected, const Margin& margin);
-
-// Whether the default tolerance would pass a sum of the wrong inputs: any many random values of one sign add up alike.
-bool passes_any_sum(const Plan& plan, const Buffer& output);
+// `small_value` is a magnitude that nine in ten of the expected values exceed.
+inline Margin margin_for(const Plan& plan, Scalar scalar, double small_value) {
+  const auto& [rtol, atol] = plan.tolerance;
+  const bool has_floats = std::ranges::any_of(
+      plan.buffers, [](const Buffer& buffer) { return buffer.is_compared() && is_float(buffer.type.scalar); });
+  // An rtol that is meant for the floats must not loosen a count or an index beside them.
+  if (!rtol || (has_floats && !is_float(scalar))) return {precision_of(scalar).rounding, atol.value_or(0), 0, !rtol};
+  return {*rtol, atol.value_or(0), atol || !is_float(scalar) ? 0 : small_value};
+}
 
 }  // namespace warpsweep

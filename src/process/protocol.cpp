@@ -52,9 +52,9 @@ WARPSWEEP_MESSAGE(Transfer, from, to, offset_bytes, bytes, queue)
 static void to_json(nlohmann::json& /*json*/, const Join& /*join*/) {}
 static void from_json(const nlohmann::json& /*json*/, Join& /*join*/) {}
 WARPSWEEP_MESSAGE(Tolerance, rtol, atol)
-WARPSWEEP_MESSAGE(Plan, program_key, buffers, steps, tolerance)
+WARPSWEEP_MESSAGE(Plan, program_key, buffers, steps, tolerance, required_extents)
 WARPSWEEP_MESSAGE(BenchOptions, seed, has_guards, support_threads)
-WARPSWEEP_MESSAGE(Agreement, match, mismatch)
+WARPSWEEP_MESSAGE(Agreement, match, mismatch, doubt, note)
 WARPSWEEP_MESSAGE(Sample, time_us, batch, timing)
 WARPSWEEP_MESSAGE(CardState, clock_mhz, lost_share)
 WARPSWEEP_MESSAGE(Metric, name, value, unit)

@@ -84,6 +84,7 @@ void each_field(Is<Row> auto& row, auto field) {
   field("notes", row.notes);
   field("outputs", row.outputs);
   field("compiler", row.compiler);
+  field("doubt", row.doubt);
 }
 
 void each_field(Is<DeviceInfo> auto& device, auto field) {

@@ -5,13 +5,31 @@
 #include <algorithm>
 #include <map>
 
+#include "plan/measurement.h"
+
 namespace warpsweep {
+namespace {
+
+// Variants that do nothing, or give only zeros, agree without being right.
+int weight_of(const Row& row) {
+  if (row.doubt.empty()) return 2;
+  return row.doubt.starts_with(wrote_nothing) ? 0 : 1;
+}
+
+}  // namespace
 
 std::optional<std::int64_t> settle_by_majority(const std::vector<Row*>& rows) {
+  std::map<std::int64_t, int> weights;
+  int heaviest = 0;
+  for (const Row* row : rows) {
+    if (!row->agrees_with) continue;
+    int& weight = weights[*row->agrees_with];
+    heaviest = std::max(heaviest, weight = std::max(weight, weight_of(*row)));
+  }
   std::map<std::int64_t, std::size_t> votes;
   std::size_t voters = 0;
   for (const Row* row : rows) {
-    if (!row->agrees_with) continue;
+    if (!row->agrees_with || weights[*row->agrees_with] < heaviest) continue;
     ++votes[*row->agrees_with];
     ++voters;
   }
@@ -21,8 +39,10 @@ std::optional<std::int64_t> settle_by_majority(const std::vector<Row*>& rows) {
   const bool has_majority = 2 * leader_votes > voters;
   for (Row* row : rows) {
     if (!row->agrees_with || row->status != Status::ok) continue;
-    row->verified = voters > 1 ? Verified::agreement : Verified::none;
-    if (!has_majority) {
+    row->verified = voters > 1 && row->doubt.empty() ? Verified::agreement : Verified::none;
+    if (weights[*row->agrees_with] < heaviest) {
+      row->fail(Status::wrong_result, "unlike other variants, " + row->doubt);
+    } else if (!has_majority) {
       row->fail(Status::wrong_result, fmt::format("the {} variants give {} different outputs and none has a majority; "
                                                   "a reference under 'verify' would settle it",
                                                   voters, votes.size()));

@@ -58,6 +58,7 @@ std::string reason_for(const Verdict& verdict, const std::vector<Row>& rows, con
   const bool is_alone = std::ranges::count_if(contest, &Row::is_timed) == 1;
   std::string reason = fmt::format(fmt::runtime(is_alone ? "{} takes {}{}." : "{} is fastest at {}{}."), label(winner),
                                    format_time(time_of(&winner)), ties_in_words(verdict, rows, label));
+  if (!winner.doubt.empty()) reason += " Its output is not verified.";
   if (!winner.explanation.empty()) reason += fmt::format(" It {}.", winner.explanation);
 
   const Row* slowest = *std::ranges::max_element(contest, {}, time_of);

@@ -38,6 +38,7 @@ struct Row {
   Status status = Status::ok;
   std::string message;
   Verified verified = Verified::none;
+  std::string doubt;                        // Why its check proves little, with the cure.
   std::optional<std::int64_t> agrees_with;  // The first variant that gave the same output.
   std::vector<std::string> notes;
   bool is_disturbed = false;  // By throttling or another process; a note says which.

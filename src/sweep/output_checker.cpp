@@ -7,6 +7,15 @@
 #include "results/majority.h"
 
 namespace warpsweep {
+namespace {
+
+void add_doubts(Row& row, const Agreement& agreement) {
+  row.doubt = agreement.doubt;
+  if (!agreement.note.empty()) row.add_note(agreement.note);
+  if (!row.doubt.empty()) row.add_note("not verified: " + row.doubt);
+}
+
+}  // namespace
 
 void OutputChecker::recall(const Row& row) {
   if (!row.agrees_with) return;
@@ -36,8 +45,26 @@ Job OutputChecker::reference_job() {
     const Compiler::Compiled compiled = session_.compiler.get(first.program.value_or(Program{}));
     most_threads = std::min(most_threads, compiled->kernel(launch->kernel).max_threads.value_or(INT64_MAX));
   }
-  return make_job(space_.resolve_reference(session_.device, most_threads).value_or(first), session_.device,
-                  session_.compiler);
+  Job job = make_job(space_.resolve_reference(session_.device, most_threads).value_or(first), session_.device,
+                     session_.compiler);
+  job.plan.required_extents = unrounded_extents(job.plan);
+  return job;
+}
+
+// With groups of one thread, no size is rounded up.
+std::map<std::string, Shape> OutputChecker::unrounded_extents(const Plan& reference) const {
+  std::map<std::string, Shape> extents;
+  for (const Buffer& buffer : reference.buffers) extents[buffer.name] = {{buffer.width, buffer.height, 1}};
+  try {
+    const Plan smallest = space_.resolve_reference(session_.device, 1).value_or(ResolvedVariant{}).plan;
+    for (const Buffer& buffer : smallest.buffers) {
+      Shape& extent = extents[buffer.name];
+      extent = {{std::min(extent[0], buffer.width), std::min(extent[1], buffer.height), 1}};
+    }
+  } catch (const InputError&) {
+    return extents;  // The config's expressions need a larger group.
+  }
+  return extents;
 }
 
 void OutputChecker::verify_by_reference(const Job& job, Row& row) {
@@ -55,7 +82,11 @@ void OutputChecker::verify_by_reference(const Job& job, Row& row) {
   }
   row.verified = Verified::reference;
   const Agreement agreement = session_.bench.check(job, {reference_->id});
-  if (agreement.match) return;
+  if (agreement.match) {
+    add_doubts(row, agreement);
+    if (!row.doubt.empty()) row.verified = Verified::none;
+    return;
+  }
   session_.bench.forget_output(job.id);
   throw RowFailure(Status::wrong_result, agreement.mismatch);
 }
@@ -95,6 +126,7 @@ void OutputChecker::verify_by_agreement(const Job& job, Row& row) {
       agreement.match ? classes_[joined] : classes_.emplace_back(OutputClass{row.variant, 0, job});
   ++output_class.members;
   row.agrees_with = output_class.first;
+  add_doubts(row, agreement);
 }
 
 // A row whose class was dropped may agree with the largest after all.

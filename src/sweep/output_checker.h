@@ -28,6 +28,7 @@ class OutputChecker {
   };
 
   Job reference_job();
+  std::map<std::string, Shape> unrounded_extents(const Plan& reference) const;
   void verify_by_reference(const Job& job, Row& row);
   void verify_by_agreement(const Job& job, Row& row);
   PlanId kept_output_of(OutputClass& output_class);

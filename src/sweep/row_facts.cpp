@@ -8,7 +8,6 @@
 #include "base/clock.h"
 #include "base/enum_names.h"
 #include "base/units.h"
-#include "plan/tolerance.h"
 #include "study/model/name_usage.h"
 
 namespace warpsweep {
@@ -90,16 +89,6 @@ void add_card_notes(Row& row, const CardState& state, std::int64_t top_clock_mhz
                              std::floor(clock_share * 20) * 5, top_clock_mhz));
   if (is_shared) row.add_note("another process was using the card, so the times may be too long");
   row.is_disturbed |= is_throttled || is_shared;
-}
-
-void add_verification_notes(Row& row, const Plan& plan) {
-  if (row.verified == Verified::none && !row.agrees_with) return;
-  for (const Buffer& buffer : plan.buffers) {
-    if (!passes_any_sum(plan, buffer)) continue;
-    row.add_note(fmt::format(
-        R"(if '{}' is a sum, the default tolerance passes a sum of the wrong inputs too; fill them with {{"random": [-1, 1]}}, or set verify.rtol)",
-        buffer.name));
-  }
 }
 
 void add_metrics(Row& row, const ProblemSpace& space, Session& session) {

@@ -27,9 +27,6 @@ void add_cache_notes(Row& row, const Plan& plan, const DeviceInfo& device);
 // Says so on the row where the card was throttled or shared.
 void add_card_notes(Row& row, const CardState& state, std::int64_t top_clock_mhz);
 
-// Says so where a check that the row passed proves little.
-void add_verification_notes(Row& row, const Plan& plan);
-
 // The study's own metrics, for a row that is timed.
 void add_metrics(Row& row, const ProblemSpace& space, Session& session);
 

@@ -30,10 +30,12 @@ void DeviceBench::forget_data() {
   pool_.clear();
 }
 
-PlanRunner DeviceBench::runner(PlanId id) {
-  const Plan& plan = plans_.at(id);
-  return {device_, plan, plan.program_key.empty() ? nullptr : modules_.at(plan.program_key).get(),
-          pool_.acquire(plan.buffers)};
+// It holds on to its plan and module, since a kept output may have to be run again after both were forgotten.
+Runnable DeviceBench::runnable(PlanId id) {
+  const std::shared_ptr<const Plan> plan = plans_.at(id);
+  const std::shared_ptr<Module> module = plan->program_key.empty() ? nullptr : modules_.at(plan->program_key);
+  return {plan,
+          [this, plan, module] { return PlanRunner(device_, *plan, module.get(), pool_.acquire(plan->buffers)); }};
 }
 
 PlanRunner DeviceBench::after_a_run(PlanId id) {
@@ -43,15 +45,11 @@ PlanRunner DeviceBench::after_a_run(PlanId id) {
   return ready;
 }
 
-void DeviceBench::keep(PlanId id) {
-  PlanRunner ready = runner(id);
-  verifier_.keep(id, ready);
-}
+void DeviceBench::keep(PlanId id) { verifier_.keep(id, runnable(id)); }
 
 Agreement DeviceBench::check(PlanId id, const std::vector<PlanId>& against) {
-  PlanRunner ready = runner(id);
   have_run_.insert(id);
-  return verifier_.check(id, ready, against);
+  return verifier_.check(id, runnable(id), against);
 }
 
 void DeviceBench::run_unchecked(PlanId id) { after_a_run(id); }
@@ -94,7 +92,7 @@ std::vector<Metric> DeviceBench::summarize(PlanId id, const std::vector<std::str
     double sum = 0;
     for (const std::uint64_t bits : support_.read_bits(region, 0, region.scalars)) {
       const bool is_unwritten = buffer->description().fill.kind == Fill::Kind::none && bytes_of(region.scalar) >= 4 &&
-                                bits == buffer->poison_bits(0);
+                                bits == buffer->poison_bits(Pattern::first);
       const double number = is_unwritten ? NAN : static_cast<double>(decode(region.scalar, bits));
       least = std::min(least, number);
       greatest = std::max(greatest, number);

@@ -16,7 +16,7 @@ class DeviceBench {
               PhaseListener announce);
 
   void add_module(const std::string& key, const std::string& binary);
-  void add_plan(PlanId id, Plan plan) { plans_[id] = std::move(plan); }
+  void add_plan(PlanId id, Plan plan) { plans_[id] = std::make_shared<Plan>(std::move(plan)); }
   void forget_plan(PlanId id);
   void forget_module(const std::string& key) { modules_.erase(key); }
   void forget_output(PlanId id) { verifier_.forget(id); }
@@ -37,7 +37,8 @@ class DeviceBench {
   void save(PlanId id, const std::filesystem::path& folder);
 
  private:
-  PlanRunner runner(PlanId id);
+  Runnable runnable(PlanId id);
+  PlanRunner runner(PlanId id) { return runnable(id).runner(); }
   PlanRunner after_a_run(PlanId id);
   PlanRunner ready_for_timing(PlanId id);
 
@@ -48,8 +49,8 @@ class DeviceBench {
   BufferPool pool_;
   Verifier verifier_;
   Stopwatch stopwatch_;
-  std::map<std::string, std::unique_ptr<Module>> modules_;
-  std::map<PlanId, Plan> plans_;
+  std::map<std::string, std::shared_ptr<Module>> modules_;
+  std::map<PlanId, std::shared_ptr<const Plan>> plans_;
   std::set<PlanId> have_run_;
 };
 

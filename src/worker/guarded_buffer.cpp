@@ -1,25 +1,30 @@
 #include "worker/guarded_buffer.h"
 
 #include <fmt/format.h>
+#include <cmath>
 
-#include <fstream>
-
+#include <utility>
 #include "base/digest.h"
-#include "base/files.h"
-#include "plan/npy.h"
+#include "worker/file_data.h"
 
 namespace warpsweep {
 namespace {
 
 constexpr int guard_round = 2;
 
+std::uint64_t infinity_bits(Scalar scalar) {
+  if (scalar == Scalar::f16) return 0x7c00U;
+  return scalar == Scalar::f32 ? 0x7f800000U : 0x7ff0000000000000U;
+}
+
 // For floats a signalling NaN: reading it spoils the result, and any arithmetic in place changes it.
 // It differs between buffers, or a copy that overruns both would go unseen.
 std::uint64_t marker_bits(Scalar scalar, std::uint64_t seed, int round) {
   const std::uint64_t noise = (seed & ~std::uint64_t{0xc3}) | static_cast<std::uint64_t>(round + 1);
-  if (scalar == Scalar::f16) return 0x7c00U | (noise & 0x1ffU);
-  if (scalar == Scalar::f32) return 0x7f800000U | (noise & 0x3fffffU);
-  if (scalar == Scalar::f64) return 0x7ff0000000000000U | (noise & 0x7ffffffffffffU);
+  if (is_float(scalar)) {
+    const std::uint64_t infinity = infinity_bits(scalar);
+    return infinity | (noise & ((infinity & -infinity) / 2 - 1));
+  }
   // The two poisons of an integer lie half its range apart, so that no tolerance takes one for the other.
   const std::uint64_t mask = UINT64_MAX >> static_cast<unsigned>(64 - 8 * bytes_of(scalar));
   return ((noise | 0x80U) ^ (round == 1 ? mask / 2 + 1 : 0)) & mask;
@@ -40,15 +45,12 @@ GuardedBuffer::GuardedBuffer(SupportKernels& support, Buffer description, std::u
   if (space == Space::pageable) host_ = device.allocate(description_.bytes(), space);
 
   const Scalar scalar = description_.type.scalar;
-  const Fill marker{Fill::Kind::constant, poison_bits(guard_round)};
-  const Region everything{whole_.get(), scalar, 0, whole_bytes / bytes_of(scalar)};
-  for (const Region& part :
-       region().pitch_bytes == 0 ? std::vector{guard(false), guard(true)} : std::vector{everything})
-    support.fill(part, marker, 0);
-  if (description_.fill.kind == Fill::Kind::file) load_file();
+  if (region().pitch_bytes != 0) {
+    support.fill({whole_.get(), scalar, 0, whole_bytes / bytes_of(scalar)},
+                 {Fill::Kind::constant, marker_bits(scalar, seed_, guard_round)}, 0);
+  }
+  repair_guards();
   if (description_.role == Role::input) refill();
-  // From the whole allocation: PoCL crashes on a copy from a sub-buffer to an image.
-  if (space == Space::texture) texture_ = device.make_texture(*whole_, guard_bytes_, description_);
 }
 
 Region GuardedBuffer::region() const {
@@ -67,15 +69,18 @@ Region GuardedBuffer::guard(bool is_after) const {
 }
 
 void GuardedBuffer::load_file() {
-  const Buffer& buffer = description_;
-  std::ifstream file(buffer.fill.path, std::ios::binary);
-  file.seekg(buffer.fill.file_offset);
-  std::string bytes(buffer.bytes(), '\0');
-  for (std::int64_t row = 0; row < buffer.height; ++row)
-    file.read(&bytes[row * buffer.pitch_bytes], buffer.row_bytes());
-  if (!file) throw RowFailure(Status::fault, fmt::format("{} can no longer be read", buffer.fill.path));
-  file_data_ = support_.device().allocate(buffer.bytes(), Space::global);
-  support_.device().write(*file_data_, 0, bytes);
+  Device& device = support_.device();
+  if (!file_checksum_) {
+    upload_file(device, description_, *data_);
+    file_checksum_ = support_.checksum(region());
+    return;
+  }
+  if (!file_data_) {
+    std::unique_ptr<Memory> copy = device.allocate(description_.bytes(), Space::global);
+    upload_file(device, description_, *copy);
+    file_data_ = std::move(copy);
+  }
+  device.copy(*file_data_, *data_, 0, description_.bytes(), 0);
 }
 
 void GuardedBuffer::publish() {
@@ -87,76 +92,118 @@ void GuardedBuffer::collect() {
 }
 
 void GuardedBuffer::refill() {
-  if (file_data_) {
-    support_.device().copy(*file_data_, *data_, 0, description_.bytes(), 0);
-  } else {
-    support_.fill(region(), description_.fill, seed_);
+  description_.fill.kind == Fill::Kind::file ? load_file() : support_.fill(region(), description_.fill, seed_);
+  if (move_.steps > 0 && move_range_) support_.move(region(), move_, *move_range_);
+  publish();
+  if (description_.space != Space::texture) return;
+  support_.device().finish();
+  // From the whole allocation: PoCL crashes on a copy from a sub-buffer to an image.
+  texture_ = support_.device().make_texture(*whole_, guard_bytes_, description_);
+}
+
+const std::optional<MoveRange>& GuardedBuffer::move_range() {
+  const Scalar scalar = description_.type.scalar;
+  const Fill& fill = description_.fill;
+  if (std::exchange(has_move_range_, true) || !is_float(scalar) || fill.kind == Fill::Kind::none ||
+      description_.role == Role::output)
+    return move_range_;
+  if (description_.role != Role::input) refill();
+  const std::vector<double> sizes = support_.sample_magnitudes(region());
+  // Whole numbers in a file are likely labels or indexes, which no rounding ever changes.
+  const bool holds_labels = (fill.kind == Fill::Kind::file || fill.kind == Fill::Kind::permutation) &&
+                            std::ranges::all_of(sizes, [](double size) { return size == std::floor(size); });
+  if (sizes.empty() || holds_labels) return move_range_;
+  MoveRange& range = move_range_.emplace(MoveRange{0, sizes[sizes.size() / 10], sizes.back()});
+  if (fill.kind == Fill::Kind::random) {
+    const auto low = static_cast<double>(decode(scalar, fill.first_bits));
+    const auto high = static_cast<double>(decode(scalar, fill.last_bits));
+    range.least = std::max({low, -high, 0.0});
+    range.most = low * high < 0 ? std::min(-low, high) : std::max(-low, high);
   }
+  return move_range_;
+}
+
+void GuardedBuffer::move_to(const Move& move) {
+  if (!can_move()) return;
+  move_ = move;
+  move_.seed += seed_;
+  if (description_.role == Role::input) refill();
+}
+
+std::uint64_t GuardedBuffer::poison_bits(Pattern pattern) const {
+  return pattern == Pattern::zeros ? 0 : marker_bits(description_.type.scalar, seed_, static_cast<int>(pattern));
+}
+
+void GuardedBuffer::poison(Pattern pattern) {
+  support_.fill(region(), {Fill::Kind::constant, poison_bits(pattern)}, 0);
   publish();
 }
 
-std::uint64_t GuardedBuffer::poison_bits(int round) const {
-  return marker_bits(description_.type.scalar, seed_, round);
+// The type's two extremes get past a min or a max, which drop a NaN. Around a buffer that is written, the marker takes
+// the first one's place, since adding to an infinity leaves no trace.
+std::uint64_t GuardedBuffer::guard_bits(Pattern pattern) const {
+  const Scalar scalar = description_.type.scalar;
+  if (pattern == Pattern::zeros) return 0;
+  if (pattern == Pattern::first && description_.role != Role::input) return marker_bits(scalar, seed_, guard_round);
+  const std::uint64_t sign = std::uint64_t{1} << static_cast<unsigned>(8 * bytes_of(scalar) - 1);
+  if (!is_signed(scalar)) return pattern == Pattern::first ? 0 : sign | (sign - 1);
+  if (!is_float(scalar)) return pattern == Pattern::first ? sign : sign - 1;
+  return infinity_bits(scalar) | (pattern == Pattern::first ? sign : 0);
 }
 
-void GuardedBuffer::poison(int round) {
-  support_.fill(region(), {Fill::Kind::constant, poison_bits(round)}, 0);
-  publish();
+void GuardedBuffer::set_guard(bool is_after, Pattern pattern) {
+  if (std::exchange(guards_.at(is_after ? 1 : 0), pattern) != pattern)
+    support_.fill(guard(is_after), {Fill::Kind::constant, guard_bits(pattern)}, 0);
+}
+
+void GuardedBuffer::repair_guards() {
+  for (const bool is_after : {false, true})
+    support_.fill(guard(is_after), {Fill::Kind::constant, guard_bits(guards_.at(is_after ? 1 : 0))}, 0);
 }
 
 void GuardedBuffer::check_guards() {
   for (const bool is_after : {true, false}) {
     const Region zone = guard(is_after);
-    const auto damage = support_.compare_with_fill(zone, {Fill::Kind::constant, poison_bits(guard_round)}, 0);
-    if (!damage) continue;
+    const Difference damage =
+        support_.compare_with_fill(zone, {Fill::Kind::constant, guard_bits(guards_.at(is_after ? 1 : 0))}, 0);
+    if (damage.count == 0) continue;
     const std::int64_t lanes = description_.type.lanes;
     const std::int64_t elements = description_.bytes() / description_.type.bytes();
     const std::int64_t index =
-        is_after ? elements + damage->first / lanes : -ceil_div(zone.scalars - damage->first, lanes);
+        is_after ? elements + damage.first / lanes : -ceil_div(zone.scalars - damage.first, lanes);
     throw StrayWrite(fmt::format("out of bounds: {} was written to {}[{}], but the buffer has {} elements",
-                                 value(support_.read_bits(zone, damage->first)), description_.name, index, elements));
+                                 format_bits(description_.type.scalar, support_.read_bits(zone, damage.first)),
+                                 description_.name, index, elements));
   }
 }
 
 std::optional<std::string> GuardedBuffer::restore_if_changed() {
-  Region data = region();
-  Region original = data;
-  original.memory = file_data_.get();
-  original.offset_bytes = 0;
-  if (is_float(data.scalar) && file_data_) {  // As integers, so that a NaN in the file equals itself.
-    constexpr std::array same_size{Scalar::u16, Scalar::u32, Scalar::u64};
-    data.scalar = same_size.at(static_cast<std::size_t>(data.scalar) - static_cast<std::size_t>(Scalar::f16));
-  }
-  const auto change =
-      file_data_ ? support_.compare(data, original, 0, 0) : support_.compare_with_fill(data, description_.fill, seed_);
-  if (!change) return std::nullopt;
-  const std::uint64_t actual = support_.read_bits(data, change->first);
+  const Region data = region();
+  if (file_checksum_ ? support_.checksum(data) == *file_checksum_
+                     : support_.compare_with_fill(data, description_.fill, seed_).count == 0)
+    return std::nullopt;
+  const std::unique_ptr<Memory> copy = support_.device().allocate(description_.bytes(), Space::global);
+  support_.device().copy(*data_, *copy, 0, description_.bytes(), 0);
+  const Region changed{copy.get(), data.scalar, 0, data.scalars, data.row_scalars, data.pitch_bytes};
   refill();
+  const Difference change = support_.compare(changed, data);
+  if (change.count == 0) return std::nullopt;  // Only the sign of a zero, or the bits of a NaN.
   return fmt::format("an input was changed: {} is {}, expected {}; if that is meant, give it the role 'inout'",
-                     place(change->first), value(actual), value(support_.read_bits(data, change->first)));
+                     place_in(description_, change.first),
+                     format_bits(description_.type.scalar, support_.read_bits(changed, change.first)),
+                     format_bits(description_.type.scalar, support_.read_bits(data, change.first)));
 }
 
-std::string GuardedBuffer::place(std::int64_t scalar_index) const {
-  const Buffer& buffer = description_;
+void GuardedBuffer::save(const std::filesystem::path& path) {
+  save_as_npy(support_.device(), description_, *data_, path);
+}
+
+std::string place_in(const Buffer& buffer, std::int64_t scalar_index) {
   const std::int64_t index = scalar_index / buffer.type.lanes;
   std::string text = fmt::format("{}[{}]", buffer.name, index);
   if (buffer.type.lanes > 1) text += fmt::format(" lane {}", scalar_index % buffer.type.lanes);
   if (buffer.height > 1) text += fmt::format(" (x {}, y {})", index % buffer.width, index / buffer.width);
   return text;
-}
-
-std::string GuardedBuffer::value(std::uint64_t bits) const {
-  return format_number(description_.type.scalar, decode(description_.type.scalar, bits));
-}
-
-void GuardedBuffer::save(const std::filesystem::path& path) {
-  const Buffer& buffer = description_;
-  std::string padded(buffer.bytes(), '\0');
-  support_.device().read(*data_, 0, padded);
-  std::string file = npy_header_for(buffer);
-  for (std::int64_t row = 0; row < buffer.height; ++row)
-    file.append(padded, row * buffer.pitch_bytes, buffer.row_bytes());
-  write_atomically(path, file);
 }
 
 }  // namespace warpsweep

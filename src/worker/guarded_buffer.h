@@ -11,6 +11,9 @@ struct StrayWrite : RowFailure {
   explicit StrayWrite(const std::string& message) : RowFailure(Status::wrong_result, message) {}
 };
 
+// What memory holds that a kernel should not read. The two runs of a check use `first` and `second`.
+enum class Pattern { first, second, zeros };
+
 // A plan's buffer on the device, between two guard zones.
 class GuardedBuffer {
  public:
@@ -22,21 +25,25 @@ class GuardedBuffer {
   Texture* texture() { return texture_.get(); }
 
   void refill();
-  void poison(int round);
-  std::uint64_t poison_bits(int round) const;
+  void poison(Pattern pattern);
+  std::uint64_t poison_bits(Pattern pattern) const;
+  void set_guard(bool is_after, Pattern pattern);
+  void repair_guards();
+
+  // Float data can be moved a little, to measure rounding noise. Every refill then ends at that point.
+  bool can_move() { return move_range().has_value(); }
+  void move_to(const Move& move);
 
   void collect();  // Brings pageable memory to the device, where it can be checked.
   void check_guards();
   std::optional<std::string> restore_if_changed();  // For an input: says what had changed.
 
-  // "out[1234]", with the column and row where it has rows.
-  std::string place(std::int64_t scalar_index) const;
-  std::string value(std::uint64_t bits) const;
-
   void save(const std::filesystem::path& path);
 
  private:
   Region guard(bool is_after) const;
+  std::uint64_t guard_bits(Pattern pattern) const;
+  const std::optional<MoveRange>& move_range();
   void load_file();
   void publish();
 
@@ -46,9 +53,21 @@ class GuardedBuffer {
   std::int64_t guard_bytes_;
   std::unique_ptr<Memory> whole_;
   std::unique_ptr<Memory> data_;
-  std::unique_ptr<Memory> file_data_;
+  std::array<Pattern, 2> guards_{};  // Before and after.
+  Move move_;
+  std::optional<MoveRange> move_range_;
+  bool has_move_range_ = false;
+  std::optional<std::pair<std::int64_t, std::int64_t>> file_checksum_;
+  std::unique_ptr<Memory> file_data_;  // A second copy, made only once the first has to be restored.
   std::unique_ptr<Memory> host_;
   std::unique_ptr<Texture> texture_;
 };
+
+// "out[1234]", with the column and row where it has rows.
+std::string place_in(const Buffer& buffer, std::int64_t scalar_index);
+
+inline std::string format_bits(Scalar scalar, std::uint64_t bits) {
+  return format_number(scalar, decode(scalar, bits));
+}
 
 }  // namespace warpsweep

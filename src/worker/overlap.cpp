@@ -13,7 +13,7 @@ bool differ_by_rounding(const OutputExtent& one, const OutputExtent& other, auto
   const auto& [smaller, larger] = std::ranges::minmax(one, other, {}, size_of);
   const std::int64_t size = size_of(larger);
   const std::int64_t tile = std::min<std::int64_t>(size / std::max<std::int64_t>(larger.fewest_groups, 4), 1024);
-  return size - size_of(smaller) < std::max({larger.group_threads, tile, size / 100 + 1});
+  return size - size_of(smaller) < std::max(larger.group_threads, tile);
 }
 
 Region cropped(Region region, std::int64_t row_scalars, std::int64_t rows) {
@@ -27,6 +27,7 @@ Region cropped(Region region, std::int64_t row_scalars, std::int64_t rows) {
 
 OutputExtent extent_of(const Region& region, const Buffer& buffer, const Plan& plan) {
   OutputExtent extent{region, buffer.type.lanes};
+  if (plan.required_extents) extent.required = plan.required_extents->at(buffer.name);
   for (const Launch* launch : plan.launches()) {
     extent.group_threads = std::max(extent.group_threads, launch->work_group.total());
     for (std::size_t axis = 0; axis < launch->groups.dimensions(); ++axis)
@@ -47,14 +48,20 @@ std::optional<Overlap> overlap_of(const OutputExtent& actual, const OutputExtent
   // The same values cut into rows of another length have little of a rectangle in common.
   const bool is_one_picture =
       rows > 1 && 2 * row_scalars * rows > std::min(actual.region.scalars, expected.region.scalars);
-  if (is_one_picture && differ_by_rounding(actual, expected, width_of) &&
-      differ_by_rounding(actual, expected, height_of)) {
+  const auto& required = expected.required;
+  const bool covers_picture =
+      required ? row_scalars >= (*required)[0] * expected.lanes && rows >= (*required)[1]
+               : differ_by_rounding(actual, expected, width_of) && differ_by_rounding(actual, expected, height_of);
+  if (is_one_picture && covers_picture) {
+    overlap.whole_expected_row_scalars = expected.region.row_scalars;
     overlap.actual = cropped(actual.region, row_scalars, rows);
     overlap.expected = cropped(expected.region, row_scalars, rows);
     return overlap;
   }
   const auto elements_of = [](const OutputExtent& extent) { return extent.region.scalars / extent.lanes; };
-  return differ_by_rounding(actual, expected, elements_of) ? std::optional(overlap) : std::nullopt;
+  const bool covers_all = required ? actual.region.scalars >= required->total() * expected.lanes
+                                   : differ_by_rounding(actual, expected, elements_of);
+  return covers_all ? std::optional(overlap) : std::nullopt;
 }
 
 }  // namespace warpsweep

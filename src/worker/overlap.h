@@ -9,6 +9,7 @@ namespace warpsweep {
 struct OutputExtent {
   Region region;
   std::int64_t lanes = 1;
+  std::optional<Shape> required;           // Of a reference: the width and height that every variant must give.
   std::int64_t group_threads = 1;          // Of the largest group.
   std::int64_t fewest_groups = INT64_MAX;  // Along any axis of a grid.
 };
@@ -20,12 +21,13 @@ struct Overlap {
   Region actual;
   Region expected;
   std::int64_t whole_row_scalars = 1;
+  std::int64_t whole_expected_row_scalars = actual.row_scalars;
 
   std::int64_t index_in_actual(std::int64_t index) const;
 };
 
-// Rounding a size up to the shape may add a little, which is left out. Where they differ by more, which would let a
-// variant win by doing less, there is no overlap.
+// None where one lacks values of the other, which would let it win by doing less. Against a reference, extra values are
+// left out. Between variants, so are those that rounding a size up to whole groups may have added.
 std::optional<Overlap> overlap_of(const OutputExtent& actual, const OutputExtent& expected);
 
 }  // namespace warpsweep

@@ -16,9 +16,10 @@ void PlanRunner::reset() {
   }
 }
 
-void PlanRunner::poison(int round) {
+void PlanRunner::poison(Pattern pattern) {
   for (GuardedBuffer* buffer : buffers_) {
-    if (buffer->description().fill.kind == Fill::Kind::none) buffer->poison(round);
+    if (buffer->description().fill.kind == Fill::Kind::none) buffer->poison(pattern);
+    for (const bool is_after : {false, true}) buffer->set_guard(is_after, pattern);
   }
 }
 
@@ -65,6 +66,7 @@ void PlanRunner::run_first(const PhaseListener& announce) {
     device_.finish();
   }
   announce(Phase::preparing);
+  for (GuardedBuffer* buffer : buffers_) buffer->collect();
 }
 
 void PlanRunner::run(const PhaseListener& announce) {
@@ -73,6 +75,7 @@ void PlanRunner::run(const PhaseListener& announce) {
   enqueue();
   device_.finish();
   announce(Phase::preparing);
+  for (GuardedBuffer* buffer : buffers_) buffer->collect();
 }
 
 std::vector<double> PlanRunner::time_steps_us() {

@@ -19,8 +19,8 @@ class PlanRunner {
   const Plan& plan() const { return plan_; }
   const std::vector<GuardedBuffer*>& buffers() const { return buffers_; }
 
-  void reset();  // What must be done, untimed, before every run.
-  void poison(int round);
+  void reset();                  // What must be done, untimed, before every run.
+  void poison(Pattern pattern);  // Outputs without a fill, and all guard zones.
   void enqueue();
 
   // One step at a time, since a driver may load or compile a kernel at its first launch.
@@ -38,6 +38,12 @@ class PlanRunner {
   const Plan& plan_;
   Module* module_;
   std::vector<GuardedBuffer*> buffers_;
+};
+
+// A plan that can be run at any time. Each runner is valid until the next one, of any plan, is made.
+struct Runnable {
+  std::shared_ptr<const Plan> plan;
+  std::function<PlanRunner()> runner;
 };
 
 }  // namespace warpsweep

@@ -3,14 +3,17 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cfloat>
+#include <cmath>
 #include <cstring>
+#include <set>
 
 namespace warpsweep {
 namespace {
 
 constexpr std::int64_t stretch = 4096;                         // As in the kernels.
 constexpr std::int64_t slab_scalars = std::int64_t{1} << 30U;  // Within one launch, indexes have 32 bits.
-using Findings = std::array<std::uint32_t, 3>;                 // A count, the first index, and a sink.
+using Counters = std::array<std::uint32_t, 4>;
 
 template <class Number>
 DeviceArgument number_argument(auto number) {
@@ -19,6 +22,12 @@ DeviceArgument number_argument(auto number) {
 }
 DeviceArgument u32(auto number) { return number_argument<std::uint32_t>(number); }
 DeviceArgument u64(auto number) { return number_argument<std::uint64_t>(number); }
+
+DeviceArgument f32(double number) { return number_argument<float>(std::min<double>(number, FLT_MAX)); }
+
+std::vector<DeviceArgument> region_arguments(const Region& region) {
+  return {{.memory = region.memory}, u64(region.offset_bytes), u64(region.pitch_bytes), u64(region.row_scalars)};
+}
 
 std::vector<DeviceArgument> fill_arguments(const Region& region, const Fill& fill, std::uint64_t seed, bool checks) {
   return {u32(fill.kind), u64(fill.first_bits), u64(fill.last_bits), u64(seed), u64(region.scalars), u32(checks)};
@@ -43,75 +52,92 @@ SupportKernels::SupportKernels(Device& device, DeviceInfo info, const std::strin
       info_(std::move(info)),
       threads_(info_.is_gpu ? threads : 1),
       module_(device.load(binary)),
-      findings_(device.allocate(sizeof(Findings), Space::global)) {
+      findings_(device.allocate(sizeof(Counters), Space::global)) {
   clear_findings();
 }
 
 void SupportKernels::clear_findings() {
-  const auto bytes = std::bit_cast<std::array<char, sizeof(Findings)>>(Findings{0, UINT32_MAX, 0});
+  const auto bytes = std::bit_cast<std::array<char, sizeof(Counters)>>(Counters{0, UINT32_MAX, 0, 0});
   device_.write(*findings_, 0, {bytes.data(), bytes.size()});
 }
 
-Findings SupportKernels::read_findings() {
-  std::array<char, sizeof(Findings)> bytes{};
+Counters SupportKernels::read_findings() {
+  std::array<char, sizeof(Counters)> bytes{};
   device_.read(*findings_, 0, bytes);
-  return std::bit_cast<Findings>(bytes);
+  return std::bit_cast<Counters>(bytes);
 }
 
 void SupportKernels::launch_over(const std::string& kernel, std::int64_t count, std::vector<DeviceArgument> arguments) {
   device_.launch({module_.get(), kernel, {{threads_, 1, 1}}, {{ceil_div(count, stretch), 1, 1}}, std::move(arguments)});
 }
 
-std::optional<Difference> SupportKernels::sweep(const std::string& kernel, const Region& region,
-                                                const std::vector<DeviceArgument>& rest, bool checks) {
-  std::optional<Difference> difference;
+Findings SupportKernels::sweep(const std::string& kernel, const Region& region, const std::vector<DeviceArgument>& rest,
+                               bool checks) {
+  Findings all;
   for (std::int64_t start = 0; start < region.scalars; start += slab_scalars) {
     const std::int64_t count = std::min(slab_scalars, region.scalars - start);
-    std::vector<DeviceArgument> arguments{{.memory = region.memory},
-                                          u64(region.offset_bytes),
-                                          u64(region.pitch_bytes),
-                                          u64(region.row_scalars),
-                                          u64(start),
-                                          u32(count),
-                                          u32(region.scalar),
-                                          {.memory = findings_.get()}};
+    std::vector<DeviceArgument> arguments = region_arguments(region);
+    arguments.insert(arguments.end(), {u64(start), u32(count), u32(region.scalar), {.memory = findings_.get()}});
     arguments.insert(arguments.end(), rest.begin(), rest.end());
     launch_over(kernel, count, std::move(arguments));
     if (!checks) continue;
-    const Findings findings = read_findings();
-    if (findings[0] == 0) continue;
-    if (!difference) difference = Difference{0, start + findings[1]};
-    difference->count += findings[0];
-    clear_findings();
+    const auto [found, first, second, third] = read_findings();
+    all = {all.count + found, all.count == 0 ? start + first : all.first, all.second + second, all.third + third};
+    if (found > 0 || second > 0 || third > 0) clear_findings();
   }
-  return difference;
+  return all;
 }
 
 void SupportKernels::fill(const Region& region, const Fill& fill, std::uint64_t seed) {
   sweep("ws_fill", region, fill_arguments(region, fill, seed, false), false);
 }
 
-std::optional<Difference> SupportKernels::compare_with_fill(const Region& region, const Fill& fill,
-                                                            std::uint64_t seed) {
-  return sweep("ws_fill", region, fill_arguments(region, fill, seed, true), true);
+Difference SupportKernels::compare_with_fill(const Region& region, const Fill& fill, std::uint64_t seed) {
+  const Findings found = sweep("ws_fill", region, fill_arguments(region, fill, seed, true), true);
+  return {found.count, found.first};
 }
 
-std::optional<Difference> SupportKernels::compare(const Region& actual, const Region& expected, double rtol,
-                                                  double atol) {
+Difference SupportKernels::compare(const Region& actual, const Region& expected, const Comparison& how) {
   const auto bits = [&](double number) {
-    return actual.scalar == Scalar::f64 ? u64(std::bit_cast<std::uint64_t>(number))
-                                        : u64(std::bit_cast<std::uint32_t>(static_cast<float>(number)));
+    return actual.scalar == Scalar::f64
+               ? u64(std::bit_cast<std::uint64_t>(number))
+               : u64(std::bit_cast<std::uint32_t>(static_cast<float>(std::min<double>(number, FLT_MAX))));
   };
+  std::vector<DeviceArgument> arguments = region_arguments(expected);
+  arguments.insert(arguments.end(), {bits(how.margin.rtol), bits(how.margin.atol), bits(how.margin.least),
+                                     u64(how.poison), u32(how.noises.size())});
+  for (std::size_t side = 0; side < 2; ++side) {
+    const NoiseMap noise = side < how.noises.size() ? how.noises[side] : NoiseMap{findings_.get()};
+    arguments.insert(arguments.end(), {{.memory = noise.memory}, u64(noise.row_scalars)});
+  }
+  arguments.insert(arguments.end(),
+                   {f32(how.precision.per_slope), f32(how.precision.loose), f32(how.small_value), u32(how.is_repeat)});
   Region common = actual;
   common.scalars = std::min(actual.scalars, expected.scalars);
-  return sweep("ws_compare", common,
-               {{.memory = expected.memory},
-                u64(expected.offset_bytes),
-                u64(expected.pitch_bytes),
-                u64(expected.row_scalars),
-                bits(rtol),
-                bits(atol)},
-               true);
+  const Findings found = sweep("ws_compare", common, arguments, true);
+  return {found.count, found.first, found.second, found.third};
+}
+
+Survey SupportKernels::survey(const Region& region, std::uint64_t poison) {
+  const Findings found = sweep("ws_survey", region, {u64(poison)}, true);
+  return {found.count, found.first, found.second, found.third};
+}
+
+std::pair<std::int64_t, std::int64_t> SupportKernels::checksum(const Region& region) {
+  const Findings found = sweep("ws_checksum", region, {}, true);
+  return {found.second, found.third};
+}
+
+void SupportKernels::move(const Region& region, const Move& move, const MoveRange& range) {
+  sweep("ws_move", region,
+        {u64(move.seed), u32(move.steps), f32(move.share), f32(range.least), f32(range.middle), f32(range.most)},
+        false);
+}
+
+void SupportKernels::add_noise(const Region& moved, const Region& unmoved, const NoiseMap& noise, const Move& move) {
+  std::vector<DeviceArgument> arguments = region_arguments(unmoved);
+  arguments.insert(arguments.end(), {{.memory = noise.memory}, u32(move.steps), u32(move.is_large), f32(move.share)});
+  sweep("ws_add_noise", moved, arguments, false);
 }
 
 void SupportKernels::evict_cache() {
@@ -127,7 +153,7 @@ CardState SupportKernels::watch_card(std::uint32_t duration_us) {
   device_.launch({.module = module_.get(),
                   .kernel = "ws_watch",
                   .arguments = {{.memory = findings_.get()}, u32(duration_us * 1000)}});
-  const auto [cycles, own_ns, lost_ns] = read_findings();
+  const auto [cycles, own_ns, lost_ns, unused] = read_findings();
   clear_findings();
   return {1000.0 * cycles / std::max(own_ns, 1U), lost_ns / std::max(static_cast<double>(own_ns) + lost_ns, 1.0)};
 }
@@ -144,6 +170,19 @@ std::vector<std::uint64_t> SupportKernels::read_bits(const Region& region, std::
   for (std::int64_t i = 0; i < count; ++i)
     std::memcpy(&values[i], &bytes[region.offset_of(first + i) - start], bytes_of(region.scalar));
   return values;
+}
+
+std::vector<double> SupportKernels::sample_magnitudes(const Region& region) {
+  constexpr std::int64_t places = 8;
+  constexpr std::int64_t run = 256;
+  std::set<double> sizes;
+  for (std::int64_t first = 0; first < region.scalars; first += std::max(run, region.scalars / places + 1)) {
+    for (const std::uint64_t bits : read_bits(region, first, std::min(run, region.scalars - first))) {
+      const auto size = static_cast<double>(std::abs(decode(region.scalar, bits)));
+      if (std::isnormal(size)) sizes.insert(size);
+    }
+  }
+  return {sizes.begin(), sizes.end()};
 }
 
 }  // namespace warpsweep

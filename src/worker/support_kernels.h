@@ -5,6 +5,7 @@
 
 #include "backends/seam/device.h"
 #include "plan/measurement.h"
+#include "plan/tolerance.h"
 
 namespace warpsweep {
 
@@ -20,9 +21,57 @@ struct Region {
   std::int64_t offset_of(std::int64_t index) const;
 };
 
+// What a support kernel counted. kernels/checks.h says what each one counts.
+struct Findings {
+  std::int64_t count = 0;
+  std::int64_t first = 0;  // The index of the first of `count`.
+  std::int64_t second = 0;
+  std::int64_t third = 0;
+};
+
 struct Difference {
   std::int64_t count = 0;
   std::int64_t first = 0;
+  std::int64_t hopeless = 0;  // Of `count`: not finite on one side.
+  std::int64_t coarse = 0;    // Beside `count`: within the noise, but further apart than rounding takes them.
+};
+
+struct Survey {
+  std::int64_t poisoned = 0;
+  std::int64_t first_poisoned = 0;
+  std::int64_t telling = 0;  // Finite and not zero.
+  std::int64_t not_finite = 0;
+};
+
+// The measured noise of an output, in rows without padding.
+struct NoiseMap {
+  static constexpr std::int64_t bytes_per_value = 16;
+  Memory* memory = nullptr;
+  std::int64_t row_scalars = 1;
+};
+
+struct Comparison {
+  Margin margin;
+  std::uint64_t poison = 0;  // A NaN with these bits equals nothing.
+  std::vector<NoiseMap> noises;
+  Precision precision;
+  double small_value = 0;
+  bool is_repeat = false;  // Of one plan on the same data, whose noise must not excuse a race.
+};
+
+// A point on a random line through the inputs.
+struct Move {
+  std::uint64_t seed = 0;
+  int steps = 0;  // From 1 to 3; 0 leaves the inputs as they are.
+  bool is_large = false;
+  double share = 0;  // Of a value, for each step.
+};
+
+// Where a buffer's values may be moved, as magnitudes.
+struct MoveRange {
+  double least = 0;
+  double middle = 0;
+  double most = 0;
 };
 
 // Drives kernels/support.cl. Only a count and an index come back from a check; the data stays on the device.
@@ -31,23 +80,29 @@ class SupportKernels {
   SupportKernels(Device& device, DeviceInfo info, const std::string& binary, std::int64_t threads = 256);
 
   void fill(const Region& region, const Fill& fill, std::uint64_t seed);
-  std::optional<Difference> compare_with_fill(const Region& region, const Fill& fill, std::uint64_t seed);
-  std::optional<Difference> compare(const Region& actual, const Region& expected, double rtol, double atol);
+  Difference compare_with_fill(const Region& region, const Fill& fill, std::uint64_t seed);
+  Difference compare(const Region& actual, const Region& expected, const Comparison& how = {});
+  Survey survey(const Region& region, std::uint64_t poison);
+  std::pair<std::int64_t, std::int64_t> checksum(const Region& region);
+  void move(const Region& region, const Move& move, const MoveRange& range);
+  void add_noise(const Region& moved, const Region& unmoved, const NoiseMap& noise, const Move& move);
   void evict_cache();
   CardState watch_card(std::uint32_t duration_us);  // NVIDIA only.
 
   std::uint64_t read_bits(const Region& region, std::int64_t index);
   std::vector<std::uint64_t> read_bits(const Region& region, std::int64_t first, std::int64_t count);
 
+  // The distinct finite magnitudes, but for 0, among some thousand values from all over the region, in rising order.
+  std::vector<double> sample_magnitudes(const Region& region);
+
   Device& device() { return device_; }
   Module& module() { return *module_; }
 
  private:
-  std::optional<Difference> sweep(const std::string& kernel, const Region& region,
-                                  const std::vector<DeviceArgument>& rest, bool checks);
+  Findings sweep(const std::string& kernel, const Region& region, const std::vector<DeviceArgument>& rest, bool checks);
   void launch_over(const std::string& kernel, std::int64_t count, std::vector<DeviceArgument> arguments);
   void clear_findings();
-  std::array<std::uint32_t, 3> read_findings();
+  std::array<std::uint32_t, 4> read_findings();
 
   Device& device_;
   DeviceInfo info_;

@@ -4,24 +4,31 @@
 
 #include <algorithm>
 
+#include <utility>
+#include "worker/stray_reads.h"
+#include "worker/weak_outputs.h"
+
 namespace warpsweep {
 namespace {
 
 // What was not written here may have been written somewhere else.
-[[noreturn]] void reject(const Mismatch& mismatch, std::string_view lead = "") {
-  if (mismatch.is_unwritten) throw StrayWrite(mismatch.text + "; if that is meant, give the output a 'fill'");
-  throw RowFailure(Status::wrong_result, fmt::format("{}{}", lead, mismatch.text));
+[[noreturn]] void reject_unwritten(const std::string& text) {
+  throw StrayWrite(text + "; if that is meant, give the output a 'fill'");
+}
+
+std::string with_cause(const std::string& cause, const std::string& symptom) {
+  return cause.empty() ? symptom : cause + ": " + symptom;
 }
 
 }  // namespace
 
-std::optional<std::string> Verifier::run_poisoned(PlanRunner& runner, int round) {
-  runner.poison(round);
+// Says how an input was changed, if one was.
+std::optional<std::string> Verifier::run_poisoned(PlanRunner& runner, Pattern pattern) {
+  runner.poison(pattern);
   runner.reset();
-  round == 0 ? runner.run_first(announce_) : runner.run(announce_);
+  pattern == Pattern::first ? runner.run_first(announce_) : runner.run(announce_);
   std::optional<std::string> changed_input;
   for (GuardedBuffer* buffer : runner.buffers()) {
-    buffer->collect();
     buffer->check_guards();
     auto change = buffer->description().role == Role::input ? buffer->restore_if_changed() : std::nullopt;
     if (!changed_input) changed_input = std::move(change);
@@ -29,86 +36,101 @@ std::optional<std::string> Verifier::run_poisoned(PlanRunner& runner, int round)
   return changed_input;
 }
 
-void Verifier::run_and_check_inputs(PlanRunner& runner, int round) {
-  if (const auto change = run_poisoned(runner, round)) throw RowFailure(Status::wrong_result, *change);
-}
-
-void Verifier::run_unchecked(PlanRunner& runner) { run_poisoned(runner, 0); }
-
-void Verifier::keep_outputs(PlanId id, PlanRunner& runner) {
-  std::vector<KeptOutput> outputs;
-  for (GuardedBuffer* buffer : runner.buffers()) {
-    if (!buffer->description().is_compared()) continue;
-    if (const auto nan = find_nan(support_, *buffer, 0)) reject(*nan);
-    outputs.emplace_back(support_, *buffer, runner.plan());
+RunResult Verifier::run(const Runnable& runnable, Pattern pattern) {
+  PlanRunner runner = runnable.runner();
+  if (const auto change = run_poisoned(runner, pattern)) throw RowFailure(Status::wrong_result, *change);
+  RunResult result(support_, runnable, runner, pattern);
+  for (const Output& output : result.outputs) {
+    if (is_float(output.region().scalar) && !output.poisoned_parts().empty())
+      reject_unwritten(place_in(output.description(), output.poisoned_parts().front()) + " was never written");
   }
-  kept_.erase(id);
-  kept_.emplace(id, std::move(outputs));
+  return result;
 }
 
-void Verifier::keep(PlanId id, PlanRunner& runner) {
-  run_and_check_inputs(runner, 0);
-  keep_outputs(id, runner);
+const std::string& Verifier::stray_read_of(RunResult& result) {
+  result.detach();
+  if (!result.stray_read)
+    result.stray_read = result.plan().steps.empty() ? "" : find_stray_read(support_, result.runnable, announce_);
+  return *result.stray_read;
 }
 
-std::optional<Mismatch> Verifier::compare(PlanRunner& runner, PlanId with, int round) {
-  const std::vector<KeptOutput>& outputs = kept_.at(with);
-  for (GuardedBuffer* buffer : runner.buffers()) {
-    if (!buffer->description().is_compared()) continue;
-    const std::string& name = buffer->description().name;
-    const auto kept = std::ranges::find(outputs, name, &KeptOutput::name);
-    if (kept == outputs.end())
-      return Mismatch{fmt::format(
-          "there is no output '{}' to compare with; an output that only some variants have needs the role 'scratch'",
-          name)};
-    if (auto mismatch = kept->compare(*buffer, runner.plan(), round)) return mismatch;
-  }
-  if (std::ranges::count_if(runner.plan().buffers, &Buffer::is_compared) == std::ssize(outputs)) return std::nullopt;
-  return Mismatch{"this variant lacks one of the outputs"};
-}
-
-// A min or a max can come out right although most of its parts were never written.
-std::set<std::string> Verifier::poisoned_partials(PlanRunner& runner, int round) {
-  std::set<std::string> places;
-  for (GuardedBuffer* buffer : runner.buffers()) {
-    const Buffer& description = buffer->description();
-    if (description.reduce == Reduce::none || description.fill.kind != Fill::Kind::none) continue;
-    const std::vector<std::uint64_t> parts = support_.read_bits(buffer->region(), 0, description.scalars());
-    const std::uint64_t poison = buffer->poison_bits(round);
-    for (std::int64_t i = 0; i < description.scalars(); ++i) {
-      if (parts[i] == poison) places.insert(buffer->place(i));
+// For outputs that others will be held against.
+void Verifier::examine(RunResult& result) {
+  if (std::exchange(result.is_examined, true)) return;
+  result.detach();
+  for (const Output& output : result.outputs) {
+    const Survey survey = support_.survey(output.region(), output.poison());
+    if (survey.not_finite == 0) continue;
+    if (survey.poisoned > 0 && output.description().fill.kind == Fill::Kind::none) {
+      reject_unwritten(fmt::format("{} was never written ({} of {} values are wrong)",
+                                   output.place(survey.first_poisoned), survey.poisoned, output.region().scalars));
     }
+    result.note = fmt::format("{} of the {} values of '{}' are NaN or infinite", survey.not_finite,
+                              output.region().scalars, output.description().name);
+    // Both patterns of the guard zones can end in the same NaN.
+    if (!stray_read_of(result).empty())
+      throw RowFailure(Status::wrong_result, with_cause(stray_read_of(result), result.note));
   }
-  return places;
+  result.doubt = doubt_about(support_, result);
 }
 
-Agreement Verifier::check(PlanId id, PlanRunner& runner, const std::vector<PlanId>& against) {
-  run_and_check_inputs(runner, 0);
-  const std::set<std::string> maybe_unwritten = poisoned_partials(runner, 0);
+void Verifier::keep(PlanId id, const Runnable& runnable) {
+  RunResult result = run(runnable, Pattern::first);
+  examine(result);
+  kept_.insert_or_assign(id, std::move(result));
+}
+
+Likeness Verifier::compare(RunResult& actual, RunResult& expected) {
+  Likeness likeness = compare_results(support_, actual, expected, announce_);
+  if (!likeness.mismatch.empty() || expected.doubt.empty()) return likeness;
+  // An update that is too small to check can still be told from none.
+  examine(actual);
+  if (actual.doubt.starts_with(wrote_nothing) == expected.doubt.starts_with(wrote_nothing) ||
+      expected.plan().steps.empty())
+    return likeness;
+  return {actual.doubt.starts_with(wrote_nothing) ? actual.doubt : "it changes an output that should keep its fill"};
+}
+
+// The other pattern shows unwritten integers, which can equal one poison by chance, and reads that the first one hid.
+void Verifier::check_second_run(RunResult& first, RunResult& expected) {
+  RunResult second = run(first.runnable, Pattern::second);
+  for (std::size_t i = 0; i < first.outputs.size(); ++i) {
+    std::vector<std::int64_t> both;
+    std::ranges::set_intersection(first.outputs[i].poisoned_parts(), second.outputs[i].poisoned_parts(),
+                                  std::back_inserter(both));
+    if (!both.empty()) reject_unwritten(place_in(first.outputs[i].description(), both.front()) + " was never written");
+  }
+  const Likeness likeness = compare_results(support_, second, first.is_detached ? first : expected, announce_);
+  if (likeness.mismatch.empty()) return;
+  if (likeness.is_unwritten) reject_unwritten(likeness.mismatch);
+  const std::string lead = likeness.mismatch.starts_with(varies) ? "" : varies;
+  throw RowFailure(Status::wrong_result, with_cause(stray_read_of(second), lead + likeness.mismatch));
+}
+
+Agreement Verifier::check(PlanId id, const Runnable& runnable, const std::vector<PlanId>& against) {
+  RunResult own = run(runnable, Pattern::first);
   Agreement agreement;
   for (const PlanId other : against) {
-    const auto mismatch = compare(runner, other, 0);
-    if (!mismatch) {
-      agreement = {other};
-      break;
+    RunResult& expected = kept_.at(other);
+    const Likeness likeness = compare(own, expected);
+    if (likeness.is_unwritten) reject_unwritten(likeness.mismatch);
+    if (likeness.mismatch.empty()) {
+      check_second_run(own, expected);
+      return {.match = other, .doubt = likeness.doubt, .note = expected.note};
     }
-    if (mismatch->is_nan) reject(*mismatch);
-    if (agreement.mismatch.empty()) agreement.mismatch = mismatch->text;
+    if (!stray_read_of(own).empty() || !own.is_repeatable)
+      throw RowFailure(Status::wrong_result, with_cause(stray_read_of(own), likeness.mismatch));
+    if (expected.plan().required_extents && !stray_read_of(expected).empty())
+      throw RowFailure(Status::wrong_result, "nothing can be verified, since the reference " + stray_read_of(expected));
+    if (agreement.mismatch.empty()) agreement.mismatch = likeness.mismatch;
   }
-  if (!agreement.match) keep_outputs(id, runner);
-
-  // Another poison shows unwritten integers, which can equal any one poison by chance.
-  try {
-    run_and_check_inputs(runner, 1);
-    for (const std::string& place : poisoned_partials(runner, 1)) {
-      if (maybe_unwritten.contains(place)) reject({place + " was never written", true});
-    }
-    if (const auto mismatch = compare(runner, agreement.match.value_or(id), 1))
-      reject(*mismatch, "the result varies between launches: ");
-  } catch (const RowFailure&) {
-    if (!agreement.match) forget(id);
-    throw;
-  }
+  // A reference's word is final, so what differs from it is not kept.
+  if (!against.empty() && kept_.at(against.front()).plan().required_extents) return agreement;
+  examine(own);
+  check_second_run(own, own);
+  agreement.doubt = own.doubt;
+  agreement.note = own.note;
+  kept_.insert_or_assign(id, std::move(own));
   return agreement;
 }
 

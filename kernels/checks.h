@@ -1,0 +1,134 @@
+// The part of support.cl that compares outputs and measures their rounding noise. docs/verification.md has the method.
+
+#define SCALAR_AT(base, index) \
+  (base + base##_offset + place(index, base##_row_scalars, base##_pitch, size_of(type)))
+#define REGION(name) WS_GLOBAL uchar* name, ulong name##_offset, ulong name##_pitch, ulong name##_row_scalars
+#define SWEPT_REGION REGION(data), ulong start, uint count, uint type, WS_GLOBAL uint* findings
+
+// What is kept of each output value's noise.
+enum { CURVE, SMALL_NOISE, LARGE_NOISE, SLOPE, NOISE_FIELDS };
+
+WS_FUNCTION ulong magnitude_bits(ulong bits, uint type) { return bits & (~0UL >> (65 - 8 * size_of(type))); }
+WS_FUNCTION ulong infinity_bits(uint type) { return type == F16 ? 0x7c00 : type == F32 ? 0x7f800000 : 0x7ff0000000000000UL; }
+WS_FUNCTION bool is_finite_bits(ulong bits, uint type) { return type < F16 || magnitude_bits(bits, type) < infinity_bits(type); }
+WS_FUNCTION bool is_nan_bits(ulong bits, uint type) { return type >= F16 && magnitude_bits(bits, type) > infinity_bits(type); }
+
+// Subtracts in the values' own precision.
+WS_FUNCTION float minus(ulong a, ulong b, uint type) {
+#ifdef WS_FP64
+  if (type == F64) return (float)(ws_bits_double(a) - ws_bits_double(b));
+#endif
+  if (type >= F16) return to_float(a, type) - to_float(b, type);
+  const ulong sign = type % 2 == 0 ? 1UL << (8 * size_of(type) - 1) : 0;
+  return (a ^ sign) >= (b ^ sign) ? (float)((a ^ sign) - (b ^ sign)) : -(float)((b ^ sign) - (a ^ sign));
+}
+
+// Whether |a - e| <= atol + rtol * max(|e|, least). The three are doubles for doubles, and otherwise floats.
+WS_FUNCTION bool is_within(ulong a, ulong e, uint type, ulong rtol, ulong atol, ulong least) {
+#ifdef WS_FP64
+  if (type == F64) {
+    const double size = fmax(fabs(ws_bits_double(e)), ws_bits_double(least));
+    return fabs(ws_bits_double(a) - ws_bits_double(e)) <= ws_bits_double(atol) + ws_bits_double(rtol) * size;
+  }
+#endif
+  const float size = fmax(fabs(minus(e, 0, type)), ws_bits_float((uint)least));
+  return fabs(minus(a, e, type)) <= ws_bits_float((uint)atol) + ws_bits_float((uint)rtol) * size;
+}
+
+// Rounding shows at both step sizes, and a kink or a curve only at the large one. Noise that still grows with the
+// step, as in a very long sum, has not all been seen.
+WS_FUNCTION float noise_margin(WS_GLOBAL const float* noise) {
+  const float small = noise[SMALL_NOISE], large = noise[LARGE_NOISE];
+  return 2 * fmax(small, large > 16 * small ? 4 * fmin(large, 64 * small) : large);
+}
+
+// Counts the values that differ; of those, the ones that no noise could explain; and the values that only noise above
+// `loose` explains. With `sides` 1 or 2, that many of the noises are given. With `repeats`, `loose` is the only margin.
+WS_KERNEL void ws_compare(SWEPT_REGION, REGION(other), ulong rtol, ulong atol, ulong least, ulong poison, uint sides,
+                          WS_GLOBAL const float* other_noise, ulong other_noise_row, WS_GLOBAL const float* noise,
+                          ulong noise_row, float per_slope, float loose, float small_value, uint repeats) {
+  uint differing = 0, first = ~0u, hopeless = 0, coarse = 0;
+  FOR_EACH_INDEX(i, count) {
+    const ulong index = start + i;
+    const ulong a = load_bits(SCALAR_AT(data, index), size_of(type)), e = load_bits(SCALAR_AT(other, index), size_of(type));
+    if (!is_finite_bits(a, type) || !is_finite_bits(e, type)) {
+      if (a != poison && (a == e || (is_nan_bits(a, type) && is_nan_bits(e, type)))) continue;
+      ++hopeless;
+    } else if (a == e || is_within(a, e, type, rtol, atol, least)) {
+      continue;
+    } else if (sides > 0) {
+      float margin = 0, slope = 0;
+      for (uint side = 0; side < sides; ++side) {
+        const ulong at = index / data_row_scalars * (side == 0 ? other_noise_row : noise_row) + index % data_row_scalars;
+        WS_GLOBAL const float* own = (side == 0 ? other_noise : noise) + at * NOISE_FIELDS;
+        margin = fmax(margin, noise_margin(own));
+        slope = fmax(slope, own[SLOPE]);
+      }
+      const float gap = fabs(minus(a, e, type)), size = fabs(minus(e, 0, type));
+      const float limit = type < F16 ? 1 : loose * (slope > 0 ? size + slope : fmax(size, small_value));
+      // Where the inputs do not move a value, its noise is unknown.
+      if (type >= F16) margin = repeats || slope == 0 ? limit : margin + per_slope * slope;
+      if (gap <= margin) {
+        coarse += gap > limit;
+        continue;
+      }
+    }
+    ++differing, first = min(first, i);
+  }
+  add_findings(findings, differing, first, hopeless, coarse);
+}
+
+// Counts the values that hold `poison`, those that are finite and not zero, and those that are not finite.
+WS_KERNEL void ws_survey(SWEPT_REGION, ulong poison) {
+  uint poisoned = 0, first = ~0u, telling = 0, infinite = 0;
+  FOR_EACH_INDEX(i, count) {
+    const ulong bits = load_bits(SCALAR_AT(data, start + i), size_of(type));
+    if (bits == poison) ++poisoned, first = min(first, i);
+    if (!is_finite_bits(bits, type)) ++infinite;
+    else telling += (type < F16 ? bits : magnitude_bits(bits, type)) != 0;
+  }
+  add_findings(findings, poisoned, first, telling, infinite);
+}
+
+WS_KERNEL void ws_checksum(SWEPT_REGION) {
+  ulong sum = 0;
+  FOR_EACH_INDEX(i, count) sum ^= scramble(load_bits(SCALAR_AT(data, start + i), size_of(type)) + (start + i) * 0x9e3779b97f4a7c15UL);
+  add_findings(findings, 0, 0, (uint)sum, (uint)(sum >> 32));
+}
+
+// Moves each value by `steps` equal steps of a random length. They lead towards the magnitude `middle` and stay within
+// `least` and `most`. The step is rounded first, so that the points lie exactly on a line.
+WS_KERNEL void ws_move(SWEPT_REGION, ulong seed, uint steps, float share, float least, float middle, float most) {
+  FOR_EACH_INDEX(i, count) {
+    WS_GLOBAL uchar* const at = SCALAR_AT(data, start + i);
+    const ulong bits = load_bits(at, size_of(type)), own = magnitude_bits(bits, type);
+    if (own == 0 || !is_finite_bits(bits, type)) continue;
+    const float size = minus(own, 0, type);
+    const float length = share * fmax(size, middle) * (0.25f + (scramble(seed + (start + i) * 0x9e3779b97f4a7c15UL) >> 40) / 22369621.0f);
+    const float step = size < middle ? fmin(length, fmax(most - size, 0.0f) / 4) : -fmin(length, fmax(size - least, 0.0f) / 4);
+    if (!isfinite(size)) continue;
+    ulong moved = 0;
+#ifdef WS_FP64
+    if (type == F64) moved = ws_double_bits(fma((ws_bits_double(own) + step) - ws_bits_double(own), (double)steps, ws_bits_double(own)));
+#endif
+    if (type != F64) moved = from_float(fma(to_float(from_float(size + step, type), type) - size, (float)steps, size), type);
+    store_bits(at, size_of(type), moved | (bits ^ own));
+  }
+}
+
+// Takes the output after `steps` of three steps. The third difference cancels a smooth function and leaves its rounding.
+WS_KERNEL void ws_add_noise(SWEPT_REGION, REGION(other), WS_GLOBAL float* noise, uint steps, uint is_large, float share) {
+  FOR_EACH_INDEX(i, count) {
+    WS_GLOBAL float* const own = noise + (start + i) * NOISE_FIELDS;
+    const float change = minus(load_bits(SCALAR_AT(data, start + i), size_of(type)), load_bits(SCALAR_AT(other, start + i), size_of(type)), type);
+    const float curve = own[CURVE] = steps == 1 ? 3 * change : own[CURVE] + (steps == 2 ? -3 * change : change);
+    if (type < F16) {
+      // An integer is in doubt only where a change of the inputs' last bits changes it.
+      if (!is_large) own[SMALL_NOISE] = fmax(own[SMALL_NOISE], fabs(change) / 2);
+    } else if (steps == 3 && isfinite(curve)) {
+      WS_GLOBAL float* const kept = own + (is_large ? LARGE_NOISE : SMALL_NOISE);
+      *kept = fmax(*kept, fabs(curve));
+      if (is_large) own[SLOPE] = fmax(own[SLOPE], fabs(change) / (3 * share));
+    }
+  }
+}

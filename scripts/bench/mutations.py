@@ -1,0 +1,155 @@
+#!/usr/bin/env python3
+"""Plants bugs and right rewrites in the kernels of mutants/, and counts how verification judges them.
+
+A bug that passes counts as missed, unless its output is as close to the original's as the rewrites' outputs are.
+The exit status is 1 if a rewrite is condemned, or if more than 1% of the bugs are missed.
+"""
+
+import json
+import random
+import re
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from common import Json, argument_parser, print_table
+
+MUTANTS = Path(__file__).with_name("mutants")
+TYPES = {"half": "f16", "float": "f32", "double": "f64", "int": "i32", "int8": "i8", "uchar": "u8"}
+ORIGINAL, FAST_MATH = 0, 1
+OUTCOMES = ["caught", "flagged", "within rounding", "missed", "accepted", "unverified", "condemned"]
+
+
+@dataclass
+class Kernel:
+    """Its variants are numbered: rewrites upwards from FAST_MATH, and bugs downwards from -1."""
+
+    name: str
+    source: str
+    config: Json
+    changes: dict[int, str]
+
+
+def argument_of(kind: str, words: list[str]) -> Json:
+    argument: Json = {"type": TYPES[words[0]], "name": words[1], "count": words[2]}
+    argument["role"] = {"IN": "input", "INOUT": "inout"}.get(kind, "output")
+    if kind in ("IN", "INOUT"):
+        return argument | {"fill": {"random": [json.loads(word) for word in words[3:]]}}
+    return argument | {"ZEROED": {"fill": "zero"}, "FOLDED": {"reduce": words[-1]}}.get(kind, {})
+
+
+def kernel_of(head: str, text: str) -> Kernel:
+    name, threads = re.findall(r"KERNEL\((\w+), ([^)]+)\)", text)[0]
+    changes = {FAST_MATH: "fast_math"}
+    for kind, first, step in (("BUG", -1, -1), ("REWRITE", FAST_MATH + 1, 1)):
+        for place, change in enumerate(dict.fromkeys(re.findall(rf"\b{kind}\((\w+)\)", text))):
+            changes[first + place * step] = change
+            text = text.replace(f"{kind}({change})", f"(CHANGE == {first + place * step})")
+    buffers = re.findall(r"\b(IN|INOUT|OUT|ZEROED|FOLDED)\(([^)]+)\)", text)
+    config = {
+        "kernel": {"file": "kernel.cl", "name": name, "include_dirs": [str(MUTANTS)], "options": ["{math}"]},
+        "let": {
+            "fast": "'--use_fast_math' if device.backend == 'cuda' else '-cl-fast-relaxed-math'",
+            "math": f"fast if CHANGE == {FAST_MATH} else '-DPLAIN_MATH'",
+        },
+        "parameters": {"CHANGE": [ORIGINAL, *changes]},
+        "work_group": 64,
+        "global_size": threads,
+        "cache": "warm",
+        "arguments": [argument_of(kind, words.split(", ")) for kind, words in buffers],
+    }
+    return Kernel(name, head + text, config, changes)
+
+
+def all_kernels() -> list[Kernel]:
+    files = [re.split(r"^(?=KERNEL\()", path.read_text(), flags=re.M) for path in sorted(MUTANTS.glob("*.cl"))]
+    return [kernel_of(head, text) for head, *texts in files for text in texts]
+
+
+def rows_of(command: list[str], kernel: Kernel, keys: Json, folder: Path, *options: str) -> list[Json]:
+    folder.mkdir()
+    (folder / "kernel.cl").write_text(kernel.source)
+    (folder / "study.json").write_text(json.dumps(kernel.config | keys))
+    quick = ["--no-explain", "--final-time", "0", "--json", "--out", str(folder / "out")]
+    done = subprocess.run([*command, folder / "study.json", *quick, *options], capture_output=True, check=False)
+    results = json.loads(done.stdout)
+    if "error" in results:
+        sys.exit(f"{kernel.name}: {results['error']}")
+    rows: list[Json] = results["rows"]
+    return rows
+
+
+def is_within_rounding(command: list[str], kernel: Kernel, bug: int, folder: Path) -> bool:
+    """Judged without the verifier: nowhere further from the original than twice the furthest rewrite."""
+    rows = rows_of(command, kernel, {"verify": False}, folder, "--save-outputs")
+    saved = {row["parameters"]["CHANGE"]: folder / "out" / row["outputs"] for row in rows if row["outputs"]}
+
+    def distance(change: int, output: Json) -> float:
+        own, original = (np.load(saved[each] / f"{output['name']}.npy").astype(float) for each in (change, ORIGINAL))
+        return float(abs((own - original).sum()) if "reduce" in output else abs(own - original).max())
+
+    return all(
+        distance(bug, output) <= 2 * max(distance(change, output) for change in kernel.changes if change > ORIGINAL)
+        for output in kernel.config["arguments"]
+        if output["role"] != "input"
+    )
+
+
+def outcome_of(row: Json) -> str:
+    if row["status"] not in ("ok", "wrong_result"):
+        sys.exit(f"{row['parameters']}: {row['status']}: {row['message']}")
+    is_bug = row["parameters"]["CHANGE"] < ORIGINAL
+    if row["status"] != "ok":
+        return "caught" if is_bug else "condemned"
+    if row["verified"] == "none":
+        return "flagged" if is_bug else "unverified"
+    return "missed" if is_bug else "accepted"
+
+
+def judge(command: list[str], kernel: Kernel, against: str) -> Counter[str]:
+    keys: Json = {"verify": {"kernel": kernel.name, "parameters": {"CHANGE": ORIGINAL}}}
+    if against == "majority":  # Copies of the right variants outvote the bugs.
+        parameters = kernel.config["parameters"] | {"copy": [0, 1, 2]}
+        keys = {"parameters": parameters, "constraints": [f"copy == 0 or CHANGE >= {ORIGINAL}"]}
+    outcomes: dict[int, str] = {}
+    with tempfile.TemporaryDirectory() as scratch:
+        for row in rows_of(command, kernel, keys, Path(scratch, "judged")):
+            change, outcome = row["parameters"]["CHANGE"], outcome_of(row)
+            if outcome == "missed" and is_within_rounding(command, kernel, change, Path(scratch, str(change))):
+                outcome = "within rounding"
+            if outcome not in ("caught", "accepted"):
+                name = kernel.changes.get(change, "original")
+                print(f"{kernel.name}, {name}: {outcome}. {row['message'] or row['doubt'] or ''}", file=sys.stderr)
+            if outcomes.get(change) != "condemned" and (change != ORIGINAL or outcome == "condemned"):
+                outcomes[change] = outcome
+    return Counter(outcomes.values())
+
+
+def main() -> int:
+    parser = argument_parser(__doc__)
+    parser.add_argument("--device", default="default")
+    parser.add_argument("--against", nargs="+", choices=["reference", "majority"], default=["reference", "majority"])
+    parser.add_argument("--kernels", default="", help="a pattern for their names")
+    parser.add_argument("--sample", type=int, help="take only so many kernels")
+    parser.add_argument("--seed", type=int, default=1, help="for the sample and the inputs")
+    options = parser.parse_args()
+    kernels = [kernel for kernel in all_kernels() if re.search(options.kernels, kernel.name)]
+    kernels = random.Random(options.seed).sample(kernels, options.sample) if options.sample else kernels
+    command = [options.warpsweep, "run", "--seed", str(options.seed)]
+    command += [] if options.device == "default" else ["--device", options.device]
+    totals = {against: sum((judge(command, each, against) for each in kernels), Counter[str]()) for against in options.against}
+    print_table(
+        ["against", "kernels", *OUTCOMES],
+        ([against, str(len(kernels)), *(str(counts[name]) for name in OUTCOMES)] for against, counts in totals.items()),
+    )
+    return any(
+        counts["condemned"] or 99 * counts["missed"] > counts["caught"] + counts["flagged"] for counts in totals.values()
+    )
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,165 @@
+#include "worker/comparing.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "worker/noise.h"
+
+namespace warpsweep {
+namespace {
+
+constexpr const char* has_no_room = "the device has no room to measure the rounding noise; set rtol under 'verify'";
+
+// One output of each side.
+class OutputComparer {
+ public:
+  OutputComparer(SupportKernels& support, RunResult& actual, Output& own, RunResult& expected, Output& other,
+                 const PhaseListener& announce)
+      : support_(support), actual_(actual), own_(own), expected_(expected), other_(other), announce_(announce) {}
+
+  Likeness compare() {
+    if (own_.region().scalar != other_.region().scalar ||
+        (own_.description().reduce == Reduce::none) != (other_.description().reduce == Reduce::none)) {
+      return {fmt::format("'{}' holds {}, expected {}; an axis that changes an output's type belongs in 'problem'",
+                          name(), own_.description().type.name(), other_.description().type.name())};
+    }
+    if (!overlap_of(own_.extent(), other_.extent())) {
+      return {fmt::format(
+          "'{}' has {} values, expected {}; partial results need 'reduce', and an axis that changes the work "
+          "belongs in 'problem'",
+          name(), own_.region().scalars, other_.region().scalars)};
+    }
+    const Difference plain = difference(how());
+    if (plain.count == 0) return {};
+    if (!may_be_noise(plain)) return describe(plain);
+    try {
+      return judge(after_noise(), plain);
+    } catch (const OutOfMemory&) {
+      return difference(within_loose_limit()).count == 0 ? Likeness{.doubt = has_no_room} : describe(plain);
+    }
+  }
+
+ private:
+  const std::string& name() const { return own_.description().name; }
+  bool has_floats() const { return is_float(own_.region().scalar); }
+  Overlap overlap() const { return overlap_of(own_.extent(), other_.extent()).value_or(Overlap{}); }
+  Comparison how() const { return comparison_for(actual_.plan(), own_, other_); }
+  Difference difference(const Comparison& comparison) const {
+    return support_.compare(overlap().actual, overlap().expected, comparison);
+  }
+
+  Comparison within_loose_limit() const {
+    Comparison comparison = how();
+    comparison.margin = {comparison.precision.loose, comparison.margin.atol, comparison.small_value};
+    return comparison;
+  }
+
+  // Rounding changes an integer only where it meets a tie, which is rare. A count that is off by one is not noise.
+  bool may_be_noise(const Difference& plain) const {
+    constexpr std::int64_t values_per_tie = 500;
+    return how().margin.allows_noise && plain.hopeless == 0 &&
+           (has_floats() || plain.count * values_per_tie <= own_.region().scalars);
+  }
+
+  Difference with_noise() const {
+    Comparison comparison = how();
+    comparison.noises = {{other_.noise().memory, overlap().whole_expected_row_scalars}};
+    if (actual_.noise_rounds > 0) comparison.noises.push_back(own_.noise());
+    return difference(comparison);
+  }
+
+  // The expected side goes first, since its noise is kept for all the variants. Noise that is still unseen leaves far
+  // fewer differences with each round, and a bug leaves as many.
+  Difference after_noise() {
+    constexpr std::int64_t many = 16;
+    actual_.detach();
+    if (expected_.noise_rounds == 0) measure_noise(support_, expected_, announce_);
+    const bool has_own_noise = !expected_.plan().steps.empty() && expected_.is_repeatable;
+    if (!has_own_noise && actual_.noise_rounds == 0) measure_noise(support_, actual_, announce_);
+    Difference left = with_noise();
+    for (std::int64_t before = INT64_MAX / 4;
+         left.count > 0 && (can_measure_noise(expected_) || can_measure_noise(actual_));) {
+      const bool is_expecteds_turn =
+          can_measure_noise(expected_) &&
+          (expected_.noise_rounds <= actual_.noise_rounds + 1 || !can_measure_noise(actual_));
+      measure_noise(support_, is_expecteds_turn ? expected_ : actual_, announce_);
+      left = with_noise();
+      if (is_expecteds_turn) continue;
+      if (left.count >= many && 4 * left.count > 3 * before) break;
+      before = left.count;
+    }
+    return left;
+  }
+
+  Likeness judge(const Difference& left, const Difference& plain) const {
+    if (!actual_.is_repeatable) return describe(plain, varies);
+    if (left.count > 0) return describe(left);
+    if (10 * left.coarse <= own_.region().scalars) return {};
+    // Noise this large is a lower precision or chaos. Only a reference has the right to it.
+    Comparison alone = how();
+    alone.noises = {{other_.noise().memory, overlap().whole_expected_row_scalars}};
+    if (!expected_.plan().required_extents || 10 * difference(alone).count > own_.region().scalars)
+      return describe(plain);
+    return {.doubt = fmt::format(
+                "the reference's rounding noise in '{}' is large enough to hide a bug; give it a more exact "
+                "method, fill the inputs with {{\"random\": [-1, 1]}}, or set rtol under 'verify'",
+                name())};
+  }
+
+  Likeness describe(const Difference& found, std::string_view lead = "") const {
+    const Scalar scalar = own_.region().scalar;
+    const std::uint64_t actual = support_.read_bits(overlap().actual, found.first);
+    const std::uint64_t expected = support_.read_bits(overlap().expected, found.first);
+    const bool is_poisoned =
+        own_.description().fill.kind == Fill::Kind::none && own_.description().reduce == Reduce::none;
+    const bool is_unwritten = is_poisoned && actual == own_.poison();
+    std::string text = fmt::format("{}{} {}", lead, own_.place(overlap().index_in_actual(found.first)),
+                                   is_unwritten ? "was never written" : "is " + format_bits(scalar, actual));
+    if (!is_poisoned || expected != other_.poison()) text += ", expected " + format_bits(scalar, expected);
+    if (own_.description().reduce == Reduce::none)
+      text += fmt::format(" ({} of {} values are wrong)", found.count, own_.region().scalars);
+    if (own_.region().scalars != other_.region().scalars)
+      text += "; its size differs between variants, so it may need 'reduce'";
+    return {text + (lead.empty() && !is_unwritten ? cure_for_a_small_difference() : ""), is_unwritten};
+  }
+
+  std::string cure_for_a_small_difference() const {
+    Comparison near = how();
+    if (!near.margin.allows_noise) return "";
+    near.margin = has_floats() ? Margin{0x1p-8, 0, 16 * near.small_value} : Margin{0, 1};
+    if (difference(near).count > 0) return "";
+    return fmt::format("; that is more than rounding explains, but if it is meant, set {} under 'verify'",
+                       has_floats() ? "rtol" : "atol");
+  }
+
+  SupportKernels& support_;
+  RunResult& actual_;
+  Output& own_;
+  RunResult& expected_;
+  Output& other_;
+  const PhaseListener& announce_;
+};
+
+}  // namespace
+
+Likeness compare_results(SupportKernels& support, RunResult& actual, RunResult& expected,
+                         const PhaseListener& announce) {
+  Likeness all{.doubt = expected.doubt};
+  for (Output& own : actual.outputs) {
+    const std::string& name = own.description().name;
+    const auto other =
+        std::ranges::find_if(expected.outputs, [&](const Output& each) { return each.description().name == name; });
+    if (other == expected.outputs.end()) {
+      return {fmt::format(
+          "there is no output '{}' to compare with; an output that only some variants have needs the role 'scratch'",
+          name)};
+    }
+    Likeness one = OutputComparer(support, actual, own, expected, *other, announce).compare();
+    if (!one.mismatch.empty()) return one;
+    if (all.doubt.empty()) all.doubt = one.doubt;
+  }
+  return actual.outputs.size() == expected.outputs.size() ? all : Likeness{"this variant lacks one of the outputs"};
+}
+
+}  // namespace warpsweep

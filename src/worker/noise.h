@@ -1,0 +1,17 @@
+#pragma once
+
+#include "worker/run_result.h"
+
+namespace warpsweep {
+
+// Runs the plan seven times more: at three points on each of two lines through its float inputs, and once unmoved.
+// That adds to its outputs' noise, unless the last run shows a race.
+void measure_noise(SupportKernels& support, RunResult& result, const PhaseListener& announce);
+
+// Whether another round could tell more.
+bool can_measure_noise(const RunResult& result);
+
+// With the plan's own tolerance, and no noise yet.
+Comparison comparison_for(const Plan& plan, const Output& actual, Output& expected);
+
+}  // namespace warpsweep

@@ -1,0 +1,93 @@
+#include "worker/output.h"
+
+#include <fmt/format.h>
+
+#include <bit>
+#include <cmath>
+
+#include "base/enum_names.h"
+
+namespace warpsweep {
+namespace {
+
+// A sum of integers wraps round as it would in the kernel. Floats are folded in a wider type, which adds no error.
+std::uint64_t folded_lane(const std::vector<std::uint64_t>& parts, std::size_t lane, const Buffer& buffer,
+                          Scalar result_type) {
+  const Scalar scalar = buffer.type.scalar;
+  std::uint64_t bits = buffer.reduce == Reduce::sum ? 0 : parts[lane];
+  long double result = decode(scalar, bits);
+  for (std::size_t i = lane; i < parts.size(); i += buffer.type.lanes) {
+    const long double part = decode(scalar, parts[i]);
+    if (buffer.reduce == Reduce::sum) {
+      result += part;
+      bits += parts[i];
+    } else if (std::isnan(part) || (buffer.reduce == Reduce::min ? part < result : part > result)) {
+      result = part;
+      bits = parts[i];
+    }
+  }
+  if (result_type == Scalar::f64) return std::bit_cast<std::uint64_t>(static_cast<double>(result));
+  return result_type == Scalar::f32 ? std::bit_cast<std::uint32_t>(static_cast<float>(result)) : bits;
+}
+
+}  // namespace
+
+Output::Output(SupportKernels& support, GuardedBuffer& buffer, const Plan& plan, Pattern poison)
+    : support_(&support),
+      description_(buffer.description()),
+      extent_(extent_of(buffer.region(), description_, plan)),
+      poison_(buffer.poison_bits(poison)),
+      source_(&buffer.memory()) {
+  if (description_.reduce != Reduce::none) fold();
+}
+
+void Output::fold() {
+  const std::vector<std::uint64_t> parts = support_->read_bits(region(), 0, region().scalars);
+  for (std::int64_t i = 0; i < std::ssize(parts) && description_.fill.kind == Fill::Kind::none; ++i) {
+    if (parts[i] == poison_) poisoned_parts_.push_back(i);
+  }
+  // A sum of halves soon passes their range.
+  const Scalar scalar = region().scalar == Scalar::f16 ? Scalar::f32 : region().scalar;
+  const std::int64_t lanes = description_.type.lanes;
+  std::string bytes;
+  for (std::int64_t lane = 0; lane < lanes; ++lane)
+    bytes.append(std::bit_cast<std::array<char, 8>>(folded_lane(parts, lane, description_, scalar)).data(),
+                 bytes_of(scalar));
+  own_ = support_->device().allocate(std::ssize(bytes), Space::global);
+  support_->device().write(*own_, 0, bytes);
+  extent_ = {{own_.get(), scalar, 0, lanes, lanes}, lanes};
+}
+
+void Output::detach() {
+  if (own_) return;
+  own_ = support_->device().allocate(description_.bytes(), Space::global);
+  support_->device().copy(*source_, *own_, 0, description_.bytes(), 0);
+  extent_.region.memory = own_.get();
+  extent_.region.offset_bytes = 0;
+}
+
+double Output::small_value() {
+  if (!small_value_) {
+    constexpr std::size_t tenth = 10;
+    const std::vector<double> sizes = support_->sample_magnitudes(region());
+    small_value_ = sizes.size() < tenth ? 0 : sizes[sizes.size() / tenth];
+  }
+  return *small_value_;
+}
+
+std::string Output::place(std::int64_t scalar_index) const {
+  if (description_.reduce == Reduce::none) return place_in(description_, scalar_index);
+  return fmt::format("the {} of '{}'{}", name_of(description_.reduce), description_.name,
+                     description_.type.lanes > 1 ? fmt::format(" lane {}", scalar_index) : "");
+}
+
+NoiseMap Output::noise() {
+  if (!noise_) {
+    const std::int64_t bytes = region().scalars * NoiseMap::bytes_per_value;
+    noise_ = support_->device().allocate(bytes, Space::global);
+    support_->fill({noise_.get(), Scalar::u64, 0, bytes / 8}, {Fill::Kind::constant}, 0);
+  }
+  return {noise_.get(), region().row_scalars};
+}
+
+}  // namespace warpsweep
