@@ -7,6 +7,7 @@
 
 // What is kept of each output value's noise.
 enum { CURVE, SMALL_NOISE, LARGE_NOISE, SLOPE, NOISE_FIELDS };
+enum { BY_NOISE, AS_A_REPEAT, WITH_BIAS };
 
 WS_FUNCTION ulong magnitude_bits(ulong bits, uint type) { return bits & (~0UL >> (65 - 8 * size_of(type))); }
 WS_FUNCTION ulong infinity_bits(uint type) { return type == F16 ? 0x7c00 : type == F32 ? 0x7f800000 : 0x7ff0000000000000UL; }
@@ -35,18 +36,20 @@ WS_FUNCTION bool is_within(ulong a, ulong e, uint type, ulong rtol, ulong atol, 
   return fabs(minus(a, e, type)) <= ws_bits_float((uint)atol) + ws_bits_float((uint)rtol) * size;
 }
 
-// Rounding shows at both step sizes, and a kink or a curve only at the large one. Noise that still grows with the
-// step, as in a very long sum, has not all been seen.
-WS_FUNCTION float noise_margin(WS_GLOBAL const float* noise) {
+// Rounding grows at most with the root of the step, and a kink with the step itself. Noise that still grows, as in a
+// very long sum, has not all been seen.
+WS_FUNCTION float noise_margin(WS_GLOBAL const float* noise, uint type) {
   const float small = noise[SMALL_NOISE], large = noise[LARGE_NOISE];
+  if (large > (type == F64 ? 4096 : 256) * small) return 8 * small;
   return 2 * fmax(small, large > 16 * small ? 4 * fmin(large, 64 * small) : large);
 }
 
 // Counts the values that differ; of those, the ones that no noise could explain; and the values that only noise above
-// `loose` explains. With `sides` 1 or 2, that many of the noises are given. With `repeats`, `loose` is the only margin.
+// `loose` explains. With `sides` 1 or 2, that many of the noises are given.
+// `rule` is a Comparison::Rule.
 WS_KERNEL void ws_compare(SWEPT_REGION, REGION(other), ulong rtol, ulong atol, ulong least, ulong poison, uint sides,
                           WS_GLOBAL const float* other_noise, ulong other_noise_row, WS_GLOBAL const float* noise,
-                          ulong noise_row, float per_slope, float loose, float small_value, uint repeats) {
+                          ulong noise_row, float per_slope, float loose, float small_value, uint rule) {
   uint differing = 0, first = ~0u, hopeless = 0, coarse = 0;
   FOR_EACH_INDEX(i, count) {
     const ulong index = start + i;
@@ -57,17 +60,20 @@ WS_KERNEL void ws_compare(SWEPT_REGION, REGION(other), ulong rtol, ulong atol, u
     } else if (a == e || is_within(a, e, type, rtol, atol, least)) {
       continue;
     } else if (sides > 0) {
-      float margin = 0, slope = 0;
+      float margin = 0, slope = 0, large[2] = {0, 0};
       for (uint side = 0; side < sides; ++side) {
         const ulong at = index / data_row_scalars * (side == 0 ? other_noise_row : noise_row) + index % data_row_scalars;
         WS_GLOBAL const float* own = (side == 0 ? other_noise : noise) + at * NOISE_FIELDS;
-        margin = fmax(margin, noise_margin(own));
+        margin = fmax(margin, noise_margin(own, type));
         slope = fmax(slope, own[SLOPE]);
+        large[side] = own[LARGE_NOISE];
       }
       const float gap = fabs(minus(a, e, type)), size = fabs(minus(e, 0, type));
       const float limit = type < F16 ? 1 : loose * (slope > 0 ? size + slope : fmax(size, small_value));
       // Where the inputs do not move a value, its noise is unknown.
-      if (type >= F16) margin = repeats || slope == 0 ? limit : margin + per_slope * slope;
+      if (type >= F16) margin = rule == AS_A_REPEAT || slope == 0 ? limit : margin + per_slope * slope;
+      // N roundings make a noise of the root of N last places, but add up to N of them if they lean one way.
+      if (rule == WITH_BIAS && large[0] > 16 * large[1]) margin += large[0] / (4 * per_slope * size) * large[0];
       if (gap <= margin) {
         coarse += gap > limit;
         continue;
@@ -117,18 +123,22 @@ WS_KERNEL void ws_move(SWEPT_REGION, ulong seed, uint steps, float share, float 
 }
 
 // Takes the output after `steps` of three steps. The third difference cancels a smooth function and leaves its rounding.
-WS_KERNEL void ws_add_noise(SWEPT_REGION, REGION(other), WS_GLOBAL float* noise, uint steps, uint is_large, float share) {
+WS_KERNEL void ws_add_noise(SWEPT_REGION, REGION(other), WS_GLOBAL float* noise, uint steps, uint is_large, uint draw, float share) {
   FOR_EACH_INDEX(i, count) {
     WS_GLOBAL float* const own = noise + (start + i) * NOISE_FIELDS;
-    const float change = minus(load_bits(SCALAR_AT(data, start + i), size_of(type)), load_bits(SCALAR_AT(other, start + i), size_of(type)), type);
+    const ulong moved = load_bits(SCALAR_AT(data, start + i), size_of(type)), still = load_bits(SCALAR_AT(other, start + i), size_of(type));
+    const float change = minus(moved, still, type);
     const float curve = own[CURVE] = steps == 1 ? 3 * change : own[CURVE] + (steps == 2 ? -3 * change : change);
-    if (type < F16) {
-      // An integer is in doubt only where a change of the inputs' last bits changes it.
-      if (!is_large) own[SMALL_NOISE] = fmax(own[SMALL_NOISE], fabs(change) / 2);
-    } else if (steps == 3 && isfinite(curve)) {
-      WS_GLOBAL float* const kept = own + (is_large ? LARGE_NOISE : SMALL_NOISE);
-      *kept = fmax(*kept, fabs(curve));
-      if (is_large) own[SLOPE] = fmax(own[SLOPE], fabs(change) / (3 * share));
+    if (is_large && steps == 3 && type >= F16 && isfinite(change)) {
+      // A jump, as to a marker value, is no slope.
+      const bool is_smooth = draw == 0 && 2 * fabs(curve) <= fabs(change);
+      const float most = is_smooth ? fabs(change) : fmin(fabs(minus(moved, 0, type)), fabs(minus(still, 0, type)));
+      own[SLOPE] = fmax(own[SLOPE], fmin(fabs(change), most) / (3 * share));
     }
+    if (draw > 0) continue;
+    WS_GLOBAL float* const kept = own + (is_large ? LARGE_NOISE : SMALL_NOISE);
+    // An integer is in doubt only where a change of the inputs' last bits changes it.
+    if (type < F16 && !is_large) *kept = fmax(*kept, fabs(change) / 2);
+    if (type >= F16 && steps == 3 && isfinite(curve)) *kept = fmax(*kept, fabs(curve));
   }
 }

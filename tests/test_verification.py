@@ -40,7 +40,7 @@ def test_each_kind_of_bug_is_named_and_spares_the_next_variant(warpsweep, device
         5: r"an input was changed: in\[9\] is 7, expected 0\.\d+",
         6: r"out\[5\] is NaN, expected -",
         7: r"out\[6\] is -inf, expected -",
-        8: r"out\[999\] is NaN",
+        8: r"reads past the end of in, which has 1000 elements: out\[999\]",
     }
     for bug, pattern in expected.items():
         assert (rows[bug]["status"], rows[bug]["median_us"], rows[bug]["samples_us"], rows[bug]["fastest"]) == (

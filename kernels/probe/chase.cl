@@ -22,7 +22,7 @@ WS_KERNEL void chase(WS_GLOBAL uint* last, WS_GLOBAL float* cycles, WS_GLOBAL co
 #endif
 #pragma unroll 16
   for (uint load = 0; load < loads; ++load) at = chain[at];
-  *last = at / WORDS_PER_NODE;
+  *last = at / WORDS_PER_NODE + 1;  // A zero would verify nothing.
 #ifdef WS_NVIDIA
   *cycles = (float)(ws_clock() - start) / loads;
 #endif
@@ -31,5 +31,5 @@ WS_KERNEL void chase(WS_GLOBAL uint* last, WS_GLOBAL float* cycles, WS_GLOBAL co
 WS_KERNEL void reference(WS_GLOBAL uint* last, uint nodes, uint loads) {
   uint node = 0;
   for (uint load = 0; load < loads; ++load) node = NEXT(node, nodes);
-  *last = node;
+  *last = node + 1;
 }

@@ -62,8 +62,9 @@ class OutputComparer {
            (has_floats() || plain.count * values_per_tie <= own_.region().scalars);
   }
 
-  Difference with_noise() const {
+  Difference with_noise(Comparison::Rule rule = Comparison::Rule::by_noise) const {
     Comparison comparison = how();
+    comparison.rule = rule;
     comparison.noises = {{other_.noise().memory, overlap().whole_expected_row_scalars}};
     if (actual_.noise_rounds > 0) comparison.noises.push_back(own_.noise());
     return difference(comparison);
@@ -94,17 +95,32 @@ class OutputComparer {
 
   Likeness judge(const Difference& left, const Difference& plain) const {
     if (!actual_.is_repeatable) return describe(plain, varies);
-    if (left.count > 0) return describe(left);
-    if (10 * left.coarse <= own_.region().scalars) return {};
+    const bool is_reference = expected_.plan().required_extents.has_value();
+    if (left.count > 0) {
+      const bool may_be_bias = is_reference && has_floats() && with_noise(Comparison::Rule::with_bias).count == 0;
+      return may_be_bias ? too_noisy() : describe(left);
+    }
+    if (10 * left.coarse <= own_.region().scalars) return is_blind() ? too_noisy() : Likeness{};
     // Noise this large is a lower precision or chaos. Only a reference has the right to it.
     Comparison alone = how();
     alone.noises = {{other_.noise().memory, overlap().whole_expected_row_scalars}};
-    if (!expected_.plan().required_extents || 10 * difference(alone).count > own_.region().scalars)
-      return describe(plain);
-    return {.doubt = fmt::format(
-                "the reference's rounding noise in '{}' is large enough to hide a bug; give it a more exact "
-                "method, fill the inputs with {{\"random\": [-1, 1]}}, or set rtol under 'verify'",
-                name())};
+    return is_reference && 10 * difference(alone).count <= own_.region().scalars ? too_noisy() : describe(plain);
+  }
+
+  bool is_blind() const {
+    if (!other_.is_blind) {
+      Comparison comparison = how();
+      comparison.noises = {other_.noise()};
+      other_.is_blind = passes_on_other_inputs(support_, expected_, other_, comparison, announce_);
+    }
+    return other_.is_blind.value_or(false);
+  }
+
+  Likeness too_noisy() const {
+    return {.doubt =
+                fmt::format("the rounding noise in '{}' is large enough to hide a bug; give the reference a more exact "
+                            "method, fill the inputs with {{\"random\": [-1, 1]}}, or set rtol under 'verify'",
+                            name())};
   }
 
   Likeness describe(const Difference& found, std::string_view lead = "") const {

@@ -92,7 +92,10 @@ void GuardedBuffer::collect() {
 }
 
 void GuardedBuffer::refill() {
-  description_.fill.kind == Fill::Kind::file ? load_file() : support_.fill(region(), description_.fill, seed_);
+  const std::uint64_t seed = move_.draw == 0 || description_.fill.kind != Fill::Kind::random
+                                 ? seed_
+                                 : digest_number(fmt::format("{} {}", seed_, move_.draw));
+  description_.fill.kind == Fill::Kind::file ? load_file() : support_.fill(region(), description_.fill, seed);
   if (move_.steps > 0 && move_range_) support_.move(region(), move_, *move_range_);
   publish();
   if (description_.space != Space::texture) return;

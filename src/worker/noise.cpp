@@ -28,9 +28,18 @@ void move_inputs(const PlanRunner& runner, Move to) {
 }
 
 // Moved data may have led the kernel into the guard zones.
-void restore_inputs(const PlanRunner& runner) {
-  move_inputs(runner, {});
-  for (GuardedBuffer* buffer : runner.buffers()) buffer->repair_guards();
+void with_inputs_restored(const PlanRunner& runner, const std::function<void()>& work) {
+  const auto restore = [&] {
+    move_inputs(runner, {});
+    for (GuardedBuffer* buffer : runner.buffers()) buffer->repair_guards();
+  };
+  try {
+    work();
+  } catch (const RowFailure&) {
+    restore();
+    throw;
+  }
+  restore();
 }
 
 RunResult run_again(SupportKernels& support, const RunResult& result, PlanRunner& runner,
@@ -41,26 +50,35 @@ RunResult run_again(SupportKernels& support, const RunResult& result, PlanRunner
   return {support, result.runnable, runner, Pattern::first};
 }
 
+void add_to_noise(SupportKernels& support, RunResult& result, const RunResult& from, const RunResult& to,
+                  const Move& move) {
+  for (std::size_t i = 0; i < to.outputs.size(); ++i)
+    support.add_noise(to.outputs[i].region(), from.outputs[i].region(), result.outputs[i].noise(), move);
+  support.device().finish();
+}
+
 void measure_along_lines(SupportKernels& support, RunResult& result, PlanRunner& runner,
                          const PhaseListener& announce) {
-  try {
-    for (const bool is_large : {false, true}) {
-      const std::uint64_t seed =
-          0x1234567U * (2 * static_cast<std::uint64_t>(result.noise_rounds) + (is_large ? 1 : 0));
-      for (int steps = 1; steps <= 3; ++steps) {
-        const Move move{seed, steps, is_large, step_share(runner, Scalar::f64, is_large)};
-        move_inputs(runner, move);
-        const RunResult moved = run_again(support, result, runner, announce);
-        for (std::size_t i = 0; i < moved.outputs.size(); ++i)
-          support.add_noise(moved.outputs[i].region(), result.outputs[i].region(), result.outputs[i].noise(), move);
-        support.device().finish();
-      }
+  const auto run_at = [&](const Move& move) {
+    move_inputs(runner, move);
+    return run_again(support, result, runner, announce);
+  };
+  const auto round = static_cast<std::uint64_t>(result.noise_rounds);
+  for (const bool is_large : {false, true}) {
+    for (int steps = 1; steps <= 3; ++steps) {
+      const Move move{0x1234567U * (2 * round + (is_large ? 1 : 0)), steps, is_large,
+                      step_share(runner, Scalar::f64, is_large)};
+      add_to_noise(support, result, result, run_at(move), move);
     }
-  } catch (const RowFailure&) {
-    restore_inputs(runner);
-    throw;
   }
-  restore_inputs(runner);
+  // What a cancellation leaves, as of 1 + tanh(x), hardly moves. Other random inputs show what it was left of.
+  constexpr std::uint64_t draws = 8;
+  for (std::uint64_t draw = draws * round; round > 1 && draw < draws * (round + 1); ++draw) {
+    RunResult elsewhere = run_at({.draw = draw});
+    elsewhere.detach();
+    const Move move{draw, 3, true, step_share(runner, Scalar::f64, true), draw};
+    add_to_noise(support, result, elsewhere, run_at(move), move);
+  }
 }
 
 }  // namespace
@@ -74,16 +92,36 @@ void measure_noise(SupportKernels& support, RunResult& result, const PhaseListen
       !result.plan().steps.empty() && std::ranges::any_of(runner.buffers(), &GuardedBuffer::can_move);
   result.noise_rounds = has_inputs ? result.noise_rounds + 1 : most_rounds;
   if (!has_inputs) return;
-  measure_along_lines(support, result, runner, announce);
+  with_inputs_restored(runner, [&] { measure_along_lines(support, result, runner, announce); });
   const RunResult again = run_again(support, result, runner, announce);
   for (std::size_t i = 0; i < again.outputs.size(); ++i) {
     Output& output = result.outputs[i];
     Comparison how = comparison_for(result.plan(), again.outputs[i], output);
-    how.is_repeat = true;
+    how.rule = Comparison::Rule::as_a_repeat;
     if (is_float(output.region().scalar)) how.noises = {output.noise()};
     result.is_repeatable &= support.compare(again.outputs[i].region(), output.region(), how).count == 0;
   }
   if (!result.is_repeatable) std::ranges::for_each(result.outputs, &Output::forget_noise);
+}
+
+bool passes_on_other_inputs(SupportKernels& support, RunResult& result, const Output& output, const Comparison& how,
+                            const PhaseListener& announce) {
+  if (result.plan().steps.empty()) return false;
+  PlanRunner runner = result.runnable.runner();
+  const auto is_drawn = [](GuardedBuffer* buffer) {
+    return buffer->description().fill.kind == Fill::Kind::random && buffer->can_move();
+  };
+  if (std::ranges::none_of(runner.buffers(), is_drawn)) return false;
+  bool passes = false;
+  with_inputs_restored(runner, [&] {
+    for (std::uint64_t draw = 1; draw <= 3 && !passes; ++draw) {
+      move_inputs(runner, {.draw = draw});
+      const RunResult other = run_again(support, result, runner, announce);
+      const Region& region = other.outputs.at(&output - result.outputs.data()).region();
+      passes = support.compare(region, output.region(), how).count == 0;
+    }
+  });
+  return passes;
 }
 
 Comparison comparison_for(const Plan& plan, const Output& actual, Output& expected) {

@@ -4,12 +4,16 @@
 
 namespace warpsweep {
 
-// Runs the plan seven times more: at three points on each of two lines through its float inputs, and once unmoved.
+// Runs the plan again: at three points on each of two lines through its float inputs, and once unmoved.
 // That adds to its outputs' noise, unless the last run shows a race.
 void measure_noise(SupportKernels& support, RunResult& result, const PhaseListener& announce);
 
 // Whether another round could tell more.
 bool can_measure_noise(const RunResult& result);
+
+// Whether the margin is so wide that one of the result's outputs would also match on other random inputs.
+bool passes_on_other_inputs(SupportKernels& support, RunResult& result, const Output& output, const Comparison& how,
+                            const PhaseListener& announce);
 
 // With the plan's own tolerance, and no noise yet.
 Comparison comparison_for(const Plan& plan, const Output& actual, Output& expected);

@@ -25,6 +25,8 @@ class Output {
   NoiseMap noise();  // All zeros at first.
   void forget_noise() { noise_.reset(); }
 
+  std::optional<bool> is_blind;  // Whether its noise is as large as what other inputs do to it.
+
  private:
   void fold();
 

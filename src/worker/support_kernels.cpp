@@ -111,7 +111,7 @@ Difference SupportKernels::compare(const Region& actual, const Region& expected,
     arguments.insert(arguments.end(), {{.memory = noise.memory}, u64(noise.row_scalars)});
   }
   arguments.insert(arguments.end(),
-                   {f32(how.precision.per_slope), f32(how.precision.loose), f32(how.small_value), u32(how.is_repeat)});
+                   {f32(how.precision.per_slope), f32(how.precision.loose), f32(how.small_value), u32(how.rule)});
   Region common = actual;
   common.scalars = std::min(actual.scalars, expected.scalars);
   const Findings found = sweep("ws_compare", common, arguments, true);
@@ -136,7 +136,8 @@ void SupportKernels::move(const Region& region, const Move& move, const MoveRang
 
 void SupportKernels::add_noise(const Region& moved, const Region& unmoved, const NoiseMap& noise, const Move& move) {
   std::vector<DeviceArgument> arguments = region_arguments(unmoved);
-  arguments.insert(arguments.end(), {{.memory = noise.memory}, u32(move.steps), u32(move.is_large), f32(move.share)});
+  arguments.insert(arguments.end(),
+                   {{.memory = noise.memory}, u32(move.steps), u32(move.is_large), u32(move.draw), f32(move.share)});
   sweep("ws_add_noise", moved, arguments, false);
 }
 

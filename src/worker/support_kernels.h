@@ -56,7 +56,11 @@ struct Comparison {
   std::vector<NoiseMap> noises;
   Precision precision;
   double small_value = 0;
-  bool is_repeat = false;  // Of one plan on the same data, whose noise must not excuse a race.
+  enum class Rule {
+    by_noise,
+    as_a_repeat,  // Of one plan on the same data, whose noise must not excuse a race.
+    with_bias,    // Where the expected side is far noisier, its roundings may all lean one way.
+  } rule = Rule::by_noise;
 };
 
 // A point on a random line through the inputs.
@@ -64,7 +68,8 @@ struct Move {
   std::uint64_t seed = 0;
   int steps = 0;  // From 1 to 3; 0 leaves the inputs as they are.
   bool is_large = false;
-  double share = 0;  // Of a value, for each step.
+  double share = 0;        // Of a value, for each step.
+  std::uint64_t draw = 0;  // Above 0, the line starts from other values of the random fills, and only its slope counts.
 };
 
 // Where a buffer's values may be moved, as magnitudes.

@@ -61,7 +61,6 @@ SUCCEEDS(cuTexObjectCreate, CUtexObject*, const CUDA_RESOURCE_DESC*, const CUDA_
 SUCCEEDS(cuTexObjectDestroy, CUtexObject)
 SUCCEEDS(cuModuleLoadData, CUmodule*, const void*)
 SUCCEEDS(cuModuleUnload, CUmodule)
-SUCCEEDS(cuModuleGetGlobal, CUdeviceptr*, size_t*, CUmodule, const char*)
 SUCCEEDS(cuFuncSetAttribute, CUfunction, CUfunction_attribute, int)
 SUCCEEDS(cuStreamCreate, CUstream*, unsigned)
 SUCCEEDS(cuStreamDestroy, CUstream)
@@ -115,6 +114,8 @@ CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) {
   return bytes > size_t{1} << 30U ? CUDA_ERROR_OUT_OF_MEMORY
                                   : cuMemHostAlloc(reinterpret_cast<void**>(address), bytes, 0);
 }
+
+CUresult cuModuleGetGlobal(CUdeviceptr* address, size_t*, CUmodule, const char*) { return cuMemAlloc(address, 65536); }
 
 CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream) {
   std::memcpy(reinterpret_cast<void*>(to), reinterpret_cast<void*>(from), bytes);

@@ -100,7 +100,7 @@ KERNEL(rms_norm_half, 128)(OUT(half, y, 128 * 512), IN(half, x, 128 * 512, -2, 2
   }
 }
 
-KERNEL(gelu, 65536)(OUT(float, y, 65536), IN(float, x, 65536, -4, 4)) {
+KERNEL(gelu, 65536)(OUT(float, y, 65536), IN(float, x, 65536, -8, 8)) {
   const float v = x[ID], root = BUG(short_constant) ? 0.798f : 0.7978845608f, cubic = BUG(typo) ? 0.044175f : 0.044715f;
   const float u = REWRITE(horner) ? v * (root + root * cubic * v * v) : root * (v + cubic * v * v * v);
   const float gate = REWRITE(as_sigmoid) ? 1 / (1 + exp(-2 * u)) : BUG(error_function) ? 0.5f + 0.5f * erf(v * 0.70710678f) : 0.5f * (1 + tanh(u));
