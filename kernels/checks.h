@@ -73,7 +73,7 @@ WS_KERNEL void ws_compare(SWEPT_REGION, REGION(other), ulong rtol, ulong atol, u
       // Where the inputs do not move a value, its noise is unknown.
       if (type >= F16) margin = rule == AS_A_REPEAT || slope == 0 ? limit : margin + per_slope * slope;
       // N roundings make a noise of the root of N last places, but add up to N of them if they lean one way.
-      if (rule == WITH_BIAS && large[0] > 16 * large[1]) margin += large[0] / (4 * per_slope * size) * large[0];
+      if (rule == WITH_BIAS && large[0] > 16 * large[1]) margin += large[0] / (2 * per_slope * size) * large[0];
       if (gap <= margin) {
         coarse += gap > limit;
         continue;

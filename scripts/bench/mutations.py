@@ -51,7 +51,8 @@ def kernel_of(head: str, text: str) -> Kernel:
             text = text.replace(f"{kind}({change})", f"(CHANGE == {first + place * step})")
     buffers = re.findall(r"\b(IN|INOUT|OUT|ZEROED|FOLDED)\(([^)]+)\)", text)
     config = {
-        "kernel": {"file": "kernel.cl", "name": name, "include_dirs": [str(MUTANTS)], "options": ["{math}"]},
+        "name": name,
+        "kernel": {"file": f"{name}.cl", "name": name, "include_dirs": [str(MUTANTS)], "options": ["{math}"]},
         "let": {
             "fast": "'--use_fast_math' if device.backend == 'cuda' else '-cl-fast-relaxed-math'",
             "math": f"fast if CHANGE == {FAST_MATH} else '-DPLAIN_MATH'",
@@ -70,22 +71,31 @@ def all_kernels() -> list[Kernel]:
     return [kernel_of(head, text) for head, *texts in files for text in texts]
 
 
-def rows_of(command: list[str], kernel: Kernel, keys: Json, folder: Path, *options: str) -> list[Json]:
+def study_of(kernel: Kernel, against: str) -> Json:
+    if against == "majority":  # Copies of the right variants outvote the bugs.
+        parameters = kernel.config["parameters"] | {"copy": [0, 1, 2]}
+        return kernel.config | {"parameters": parameters, "constraints": [f"copy == 0 or CHANGE >= {ORIGINAL}"]}
+    reference = {"kernel": kernel.name, "parameters": {"CHANGE": ORIGINAL}}
+    return kernel.config | {"verify": against == "reference" and reference}
+
+
+def rows_of(command: list[str], kernels: list[Kernel], against: str, folder: Path, *options: str) -> list[Json]:
     folder.mkdir()
-    (folder / "kernel.cl").write_text(kernel.source)
-    (folder / "study.json").write_text(json.dumps(kernel.config | keys))
+    for kernel in kernels:
+        (folder / f"{kernel.name}.cl").write_text(kernel.source)
+    (folder / "study.json").write_text(json.dumps({"studies": [study_of(kernel, against) for kernel in kernels]}))
     quick = ["--no-explain", "--final-time", "0", "--json", "--out", str(folder / "out")]
     done = subprocess.run([*command, folder / "study.json", *quick, *options], capture_output=True, check=False)
     results = json.loads(done.stdout)
     if "error" in results:
-        sys.exit(f"{kernel.name}: {results['error']}")
+        sys.exit(results["error"])
     rows: list[Json] = results["rows"]
     return rows
 
 
 def is_within_rounding(command: list[str], kernel: Kernel, bug: int, folder: Path) -> bool:
     """Judged without the verifier: nowhere further from the original than twice the furthest rewrite."""
-    rows = rows_of(command, kernel, {"verify": False}, folder, "--save-outputs")
+    rows = rows_of(command, [kernel], "nothing", folder, "--save-outputs")
     saved = {row["parameters"]["CHANGE"]: folder / "out" / row["outputs"] for row in rows if row["outputs"]}
 
     def distance(change: int, output: Json) -> float:
@@ -101,7 +111,7 @@ def is_within_rounding(command: list[str], kernel: Kernel, bug: int, folder: Pat
 
 def outcome_of(row: Json) -> str:
     if row["status"] not in ("ok", "wrong_result"):
-        sys.exit(f"{row['parameters']}: {row['status']}: {row['message']}")
+        sys.exit(f"{row['study']} {row['parameters']}: {row['status']}: {row['message']}")
     is_bug = row["parameters"]["CHANGE"] < ORIGINAL
     if row["status"] != "ok":
         return "caught" if is_bug else "condemned"
@@ -110,22 +120,19 @@ def outcome_of(row: Json) -> str:
     return "missed" if is_bug else "accepted"
 
 
-def judge(command: list[str], kernel: Kernel, against: str) -> Counter[str]:
-    keys: Json = {"verify": {"kernel": kernel.name, "parameters": {"CHANGE": ORIGINAL}}}
-    if against == "majority":  # Copies of the right variants outvote the bugs.
-        parameters = kernel.config["parameters"] | {"copy": [0, 1, 2]}
-        keys = {"parameters": parameters, "constraints": [f"copy == 0 or CHANGE >= {ORIGINAL}"]}
-    outcomes: dict[int, str] = {}
+def judge(command: list[str], kernels: list[Kernel], against: str) -> Counter[str]:
+    outcomes: dict[tuple[str, int], str] = {}
     with tempfile.TemporaryDirectory() as scratch:
-        for row in rows_of(command, kernel, keys, Path(scratch, "judged")):
+        for number, row in enumerate(rows_of(command, kernels, against, Path(scratch, "judged"))):
+            kernel = next(kernel for kernel in kernels if kernel.name == row["study"])
             change, outcome = row["parameters"]["CHANGE"], outcome_of(row)
-            if outcome == "missed" and is_within_rounding(command, kernel, change, Path(scratch, str(change))):
+            if outcome == "missed" and is_within_rounding(command, kernel, change, Path(scratch, str(number))):
                 outcome = "within rounding"
             if outcome not in ("caught", "accepted"):
                 name = kernel.changes.get(change, "original")
                 print(f"{kernel.name}, {name}: {outcome}. {row['message'] or row['doubt'] or ''}", file=sys.stderr)
-            if outcomes.get(change) != "condemned" and (change != ORIGINAL or outcome == "condemned"):
-                outcomes[change] = outcome
+            if outcomes.get((kernel.name, change)) != "condemned" and (change != ORIGINAL or outcome == "condemned"):
+                outcomes[kernel.name, change] = outcome
     return Counter(outcomes.values())
 
 
@@ -141,13 +148,14 @@ def main() -> int:
     kernels = random.Random(options.seed).sample(kernels, options.sample) if options.sample else kernels
     command = [options.warpsweep, "run", "--seed", str(options.seed)]
     command += [] if options.device == "default" else ["--device", options.device]
-    totals = {against: sum((judge(command, each, against) for each in kernels), Counter[str]()) for against in options.against}
+    totals = {against: judge(command, kernels, against) for against in options.against}
     print_table(
         ["against", "kernels", *OUTCOMES],
         ([against, str(len(kernels)), *(str(counts[name]) for name in OUTCOMES)] for against, counts in totals.items()),
     )
     return any(
-        counts["condemned"] or 99 * counts["missed"] > counts["caught"] + counts["flagged"] for counts in totals.values()
+        counts["condemned"] or 99 * counts["missed"] > counts["caught"] + counts["flagged"]
+        for counts in totals.values()
     )
 
 

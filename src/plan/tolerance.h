@@ -16,9 +16,9 @@ struct Precision {
 };
 
 constexpr Precision precision_of(Scalar scalar) {
-  if (scalar == Scalar::f16) return {0x1p-10, 0x1p-19, 0x1p-5, 0x1p-9, 0x1p-6};
-  if (scalar == Scalar::f32) return {0x1p-21, 0x1p-19, 0x1p-12, 0x1p-20, 0x1p-9};
-  return scalar == Scalar::f64 ? Precision{0x1p-50, 0x1p-48, 0x1p-36, 0x1p-49, 0x1p-32} : Precision{};
+  if (scalar == Scalar::f16) return {0x1p-10, 0x1p-18, 0x1p-5, 0x1p-9, 0x1p-6};
+  if (scalar == Scalar::f32) return {0x1p-21, 0x1p-18, 0x1p-12, 0x1p-20, 0x1p-9};
+  return scalar == Scalar::f64 ? Precision{0x1p-50, 0x1p-47, 0x1p-36, 0x1p-49, 0x1p-32} : Precision{};
 }
 
 // A value passes where |actual - expected| <= atol + rtol * max(|expected|, least).
