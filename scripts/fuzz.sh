@@ -24,8 +24,8 @@ sources_of() {
       ;;
     npy) echo src/plan/{npy,element_type}.cpp ;;
     journal)
-      echo src/results/{journal,json_fields,majority,reason,results,row,shards,verdicts}.cpp \
-        src/analysis/{statistics,ties}.cpp src/base/{shape,units}.cpp
+      echo src/results/{journal,json_fields,majority,reason,results,row,saved_json,shards,verdicts}.cpp \
+        src/analysis/{statistics,ties}.cpp src/base/{passing_fault,shape,units}.cpp
       ;;
     cubin)
       echo src/backends/cuda/{cubin_toolchain,ptx_program}.cpp src/backends/seam/build_log.cpp src/base/shape.cpp \
@@ -45,7 +45,7 @@ fuzz() {
     if command -v nvcc >/dev/null; then nvcc -cubin examples/gray.cu -o "$folder/corpus/gray"; fi
   fi
   # shellcheck disable=SC2086 # The paths hold no spaces.
-  printf '#include "%s"\n' $sources src/base/{text,value}.cpp "tests/fuzz/$name.cpp" >"$folder/unity.cpp"
+  printf '#include "%s"\n' $sources src/base/{interrupt,text,value}.cpp "tests/fuzz/$name.cpp" >"$folder/unity.cpp"
   "${CXX:-clang++-19}" -std=c++20 -w "-O$((seconds < 60 ? 0 : 1))" -gline-tables-only -D_GLIBCXX_ASSERTIONS -I. -Isrc \
     -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all "$folder/unity.cpp" -lfmt -o "$folder/fuzzer"
   if "$folder/fuzzer" -max_total_time="$seconds" -timeout=120 -artifact_prefix="$folder/" \

@@ -46,6 +46,7 @@ need_build_packages() {
   need libcli11-dev has_header CLI/CLI.hpp
   need libfmt-dev has_header fmt/format.h
   need nlohmann-json3-dev has_header nlohmann/json.hpp
+  need zlib1g-dev has_header zlib.h
   need opencl-clhpp-headers has_header CL/opencl.hpp
   need ocl-icd-opencl-dev has_opencl_loader
   need pocl-opencl-icd has_opencl_driver

@@ -13,7 +13,7 @@ warpsweep_to_the_end() { "$WARPSWEEP" "$@" || (($? == 1)); }
 
 run_shard() {
   local count=$1 folder=$2 index=$SLURM_ARRAY_TASK_ID
-  warpsweep_to_the_end run "${@:3}" --shard "$index/$count" --resume --out "$folder/shard-$index"
+  warpsweep_to_the_end run --shard "$index/$count" --resume --out "$folder/shard-$index" "${@:3}"
 }
 
 merge_and_race() {
@@ -24,20 +24,27 @@ merge_and_race() {
   # A requeued job may land on another card, so each attempt races in a folder of its own.
   race=$folder/race-$SLURM_JOB_ID-${SLURM_RESTART_COUNT:-0}
   warpsweep_to_the_end merge "${shards[@]}" --out "$race" >/dev/null
-  warpsweep_to_the_end run "${@:2}" --resume --out "$race"
+  warpsweep_to_the_end run --resume --out "$race" "${@:2}"
   mv --no-target-directory "$race" "$folder/merged"
 }
 
 submit() {
   [[ $# -ge 3 && $1 =~ ^[1-9][0-9]*$ ]] || usage
-  local count=$1 folder=$2 options=() array last
+  local count=$1 folder=$2 options=() arguments=() word array last
   shift 2
+  if [[ $folder == -* ]]; then folder=./$folder; fi
   while [[ $1 != -- ]]; do
     options+=("$1")
     shift
     (($# > 0)) || usage
   done
   shift
+  # A file's name must not pass for an option.
+  for word; do
+    if [[ $word == -* && -f $word ]]; then word=./$word; fi
+    arguments+=("$word")
+  done
+  set -- "${arguments[@]}"
   if [[ -e $folder/merged ]]; then
     echo "$folder/merged exists already; name another folder" >&2
     exit 2
@@ -48,7 +55,7 @@ submit() {
   fi
   export WARPSWEEP
   # A mistake shows now, not after hours in the queue. Status 3 only says that the login node has no device.
-  "$WARPSWEEP" run "$@" --dry-run >&2 || (($? == 3)) || exit 2
+  "$WARPSWEEP" run --dry-run "$@" >&2 || (($? == 3)) || exit 2
   mkdir -p "$folder"
 
   local common=(--parsable --requeue --open-mode=append --job-name=warpsweep) logs=${folder//%/%%}

@@ -240,3 +240,17 @@ def test_too_much_generated_data_is_deleted_once_no_run_uses_it(warpsweep):
         fcntl.flock(other_run, fcntl.LOCK_SH)
         assert survives(2**32 + 1)
     assert not survives(2**32 + 1)
+
+
+@pytest.mark.parametrize(
+    ("work_group", "shapes"),
+    [
+        ("8 * TILE", ["32", "64"]),
+        (["TILE", "16x1"], ["4", "16", "8", "16"]),
+        ("[TILE, 3 * TILE]", ["4", "12", "8", "24"]),
+    ],
+)
+def test_a_work_group_may_be_an_expression(warpsweep, cpu, work_group, shapes):
+    config = warpsweep.study("if (i < n) out[i] = in[i];", parameters={"TILE": [4, 8]}, work_group=work_group)
+    sweep = warpsweep.sweep(config, device=cpu)
+    assert [(row["status"], row["work_group"]) for row in sweep.rows] == [("ok", shape) for shape in shapes]

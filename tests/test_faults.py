@@ -146,16 +146,6 @@ def start_hanging_run(warpsweep, device):
     return run
 
 
-def test_a_worker_killed_from_outside_costs_at_most_one_row(warpsweep, cpu):
-    run = start_hanging_run(warpsweep, cpu)
-    # Only the device's worker is a child of the main thread.
-    os.kill(int(Path(f"/proc/{run.pid}/task/{run.pid}/children").read_text()), signal.SIGKILL)
-    run.communicate()
-    rows = warpsweep.json("report", "out")["rows"]
-    assert "killed from outside" in rows[2]["message"]
-    assert (rows[0]["status"], rows[3]["status"], run.returncode) == ("ok", "ok", 1)
-
-
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
 @pytest.mark.alone
 def test_nothing_is_left_behind(warpsweep, device, ending):
@@ -211,3 +201,23 @@ def test_check_names_a_divergent_barrier(warpsweep):
     sweep = warpsweep.sweep(warpsweep.study(f"if (i % 2 == 0) ws_barrier();\n{COPY}"), "--check", device="opencl")
     assert "divergence" in sweep.rows[0]["message"]
     assert "kernel.cl:5: if (i % 2 == 0) ws_barrier();" in sweep.rows[0]["message"]
+
+
+@pytest.mark.skipif(not shutil.which("oclgrind"), reason="no oclgrind")
+@pytest.mark.parametrize("search", ["random", "guided"])
+def test_check_keeps_to_the_budget_of_the_run(warpsweep, cpu, search):
+    config = warpsweep.study(COPY, parameters={"unused": "range(1000)"})
+    flags = ("--budget", 3, "--search", search)
+    checked, timed = (warpsweep.sweep(config, *flags, *more, device=cpu) for more in (["--check"], []))
+    assert (len(checked.rows), checked.by("unused").keys()) == (3, timed.by("unused").keys())
+    assert len(warpsweep.sweep(config, "--check", "--time-budget", 0, device=cpu).rows) == 32
+
+
+@pytest.mark.skipif(not shutil.which("oclgrind"), reason="no oclgrind")
+def test_check_takes_the_devices_of_the_run_and_its_simulator_needs_no_driver(warpsweep, cpu):
+    config = warpsweep.study(COPY)
+    for missing in ("opencl:99", f"{cpu},cuda:99"):
+        assert warpsweep("run", config, "--check", "--device", missing).returncode == 3, missing
+    (warpsweep.folder / "vendors").mkdir()
+    warpsweep.environment["OCL_ICD_VENDORS"] = str(warpsweep.folder / "vendors")
+    warpsweep.sweep(config, "--check", device="opencl").assert_all_ok()

@@ -145,3 +145,10 @@ def test_the_model_equals_the_groups_counted_on_the_card(warpsweep, cuda):
         "registers",
         "shared",
     }
+
+
+@pytest.mark.parametrize(("rows", "can_launch"), [(65535, True), (65536, False)])
+def test_a_grid_too_tall_for_the_card_has_no_groups(warpsweep, nvrtc, rows, can_launch):
+    config = warpsweep.study("if (i < n) out[i] = in[i];", global_size=[32, rows])
+    (row,) = warpsweep.json("occupancy", config, "--arch", "sm_90")["rows"]
+    assert (row["groups_per_unit"] > 0, "65535 along y" in (row["message"] or "")) == (can_launch, not can_launch)

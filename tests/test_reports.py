@@ -1,6 +1,7 @@
 """`report`, on saved results."""
 
 import csv
+import gzip
 import io
 import json
 import subprocess
@@ -97,3 +98,62 @@ def test_users_text_stays_text(warpsweep, cpu):
     flags = warpsweep("report", sweep.folder, "--format", "flags", "--set", "tag=@a b; $(touch owned)").stdout
     assert "'-Dtag=@a b; $(touch owned)'" in flags
     assert not list(warpsweep.folder.rglob("owned"))
+
+
+@pytest.mark.parametrize(("folder", "name"), [("complete", "results.json"), ("interrupted", "journal.jsonl")])
+def test_gzipped_results_read_as_the_plain_ones(warpsweep, folder, name):
+    packed = gzip.compress((VERSION_1 / folder / name).read_bytes())
+    path = warpsweep.write(f"packed/{name}.gz", packed)
+    expected = warpsweep.json("report", VERSION_1 / folder)
+    assert warpsweep.json("report", path) == warpsweep.json("report", path.parent) == expected
+    path.write_bytes(packed[: len(packed) // 2])
+    done = warpsweep("report", path)
+    assert (done.returncode, "gzip file is damaged or cut short" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "utf-32"])
+def test_results_in_a_wide_encoding_are_named(warpsweep, encoding):
+    done = warpsweep("report", warpsweep.write("r.json", (REFERENCE / "results.json").read_text().encode(encoding)))
+    assert (done.returncode, "UTF-16" in done.stderr) == (2, True)
+
+
+def test_results_that_another_tool_saved_again_read_the_same(warpsweep):
+    results = warpsweep.json("report", REFERENCE)
+    text = json.dumps(dict(reversed(results.items())), indent=2).replace("\n", "\r\n")
+    assert warpsweep.json("report", warpsweep.write("r.json", text.encode("utf-8-sig"))) == results
+
+
+def test_blank_lines_in_a_journal_are_passed_over(warpsweep):
+    warpsweep.write("r/journal.jsonl", (VERSION_1 / "interrupted/journal.jsonl").read_text().replace("\n", "\r\n \r\n"))
+    assert warpsweep.json("report", "r") == warpsweep.json("report", VERSION_1 / "interrupted")
+
+
+def test_a_csv_without_rows_keeps_its_columns(warpsweep, cpu):
+    config = warpsweep.study(
+        "if (i < n) out[i] = in[i] + v;",
+        parameters={"v": [1]},
+        metrics={"each": {"value": "median_us / n", "unit": "us"}},
+    )
+    sweep = warpsweep.sweep(config, device=cpu)
+    header = (sweep.folder / "results.csv").read_text().splitlines()[0]
+    assert {"problem.n", "parameters.v", "metrics.each"} < set(header.split(","))
+    assert warpsweep("report", sweep.folder, "--format", "csv", "--status", "fault").stdout.splitlines() == [header]
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("- item", "\\- item"),
+        ("+ item", "\\+ item"),
+        ("---", "\\---"),
+        ("12. item", "12\\. item"),
+        ("1) item", "1\\) item"),
+        ("    code", "code"),
+        ("one\n- two", "one - two"),
+        ("1.5 times", "1.5 times"),
+    ],
+)
+def test_a_description_starts_no_markdown_list(warpsweep, text, line):
+    results = json.loads((REFERENCE / "results.json").read_text())
+    results["studies"][0]["description"] = text
+    assert line in warpsweep("report", warpsweep.write("r.json", results), "--format", "markdown").stdout.splitlines()

@@ -1,6 +1,8 @@
 """Nothing measured is lost, and old timings are never reused for something else."""
 
+import gzip
 import json
+import os
 import resource
 import signal
 
@@ -160,3 +162,22 @@ def test_unfinished_rows_and_old_contenders_are_measured_again_whatever_the_budg
     resumed = sweep()
     assert [row["status"] for row in resumed.rows] == ["ok", "ok", "wrong_result"]
     assert resumed.rows[0]["median_us"] < 1e6
+
+
+def test_names_in_latin_1_are_no_change(warpsweep, cpu):
+    warpsweep.folder /= os.fsdecode(b"m\xe9sures")
+    config = warpsweep.study("if (i < n) out[i] = in[i];").rename(warpsweep.folder / os.fsdecode(b"\xe9tude.json"))
+    first, second = (warpsweep(*command(config, cpu), "--resume", errors="replace") for _ in range(2))
+    assert (first.returncode, second.returncode) == (0, 0)
+    assert json.loads(second.stdout)["rows"] == json.loads(first.stdout)["rows"]
+
+
+def test_gzipped_results_are_guarded_and_resumed(warpsweep, cpu):
+    config = warpsweep.study("if (i < n) out[i] = in[i];")
+    first = warpsweep.sweep(config, device=cpu, out="out")
+    plain = first.folder / "results.json"
+    warpsweep.write("out/results.json.gz", gzip.compress(plain.read_bytes()))
+    plain.unlink()
+    (first.folder / "results.csv").unlink()
+    assert "already holds results" in warpsweep(*command(config, cpu)).stderr
+    assert warpsweep.sweep(config, "--resume", device=cpu, out="out").rows == first.rows

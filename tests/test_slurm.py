@@ -1,4 +1,4 @@
-"""scripts/slurm-sweep.sh on a real Slurm of one node. Needs root, and Debian's slurmctld, slurmd and munge."""
+"""scripts/slurm-sweep.sh with a stand-in for sbatch, and on a real Slurm (needs root, slurmctld, slurmd and munge)."""
 
 import json
 import os
@@ -12,8 +12,6 @@ from pathlib import Path
 
 import pytest
 from conftest import PROGRAM, ROOT
-
-pytestmark = pytest.mark.slow
 
 SETTINGS = """
 ClusterName=test
@@ -89,6 +87,7 @@ def cluster(warpsweep):
         yield command
 
 
+@pytest.mark.slow
 def test_a_requeued_task_resumes_and_the_shards_are_merged_and_raced(warpsweep, cluster, cpu):
     body = "float x = in[i % n]; for (int j = 0; j < 3000; ++j) x = x * 0.5f + 1; if (i < n) out[i] = x;"
     warpsweep.study(body, problem={"n": [1000, 1001, 1002, 1003]}, work_group=[8, 16, 32, 64])
@@ -112,3 +111,21 @@ def test_a_requeued_task_resumes_and_the_shards_are_merged_and_raced(warpsweep, 
     assert [(each["complete"], merged["rows"][each["best"]]["shard"]) for each in merged["verdicts"]] == [
         (True, None)
     ] * 4
+
+
+# Runs the job at once, as the only task of its array.
+SBATCH = """#!/bin/bash
+while [[ $1 == --* ]]; do shift; done
+SLURM_ARRAY_TASK_ID=0 SLURM_JOB_ID=7 "$@" >&2 && echo 7
+"""
+
+
+@pytest.mark.parametrize("config", [["-x.json"], ["--x.json"], ["--", "-x.json"]])
+def test_names_that_begin_with_a_dash_reach_the_jobs(warpsweep, cpu, config):
+    warpsweep.study("if (i < n) out[i] = in[i];").rename(warpsweep.folder / config[-1])
+    sbatch = warpsweep.write("bin/sbatch", SBATCH)
+    sbatch.chmod(0o755)
+    environment = warpsweep.environment | {"PATH": f"{sbatch.parent}:{os.environ['PATH']}", "WARPSWEEP": str(PROGRAM)}
+    command = [ROOT / "scripts/slurm-sweep.sh", "1", "-out", "--", "--device", cpu, "--no-explain", *config]
+    subprocess.run(command, cwd=warpsweep.folder, env=environment, check=True)
+    assert [row["status"] for row in warpsweep.json("report", "./-out/merged")["rows"]] == ["ok"]

@@ -131,3 +131,49 @@ def test_settings_that_are_not_honoured_are_named(warpsweep, t1):
         "KernelSpecification.Misc",
         "Search",
     ]
+
+
+def t1_with_kernel(warpsweep, parameter, source):
+    """One parameter, and a kernel `k` that is to copy `in`, which holds 0 to 63, to `out`."""
+    warpsweep.write("k.cl", source)
+    vector = {"Type": "float", "MemoryType": "Vector", "Size": 64}
+    ramp = {"FillType": "Generator", "DataSource": "i"}
+    kernel = {
+        "Language": "OpenCL",
+        "KernelName": "k",
+        "KernelFile": "k.cl",
+        "GlobalSize": {"X": "64"},
+        "LocalSize": {"X": "32"},
+        "Arguments": [
+            {"Name": "out", "AccessType": "WriteOnly", "FillType": "Constant", "FillValue": 0, **vector},
+            {"Name": "in", "AccessType": "ReadOnly", **ramp, **vector},
+        ],
+        "ReferenceArguments": [{"Name": "expected", "TargetName": "out", **ramp}],
+    }
+    document = {"ConfigurationSpace": {"TuningParameters": [parameter]}, "KernelSpecification": kernel}
+    return warpsweep.write("k.json", document)
+
+
+def test_a_whole_value_of_a_float_parameter_is_a_float(warpsweep, cpu):
+    source = """kernel void k(global float* out, global const float* in) {
+      out[get_global_id(0)] = in[get_global_id(0)] * P * (1 / P);
+    }"""
+    config = t1_with_kernel(warpsweep, {"Name": "P", "Type": "float", "Values": "[0.5, 2]"}, source)
+    sweep = warpsweep.sweep(config, device=cpu)
+    sweep.assert_all_ok()
+    assert list(sweep.by("P")) == [0.5, 2]
+    warpsweep.sweep(config, "--set", "P=4", device=cpu).assert_all_ok()
+    empty = warpsweep("report", sweep.folder, "--format", "csv", "--status", "fault").stdout
+    assert empty.splitlines() == (sweep.folder / "results.csv").read_text().splitlines()[:1]
+
+
+def test_a_parameter_may_move_an_argument_to_constant_memory(warpsweep, cpu):
+    source = """#if P
+    kernel void k(global float* out, constant float* in)
+    #else
+    kernel void k(global float* out, global const float* in)
+    #endif
+    { out[get_global_id(0)] = in[get_global_id(0)]; }"""
+    config = t1_with_kernel(warpsweep, {"Name": "P", "Type": "int", "Values": "[0, 1]"}, source)
+    sweep = warpsweep.sweep(config, device=cpu)
+    assert [(row["status"], row["verified"]) for row in sweep.rows] == [("ok", "reference")] * 2

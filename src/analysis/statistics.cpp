@@ -4,12 +4,28 @@
 #include <bit>
 #include <boost/math/distributions/binomial.hpp>
 #include <cmath>
+#include <map>
 
 namespace warpsweep {
 namespace {
 
 double middle_of_sorted(const std::vector<double>& sorted) {
   return (sorted[(sorted.size() - 1) / 2] + sorted[sorted.size() / 2]) / 2;
+}
+
+// How many samples at either end lie outside the interval, counting its bound.
+std::size_t safe_ranks_of(std::size_t count, double confidence) {
+  thread_local std::map<std::pair<std::size_t, double>, std::size_t> known;  // The distribution is slow to evaluate.
+  const auto [entry, is_new] = known.try_emplace({count, confidence});
+  std::size_t& safe_ranks = entry->second;
+  if (!is_new) return safe_ranks;
+  // The true median lies below sample k (from 0) only if at most k samples fell below it.
+  const boost::math::binomial below(static_cast<double>(count), 0.5);
+  for (std::size_t step = std::bit_floor(count); step > 0; step /= 2) {
+    const std::size_t rank = safe_ranks + step - 1;
+    if (rank < count && cdf(below, rank) <= (1 - confidence) / 2) safe_ranks += step;
+  }
+  return safe_ranks;
 }
 
 }  // namespace
@@ -21,13 +37,7 @@ double median(std::vector<double> samples) {
 
 Estimate estimate(std::vector<double> samples, double confidence) {
   std::ranges::sort(samples);
-  // The true median lies below sample k (from 0) only if at most k samples fell below it.
-  const boost::math::binomial below(static_cast<double>(samples.size()), 0.5);
-  std::size_t safe_ranks = 0;
-  for (std::size_t step = std::bit_floor(samples.size()); step > 0; step /= 2) {
-    const std::size_t rank = safe_ranks + step - 1;
-    if (rank < samples.size() && cdf(below, rank) <= (1 - confidence) / 2) safe_ranks += step;
-  }
+  const std::size_t safe_ranks = safe_ranks_of(samples.size(), confidence);
   if (safe_ranks == 0) return {middle_of_sorted(samples)};
   return {middle_of_sorted(samples), Interval{samples[safe_ranks - 1], samples[samples.size() - safe_ranks]}};
 }

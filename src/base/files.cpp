@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include <sys/stat.h>
@@ -10,6 +11,7 @@
 #include <cstdlib>
 
 #include "base/error.h"
+#include "base/interrupt.h"
 #include "base/units.h"
 
 namespace warpsweep {
@@ -47,11 +49,17 @@ std::string system_error_text() { return std::generic_category().message(errno);
 
 std::string read_file(const std::filesystem::path& path, std::uint64_t limit_bytes) {
   const auto unreadable = [&] { return InputError(fmt::format("{}: {}", path.string(), system_error_text())); };
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  // Nothing blocks for long, so that Ctrl-C also ends the wait for a pipe.
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   if (file.number() < 0) throw unreadable();
   std::string bytes;
   std::array<char, 65536> chunk{};
-  while (const ssize_t count = read(file.number(), chunk.data(), chunk.size())) {
+  while (true) {
+    throw_if_interrupted();
+    pollfd watched{file.number(), POLLIN, 0};
+    if (poll(&watched, 1, 100) <= 0) continue;
+    const ssize_t count = read(file.number(), chunk.data(), chunk.size());
+    if (count == 0) return bytes;
     if (count < 0) throw unreadable();
     bytes.append(chunk.data(), count);
     if (bytes.size() > limit_bytes) {
@@ -59,7 +67,6 @@ std::string read_file(const std::filesystem::path& path, std::uint64_t limit_byt
                                    format_bytes(static_cast<double>(limit_bytes))));
     }
   }
-  return bytes;
 }
 
 void write_atomically(const std::filesystem::path& path, std::string_view bytes) {

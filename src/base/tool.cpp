@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/interrupt.h"
+#include "base/passing_fault.h"
 #include "base/text.h"
 
 namespace warpsweep {
@@ -42,6 +43,8 @@ ToolResult run_tool(const std::vector<std::string>& command) {
   while (waitpid(pid, &status, 0) < 0 && errno == EINTR) {
   }
   throw_if_interrupted();
+  if (was_killed_from_outside(status))
+    throw std::runtime_error(fmt::format("{} was {}", command.front(), killed_from_outside));
   return {status == 0, output.read()};
 }
 

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <unistd.h>
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <csignal>
@@ -11,12 +10,12 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/interrupt.h"
-#include "base/scratch_folder.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "cli/commands.h"
 #include "cli/help.h"
 #include "cli/terminal.h"
+#include "process/spare_cache.h"
 #include "results/json_fields.h"
 
 namespace warpsweep {
@@ -40,16 +39,13 @@ std::string explain_stray_word(const CLI::App& app, const CLI::ParseError& error
   return unknown_name("command", stray.front(), valid);
 }
 
-// Through the environment, since drivers keep their own caches there, and some cannot start without one.
-void replace_unwritable_cache(std::optional<ScratchFolder>& replacement) {
-  const std::filesystem::path folder = cache_folder();
-  std::error_code failure;
-  create_directories(folder, failure);
-  if (!failure && access(folder.c_str(), W_OK | X_OK) == 0) return;
+void replace_unwritable_cache() {
+  const auto cause = why_unwritable(cache_folder(), 1);  // One that is nearly full still serves what it holds.
+  if (!cause) return;
   print_message(
       fmt::format("the cache, {}, cannot be written ({}), so nothing is kept for later runs; set XDG_CACHE_HOME",
-                  folder.string(), failure ? failure.message() : system_error_text()));
-  setenv("XDG_CACHE_HOME", replacement.emplace().path().c_str(), 1);
+                  cache_folder().string(), *cause));
+  if (const auto spare = make_spare_cache()) setenv("XDG_CACHE_HOME", spare->c_str(), 1);
 }
 
 void parse_and_run(Invocation& invocation) {
@@ -65,11 +61,10 @@ void parse_and_run(Invocation& invocation) {
                          add_occupancy_command, add_asm_command, add_probe_command, add_report_command,
                          add_plot_command, add_compare_command, add_merge_command})
     add(app, invocation);
-  std::optional<ScratchFolder> passing_cache;
   app.parse_complete_callback([&] {
     const auto is_asked = [&](const char* command) { return app.got_subcommand(command); };
     if (std::ranges::any_of(std::array{"devices", "run", "occupancy", "asm", "probe"}, is_asked))
-      replace_unwritable_cache(passing_cache);
+      replace_unwritable_cache();
   });
   try {
     std::vector<std::string> reversed(invocation.arguments.rbegin(), invocation.arguments.rend());

@@ -9,6 +9,7 @@
 #include "base/files.h"
 #include "base/version.h"
 #include "results/formats.h"
+#include "results/result_folder.h"
 #include "study/catalogue.h"
 #include "sweep/contest.h"
 
@@ -17,7 +18,7 @@ namespace {
 
 std::optional<std::vector<Row>> read_kept_rows(const std::filesystem::path& path) {
   try {
-    return parse_results_json(read_file(path, 1U << 24U)).rows;
+    return load_results(path).rows;
   } catch (const InputError&) {
     return std::nullopt;
   }

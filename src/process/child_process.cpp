@@ -17,12 +17,27 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/interrupt.h"
+#include "base/passing_fault.h"
 #include "base/text.h"
 #include "process/framing.h"
 
 namespace warpsweep {
+namespace {
 
-ChildProcess::ChildProcess(const std::vector<std::string>& command) {
+std::vector<std::string> environment_with(const std::optional<std::filesystem::path>& cache_home) {
+  const std::string prefix = "XDG_CACHE_HOME=";
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry; ++entry) {
+    if (!cache_home || !std::string_view(*entry).starts_with(prefix)) entries.emplace_back(*entry);
+  }
+  if (cache_home) entries.push_back(prefix + cache_home->string());
+  return entries;
+}
+
+}  // namespace
+
+ChildProcess::ChildProcess(const std::vector<std::string>& command,
+                           const std::optional<std::filesystem::path>& cache_home) {
   const auto failure = [&] {
     return NoDeviceError(fmt::format("cannot start {}: {}", command.front(), system_error_text()));
   };
@@ -49,7 +64,8 @@ ChildProcess::ChildProcess(const std::vector<std::string>& command) {
 
   // Its signature predates const; it changes nothing.
   const int result = posix_spawnp(&pid_, command.front().c_str(), &actions, &attributes,
-                                  const_cast<char* const*>(c_strings(command).data()), environ);
+                                  const_cast<char* const*>(c_strings(command).data()),
+                                  const_cast<char* const*>(c_strings(environment_with(cache_home)).data()));
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   errno = result;
@@ -134,8 +150,7 @@ std::string ChildProcess::take_output() {
 
 std::string describe_end(int wait_status) {
   if (!WIFSIGNALED(wait_status)) return fmt::format("exit status {}", WEXITSTATUS(wait_status));
-  return WTERMSIG(wait_status) == SIGKILL ? "killed from outside, or out of memory"
-                                          : sigdescr_np(WTERMSIG(wait_status));
+  return was_killed_from_outside(wait_status) ? std::string(killed_from_outside) : sigdescr_np(WTERMSIG(wait_status));
 }
 
 }  // namespace warpsweep

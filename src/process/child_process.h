@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -15,8 +16,9 @@ class ChildProcess {
  public:
   enum class Outcome { message, timed_out, ended };
 
-  // Nothing goes through a shell. Throws NoDeviceError.
-  explicit ChildProcess(const std::vector<std::string>& command);
+  // Nothing goes through a shell. A `cache_home` becomes its XDG_CACHE_HOME. Throws NoDeviceError.
+  explicit ChildProcess(const std::vector<std::string>& command,
+                        const std::optional<std::filesystem::path>& cache_home = std::nullopt);
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
   ~ChildProcess();

@@ -79,6 +79,16 @@ std::shared_future<CompilePool::Compiled> CompilePool::request(const Program& pr
   return results_.at(program.key);
 }
 
+CompilePool::Compiled CompilePool::get(const Program& program) {
+  try {
+    return request(program, true).get();
+  } catch (const PassingFault&) {
+    const std::scoped_lock lock(mutex_);
+    results_.erase(program.key);  // Other variants may share this compile.
+    throw;
+  }
+}
+
 void CompilePool::wait_until_idle() {
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] { return unfinished_ == 0; });
@@ -102,19 +112,14 @@ void CompilePool::work(const std::stop_token& stop) {
   lock.unlock();
 }
 
-// Many variants may share this compile, so a worker that was killed from outside gets a successor.
-CompilePool::Compiled CompilePool::compile_in(const std::function<Worker&()>& live_worker, const Program& program,
-                                              const std::stop_token& stop) {
-  for (bool is_retry = false;; is_retry = true) {
-    Worker& ready = live_worker();
-    ready.take_output();
-    ready.send(protocol::Compile{program, target_, scratch_prefix_});
-    try {
-      return std::make_shared<CompiledProgram>(std::get<CompiledProgram>(ready.receive(stop)));
-    } catch (const RowFailure&) {
-      has_failed_ = true;
-      if (is_retry || !ready.was_killed_from_outside()) throw;
-    }
+CompilePool::Compiled CompilePool::compile_in(Worker& worker, const Program& program, const std::stop_token& stop) {
+  worker.take_output();
+  worker.send(protocol::Compile{program, target_, scratch_prefix_});
+  try {
+    return std::make_shared<CompiledProgram>(std::get<CompiledProgram>(worker.receive(stop)));
+  } catch (const RowFailure&) {
+    has_failed_ = true;
+    throw;
   }
 }
 
@@ -124,7 +129,7 @@ void CompilePool::compile(Task& task, const std::function<Worker&()>& live_worke
     if (auto cached = cache_ ? cache_->find(task.program) : std::nullopt) {
       return task.result.set_value(std::make_shared<CompiledProgram>(std::move(*cached)));
     }
-    compiled = compile_in(live_worker, task.program, stop);
+    compiled = retrying([&] { return compile_in(live_worker(), task.program, stop); });
   } catch (...) {
     has_failed_ = true;
     return task.result.set_exception(std::current_exception());

@@ -30,7 +30,7 @@ class CompilePool : public Compiler {
   void prefetch(const Program& program) override {
     if (!host_) request(program, false);
   }
-  Compiled get(const Program& program) override { return request(program, true).get(); }
+  Compiled get(const Program& program) override;
   void wait_until_idle() override;
 
   // Where a compiler would open a device that only one process may have, `host` compiles in place of the pool's own
@@ -46,7 +46,7 @@ class CompilePool : public Compiler {
 
   std::shared_future<Compiled> request(const Program& program, bool is_urgent);
   void work(const std::stop_token& stop);
-  Compiled compile_in(const std::function<Worker&()>& live_worker, const Program& program, const std::stop_token& stop);
+  Compiled compile_in(Worker& worker, const Program& program, const std::stop_token& stop);
   void compile(Task& task, const std::function<Worker&()>& live_worker, const std::stop_token& stop);
 
   DeviceInfo target_;

@@ -11,16 +11,18 @@
 namespace warpsweep {
 
 void DeviceFinder::start(const std::string& backend) {
-  if (lists_.contains(backend) || workers_.contains(backend)) return;
+  if (lists_.contains(backend) || (workers_[backend] && workers_[backend]->is_alive())) return;
   workers_[backend] = std::make_unique<Worker>(deadlines_, wrapper_);
   workers_[backend]->send(protocol::ListDevices{backend});
 }
 
 const std::vector<DeviceInfo>& DeviceFinder::devices_of(const std::string& backend) {
-  start(backend);
   if (!lists_.contains(backend)) {
     try {
-      lists_.emplace(backend, std::get<DeviceList>(workers_[backend]->receive()));
+      lists_.emplace(backend, retrying([&] {
+                       start(backend);
+                       return std::get<DeviceList>(workers_[backend]->receive());
+                     }));
     } catch (const RowFailure& failure) {
       lists_[backend].notes.push_back(fmt::format("{}: {}", backend, failure.what()));
     }

@@ -36,28 +36,27 @@ void RemoteBench::open() {
   outputs_.clear();
 }
 
-void RemoteBench::reach(State wanted) {
+void RemoteBench::advance_to(State wanted) {
   if (!worker_->is_alive()) open();
-  // One more try, since a worker can be killed from outside at any moment.
-  for (int attempt = 0; state_ < wanted;) {
-    try {
-      if (state_ == State::opening) {
-        worker_->receive();
-        state_ = State::open;
-      } else {
-        const Compiler::Compiled support = compiler_.get(support_);
-        BenchOptions options = options_;
-        for (const CompiledKernel& kernel : support->kernels)
-          options.support_threads = std::min(options.support_threads, kernel.max_threads.value_or(device_.max_threads));
-        worker_->ask(protocol::StartBench{support->binary, options});
-        state_ = State::started;
-      }
-    } catch (const RowFailure& failure) {
-      if (++attempt > 1)
-        throw NoDeviceError(fmt::format("{} ({}) cannot be used: {}", device_.id, device_.name, failure.what()));
-      worker_->end();
-      open();
-    }
+  if (state_ == State::opening) {
+    worker_->receive();
+    state_ = State::open;
+  }
+  if (state_ >= wanted) return;
+  const Compiler::Compiled support = compiler_.get(support_);
+  BenchOptions options = options_;
+  for (const CompiledKernel& kernel : support->kernels)
+    options.support_threads = std::min(options.support_threads, kernel.max_threads.value_or(device_.max_threads));
+  worker_->ask(protocol::StartBench{support->binary, options});
+  state_ = State::started;
+}
+
+void RemoteBench::reach(State wanted) {
+  try {
+    retrying([&] { advance_to(wanted); });
+  } catch (const RowFailure& failure) {
+    worker_->end();
+    throw NoDeviceError(fmt::format("{} ({}) cannot be used: {}", device_.id, device_.name, failure.what()));
   }
 }
 
@@ -73,33 +72,54 @@ void RemoteBench::load(const Job& job) {
   if (plans_.insert(job.id).second) worker_->ask(protocol::AddPlan{job.id, job.plan});
 }
 
-void RemoteBench::keep(const Job& job) {
+void RemoteBench::hold_output(const Job& job) {
   start();
   if (outputs_.contains(job.id)) return;
-  ask_about(job, protocol::Keep{job.id});
+  ask_once(job, protocol::Keep{job.id});
   outputs_.insert(job.id);
 }
 
+void RemoteBench::keep(const Job& job) {
+  retrying([&] { hold_output(job); });
+  kept_.try_emplace(job.id, job);
+}
+
 Agreement RemoteBench::check(const Job& job, const std::vector<PlanId>& against) {
-  auto agreement = ask_about<Agreement>(job, protocol::Check{job.id, against});
-  if (!agreement.match) outputs_.insert(job.id);
+  auto agreement = retrying([&] {
+    for (const PlanId id : against) hold_output(kept_.at(id));
+    return ask_once<Agreement>(job, protocol::Check{job.id, against});
+  });
+  if (!agreement.match) {
+    outputs_.insert(job.id);
+    kept_.try_emplace(job.id, job);
+  }
   return agreement;
+}
+
+void RemoteBench::run_in_one_worker(const std::vector<const Job*>& jobs) {
+  retrying([&] {
+    for (const Job* job : jobs) ask_once(*job, protocol::RunUnchecked{job->id});
+  });
 }
 
 // Requests go out ahead of the answers, so that the device does not wait for the main process between samples.
 std::vector<RemoteBench::SampleResult> RemoteBench::sample(const std::vector<SampleOrder>& orders, Cache cache) {
   std::vector<SampleResult> results;
   std::size_t sent = 0;
+  const auto next_sample = [&] {
+    if (!worker_->is_alive() || sent <= results.size()) {
+      sent = results.size();
+      load(*orders[sent].job);
+    }
+    for (; sent < orders.size() && plans_.contains(orders[sent].job->id); ++sent)
+      worker_->send(protocol::TakeSample{orders[sent].job->id, cache, orders[sent].estimate_us});
+    return std::get<Sample>(worker_->receive());
+  };
   while (results.size() < orders.size()) {
     try {
-      if (sent == results.size()) load(*orders[sent].job);
-      for (; sent < orders.size() && plans_.contains(orders[sent].job->id); ++sent) {
-        worker_->send(protocol::TakeSample{orders[sent].job->id, cache, orders[sent].estimate_us});
-      }
-      results.emplace_back(std::get<Sample>(worker_->receive()));
+      results.emplace_back(retrying(next_sample));
     } catch (const RowFailure& failure) {
       results.emplace_back(failure);
-      if (!worker_->is_alive() || sent < results.size()) sent = results.size();
     }
   }
   return results;
@@ -153,11 +173,13 @@ void RemoteBench::forget_plans_except(const std::vector<const Job*>& jobs) {
 }
 
 void RemoteBench::forget_output(PlanId id) {
+  kept_.erase(id);
   if (outputs_.erase(id) > 0) forget({.outputs = {id}});
 }
 
 void RemoteBench::forget_data() {
   forget_plans_except({});
+  kept_.clear();
   outputs_.clear();
   forget({.all_data = true});
 }

@@ -19,7 +19,9 @@ class RemoteBench : public Bench {
 
   void keep(const Job& job) override;
   Agreement check(const Job& job, const std::vector<PlanId>& against) override;
-  void run_unchecked(const Job& job) override { ask_about(job, protocol::RunUnchecked{job.id}); }
+  void run_unchecked(const Job& job) override { run_in_one_worker({&job}); }
+  // A successor starts again from the first, since what a wrapper found is lost with its worker.
+  void run_in_one_worker(const std::vector<const Job*>& jobs);
   std::vector<SampleResult> sample(const std::vector<SampleOrder>& orders, Cache cache) override;
   std::vector<double> time_steps_us(const Job& job) override {
     return ask_about<std::vector<double>>(job, protocol::TimeSteps{job.id});
@@ -42,14 +44,20 @@ class RemoteBench : public Bench {
   enum class State { opening, open, started };
 
   template <class Answer = protocol::Done>
-  Answer ask_about(const Job& job, const protocol::Request& request) {
+  Answer ask_once(const Job& job, const protocol::Request& request) {
     load(job);
     return worker_->ask<Answer>(request);
   }
+  template <class Answer = protocol::Done>
+  Answer ask_about(const Job& job, const protocol::Request& request) {
+    return retrying([&] { return ask_once<Answer>(job, request); });
+  }
 
   void open();
+  void advance_to(State wanted);
   void reach(State wanted);
   void load(const Job& job);
+  void hold_output(const Job& job);
   void forget(const protocol::Forget& request);
 
   DeviceInfo device_;
@@ -65,6 +73,7 @@ class RemoteBench : public Bench {
   std::set<std::string> modules_;
   std::set<PlanId> plans_;
   std::set<PlanId> outputs_;
+  std::map<PlanId, Job> kept_;  // Whose outputs the caller counts on, and a new worker must make again.
 };
 
 }  // namespace warpsweep

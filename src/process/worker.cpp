@@ -1,13 +1,14 @@
 #include "process/worker.h"
 
 #include <fmt/format.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <utility>
 
 #include "base/error.h"
+#include "base/passing_fault.h"
 #include "base/text.h"
+#include "process/spare_cache.h"
 
 namespace warpsweep {
 namespace {
@@ -38,7 +39,10 @@ double limit_s(Phase phase, const Deadlines& deadlines) {
 }  // namespace
 
 Worker::Worker(Deadlines deadlines, const Wrapper& wrapper)
-    : deadlines_(deadlines), process_(command_line(wrapper)), is_wrapped_(!wrapper.empty()) {
+    : deadlines_(deadlines),
+      spare_cache_(spare_cache()),
+      process_(command_line(wrapper), spare_cache_),
+      is_wrapped_(!wrapper.empty()) {
   if (is_wrapped_) process_.keep_all_output();
 }
 
@@ -64,6 +68,8 @@ protocol::Reply Worker::receive(const std::stop_token& stop) {
     if (outcome != ChildProcess::Outcome::message) fail(outcome, phase);
     protocol::Reply reply = protocol::decode_reply(message);
     if (const auto* failure = std::get_if<protocol::Failure>(&reply)) {
+      if (failure->status == Status::fault || failure->status == Status::compile_error)
+        throw_if_passing(failure->message);
       if (failure->is_machines_fault) throw NoDeviceError(failure->message);
       // A wrapper still has its findings to print.
       if (failure->spoils_worker && is_wrapped_) process_.let_finish(deadlines_.run_s);
@@ -87,11 +93,23 @@ void Worker::fail(ChildProcess::Outcome outcome, Phase phase) {
             ? fmt::format("still compiling after {:g} s; --compile-timeout sets the limit", deadlines_.compile_s)
             : fmt::format("still running after {:g} s; --timeout sets the limit", deadlines_.run_s));
   }
-  was_killed_ = WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
   const bool was_compiling = phase == Phase::compiling;
-  throw RowFailure(was_compiling ? Status::compile_error : Status::fault,
-                   trimmed(fmt::format("the {} crashed: {}\n{}", was_compiling ? "compiler" : "worker",
-                                       describe_end(status), take_output())));
+  const std::string message = trimmed(fmt::format("the {} crashed: {}\n{}", was_compiling ? "compiler" : "worker",
+                                                  describe_end(status), take_output()));
+  throw_if_passing(message);
+  throw RowFailure(was_compiling ? Status::compile_error : Status::fault, message);
+}
+
+// A driver whose cache is full seldom says so: it reports a failed build, or aborts.
+void Worker::throw_if_passing(std::string message) {
+  constexpr std::int64_t room_to_compile_bytes = 4 << 20;
+  if (const auto cause = why_unwritable(spare_cache_.value_or(cache_folder()), room_to_compile_bytes)) {
+    make_spare_cache();
+    message = fmt::format("{} ({}), which may be the cause of this: {}", cache_is_full, *cause, message);
+  }
+  if (!names_passing_fault(message)) return;
+  end();
+  throw PassingFault(message);
 }
 
 }  // namespace warpsweep

@@ -2,6 +2,7 @@
 
 #include "process/child_process.h"
 #include "process/protocol.h"
+#include "process/retry.h"
 
 namespace warpsweep {
 
@@ -21,7 +22,7 @@ class Worker {
   void send(const protocol::Request& request) { process_.send(protocol::encode(request)); }
 
   // The next answer. A failure, a crash or a missed deadline throws RowFailure, and may end the worker.
-  // What no variant is to blame for, such as a missing library, throws NoDeviceError.
+  // What no variant is to blame for throws PassingFault or, if it lasts as a missing library does, NoDeviceError.
   protocol::Reply receive(const std::stop_token& stop = {});
 
   template <class Answer = protocol::Done>
@@ -30,7 +31,6 @@ class Worker {
     return std::get<Answer>(receive());
   }
 
-  bool was_killed_from_outside() const { return was_killed_; }
   bool is_alive() const { return is_alive_; }
   void end();
   void release();        // Ends it, and waits until its device is free.
@@ -39,12 +39,13 @@ class Worker {
 
  private:
   [[noreturn]] void fail(ChildProcess::Outcome outcome, Phase phase);
+  void throw_if_passing(std::string message);
 
   Deadlines deadlines_;
+  std::optional<std::filesystem::path> spare_cache_;
   ChildProcess process_;
   bool is_wrapped_;
   bool is_alive_ = true;
-  bool was_killed_ = false;
 };
 
 }  // namespace warpsweep

@@ -5,6 +5,20 @@
 #include "base/text.h"
 
 namespace warpsweep {
+namespace {
+
+// At the start of a line, blanks would begin code, and "-", "+", "1." or "1)" a list or a rule.
+std::string markdown_paragraph(const std::string& words) {
+  std::string line = trimmed(markdown_escaped(words));
+  const std::size_t mark = line.find_first_not_of("0123456789");
+  if (mark == std::string::npos) return line;
+  const std::string number_end = (line + ' ').substr(mark, 2);
+  if (mark == 0 ? line.front() == '-' || line.front() == '+' : number_end == ". " || number_end == ") ")
+    line.insert(mark, "\\");
+  return line;
+}
+
+}  // namespace
 
 void Page::heading(int level, const std::string& title, const std::string& detail) {
   if (is_markdown_) {
@@ -18,7 +32,7 @@ void Page::heading(int level, const std::string& title, const std::string& detai
 }
 
 void Page::paragraph(const std::string& words) {
-  text_ += is_markdown_ ? markdown_escaped(words) + "\n\n" : wrapped(printable(words), 100) + '\n';
+  text_ += is_markdown_ ? markdown_paragraph(words) + "\n\n" : wrapped(printable(words), 100) + '\n';
 }
 
 void Page::verbatim(const std::string& lines) {
@@ -26,8 +40,8 @@ void Page::verbatim(const std::string& lines) {
   if (is_markdown_) text_ += '\n';
 }
 
-void Page::table(const std::vector<TextColumn>& columns) {
-  text_ += is_markdown_ ? markdown_table(columns) + '\n' : aligned_columns(columns);
+void Page::table(std::vector<TextColumn> columns) {
+  text_ += is_markdown_ ? markdown_table(std::move(columns)) + '\n' : aligned_columns(std::move(columns));
 }
 
 }  // namespace warpsweep

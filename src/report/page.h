@@ -12,7 +12,7 @@ class Page {
   void heading(int level, const std::string& title, const std::string& detail = "");
   void paragraph(const std::string& words);
   void verbatim(const std::string& lines);
-  void table(const std::vector<TextColumn>& columns);
+  void table(std::vector<TextColumn> columns);
 
   const std::string& text() const { return text_; }
 

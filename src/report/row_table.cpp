@@ -80,7 +80,7 @@ std::vector<TextColumn> row_columns(const std::vector<const Row*>& rows, bool ma
             [](const Row& row) { return row.spill_bytes > 0 ? fmt::format("{} B", row.spill_bytes.value_or(0)) : ""; });
   maker.add("occupancy", true, [](const Row& row) { return row.occupancy ? format_percent(*row.occupancy) : ""; });
   maker.add("bound", false, &Row::bound);
-  return maker.columns;
+  return std::move(maker.columns);
 }
 
 }  // namespace warpsweep

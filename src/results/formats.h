@@ -1,5 +1,7 @@
 #pragma once
 
+#include <iosfwd>
+
 #include "results/results.h"
 
 namespace warpsweep {
@@ -8,6 +10,7 @@ std::string results_json(const Results& results);
 std::string results_csv(const Results& results);
 std::string devices_json(const DeviceList& list);
 
-Results parse_results_json(std::string_view text);  // Throws InputError.
+// Room for `rows_expected` is set aside at once. Throws InputError.
+Results parse_results_json(std::istream& text, std::size_t rows_expected);
 
 }  // namespace warpsweep

@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <istream>
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "base/passing_fault.h"
 #include "results/json_fields.h"
+#include "results/saved_json.h"
 #include "results/verdicts.h"
 
 namespace warpsweep {
@@ -19,15 +22,15 @@ std::string finish_line(const std::string& contest) { return dump({{"finished", 
 
 Journal::Journal(Results setup) : setup_(std::move(setup)) {}
 
-Journal Journal::parse(std::string_view text) {
+Journal Journal::parse(std::istream& text, std::size_t rows_expected) {
   std::optional<Journal> journal;
   std::size_t line = 1;
   try {
-    for (std::size_t end = text.find('\n'); end != std::string_view::npos; end = text.find('\n'), ++line) {
-      const auto json = parse_saved_json(text.substr(0, end));
-      text.remove_prefix(end + 1);
+    for (std::string document; std::getline(text, document).good(); ++line) {
+      if (document.find_first_not_of(" \t\r") == std::string::npos) continue;
+      const auto json = parse_saved_json(document);
       if (!journal) {
-        journal.emplace(setup_from(json));
+        journal.emplace(setup_from(json)).rows_.reserve(rows_expected);
       } else if (json.contains("row")) {
         journal->put(row_from(json.at("row")));
       } else {
@@ -46,6 +49,7 @@ Journal Journal::from_results(Results results) {
   std::set<std::string> finished = results.finished_contests();
   results.verdicts.clear();
   Journal journal(std::move(results));
+  journal.rows_.reserve(rows.size());
   for (Row& row : rows) journal.put(std::move(row));
   journal.finished_ = std::move(finished);
   return journal;
@@ -53,13 +57,15 @@ Journal Journal::from_results(Results results) {
 
 void Journal::put(Row row) {
   const std::string contest = contest_key(row.device, row.study, row.problem);
-  if (!rows_.contains(contest)) contest_order_.push_back(contest);
-  auto& rows = rows_[contest];
+  if (!places_.contains(contest)) contest_order_.push_back(contest);
+  auto& places = places_[contest];
   const auto names = &NamedValues::value_type::first;
-  if (!rows.empty() && !std::ranges::equal(row.parameters, rows.begin()->second.parameters, {}, names, names)) {
+  if (!places.empty() &&
+      !std::ranges::equal(row.parameters, rows_[places.begin()->second].parameters, {}, names, names)) {
     throw InputError("the rows of one study have different parameters");
   }
-  rows[row.variant] = std::move(row);
+  const auto [place, is_new] = places.try_emplace(row.variant, rows_.size());
+  (is_new ? rows_.emplace_back() : rows_[place->second]) = std::move(row);
 }
 
 std::string Journal::record(const Row& row) {
@@ -72,18 +78,22 @@ std::string Journal::finish(const std::string& contest) {
   return finish_line(contest);
 }
 
-void Journal::retry_timeouts(NamedValues options) {
+void Journal::reopen(NamedValues options) {
+  const bool has_other_limits = setup_.options != options;
   setup_.options = std::move(options);
-  for (auto& [contest, rows] : rows_) {
-    if (std::erase_if(rows, [](const auto& entry) { return entry.second.status == Status::timeout; }) > 0)
-      finished_.erase(contest);
+  const auto deserves_retry = [&](const auto& place) {
+    const Row& row = rows_[place.second];
+    return row.status == Status::timeout ? has_other_limits : names_passing_fault(row.message);
+  };
+  for (auto& [contest, places] : places_) {
+    if (std::erase_if(places, deserves_retry) > 0) finished_.erase(contest);
   }
 }
 
 std::string Journal::text() const {
   std::string lines = dump(setup_json_of(setup_)) + "\n";
   for (const std::string& contest : contest_order_) {
-    for (const auto& [variant, row] : rows_.at(contest)) lines += row_line(row);
+    for (const auto& [variant, place] : places_.at(contest)) lines += row_line(rows_[place]);
     if (is_finished(contest)) lines += finish_line(contest);
   }
   return lines;
@@ -91,21 +101,22 @@ std::string Journal::text() const {
 
 std::vector<Row> Journal::rows_of(const std::string& contest) const {
   std::vector<Row> rows;
-  if (!rows_.contains(contest)) return rows;
-  for (const auto& [variant, row] : rows_.at(contest)) rows.push_back(row);
+  if (!places_.contains(contest)) return rows;
+  for (const auto& [variant, place] : places_.at(contest)) rows.push_back(rows_[place]);
   return rows;
 }
 
-Results Journal::results() const {
-  Results results = setup_;
-  std::vector<std::string> contests = contest_order_;
-  std::erase_if(contests, [&](const std::string& contest) { return rows_.at(contest).empty(); });
-  std::ranges::stable_sort(contests, {}, [&](const std::string& contest) {
-    return std::ranges::find(setup_.devices, rows_.at(contest).begin()->second.device, &DeviceInfo::id);
-  });
-  for (const std::string& contest : contests) {
-    for (const auto& [variant, row] : rows_.at(contest)) results.rows.push_back(row);
+Results Journal::results() && {
+  std::vector<std::size_t> order;
+  for (const std::string& contest : contest_order_) {
+    for (const auto& [variant, place] : places_.at(contest)) order.push_back(place);
   }
+  std::ranges::stable_sort(order, {}, [&](std::size_t place) {
+    return std::ranges::find(setup_.devices, rows_[place].device, &DeviceInfo::id);
+  });
+  Results results = std::move(setup_);
+  results.rows = std::move(rows_);
+  results.keep_rows(order);
   decide_verdicts(results, finished_);
   return results;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <iosfwd>
+
 #include "results/results.h"
 
 namespace warpsweep {
@@ -11,7 +13,7 @@ class Journal {
   explicit Journal(Results setup);
 
   // A last line that was cut short is left out. Throws InputError for any other damage.
-  static Journal parse(std::string_view text);
+  static Journal parse(std::istream& text, std::size_t rows_expected = 0);
   static Journal from_results(Results results);
 
   // Each returns the line to append to the file.
@@ -19,22 +21,25 @@ class Journal {
   std::string finish(const std::string& contest);
   std::string text() const;
 
-  // For a resume whose `options` hold other time limits: the rows that met the old ones are to be measured again.
-  void retry_timeouts(NamedValues options);
+  // Drops the rows that a resume with these options is to measure again: those that met a passing fault, and those
+  // that met other time limits than the options hold.
+  void reopen(NamedValues options);
 
   const Results& setup() const { return setup_; }
   bool is_finished(const std::string& contest) const { return finished_.contains(contest); }
   std::vector<Row> rows_of(const std::string& contest) const;
 
   // The rows by device, study and variant, with their verdicts.
-  Results results() const;
+  Results results() const& { return Journal(*this).results(); }
+  Results results() &&;
 
  private:
   void put(Row row);
 
   Results setup_;
   std::vector<std::string> contest_order_;
-  std::map<std::string, std::map<std::int64_t, Row>> rows_;
+  std::vector<Row> rows_;
+  std::map<std::string, std::map<std::int64_t, std::size_t>> places_;  // In `rows_`, by contest and variant.
   std::set<std::string> finished_;
 };
 

@@ -208,6 +208,7 @@ struct Reader {
   static void read(const Json& json, Document<std::string> document) { document.text = json.dump(); }
 
   static void read(const Json& json, NamedValues& values) {
+    values.reserve(json.size());
     for (const auto& [name, item] : json.items()) {
       if (item.is_boolean())
         values.emplace_back(name, item.get<bool>());
@@ -235,6 +236,7 @@ struct Reader {
   template <class Item>
     requires Record<Item> || std::integral<Item>
   static void read(const Json& json, std::vector<Item>& items) {
+    items.reserve(json.size());
     for (const Json& item : json) read(item, items.emplace_back());
   }
 
@@ -243,8 +245,10 @@ struct Reader {
   static void read(const Json& json, Type& item) {
     if constexpr (Record<Type>) {
       if (!json.is_object()) throw InputError(fmt::format("expected an object, not {}", json.type_name()));
-      each_field(item, [&](const char* key, auto&& member) {
-        if (const auto found = json.find(key); found != json.end() && !found->is_null()) read(*found, member);
+      const auto& saved = json.get_ref<const Json::object_t&>();
+      each_field(item, [&](std::string_view key, auto&& member) {
+        const auto found = std::ranges::find(saved, key, &Json::object_t::value_type::first);
+        if (found != saved.end() && !found->second.is_null()) read(found->second, member);
       });
     } else if constexpr (std::is_enum_v<Type>) {
       item = parse_enum<Type>("value", json.get<std::string>());
@@ -294,18 +298,11 @@ Verdict verdict_from(const Json& json) { return read_as<Verdict>(json); }
 Results setup_from(const Json& json) {
   if (!json.is_object() || json.value("format", "") != "warpsweep-results")
     throw InputError("this is not a warpsweep result");
-  if (json.at("version") > results_format_version) {
+  if (json.at("version").get<double>() > results_format_version) {
     throw InputError(fmt::format("it has format version {}, and this warpsweep reads up to {}; upgrade it",
                                  json.at("version").dump(), results_format_version));
   }
   return read_as<Results>(json);
-}
-
-Json parse_saved_json(std::string_view text) {
-  return Json::parse(text, [](int depth, Json::parse_event_t /*event*/, Json& /*part*/) {
-    if (depth > 100) throw InputError("it is nested too deeply");
-    return true;
-  });
 }
 
 std::string dump(const Json& json, int indent) { return json.dump(indent, ' ', false, Json::error_handler_t::replace); }

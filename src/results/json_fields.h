@@ -18,9 +18,6 @@ Row row_from(const nlohmann::ordered_json& json);
 Verdict verdict_from(const nlohmann::ordered_json& json);
 Results setup_from(const nlohmann::ordered_json& json);
 
-// Refuses nesting far deeper than ours, which would overflow the stack later.
-nlohmann::ordered_json parse_saved_json(std::string_view text);
-
 // Bytes that are not UTF-8, as in a compiler's message, become U+FFFD.
 std::string dump(const nlohmann::ordered_json& json, int indent = -1);
 

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "results/formats.h"
 #include "results/json_fields.h"
+#include "results/saved_json.h"
 
 namespace warpsweep {
 namespace {
@@ -33,7 +34,8 @@ std::string results_json(const Results& results) {
   }
   append_list(text, "rows", results.rows, converted);
   append_list(text, "verdicts", results.verdicts, converted);
-  return text + "\n}\n";
+  text += "\n}\n";
+  return text;
 }
 
 std::string devices_json(const DeviceList& list) {
@@ -42,11 +44,23 @@ std::string devices_json(const DeviceList& list) {
   return dump(json, 2) + "\n";
 }
 
-Results parse_results_json(std::string_view text) {
+Results parse_results_json(std::istream& text, std::size_t rows_expected) {
+  std::vector<Row> rows;
+  rows.reserve(rows_expected);
+  std::exception_ptr bad_row;  // It waits, since the file may turn out to have another format or a later version.
+  const auto take_row = [&](const nlohmann::ordered_json& row) {
+    try {
+      if (!bad_row) rows.push_back(row_from(row));
+    } catch (...) {
+      bad_row = std::current_exception();
+    }
+  };
   try {
-    const auto json = parse_saved_json(text);
+    const auto json = parse_saved_json(text, take_row);
     Results results = setup_from(json);
-    for (const auto& row : json.at("rows")) results.rows.push_back(row_from(row));
+    if (bad_row) std::rethrow_exception(bad_row);
+    if (!json.at("rows").is_array()) throw InputError("its rows are not a list");
+    results.rows = std::move(rows);
     for (const auto& item : json.at("verdicts")) {
       const Verdict& verdict = results.verdicts.emplace_back(verdict_from(item));
       const auto is_outside = [&](std::size_t index) { return index >= results.rows.size(); };

@@ -6,10 +6,14 @@
 
 #include <algorithm>
 #include <array>
+#include <nlohmann/json.hpp>
 
 #include "base/clock.h"
 #include "base/error.h"
 #include "results/formats.h"
+#include "results/json_fields.h"
+#include "results/saved_file.h"
+#include "results/saved_json.h"
 #include "results/shards.h"
 
 namespace warpsweep {
@@ -27,14 +31,24 @@ bool has_file(const fs::path& path) {
   return exists(path, ignored);
 }
 
-auto parse_file(const fs::path& path, auto parse) {
-  const std::string text = read_file(path, UINT64_MAX);
-  try {
-    return parse(text);
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", path.string(), error.what()));
-  }
+// The file of that name, or else what gzip made of it.
+fs::path saved_path(const fs::path& folder, const std::string& name) {
+  const fs::path gzipped = folder / (name + ".gz");
+  return !has_file(folder / name) && has_file(gzipped) ? gzipped : folder / name;
 }
+
+auto parse_file(const fs::path& path, auto parse) {
+  // Room that stays unused costs no memory, while a list that grows holds its rows twice.
+  constexpr std::uintmax_t least_row_bytes = 500;
+  constexpr std::uintmax_t most_rows = 4'000'000;
+  std::error_code failure;
+  const std::uintmax_t bytes = file_size(path, failure);
+  SavedFile file(path);
+  return located(path, [&] { return parse(file.text(), failure ? 0 : std::min(bytes / least_row_bytes, most_rows)); });
+}
+
+// Saving mends bytes that are not UTF-8, as in a folder's name, so only saved setups can be compared.
+Results as_saved(const Results& setup) { return setup_from(parse_saved_json(dump(setup_json_of(setup)))); }
 
 // True where the folder is new.
 bool make_folder(const fs::path& path) {
@@ -55,9 +69,10 @@ fs::path make_numbered_folder(const std::string& stem) {
 
 Results load_results(const fs::path& path) {
   std::error_code ignored;
-  const fs::path file = is_directory(path, ignored) ? path / json_name : path;
-  const fs::path journal = file.parent_path() / journal_name;
-  const bool is_unfinished = (file.filename() == json_name || file.filename() == journal_name) && has_file(journal);
+  const fs::path file = is_directory(path, ignored) ? saved_path(path, json_name) : path;
+  const fs::path journal = saved_path(file.parent_path(), journal_name);
+  const fs::path name = file.extension() == ".gz" ? file.stem() : file.filename();
+  const bool is_unfinished = (name == json_name || name == journal_name) && has_file(journal);
   return is_unfinished ? parse_file(journal, Journal::parse).results() : parse_file(file, parse_results_json);
 }
 
@@ -68,7 +83,7 @@ void save_results(const Results& results, const fs::path& folder) {
 }
 
 void refuse_used_folder(const fs::path& folder, std::string_view advice) {
-  if (std::ranges::none_of(saved_names, [&](const char* name) { return has_file(folder / name); })) return;
+  if (std::ranges::none_of(saved_names, [&](const char* name) { return has_file(saved_path(folder, name)); })) return;
   throw InputError(fmt::format("{} already holds results; {}", folder.string(), advice));
 }
 
@@ -98,29 +113,31 @@ void ResultFolder::resume_or_set_aside() {
     if (entry.path().extension() == ".part" && std::ranges::any_of(saved_names, is_its_draft))
       fs::remove(entry, ignored);
   }
-  const bool has_journal = has_file(path_ / journal_name);
-  if (!has_journal && !has_file(path_ / json_name))
+  const fs::path journal = saved_path(path_, journal_name);
+  if (!has_file(journal) && !has_file(saved_path(path_, json_name)))
     return refuse_used_folder(path_, "but results.json is missing, so name another folder");
-  Journal before =
-      has_journal ? parse_file(path_ / journal_name, Journal::parse) : Journal::from_results(load_results(path_));
+  Journal before = has_file(journal) ? parse_file(journal, Journal::parse) : Journal::from_results(load_results(path_));
+  const Results now = as_saved(journal_.setup());
   if (!before.setup().shards.empty()) {
-    journal_ = adopt_merged(before.results(), journal_.setup());
+    journal_ = adopt_merged(std::move(before).results(), now);
+    journal_.reopen(now.options);
     return;
   }
-  auto change = difference_in_setup(before.setup(), journal_.setup());
+  auto change = difference_in_setup(before.setup(), now);
   const auto has_unread_includes = [](const StudyRecord& study) { return study.files.contains(unread_includes); };
   if (!change && std::ranges::any_of(before.setup().studies, has_unread_includes))
     change = fmt::format("{} may have", unread_includes);
   if (!change) {
-    if (before.setup().options != journal_.setup().options) before.retry_timeouts(journal_.setup().options);
     journal_ = std::move(before);
+    journal_.reopen(now.options);
     return;
   }
   const fs::path aside = make_numbered_folder(path_ / "superseded");
   for (const char* name : saved_names) {
     std::error_code failure;
-    if (has_file(path_ / name)) rename(path_ / name, aside / name, failure);
-    if (failure) throw OutputError(fmt::format("cannot move {} aside: {}", (path_ / name).string(), failure.message()));
+    const fs::path file = saved_path(path_, name);
+    if (has_file(file)) rename(file, aside / file.filename(), failure);
+    if (failure) throw OutputError(fmt::format("cannot move {} aside: {}", file.string(), failure.message()));
   }
   restart_notice_ =
       fmt::format("{} changed, so everything is measured again; the old results are in {}", *change, aside.string());
@@ -163,7 +180,9 @@ Results ResultFolder::results() {
 void ResultFolder::close(const Results& results) {
   save_results(results, path_);
   std::error_code ignored;
-  if (results.complete) remove(path_ / journal_name, ignored);
+  if (!results.complete) return;
+  remove(path_ / journal_name, ignored);
+  remove(saved_path(path_, journal_name), ignored);  // A gzipped one that this run resumed.
 }
 
 }  // namespace warpsweep

@@ -18,6 +18,20 @@ std::vector<std::vector<std::size_t>> Results::contests() const {
   return groups;
 }
 
+// In place, since rows can take most of the memory.
+void Results::keep_rows(const std::vector<std::size_t>& indexes) {
+  std::vector<std::size_t> targets(rows.size(), SIZE_MAX);
+  for (std::size_t i = 0; i < indexes.size(); ++i) targets[indexes[i]] = i;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    while (targets[i] != i && targets[i] != SIZE_MAX) {
+      const std::size_t target = targets[i];
+      std::swap(rows[i], rows[target]);
+      std::swap(targets[i], targets[target]);
+    }
+  }
+  rows.resize(indexes.size());
+}
+
 std::set<std::string> Results::finished_contests() const {
   std::set<std::string> keys;
   for (const Verdict& verdict : verdicts) {

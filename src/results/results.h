@@ -47,9 +47,10 @@ struct Results {
 
   // The rows' indexes for each contest, in the order in which the contests first appear.
   std::vector<std::vector<std::size_t>> contests() const;
-  std::set<std::string> finished_contests() const;  // By `contest_key`.
-  NamedValues options_but_timeouts() const;         // A timeout changes no time, only which rows have one.
-  bool all_rows_passed() const;                     // Each is ok or skipped, and at least one is ok.
+  void keep_rows(const std::vector<std::size_t>& indexes);  // In that order. The verdicts are left as they are.
+  std::set<std::string> finished_contests() const;          // By `contest_key`.
+  NamedValues options_but_timeouts() const;                 // A timeout changes no time, only which rows have one.
+  bool all_rows_passed() const;                             // Each is ok or skipped, and at least one is ok.
 };
 
 // What differs between two runs such that their timings must not mix, as a phrase; nothing where they may.

@@ -67,7 +67,7 @@ void check_filter_names(const std::vector<Row>& rows, const RowFilter& filter) {
 
 Results selected(Results results, const RowFilter& filter) {
   check_filter_names(results.rows, filter);
-  std::vector<Row> kept;
+  std::vector<std::size_t> kept;
   std::map<std::size_t, std::size_t> new_indexes;
   for (std::vector<std::size_t>& contest : results.contests()) {
     std::erase_if(contest, [&](std::size_t i) { return !passes(results.rows[i], filter); });
@@ -78,10 +78,10 @@ Results selected(Results results, const RowFilter& filter) {
     }
     for (const std::size_t i : contest) {
       new_indexes[i] = kept.size();
-      kept.push_back(std::move(results.rows[i]));
+      kept.push_back(i);
     }
   }
-  results.rows = std::move(kept);
+  results.keep_rows(kept);
   std::erase_if(results.verdicts,
                 [&](const Verdict& verdict) { return verdict.best && !new_indexes.contains(*verdict.best); });
   for (Verdict& verdict : results.verdicts) {

@@ -5,6 +5,7 @@
 
 #include "base/enum_names.h"
 #include "results/json_fields.h"
+#include "results/saved_json.h"
 
 namespace warpsweep {
 namespace {
@@ -99,7 +100,8 @@ std::string results_t4(const Results& results) {
   const std::vector<std::string> fields = t4_identifying_fields(results);
   for (const Row& row : results.rows)
     text += (&row == results.rows.data() ? "\n    " : ",\n    ") + dump(t4_result(row, fields));
-  return text + "\n  ]\n}\n";
+  text += "\n  ]\n}\n";
+  return text;
 }
 
 }  // namespace warpsweep

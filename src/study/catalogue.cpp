@@ -9,6 +9,7 @@
 #include "base/files.h"
 #include "base/size_limits.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "study/config/study_reader.h"
 #include "study/t1/reader.h"
 
@@ -55,7 +56,7 @@ ConfigFile open_config(const std::string& name, const std::filesystem::path& bas
         fmt::format("{0} is a kernel, not a config; 'warpsweep init {0}' writes a config for it", path.string()));
   }
   return {JsonNode::parse(read_file(path, limits::config_bytes), path),
-          path.stem(),
+          valid_utf8(path.stem()),
           weakly_canonical(path, ignored),
           {path.parent_path()}};
 }

@@ -78,6 +78,18 @@ void check_kernel_limits(const Launch& launch, const CompiledKernel& kernel, con
 
 }  // namespace
 
+void place_buffers_as_declared(Plan& plan, const CompiledProgram& program) {
+  for (const Launch* launch : plan.launches()) {
+    const std::vector<Parameter>& parameters = program.kernel(launch->kernel).parameters;
+    for (std::size_t i = 0; i < std::min(parameters.size(), launch->arguments.size()); ++i) {
+      if (launch->arguments[i].kind != ArgumentKind::buffer) continue;
+      Space& space = plan.buffers[launch->arguments[i].buffer].space;
+      if (parameters[i].kind == ParameterKind::constant_pointer) space = Space::constant;
+      if (parameters[i].kind == ParameterKind::global_pointer) space = Space::global;
+    }
+  }
+}
+
 void bind_to_kernels(Plan& plan, const CompiledProgram& program, const DeviceInfo& device) {
   require_runnable_target(program, device.architecture);
   for (Step& step : plan.steps) {

@@ -10,4 +10,7 @@ namespace warpsweep {
 // parameters. Throws RowFailure where they differ, or where the kernel cannot run with this shape.
 void bind_to_kernels(Plan& plan, const CompiledProgram& program, const DeviceInfo& device);
 
+// Moves buffers between global and constant memory where the compiler tells which of the two a parameter points to.
+void place_buffers_as_declared(Plan& plan, const CompiledProgram& program);
+
 }  // namespace warpsweep

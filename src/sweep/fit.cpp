@@ -20,13 +20,16 @@ void require_room(const std::string& what, std::int64_t bytes, std::int64_t limi
                              format_bytes(static_cast<double>(limit))));
 }
 
-void require_within(std::string_view what, const Shape& shape, const Shape& limit) {
+std::string excess_of(std::string_view what, const Shape& shape, const Shape& limit) {
   for (std::size_t axis = 0; axis < shape.sizes.size(); ++axis) {
-    if (shape[axis] <= limit[axis]) continue;
-    require(false, fmt::format("{} {} is past this device's limit of {} along {}", what, shape.text(), limit[axis],
-                               "xyz"[axis]));
+    if (shape[axis] > limit[axis])
+      return fmt::format("{} {} is past this device's limit of {} along {}", what, shape.text(), limit[axis],
+                         "xyz"[axis]);
   }
+  return "";
 }
+
+void require_no(const std::string& refusal) { require(refusal.empty(), refusal); }
 
 void check_buffer_fit(const Buffer& buffer, const DeviceInfo& device) {
   const std::string what = fmt::format("'{}'", buffer.name);
@@ -40,7 +43,7 @@ void check_buffer_fit(const Buffer& buffer, const DeviceInfo& device) {
   require(device.has_textures, "this device has no textures");
   require(bytes_of(buffer.type.scalar) <= 4 && buffer.type.lanes <= 4 && buffer.type.lanes != 3,
           fmt::format("a texture cannot hold {}: it takes 1, 2 or 4 lanes of up to 32 bits", buffer.type.name()));
-  require_within("the texture", Shape{{buffer.width, buffer.height, 1}}, device.max_texture);
+  require_no(excess_of("the texture", Shape{{buffer.width, buffer.height, 1}}, device.max_texture));
 }
 
 void check_launch_fit(const Launch& launch, const DeviceInfo& device) {
@@ -48,8 +51,7 @@ void check_launch_fit(const Launch& launch, const DeviceInfo& device) {
     require(false,
             fmt::format("{} threads per group; this device allows {}", launch.work_group.total(), device.max_threads));
   }
-  require_within("the work-group", launch.work_group, device.max_work_group);
-  require_within("the grid", launch.groups, device.max_groups);
+  require_no(axis_refusal(launch.work_group, launch.groups, device));
   require_room("the group", launch.dynamic_shared_bytes(), device.shared_bytes, "shared memory");
   for (const Argument& argument : launch.arguments) {
     require(argument.type.scalar != Scalar::f64 || device.has_fp64, "this device has no fp64");
@@ -59,6 +61,11 @@ void check_launch_fit(const Launch& launch, const DeviceInfo& device) {
 }
 
 }  // namespace
+
+std::string axis_refusal(const Shape& work_group, const Shape& groups, const DeviceInfo& device) {
+  const std::string refusal = excess_of("the work-group", work_group, device.max_work_group);
+  return refusal.empty() ? excess_of("the grid", groups, device.max_groups) : refusal;
+}
 
 void check_fit(const Plan& plan, const DeviceInfo& device) {
   for (const Buffer& buffer : plan.buffers) check_buffer_fit(buffer, device);

@@ -20,6 +20,10 @@ Job make_job(const ResolvedVariant& resolved, const DeviceInfo& device, Compiler
   Job job{new_plan_id(), resolved.plan};
   if (resolved.program) {
     job.program = compiler.get(*resolved.program);
+    if (resolved.kernel_places_buffers) {
+      place_buffers_as_declared(job.plan, *job.program);
+      check_fit(job.plan, device);
+    }
     bind_to_kernels(job.plan, *job.program, device);
   }
   return job;

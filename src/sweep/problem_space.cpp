@@ -8,9 +8,28 @@
 #include "base/interrupt.h"
 #include "results/results.h"
 #include "study/input_files.h"
+#include "study/resolve/space_sample.h"
 #include "sweep/job.h"
 
 namespace warpsweep {
+namespace {
+
+// A sample stands in for a space that is too large to list. Shards and resumed runs draw the same one.
+std::vector<std::vector<Variant>> variants_to_choose_from(const Study& study, const DeviceInfo& device,
+                                                          const SweepOptions& options) {
+  constexpr std::size_t open_choice = 20'000;  // For a model or a clock to decide among.
+  const bool may_sample = options.budget || options.time_budget_s;
+  try {
+    if (!may_sample || !is_far_too_large(study, device)) return variants_by_problem(study, device);
+  } catch (const SpaceTooLarge&) {
+    if (!may_sample) throw;
+  }
+  SampleSize size{options.budget.value_or(1)};
+  if (!options.budget || options.strategy == Strategy::guided) size.wanted = std::max(open_choice, 10 * size.needed);
+  return sample_by_problem(study, device, size, options.seed);
+}
+
+}  // namespace
 
 std::optional<ResolvedVariant> ProblemSpace::resolve_reference(const DeviceInfo& device,
                                                                std::int64_t most_threads) const {
@@ -24,7 +43,7 @@ std::optional<ResolvedVariant> ProblemSpace::resolve_reference(const DeviceInfo&
 std::vector<ProblemSpace> problem_spaces_of(const Study& study, const DeviceInfo& device, const SweepOptions& options) {
   std::vector<ProblemSpace> spaces;
   std::size_t dealt = 0;  // Runs on across problems, so that small ones spread over the shards too.
-  for (std::vector<Variant>& variants : variants_by_problem(study, device)) {
+  for (std::vector<Variant>& variants : variants_to_choose_from(study, device, options)) {
     ProblemSpace space{&study, std::move(variants)};
     space.chosen.resize(space.variants.size());
     std::iota(space.chosen.begin(), space.chosen.end(), 0);

@@ -51,13 +51,10 @@ std::vector<std::pair<const char*, std::optional<std::int64_t>>> resources_of(co
 
 Assembly assembly_of(Inspector& inspector, const SubjectRequest& request, AssemblyFormat format) {
   const DeviceInfo& device = inspector.device();
-  const std::vector<Subject> subjects = subjects_of(request, device, inspector.is_live());
-  std::set<std::string> codes;
-  for (const Subject& subject : subjects) codes.insert(subject.program.key + subject.kernel);
-
-  const auto compiled = inspector.compile(subjects.front().program);
+  const Subject subject = first_subject_of(request, device);
+  const auto compiled = inspector.compile(subject.program);
   const std::string target = compiled->target.empty() ? device.architecture : compiled->target;
-  Assembly assembly{target.empty() ? device.name : target, subjects.front(), codes.size() - 1};
+  Assembly assembly{target.empty() ? device.name : target, subject};
   assembly.compiler = compiled->compiler;
   assembly.kernels =
       assembly.subject.kernel.empty() ? compiled->kernels : std::vector{compiled->kernel(assembly.subject.kernel)};
@@ -70,9 +67,7 @@ std::string assembly_text(const Assembly& assembly) {
       fmt::format("// {}, work-group {}, for {}\n",
                   assembly.subject.label.empty() ? assembly.subject.program.file_name : assembly.subject.label,
                   assembly.subject.work_group.text(), assembly.target);
-  if (assembly.other_variants > 0)
-    text += fmt::format("// Variants with other code: {}. Choose with --work-group, --memory, --set and --kernel.\n",
-                        assembly.other_variants);
+  text += "// The first variant that --work-group, --memory, --set and --kernel leave.\n";
   for (const CompiledKernel& kernel : assembly.kernels) {
     text += fmt::format("// {}:", kernel.name);
     for (const auto& [name, amount] : resources_of(kernel)) text += amount ? fmt::format(" {}={}", name, *amount) : "";

@@ -10,7 +10,6 @@ constexpr auto names_of(AssemblyFormat /*tag*/) { return std::array{"best", "ptx
 struct Assembly {
   std::string target;
   Subject subject;
-  std::size_t other_variants = 0;  // With other code.
   std::vector<CompiledKernel> kernels;
   AssemblyFormat format = AssemblyFormat::best;
   std::string code;

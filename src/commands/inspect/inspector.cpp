@@ -6,6 +6,7 @@
 
 #include "backends/compiling.h"
 #include "process/device_finder.h"
+#include "sweep/fit.h"
 #include "sweep/row_facts.h"
 
 namespace warpsweep {
@@ -16,6 +17,8 @@ DeviceInfo stand_in_for(const occupancy::Target& target) {
   const occupancy::Architecture& architecture = target.architecture;
   const bool is_nvidia = architecture.vendor == occupancy::Vendor::nvidia;
   constexpr std::int64_t memory_bytes = std::int64_t{16} << 30U;
+  const std::int64_t threads = architecture.threads_per_group;
+  const std::int64_t tallest_grid = is_nvidia ? 65535 : INT32_MAX;
   return {.name = target.name(),
           .vendor = is_nvidia ? Vendor::nvidia : Vendor::amd,
           .architecture = target.compiler_target,
@@ -23,7 +26,9 @@ DeviceInfo stand_in_for(const occupancy::Target& target) {
           .units = target.units.value_or(64),
           .clock_mhz = 1500,
           .warp_size = architecture.sub_group_sizes.front(),
-          .max_threads = architecture.threads_per_group,
+          .max_threads = threads,
+          .max_work_group = {{threads, threads, is_nvidia ? 64 : threads}},
+          .max_groups = {{INT32_MAX, tallest_grid, tallest_grid}},
           .memory_bytes = memory_bytes,
           .max_buffer_bytes = memory_bytes,
           .cache_bytes = 32 << 20,
@@ -46,7 +51,7 @@ DeviceInfo absent_device(const occupancy::Target& target, const std::vector<std:
         target.name()));
   }
   device.backend = *able;
-  device.toolchains = Worker({}).ask<std::string>(protocol::IdentifyToolchains{device});
+  device.toolchains = retrying([&] { return Worker({}).ask<std::string>(protocol::IdentifyToolchains{device}); });
   return device;
 }
 
@@ -59,7 +64,7 @@ occupancy::Query query_for(const Subject& subject, const CompiledKernel& kernel,
     query.error =
         fmt::format("this driver does not tell a kernel's registers; try --arch {}", query.target.architecture.name);
   }
-  query.refusal = shape_refusal(kernel, subject.work_group);
+  if (query.refusal.empty()) query.refusal = shape_refusal(kernel, subject.work_group);
   return query;
 }
 
@@ -93,8 +98,11 @@ std::vector<occupancy::Query> Inspector::queries(const SubjectRequest& request) 
   std::vector<occupancy::Query> all;
   for (const Subject& subject : subjects) pool_.prefetch(subject.program);
   for (const Subject& subject : subjects) {
-    occupancy::Query query{
-        .target = modelled, .label = subject.label, .work_group = subject.work_group, .grid_groups = subject.groups};
+    occupancy::Query query{.target = modelled, .label = subject.label, .work_group = subject.work_group};
+    if (subject.groups) query.grid_groups = subject.groups->total();
+    // Too many threads in all are for the model to report.
+    if (subject.work_group.total() <= device_.max_threads)
+      query.refusal = axis_refusal(subject.work_group, subject.groups.value_or(Shape{}), device_);
     try {
       const auto compiled = compile(subject.program);
       if (compiled->kernels.empty())

@@ -6,6 +6,7 @@
 
 #include "study/config/code_reader.h"
 #include "study/input_files.h"
+#include "study/resolve/space_sample.h"
 
 namespace warpsweep {
 namespace {
@@ -22,14 +23,13 @@ InputFiles inputs_of(const SubjectRequest& request, const DeviceInfo& device) {
       inputs.add(study.code, backend);
       inputs.add(study.verify.code, backend);
     }
-    for (const std::vector<Variant>& problem : variants_by_problem(study, device)) {
-      for (const Variant& variant : problem) {
-        const ResolvedVariant resolved = resolve_variant(study, variant, device);
-        inputs.add(resolved);
-        if (study.verify.has_reference() && !resolved.skip_reason)
-          inputs.add(resolve_reference(study, variant, device));
-      }
-    }
+    std::size_t variants = 0;
+    visit_some_variants(study, device, [&](const Variant& variant) {
+      const ResolvedVariant resolved = resolve_variant(study, variant, device);
+      inputs.add(resolved);
+      if (study.verify.has_reference() && !resolved.skip_reason) inputs.add(resolve_reference(study, variant, device));
+      return ++variants < most_subjects;
+    });
   }
   return inputs;
 }

@@ -7,6 +7,7 @@
 
 #include "backends/table.h"
 #include "base/enum_names.h"
+#include "base/size_limits.h"
 #include "study/catalogue.h"
 #include "study/config/axis_reader.h"
 #include "study/config/code_reader.h"
@@ -14,6 +15,7 @@
 #include "study/model/name_usage.h"
 #include "study/resolve/program_builder.h"
 #include "study/resolve/resolver.h"
+#include "study/resolve/space_sample.h"
 
 namespace warpsweep {
 namespace {
@@ -46,10 +48,15 @@ std::vector<Subject> kernel_file_subjects(const SubjectRequest& request, const D
   return subjects;
 }
 
-void add_variant(std::vector<Subject>& subjects, const Study& study, const Variant& variant, const DeviceInfo& device,
-                 bool knows_grid) {
+InputError too_many(std::size_t limit) {
+  return InputError{fmt::format("more than {} variants; narrow them with --set and --work-group", limit)};
+}
+
+std::vector<Subject> variant_subjects(const Study& study, const Variant& variant, const DeviceInfo& device,
+                                      bool knows_grid) {
   const ResolvedVariant resolved = resolve_variant(study, variant, device);
-  if (resolved.skip_reason || !resolved.program) return;
+  if (resolved.skip_reason || !resolved.program) return {};
+  std::vector<Subject> subjects;
   std::set<std::string> seen;
   for (const Launch* launch : resolved.plan.launches()) {
     if (!seen.insert(launch->kernel).second) continue;
@@ -58,9 +65,37 @@ void add_variant(std::vector<Subject>& subjects, const Study& study, const Varia
                                    describe(named(study.parameters, variant.parameters))};
     std::erase(words, "");
     subjects.push_back({fmt::to_string(fmt::join(words, " ")), *resolved.program, launch->kernel, launch->work_group,
-                        launch->dynamic_shared_bytes(),
-                        knows_grid ? std::optional(launch->groups.total()) : std::nullopt});
+                        launch->dynamic_shared_bytes(), knows_grid ? std::optional(launch->groups) : std::nullopt});
   }
+  return subjects;
+}
+
+// Stops once it has `enough`.
+std::vector<Subject> first_subjects(const SubjectRequest& request, const DeviceInfo& device, bool is_live,
+                                    std::size_t enough) {
+  if (is_kernel_file(request.name)) return kernel_file_subjects(request, device);
+  std::vector<Subject> subjects;
+  std::set<std::string> other_kernels;
+  std::size_t variants = 0;
+  for (const Study& study : overridden_studies(request)) {
+    if (subjects.size() >= enough) break;
+    const bool knows_grid = is_live || (!space_needs_device(study) && !reads_device(study, plan_expressions(study)));
+    const auto visit = enough == 1 ? visit_some_variants : visit_variants;
+    visit(study, device, [&](const Variant& variant) {
+      for (Subject& subject : variant_subjects(study, variant, device, knows_grid)) {
+        if (request.kernel.empty() || subject.kernel == request.kernel) {
+          subjects.push_back(std::move(subject));
+        } else {
+          other_kernels.insert(subject.kernel);
+        }
+      }
+      if (++variants > limits::variants) throw too_many(limits::variants);
+      return subjects.size() < enough;
+    });
+  }
+  if (!subjects.empty()) return subjects;
+  if (request.kernel.empty()) throw InputError(fmt::format("{} launches no kernel", request.name));
+  throw InputError(unknown_name("kernel", request.kernel, {other_kernels.begin(), other_kernels.end()}));
 }
 
 }  // namespace
@@ -93,28 +128,13 @@ std::vector<std::string> backends_of(const SubjectRequest& request) {
 }
 
 std::vector<Subject> subjects_of(const SubjectRequest& request, const DeviceInfo& device, bool is_live) {
-  if (is_kernel_file(request.name)) return kernel_file_subjects(request, device);
-  constexpr std::size_t most_subjects = 10'000;
-  std::vector<Subject> subjects;
-  for (const Study& study : overridden_studies(request)) {
-    const bool knows_grid = is_live || (!space_needs_device(study) && !reads_device(study, plan_expressions(study)));
-    for (const std::vector<Variant>& problem : variants_by_problem(study, device)) {
-      for (const Variant& variant : problem) {
-        add_variant(subjects, study, variant, device, knows_grid);
-        if (subjects.size() > most_subjects)
-          throw InputError(
-              fmt::format("more than {} variants; narrow them with --set and --work-group", most_subjects));
-      }
-    }
-  }
-  std::set<std::string> kernels;
-  for (const Subject& subject : subjects) kernels.insert(subject.kernel);
-  if (!request.kernel.empty() && !kernels.contains(request.kernel))
-    throw InputError(unknown_name("kernel", request.kernel, {kernels.begin(), kernels.end()}));
-  std::erase_if(subjects,
-                [&](const Subject& subject) { return !request.kernel.empty() && subject.kernel != request.kernel; });
-  if (subjects.empty()) throw InputError(fmt::format("{} launches no kernel", request.name));
+  std::vector<Subject> subjects = first_subjects(request, device, is_live, most_subjects + 1);
+  if (subjects.size() > most_subjects) throw too_many(most_subjects);
   return subjects;
+}
+
+Subject first_subject_of(const SubjectRequest& request, const DeviceInfo& device) {
+  return first_subjects(request, device, false, 1).front();
 }
 
 }  // namespace warpsweep

@@ -20,8 +20,10 @@ struct Subject {
   std::string kernel;  // Empty for all those in the program.
   Shape work_group;
   std::int64_t dynamic_shared_bytes = 0;
-  std::optional<std::int64_t> groups;
+  std::optional<Shape> groups;
 };
+
+constexpr std::size_t most_subjects = 10'000;
 
 bool is_kernel_file(const std::string& name);
 
@@ -32,6 +34,9 @@ std::vector<std::string> backends_of(const SubjectRequest& request);
 
 // Throws InputError. Of a device that is not live, the facts are made up, so a grid that depends on them is left out.
 std::vector<Subject> subjects_of(const SubjectRequest& request, const DeviceInfo& device, bool is_live);
+
+// The first of those, found without looking at the rest.
+Subject first_subject_of(const SubjectRequest& request, const DeviceInfo& device);
 
 // The shapes that --work-group names, or the default five.
 std::vector<Shape> requested_shapes(const Overrides& overrides);

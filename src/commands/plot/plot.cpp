@@ -11,6 +11,8 @@
 #include "results/formats.h"
 #include "results/json_fields.h"
 #include "results/result_folder.h"
+#include "results/saved_file.h"
+#include "results/saved_json.h"
 
 namespace warpsweep {
 namespace {
@@ -23,7 +25,8 @@ std::optional<Json> saved_probe(const fs::path& path) {
   std::error_code ignored;
   if (!is_regular_file(path, ignored)) return std::nullopt;
   try {
-    Json document = parse_saved_json(read_file(path, UINT64_MAX));
+    SavedFile file(path);
+    Json document = parse_saved_json(file.text(), [](const Json& /*row*/) {});
     if (document.at("format") == "warpsweep-probe") return document;
   } catch (const Json::exception&) {
     return std::nullopt;  // load_results says what is wrong with it.

@@ -96,7 +96,7 @@ RunOutcome run(RunRequest request, Progress& progress) {
   const double start_s = monotonic_s();
   std::vector<Study> studies = requested_studies(request, progress);
   if (request.checks) prepare_check(request, studies);
-  DeviceFinder finder(request.compile.wrapper, request.compile.deadlines);
+  DeviceFinder finder({}, request.compile.deadlines);
   Schedule schedule = make_schedule(studies, request, finder);
   finder.dismiss_workers();
   ResultFolder folder(request.out, schedule.setup, request.resumes);
@@ -124,7 +124,7 @@ std::uint64_t count_requested_variants(const RunRequest& request, Progress& prog
   DeviceFinder finder;
   std::uint64_t count = 0;
   for (const Study& study : requested_studies(request, progress)) {
-    const bool is_thinned = request.options.budget || request.options.shard.count > 1;
+    const bool is_thinned = request.options.budget || request.options.time_budget_s || request.options.shard.count > 1;
     const std::string wanted = request.devices.empty() ? "" : comma_separated(request.devices).front();
     const auto found =
         space_needs_device(study) ? std::optional(choose_devices(finder, wanted, study).front()) : std::nullopt;

@@ -1,15 +1,21 @@
 #include "commands/run/sanitizer_run.h"
 
 #include <fmt/format.h>
+
 #include <algorithm>
+#include <cmath>
 #include <span>
 
+#include "base/clock.h"
+#include "base/size_limits.h"
 #include "base/text.h"
 #include "base/tool.h"
 #include "commands/run/sanitizer_report.h"
+#include "commands/run/schedule.h"
 #include "process/device_finder.h"
 #include "process/remote_bench.h"
 #include "study/resolve/program_builder.h"
+#include "sweep/rounds.h"
 #include "sweep/row_facts.h"
 
 namespace warpsweep {
@@ -24,10 +30,9 @@ bool can_check_on_a_card(const Backend& backend) {
   }
 }
 
-const Backend& backend_to_check_on(const std::string& wanted_device, const std::vector<Study>& studies) {
+const Backend& backend_to_check_on(const std::vector<Study>& studies) {
   std::vector<const Backend*> able;
   for (const Backend& backend : all_backends()) {
-    if (lowercase(wanted_device).starts_with(backend.name)) return backend;
     if (std::ranges::all_of(studies, [&](const Study& study) { return study.runs_on(backend.name); }))
       able.push_back(&backend);
   }
@@ -44,6 +49,10 @@ std::vector<Wrapper> wrappers_of(const Backend& backend) {
   std::vector<Wrapper> wrappers = backend.sanitizer.passes;
   for (Wrapper& wrapper : wrappers) wrapper.insert(wrapper.begin(), *tool);
   return wrappers;
+}
+
+DeviceInfo simulated_device(const Backend& backend, const Deadlines& deadlines) {
+  return DeviceFinder(wrappers_of(backend).front(), deadlines).choose(backend.name, {backend.name}).front();
 }
 
 struct CheckedVariant {
@@ -74,8 +83,10 @@ class SanitizerPass {
     RemoteBench bench(device_, {.seed = seed_, .has_guards = false}, worker_options_, compiler_,
                       support_program(device_));
     std::optional<RowFailure> failure;
+    std::vector<const Job*> jobs;
+    for (const CheckedVariant& each : variants) jobs.push_back(&each.job);
     try {
-      for (const CheckedVariant& each : variants) bench.run_unchecked(each.job);
+      bench.run_in_one_worker(jobs);
     } catch (const RowFailure& error) {
       failure = error;
     }
@@ -89,36 +100,32 @@ class SanitizerPass {
   CompilePool& compiler_;
 };
 
-}  // namespace
+using Batch = std::vector<std::pair<const ProblemSpace*, std::int64_t>>;
 
-void prepare_check(RunRequest& request, std::vector<Study>& studies) {
-  const std::string wanted = request.devices.empty() ? "" : request.devices.front();
-  const Backend& backend = backend_to_check_on(wanted, studies);
-  const std::vector<Wrapper> wrappers = wrappers_of(backend);
-  const bool is_simulated = backend.sanitizer.is_simulator;
-  if (is_simulated) request.compile.wrapper = wrappers.front();
-  if (is_simulated || !lowercase(wanted).starts_with(backend.name)) request.devices = {backend.name};
-  for (Study& study : studies)
-    study.code.options[backend.name].emplace_back(Value(backend.sanitizer.compiler_options), "--check");
+// The same stretch of each problem's planned variants, so that the problems share a time budget.
+Batch batch_of(const std::vector<ProblemSpace>& spaces, std::size_t first, std::size_t count) {
+  Batch batch;
+  for (const ProblemSpace& space : spaces) {
+    for (std::size_t i = first; i < std::min(space.planned, first + count); ++i)
+      batch.emplace_back(&space, space.chosen[i]);
+  }
+  return batch;
 }
 
-void check_under_sanitizers(const DeviceInfo& device, const std::vector<ProblemSpace>& spaces,
-                            const RunRequest& request, ResultFolder& folder, Progress& progress) {
-  CompilePool compiler(device, request.compile);
+std::deque<Row> checked_rows(const Batch& batch, const DeviceInfo& device, const RunRequest& request,
+                             CompilePool& compiler, Progress& progress) {
   std::deque<Row> rows;
   std::vector<CheckedVariant> variants;
-  for (const ProblemSpace& space : spaces) {
-    for (const std::int64_t variant : space.chosen) prefetch_job(space.resolve(variant, device), device, compiler);
-    for (const std::int64_t variant : space.chosen) {
-      Row& row = rows.emplace_back(blank_row(space, variant, device));
-      try {
-        const ResolvedVariant resolved = space.resolve(variant, device);
-        Job job = make_job(resolved, device, compiler);
-        add_compiler_facts(row, job, device);
-        variants.push_back({&row, std::move(job), resolved.program.value_or(Program{}).text});
-      } catch (const RowFailure& failure) {
-        row.fail(failure.status, failure.what());
-      }
+  for (const auto& [space, variant] : batch) prefetch_job(space->resolve(variant, device), device, compiler);
+  for (const auto& [space, variant] : batch) {
+    Row& row = rows.emplace_back(blank_row(*space, variant, device));
+    try {
+      const ResolvedVariant resolved = space->resolve(variant, device);
+      Job job = make_job(resolved, device, compiler);
+      add_compiler_facts(row, job, device);
+      variants.push_back({&row, std::move(job), resolved.program.value_or(Program{}).text});
+    } catch (const RowFailure& failure) {
+      row.fail(failure.status, failure.what());
     }
   }
   const std::vector<Wrapper> wrappers = wrappers_of(backend_of(device));
@@ -127,7 +134,48 @@ void check_under_sanitizers(const DeviceInfo& device, const std::vector<ProblemS
     std::erase_if(variants, [](const CheckedVariant& each) { return each.row->status != Status::ok; });
     progress.advance(static_cast<double>(rows.size()) / static_cast<double>(wrappers.size()), "checking");
   }
-  for (const Row& row : rows) folder.record({&row});
+  return rows;
+}
+
+}  // namespace
+
+void prepare_check(RunRequest& request, std::vector<Study>& studies) {
+  if (request.devices.empty()) request.devices = {backend_to_check_on(studies).name};
+  for (Study& study : studies) {
+    for (const std::string& backend : study.backends())
+      study.code.options[backend].emplace_back(Value(backend_named(backend).sanitizer.compiler_options), "--check");
+  }
+}
+
+std::vector<DeviceInfo> checking_devices(DeviceFinder& finder, const std::string& wanted, const Study& study,
+                                         const Deadlines& deadlines) {
+  // A simulator needs no driver, so none is asked where the back end alone is named.
+  for (const Backend& backend : all_backends()) {
+    if (backend.sanitizer.is_simulator && lowercase(wanted) == backend.name && study.runs_on(backend.name))
+      return {simulated_device(backend, deadlines)};
+  }
+  std::vector<DeviceInfo> devices = choose_devices(finder, wanted, study);
+  for (DeviceInfo& device : devices) {
+    const Backend& backend = backend_of(device);
+    wrappers_of(backend);  // A missing tool shows before any work is done.
+    if (backend.sanitizer.is_simulator) device = simulated_device(backend, deadlines);
+  }
+  return devices;
+}
+
+void check_under_sanitizers(const DeviceInfo& device, const std::vector<ProblemSpace>& spaces,
+                            const RunRequest& request, ResultFolder& folder, Progress& progress) {
+  CompileOptions options = request.compile;
+  if (backend_of(device).sanitizer.is_simulator) options.wrapper = wrappers_of(backend_of(device)).front();
+  CompilePool compiler(device, options);
+  const std::optional<double> budget_s = request.options.time_budget_s;
+  const double deadline_s = monotonic_s() + budget_s.value_or(INFINITY);
+  const std::size_t count = budget_s ? cohort_size : limits::variants;
+  for (std::size_t first = 0; first == 0 || monotonic_s() < deadline_s; first += count) {
+    const Batch batch = batch_of(spaces, first, count);
+    if (batch.empty()) break;
+    for (const Row& row : checked_rows(batch, device, request, compiler, progress)) folder.record({&row});
+  }
   for (const ProblemSpace& space : spaces) folder.finish(contest_key(device.id, space.study->name, space.problem()));
 }
 

@@ -1,16 +1,22 @@
 #pragma once
 
 #include "commands/run/run.h"
+#include "process/device_finder.h"
 #include "results/result_folder.h"
 #include "sweep/problem_space.h"
 
 namespace warpsweep {
 
-// Chooses a sanitizer that runs on a card where there is one, and else a simulator, and sets the request and the
-// studies up for it. Throws NoDeviceError where neither is to be had.
+// Adds the sanitizers' options to the studies. Where the request names no device, it chooses a sanitizer that runs on
+// a card if there is one, and else a simulator. Throws NoDeviceError.
 void prepare_check(RunRequest& request, std::vector<Study>& studies);
 
-// Runs every variant once under the sanitizer. A finding fails its row; nothing is timed.
+// The devices that a run would take, each replaced by its back end's simulator if the sanitizer is one. Throws
+// NoDeviceError where a sanitizer is missing.
+std::vector<DeviceInfo> checking_devices(DeviceFinder& finder, const std::string& wanted, const Study& study,
+                                         const Deadlines& deadlines);
+
+// Runs every planned variant once under the sanitizer. A finding fails its row; nothing is timed.
 void check_under_sanitizers(const DeviceInfo& device, const std::vector<ProblemSpace>& spaces,
                             const RunRequest& request, ResultFolder& folder, Progress& progress);
 

@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/enum_names.h"
 #include "base/version.h"
+#include "commands/run/sanitizer_run.h"
 #include "commands/run/shrink.h"
 
 namespace warpsweep {
@@ -43,7 +44,8 @@ std::vector<DeviceInfo> devices_for(const Study& study, const RunRequest& reques
   std::vector<DeviceInfo> devices;
   for (const std::string& wanted :
        request.devices.empty() ? std::vector<std::string>{""} : comma_separated(request.devices)) {
-    for (DeviceInfo& device : choose_devices(finder, wanted, study)) {
+    for (DeviceInfo& device : request.checks ? checking_devices(finder, wanted, study, request.compile.deadlines)
+                                             : choose_devices(finder, wanted, study)) {
       if (std::ranges::find(devices, device.id, &DeviceInfo::id) == devices.end()) devices.push_back(std::move(device));
     }
   }

@@ -8,6 +8,23 @@
 #include "study/model/memory_names.h"
 
 namespace warpsweep {
+namespace {
+
+// Text such as "32x8" is a shape, and any other an expression for one size.
+std::vector<Expression> shape_or_size(const JsonNode& node) {
+  try {
+    return shape_sizes(node.text(), node.where());
+  } catch (const LocatedError&) {
+    try {
+      return {node.expression()};
+    } catch (const LocatedError&) {
+      throw node.error(
+          fmt::format(R"('{}' is not a shape: write 128, "32x8" or an expression such as "8 * TILE")", node.text()));
+    }
+  }
+}
+
+}  // namespace
 
 Expression axis_value(const std::string& text, const std::string& where, const std::set<std::string>& known) {
   const auto is_known = [&](const std::string& name) { return known.contains(name) || name.starts_with("device."); };
@@ -41,7 +58,7 @@ std::vector<Expression> shape_sizes(const std::string& text, const std::string& 
 }
 
 std::vector<Expression> read_shape(const JsonNode& node) {
-  if (node.is_text()) return shape_sizes(node.text(), node.where());
+  if (node.is_text()) return shape_or_size(node);
   std::vector<Expression> sizes;
   for (const JsonNode& item : node.items()) sizes.push_back(item.expression());
   if (sizes.empty() || sizes.size() > 3) throw node.error("a shape has one to three sizes");

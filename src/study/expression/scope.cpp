@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/interrupt.h"
 #include "base/size_limits.h"
 #include "study/expression/functions.h"
 #include "study/expression/operators.h"
@@ -105,6 +106,7 @@ class Scope::Evaluator {
 
   // One allowance for the whole expression, or nested comprehensions could run for years and fill the memory.
   void spend(std::uint64_t operations) {
+    throw_if_interrupted();
     spent_ += operations;
     if (spent_ <= limits::operations) return;
     throw InputError(fmt::format("the expression takes more operations than the limit of {}", limits::operations));

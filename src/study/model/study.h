@@ -21,6 +21,7 @@ using NamedExpressions = std::vector<std::pair<std::string, Expression>>;
 struct Axis {
   std::string name;
   std::vector<Expression> values;
+  bool is_real = false;  // Its whole numbers are floats too, or a kernel would divide integers.
 };
 
 // Either listed shapes, or the product of the three axes.
@@ -130,6 +131,7 @@ struct Study {
   std::vector<MetricSpec> metrics;
   VerifySpec verify;
   Cache cache = Cache::cold;
+  bool kernel_places_buffers = false;  // Each is in global or constant memory as the parameter that takes it says.
   std::set<std::string> config_files;  // All that were read with it, the lists of studies too.
   std::vector<std::string> warnings;   // What the file asks for and does not get.
 

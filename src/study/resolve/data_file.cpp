@@ -9,6 +9,18 @@
 #include "plan/npy.h"
 
 namespace warpsweep {
+namespace {
+
+// Raw values may begin with any bytes, so those tell a packed file only where its name or its size speaks against raw.
+std::optional<std::string> packing_refusal(const std::string& ending, std::string_view start, bool has_raw_size) {
+  if (has_raw_size && ending != ".npz" && ending != ".zip" && ending != ".gz") return std::nullopt;
+  if (start.starts_with("PK\3\4"))
+    return "this is a zip archive, as numpy.savez writes; unzip it and name one .npy file, or use numpy.save";
+  if (start.starts_with("\x1f\x8b\x08")) return "this is compressed; gunzip it first";
+  return std::nullopt;
+}
+
+}  // namespace
 
 Fill fill_from_file(const std::filesystem::path& path, const Buffer& buffer) {
   const auto refusal = [&](const std::string& problem) {
@@ -24,7 +36,10 @@ Fill fill_from_file(const std::filesystem::path& path, const Buffer& buffer) {
 
   Fill fill{.kind = Fill::Kind::file, .path = std::filesystem::absolute(path)};
   fill.file_stamp = fmt::format("{} {}", file_bytes, std::filesystem::last_write_time(path).time_since_epoch().count());
-  if (lowercase(path.extension().string()) == ".npy" || start.starts_with(npy_magic)) {
+  const std::string ending = lowercase(path.extension().string());
+  const std::int64_t needed_bytes = buffer.row_bytes() * buffer.height;
+  if (const auto problem = packing_refusal(ending, start, file_bytes == needed_bytes)) throw refusal(*problem);
+  if (ending == ".npy" || start.starts_with(npy_magic)) {
     NpyHeader header;
     try {
       header = parse_npy_header(start);
@@ -45,7 +60,6 @@ Fill fill_from_file(const std::filesystem::path& path, const Buffer& buffer) {
     }
     fill.file_offset = header.data_offset;
   }
-  const std::int64_t needed_bytes = buffer.row_bytes() * buffer.height;
   if (file_bytes - fill.file_offset != needed_bytes) {
     throw refusal(fmt::format("it has {} bytes of data, but '{}' needs {}", file_bytes - fill.file_offset, buffer.name,
                               needed_bytes));

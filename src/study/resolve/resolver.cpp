@@ -73,6 +73,7 @@ ResolvedVariant resolve_variant(const Study& study, const Variant& variant, cons
     if (!name.starts_with("WS_") && resolved.program)
       resolved.macros.emplace_back(name, Value(macro_text(name, value)));
   }
+  resolved.kernel_places_buffers = study.kernel_places_buffers;
   resolved.bytes = amount_of_work(study.bytes, scope);
   resolved.flops = amount_of_work(study.flops, scope);
   return resolved;

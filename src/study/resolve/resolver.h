@@ -14,6 +14,7 @@ struct ResolvedVariant : ResolvedSteps {
   NamedValues macros;              // Those of the variant, as text.
   std::optional<double> bytes;
   std::optional<double> flops;
+  bool kernel_places_buffers = false;
 };
 
 // These throw a LocatedError where an expression fails for this variant.

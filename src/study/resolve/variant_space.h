@@ -3,6 +3,7 @@
 #include <functional>
 #include <vector>
 
+#include "base/error.h"
 #include "study/expression/scope.h"
 #include "study/model/study.h"
 
@@ -16,6 +17,11 @@ struct Variant {
   Shape work_group;
 };
 
+// Too many variants to list, or combinations to try.
+struct SpaceTooLarge : LocatedError {
+  SpaceTooLarge(const Study& study, std::string_view what, std::uint64_t limit);
+};
+
 // A scope with the study's `let`s and, where there is a device, its facts.
 Scope study_scope(const Study& study, const DeviceInfo* device);
 void enter_variant(Scope& scope, const Study& study, const Variant& variant);
@@ -26,10 +32,14 @@ bool space_needs_device(const Study& study);
 // Counts the combinations that pass the constraints, each of which prunes as soon as its axes are set.
 std::uint64_t count_variants(const Study& study, const DeviceInfo* device);
 
-// The variants of each problem.
+// The variants of each problem. Throws SpaceTooLarge.
 std::vector<std::vector<Variant>> variants_by_problem(const Study& study, const DeviceInfo& device);
 
-// Offers each problem's variants in turn until `accepts` takes one, and stops after `most` offers in all.
+// In order and without a list, until `visit` returns false.
+void visit_variants(const Study& study, const DeviceInfo& device, const std::function<bool(const Variant&)>& visit);
+
+// Offers each problem's variants in turn until `accepts` takes one, and stops after `most` offers in all,
+// or where the constraints let none through for long.
 void offer_first_variants(const Study& study, const DeviceInfo& device, std::size_t most,
                           const std::function<bool(const Variant&)>& accepts);
 

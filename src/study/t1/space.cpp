@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "study/config/axis_reader.h"
 #include "study/expression/scope.h"
 #include "study/t1/translation.h"
@@ -36,6 +37,8 @@ void translate_t1_parameter(const JsonNode& parameter, T1Translation& translatio
   if (translation.values_of(name)) throw parameter.at("Name").error(fmt::format("the name '{}' is used twice", name));
   const JsonNode origin = parameter.at("Values");
   Value::List values = t1_values(origin);
+  const std::string type = parameter.find("Type") ? lowercase(trimmed(parameter.at("Type").text())) : "";
+  if (type == "float" || type == "double") translation.real_parameters.insert(name);
   auto axis = nlohmann::ordered_json::array();
   for (const Value& value : values) axis.push_back(t1_axis_item(value, origin));
   translation.put("parameters." + name, std::move(axis), origin);

@@ -16,6 +16,7 @@ struct T1Translation {
   const Backend* backend = nullptr;
   bool is_kernel_tuners = false;  // Otherwise the dialect is KTT's.
   NamedValues parameters;         // Each with the list of its values.
+  std::set<std::string> real_parameters;
 
   nlohmann::ordered_json config;
   std::map<std::string, std::string> origins;

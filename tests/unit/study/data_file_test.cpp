@@ -40,5 +40,18 @@ TEST_F(DataFile, NamesWhatIsWrong) {
   EXPECT_THAT(refusal("<f4", "<f4", 20), HasSubstr("it has 20 bytes of data, but 'in' needs 24"));
 }
 
+TEST_F(DataFile, NamesAPackedFileButTakesRawValuesThatBeginLikeOne) {
+  using testing::HasSubstr;
+  using testing::ThrowsMessage;
+  const auto reading = [&](const std::string& name, const std::string& start, std::size_t bytes) {
+    write(name, start + std::string(bytes - start.size(), 'a'));
+    return [this, name] { return fill_from_file(folder / name, buffer); };
+  };
+  EXPECT_THAT(reading("x.npz", "PK\3\4", 24), ThrowsMessage<InputError>(HasSubstr("zip archive")));
+  EXPECT_THAT(reading("x.npy", "PK\3\4", 300), ThrowsMessage<InputError>(HasSubstr("zip archive")));
+  EXPECT_THAT(reading("x.npy.gz", "\x1f\x8b\x08", 24), ThrowsMessage<InputError>(HasSubstr("gunzip")));
+  EXPECT_EQ(reading("x.bin", "PK\3\4", 24)().kind, Fill::Kind::file);
+}
+
 }  // namespace
 }  // namespace warpsweep
