@@ -93,6 +93,7 @@ void add_measuring_options(CLI::App& command, RunRequest& request) {
           "Measure part I of N, with I from 0")
       ->type_name("I/N");
   command.add_flag("!--no-explain", options.explains, "Do not look for what bounds each row");
+  command.add_flag("--save-evidence", options.saves_evidence, "Write what each bound rests on to evidence.jsonl");
   command.add_flag("--counters", options.counts, "Read hardware counters, in a pass apart from timing");
 }
 

@@ -57,10 +57,15 @@ const std::vector<Row>& Ceilings::rows(const std::string& name) {
 const std::vector<Row>& Ceilings::measure(const std::string& name) {
   Entry& probe = entry(name);
   Results results{.tool_version = version, .complete = true, .devices = {session_.device}};
+  // Its rows are no rivals, so they need no final.
+  SweepOptions options = session_.options;
+  options.final_s = 0;
+  Session quick{session_.device, options, session_.compiler, session_.bench, {}, session_.top_clock_mhz};
   for (const ProblemSpace& space : spaces(probe)) {
-    std::ranges::move(Contest(session_, space, {}).run(), std::back_inserter(results.rows));
+    std::ranges::move(Contest(quick, space, {}).run(), std::back_inserter(results.rows));
     session_.bench.forget_data();
   }
+  session_.top_clock_mhz = quick.top_clock_mhz;
   for (const Row& row : results.rows) {
     if (row.status > Status::skipped)
       failure_ = fmt::format("{} failed, so some bounds may be missed: {}", row.study, row.message);
@@ -82,8 +87,9 @@ std::optional<double> figure_of(const Row& row, const std::string& name) {
 }
 
 std::optional<double> figure_of(const std::vector<Row>& rows, const std::string& name, const std::string& problem) {
-  const auto row = std::ranges::find_if(
-      rows, [&](const Row& each) { return each.is_timed() && describe(each.problem).starts_with(problem); });
+  const auto row = std::ranges::find_if(rows, [&](const Row& each) {
+    return each.is_timed() && (describe(each.problem) + describe(each.parameters)).starts_with(problem);
+  });
   return row == rows.end() ? std::nullopt : figure_of(*row, name);
 }
 

@@ -39,7 +39,7 @@ class Ceilings {
 // A timed row's metric, or one of its fields median_us, gb_per_s and gflop_per_s.
 std::optional<double> figure_of(const Row& row, const std::string& name);
 
-// The figure of the first timed row whose problem, as in "host=pinned to=card", starts with `problem`.
+// The figure of the first timed row whose axes, as in "kind=pinned to=card", start with `problem`.
 std::optional<double> figure_of(const std::vector<Row>& rows, const std::string& name, const std::string& problem = "");
 
 }  // namespace warpsweep

@@ -1,31 +1,36 @@
 #pragma once
 
-#include "explain/traffic.h"
+#include "explain/evidence.h"
+#include "plan/device_info.h"
+#include "plan/plan.h"
 #include "results/row.h"
 
 namespace warpsweep {
 
 // Where a ceiling is found among the probe's rows. A figure named ..._ns is a time each; any other is a rate per ns.
+// With no study, an amount is in ns already.
 struct Ceiling {
   std::string study;
   std::string figure;
-  std::string problem;
+  std::string axes;
 };
 
-// An amount of one resource that a variant cannot do without.
+// A Cost, before its ceiling has made a time of the amounts.
 struct Demand {
-  std::string name;
+  std::string part;
+  std::string cause;
   Ceiling ceiling;
   double amount = 0;
-  std::string phrase;        // {share} is the floor over the time, and {each} the ceiling's time for one.
-  bool is_per_unit = false;  // A unit without a group cannot help with it.
+  std::string waste_cause;
+  double waste = 0;
+  ptx::Place place;
+  std::string detail;  // {each} is the ceiling's time for one.
 };
 
-// From the plan, the config's bytes and flops, and the trace where there is one.
-std::vector<Demand> demands_of(const Row& row, const Plan& plan, const std::optional<Traffic>& traffic,
-                               const DeviceInfo& device);
+// Starting groups and copying, which no kernel's code shows.
+std::vector<Demand> demands_of_steps(const Plan& plan, const DeviceInfo& device);
 
-// Whether warps touch at least twice the sectors that their bytes need.
-bool is_scattered(const ptx::GlobalAccesses& accesses);
+// From the config's bytes and flops, for a row whose work was not counted.
+std::vector<Demand> stated_demands(const Row& row, const Plan& plan, const DeviceInfo& device);
 
 }  // namespace warpsweep

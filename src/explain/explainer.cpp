@@ -3,21 +3,76 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <future>
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <thread>
 
 #include "backends/table.h"
 #include "base/clock.h"
 #include "base/enum_names.h"
-#include "base/units.h"
-#include "explain/experiments.h"
+#include "base/text.h"
+#include "explain/advice.h"
+#include "explain/counter_evidence.h"
 #include "results/reason.h"
+#include "sweep/job.h"
 #include "sweep/rounds.h"
 
 namespace warpsweep {
 namespace {
 
-// The rows that the verdict speaks of come first, since the time for experiments may run out.
-std::vector<Row*> by_importance(std::vector<Row>& rows) {
+constexpr std::size_t batch_size = 128;
+constexpr double disassembly_s = 0.5;  // Most of it is the tool's start.
+
+// Evidence is a bonus, so its failure is only noted.
+void attempt(Case& each, void (Case::*step)()) {
+  try {
+    if (!each.has_failed) (each.*step)();
+  } catch (const RowFailure& failure) {
+    each.has_failed = true;
+    each.row->add_note("its work could not be examined on the card: " + split(failure.what(), '\n').front());
+  }
+}
+
+std::string code_key(const Case& each) {
+  std::set<std::string> kernels;
+  for (const Launch* launch : each.job.plan.launches()) kernels.insert(launch->kernel);
+  return fmt::format("{} {}", each.job.plan.program_key, fmt::join(kernels, " "));
+}
+
+void start_instrumenting(std::vector<Case>& cases) {
+  std::map<std::string, decltype(Case::code)> shared;
+  for (Case& each : cases) {
+    if (!each.can_be_counted()) continue;
+    auto& code = shared[code_key(each)];
+    if (!code.valid())
+      code = std::async(std::launch::async, [job = each.job] { return std::make_shared<const Instrumented>(job); });
+    each.code = code;
+  }
+}
+
+}  // namespace
+
+Explainer::Explainer(Session& session, Progress& progress, std::filesystem::path evidence_file)
+    : session_(session),
+      progress_(progress),
+      evidence_file_(std::move(evidence_file)),
+      ceilings_(session),
+      counts_(session.options.counts) {
+  if (counts_ && !backend_of(session.device).has_counters) {
+    const auto able = std::ranges::find_if(all_backends(), &Backend::has_counters);
+    progress.warn(fmt::format("--counters needs {}, so {} goes on without them", able->title, session.device.id));
+    counts_ = false;
+  }
+  if (!session.options.explains) return;
+  ceilings_.prefetch({"launch", "dram"});
+  if (session.device.vendor == Vendor::nvidia) ceilings_.prefetch({"l2", "pipes"});
+}
+
+void Explainer::explain(const ProblemSpace& space, std::vector<Row>& rows) {
+  if (!session_.options.explains && !counts_) return;
+  // The ceilings' own compiling and sampling belong to this too.
+  const std::map<std::string, double> wall_before_s = session_.wall_s;
+  start_s_ = monotonic_s();
   std::vector<Row*> timed;
   for (Row& row : rows) {
     if (row.is_timed()) timed.push_back(&row);
@@ -26,148 +81,133 @@ std::vector<Row*> by_importance(std::vector<Row>& rows) {
   std::vector<const Row*> spoken_of = best_of_each_memory({timed.begin(), timed.end()});
   if (!timed.empty()) spoken_of.push_back(timed.back());
   std::ranges::stable_partition(timed, [&](const Row* row) { return std::ranges::count(spoken_of, row) > 0; });
-  return timed;
-}
 
-// The busiest unit's groups over the mean.
-double imbalance_of(const Plan& plan, const DeviceInfo& device) {
-  const std::vector<const Launch*> launches = plan.launches();
-  if (launches.size() != 1) return 1;
-  const std::int64_t groups = launches.front()->groups.total();
-  return static_cast<double>(round_up(groups, device.units)) / static_cast<double>(groups);
-}
-
-}  // namespace
-
-Explainer::Explainer(Session& session, Progress& progress)
-    : session_(session), progress_(progress), ceilings_(session), counts_(session.options.counts) {
-  if (counts_ && !backend_of(session.device).has_counters) {
-    const auto able = std::ranges::find_if(all_backends(), &Backend::has_counters);
-    progress.warn(fmt::format("--counters needs {}, so {} goes on without them", able->title, session.device.id));
-    counts_ = false;
-  }
-  if (!session.options.explains) return;
-  ceilings_.prefetch({"launch", "dram"});
-  if (session.device.vendor == Vendor::nvidia) ceilings_.prefetch({"l2", "l1", "fp32"});
-}
-
-void Explainer::explain(const ProblemSpace& space, std::vector<Row>& rows) {
-  if (!session_.options.explains && !counts_) return;
-  // The ceilings' own compiling and sampling belong to this too.
-  const std::map<std::string, double> wall_before_s = session_.wall_s;
-  const double start_s = monotonic_s();
-  const std::vector<Row*> timed = by_importance(rows);
-  double experiments_left_s = 0.2 + 0.002 * static_cast<double>(timed.size());
-  for (std::size_t first = 0; first < timed.size(); first += cohort_size) {
-    const auto at = [&](std::size_t index) {
-      return timed.begin() + static_cast<std::ptrdiff_t>(std::min(index, timed.size()));
-    };
-    std::vector<Case> cases = open_cases(space, {at(first), at(first + cohort_size)});
-    for (Case& each : cases) conclude(each, experiments_left_s);
+  double sweep_s = 0;
+  for (const auto& [name, seconds] : wall_before_s) sweep_s += name == "explain" ? 0 : seconds;
+  patient_s_ = std::max(3.0, sweep_s / 4);
+  brief_s_ = timed.size() <= cohort_size ? patient_s_ : sweep_s / 5;
+  for (std::size_t first = 0; first < timed.size(); first += batch_size) {
+    const auto batch = std::span(timed).subspan(first, std::min(batch_size, timed.size() - first));
+    std::vector<Case> cases = open_cases(space, {batch.begin(), batch.end()});
+    for (Case& each : cases) each.is_spoken_of = std::ranges::count(spoken_of, each.row) > 0;
+    if (session_.options.explains) examine(cases);
+    for (Case& each : cases) conclude(each);
     session_.bench.forget_plans_except({});
   }
   if (!ceilings_.failure().empty()) progress_.warn(ceilings_.failure());
   session_.wall_s = wall_before_s;
-  session_.wall_s["explain"] += monotonic_s() - start_s;
+  session_.wall_s["explain"] += monotonic_s() - start_s_;
 }
 
-std::vector<Explainer::Case> Explainer::open_cases(const ProblemSpace& space, const std::vector<Row*>& rows) {
+std::vector<Case> Explainer::open_cases(const ProblemSpace& space, const std::vector<Row*>& rows) {
+  std::vector<ResolvedVariant> resolved;
   for (const Row* row : rows)
-    prefetch_job(space.resolve(row->variant, session_.device), session_.device, session_.compiler);
+    prefetch_job(resolved.emplace_back(space.resolve(row->variant, session_.device)), session_.device,
+                 session_.compiler);
   std::vector<Case> cases;
-  std::vector<std::future<std::optional<Traffic>>> traces;
-  for (Row* row : rows) {
+  for (std::size_t i = 0; i < rows.size(); ++i) {
     try {
-      const Job& job =
-          cases.emplace_back(Case{row, session_.job_for(space.resolve(row->variant, session_.device))}).job;
-      traces.push_back(std::async(std::launch::async, trace_traffic, job));
+      cases.emplace_back(*rows[i], resolved[i], session_, ceilings_);
     } catch (const RowFailure&) {
-      row->bound = Finding().bound;
+      rows[i]->bound = Finding().bound();
     }
-  }
-  for (std::size_t i = 0; i < cases.size(); ++i) {
-    Case& each = cases[i];
-    each.traffic = traces[i].get();
-    if (session_.options.explains) each.demands = demands_of(*each.row, each.job.plan, each.traffic, session_.device);
-    for (const Demand& demand : each.demands) ceilings_.prefetch({demand.ceiling.study});
   }
   return cases;
 }
 
-double Explainer::launch_floor_us(const Row& row, const Plan& plan) {
-  const auto time_us = [&](const char* study) { return figure_of(ceilings_.rows(study), "median_us").value_or(0); };
-  const auto later_steps =
-      static_cast<double>(ceil_div(std::ssize(plan.steps), static_cast<std::int64_t>(plan.queues())) - 1);
-  return time_us(row.batch > 1 ? "launch-batched" : "launch") +
-         (later_steps > 0 ? later_steps * time_us("launch-batched") : 0);
+bool Explainer::has_time_for(const Case& each) const {
+  return each.is_spoken_of || monotonic_s() - start_s_ < (each.finding.named.empty() ? patient_s_ : brief_s_);
 }
 
-void Explainer::hold_against_floors(Case& each) {
-  const double time_us = each.row->median_us.value_or(0);
-  const double imbalance = imbalance_of(each.job.plan, session_.device);
-  each.launch_us = launch_floor_us(*each.row, each.job.plan);
-  for (const Demand& demand : each.demands) {
-    const Ceiling& ceiling = demand.ceiling;
-    const auto figure = figure_of(ceilings_.rows(ceiling.study), ceiling.figure, ceiling.problem);
-    if (!figure) continue;
-    const double each_us = (ceiling.figure.ends_with("_ns") ? *figure : 1 / *figure) / 1000;
-    const double floor_us = demand.amount * each_us;
-    const auto phrase = [&](double busy_us) {
-      return fmt::format(fmt::runtime(demand.phrase),
-                         fmt::arg("share", format_percent(std::min(busy_us / time_us, 1.0))),
-                         fmt::arg("each", format_time(each_us)));
-    };
-    each.floors.push_back({demand.name, floor_us, phrase(floor_us)});
-    constexpr double notable_imbalance = 1.25;
-    if (!demand.is_per_unit || imbalance < notable_imbalance) continue;
-    const std::int64_t groups = each.job.plan.launches().front()->groups.total();
-    // One group is a test of one unit, not a grid with a tail.
-    const std::string spread =
-        groups == 1 ? "runs on one unit"
-                    : fmt::format("spreads {} unevenly over {} units", counted(groups, "group"), session_.device.units);
-    each.floors.push_back({groups == 1 ? demand.name : "tail", floor_us * imbalance,
-                           fmt::format("{}, and on the busiest it {}", spread, phrase(floor_us * imbalance))});
+void Explainer::examine(std::vector<Case>& cases) {
+  if (monotonic_s() - start_s_ < patient_s_) start_instrumenting(cases);
+  std::vector<Case*> queue;
+  for (Case& each : cases) {
+    each.take_stated_work();
+    if (each.code.valid()) queue.push_back(&each);
+  }
+  std::ranges::stable_partition(queue,
+                                [](const Case* each) { return each->is_spoken_of || each->finding.named.empty(); });
+  constexpr std::size_t compiles_ahead = 16;
+  for (std::size_t i = 0, compiling = 0; i < queue.size(); ++i) {
+    if (!has_time_for(*queue[i])) continue;
+    for (; compiling < std::min(i + compiles_ahead, queue.size()); ++compiling)
+      session_.compiler.prefetch(queue[compiling]->code.get()->counting);
+    attempt(*queue[i], &Case::count);
+  }
+  for (Case* each : queue) each->settle_counts();
+  weigh_by_machine_code(queue);
+  for (const Case* each : queue) {
+    if (each->finding.wants_timeline && has_time_for(*each)) session_.compiler.prefetch(each->code.get()->stamping);
+  }
+  for (Case* each : queue) {
+    if (each->finding.wants_timeline && has_time_for(*each)) attempt(*each, &Case::stamp);
+    if (each->finding.wants_thinning && has_time_for(*each)) attempt(*each, &Case::thin);
   }
 }
 
-bool Explainer::read_counters(Case& each, const std::vector<std::string>& names) {
-  if (!counts_ || !each.job.program) return false;
+void Explainer::weigh_by_machine_code(const std::vector<Case*>& cases) {
+  const auto disassemble = backend_of(session_.device).disassemble_by_ptx_line;
+  std::map<std::string, std::shared_future<std::string>> disassemblies;
+  std::vector<Case*> waiting;
+  const auto finish = [&] {
+    for (Case* each : std::exchange(waiting, {})) each->weigh_by(disassemblies.at(each->job.plan.program_key).get());
+    disassemblies.clear();
+  };
+  for (Case* each : cases) {
+    const bool has_time = monotonic_s() - start_s_ + disassembly_s < brief_s_ || each == cases.front();
+    if (!disassemble || !each->finding.wants_machine_code || !has_time) continue;
+    auto& disassembly = disassemblies[each->job.plan.program_key];
+    if (!disassembly.valid()) disassembly = std::async(std::launch::async, disassemble, *each->job.program);
+    waiting.push_back(each);
+    if (disassemblies.size() >= std::thread::hardware_concurrency()) finish();
+  }
+  finish();
+}
+
+void Explainer::conclude(Case& each) {
+  Row& row = *each.row;
+  CounterEvidence counters;
   try {
-    each.counters.add(names,
-                      session_.bench.read_counters(each.job, parse_enum<Cache>("cache", each.row->cache), names));
+    if (counts_ && each.job.program) {
+      counters.add(traffic_counters(),
+                   session_.bench.read_counters(each.job, parse_enum<Cache>("cache", row.cache), traffic_counters()));
+      std::ranges::copy(counters.metrics(), std::back_inserter(row.metrics));
+    }
   } catch (const std::runtime_error& failure) {
     progress_.warn(fmt::format("the sweep goes on without counters: {}", failure.what()));
     counts_ = false;
   }
-  return counts_;
-}
-
-void Explainer::conclude(Case& each, double& experiments_left_s) {
-  Row& row = *each.row;
-  const bool has_counters = read_counters(each, traffic_counters());
-  if (has_counters) std::ranges::copy(each.counters.metrics(), std::back_inserter(row.metrics));
   if (!session_.options.explains) return;
 
-  hold_against_floors(each);
-  const double time_us = row.median_us.value_or(0);
-  Finding finding = find_bound(time_us, each.launch_us, each.floors);
-  const auto consider = [&](const std::optional<Floor>& floor) {
-    if (floor) each.floors.push_back(*floor);
-    finding = find_bound(time_us, each.launch_us, each.floors);
-  };
-  const bool has_activity = !finding.is_explained() && read_counters(each, activity_counters());
-  if (has_activity) std::ranges::for_each(each.counters.busy_parts(each.traffic, time_us), consider);
-  if (!finding.is_explained() && experiments_left_s > 0) {
-    const double start_s = monotonic_s();
-    consider(Experiments(session_, row, each.job, each.launch_us).run());
-    experiments_left_s -= monotonic_s() - start_s;
-  }
-  if (!finding.is_explained() && has_activity)
-    consider(each.counters.longest_wait(each.traffic, time_us - each.launch_us));
   row.limits.clear();
-  for (const Floor& limit : finding.limits) row.limits.push_back({limit.name, limit.floor_us});
-  row.bound = finding.bound;
-  row.explanation = finding.explanation + (has_counters ? each.counters.remark_on(row.bound) : "");
+  for (const Floor& limit : each.finding.limits) row.limits.push_back({limit.cause, limit.floor_us, limit.phrase});
+  row.bound = each.finding.bound();
+  row.explanation = each.finding.explanation + (counts_ && each.job.program ? counters.remark_on(row.bound) : "");
+  row.advice = advice_for(each.finding, each.evidence);
+  row.evidence = each.evidence.basis == Basis::plan  ? "stated"
+                 : each.evidence.basis == Basis::ptx ? "ptx"
+                                                     : "machine_code";
+  if (each.evidence.basis == Basis::plan && each.job.program && each.finding.named.empty()) {
+    const std::int64_t spill_bytes = row.spill_bytes.value_or(0);
+    if (spill_bytes > 0)
+      row.advice.push_back(
+          {fmt::format("spills {} bytes; allow more registers, or keep fewer values alive", spill_bytes)});
+    if (!session_.device.is_gpu) {
+      row.explanation.clear();
+    } else if (!each.can_be_counted()) {
+      row.explanation += " (its work cannot be counted here, so the evidence is thin)";
+    } else if (!each.has_failed) {
+      row.explanation = "was not examined, to save time; sweep fewer variants to have it examined";
+    }
+  }
+  if (evidence_file_.empty()) return;
+  const nlohmann::json line{{"study", row.study},
+                            {"problem", describe(row.problem)},
+                            {"variant", row.variant},
+                            {"evidence", json_of(each.evidence)}};
+  std::ofstream(evidence_file_, std::ios::app)
+      << line.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
 }
 
 }  // namespace warpsweep

@@ -1,41 +1,36 @@
 #pragma once
 
-#include "analysis/bound.h"
-#include "explain/ceilings.h"
-#include "explain/counter_evidence.h"
-#include "explain/demands.h"
+#include <filesystem>
+
+#include "explain/case.h"
+#include "sweep/problem_space.h"
 #include "sweep/progress.h"
 
 namespace warpsweep {
 
-// Gives timed rows their limits, their bound and its explanation, from evidence alone.
+// Gives timed rows their limits, their bound and advice. It decides which evidence is worth its time.
 class Explainer {
  public:
-  Explainer(Session& session, Progress& progress);
+  // `evidence_file` gets a line for each row, unless it is empty.
+  Explainer(Session& session, Progress& progress, std::filesystem::path evidence_file);
 
   void explain(const ProblemSpace& space, std::vector<Row>& rows);
 
  private:
-  struct Case {
-    Row* row = nullptr;
-    Job job;
-    std::optional<Traffic> traffic;
-    std::vector<Demand> demands;
-    std::vector<Floor> floors;
-    CounterEvidence counters;
-    double launch_us = 0;
-  };
-
   std::vector<Case> open_cases(const ProblemSpace& space, const std::vector<Row*>& rows);
-  void hold_against_floors(Case& each);
-  bool read_counters(Case& each, const std::vector<std::string>& names);
-  void conclude(Case& each, double& experiments_left_s);
-  double launch_floor_us(const Row& row, const Plan& plan);
+  void examine(std::vector<Case>& cases);
+  void weigh_by_machine_code(const std::vector<Case*>& cases);
+  bool has_time_for(const Case& each) const;
+  void conclude(Case& each);
 
   Session& session_;
   Progress& progress_;
+  std::filesystem::path evidence_file_;
   Ceilings ceilings_;
   bool counts_;
+  double start_s_ = 0;
+  double brief_s_ = 0;  // For rows that are explained already, and for slow tools.
+  double patient_s_ = 0;
 };
 
 }  // namespace warpsweep

@@ -43,6 +43,8 @@ class Bench : public Handle {
   virtual std::vector<double> time_steps_us(const Job& job) = 0;
   virtual std::optional<CardState> card_state() = 0;  // None where the device cannot tell.
   virtual std::vector<double> read_counters(const Job& job, Cache cache, const std::vector<std::string>& names) = 0;
+  // Runs the job once, and gives its findings.
+  virtual std::string run_instrumented(const Job& job, const FindingsLayout& layout) = 0;
   // The least, mean and greatest value of each buffer after a run, as "NAME.min" and so on.
   virtual std::vector<Metric> summarize(const Job& job, const std::vector<std::string>& buffers) = 0;
 

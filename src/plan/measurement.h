@@ -43,6 +43,15 @@ struct CardState {
 enum class Timing { gated, ungated, host };
 constexpr auto names_of(Timing /*tag*/) { return std::array{"gated", "ungated", "host"}; }
 
+// How an instrumented plan uses its last buffer. That starts as `start` and zeros, and ends with a log whose length is
+// its first word.
+struct FindingsLayout {
+  std::string start;
+  std::int64_t fixed_bytes = 0;
+  std::int64_t record_bytes = 0;
+  std::int64_t most_records = 0;
+};
+
 struct Sample {
   double time_us = 0;
   std::int64_t batch = 1;

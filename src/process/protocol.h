@@ -69,6 +69,10 @@ struct ReadCounters {
   Cache cache{};
   std::vector<std::string> names;
 };
+struct RunInstrumented {
+  PlanId id = 0;
+  FindingsLayout layout;
+};
 struct WatchCard {
   std::uint32_t duration_us = 0;
 };
@@ -83,7 +87,7 @@ struct Save {
 
 using Request =
     std::variant<ListDevices, Compile, IdentifyToolchains, OpenDevice, StartBench, AddModule, AddPlan, Forget, Keep,
-                 Check, RunUnchecked, TakeSample, TimeSteps, ReadCounters, WatchCard, Summarize, Save>;
+                 Check, RunUnchecked, TakeSample, TimeSteps, ReadCounters, WatchCard, Summarize, Save, RunInstrumented>;
 
 struct Done {
   bool done = true;

@@ -28,6 +28,9 @@ class RemoteBench : public Bench {
   }
   std::optional<CardState> card_state() override;  // A reading serves for a tenth of a second.
   std::vector<double> read_counters(const Job& job, Cache cache, const std::vector<std::string>& names) override;
+  std::string run_instrumented(const Job& job, const FindingsLayout& layout) override {
+    return ask_about<std::string>(job, protocol::RunInstrumented{job.id, layout});
+  }
   std::vector<Metric> summarize(const Job& job, const std::vector<std::string>& buffers) override {
     return ask_about<std::vector<Metric>>(job, protocol::Summarize{job.id, buffers});
   }

@@ -2,16 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "base/text.h"
-#include "ptx/program.h"
-
 namespace warpsweep::ptx {
 
-Tokens Statement::operand(std::size_t index) const {
-  if (index >= operands.size() || operands[index].empty()) {
-    throw Untraceable(fmt::format("'{}' lacks an operand", printable(opcode)));
-  }
-  return operands[index];
+Tokens Statement::operand(std::size_t index) const { return index < operands.size() ? operands[index] : Tokens(); }
+
+bool Statement::has(std::string_view modifier) const {
+  return (std::string(opcode) + ".").find(fmt::format(".{}.", modifier)) != std::string::npos;
 }
 
 Statement read_statement(Tokens tokens) {
@@ -23,7 +19,6 @@ Statement read_statement(Tokens tokens) {
   }
   statement.opcode = cursor.take();
   statement.name = statement.opcode.substr(0, statement.opcode.find('.'));
-  statement.operation = statement.name;
   for (std::string_view rest = statement.opcode.substr(statement.name.size()); !rest.empty();) {
     const std::string_view dotted = rest.substr(0, rest.find('.', 1));
     rest.remove_prefix(dotted.size());
@@ -34,8 +29,6 @@ Statement read_statement(Tokens tokens) {
       statement.space = *space;
     } else if (const auto length = vector_length_named(dotted.substr(1))) {
       statement.vector_length = *length;
-    } else {
-      statement.operation += dotted;
     }
   }
   statement.operands = comma_separated(cursor.rest());
@@ -55,12 +48,6 @@ std::optional<Term> read_term(Tokens tokens) {
   if (!number || !cursor.done()) return std::nullopt;
   term.number = has_minus ? -*number : *number;
   return term;
-}
-
-std::vector<Tokens> elements_of(Tokens operand) {
-  Cursor cursor(operand);
-  if (cursor.peek() == "{" || cursor.peek() == "(") return comma_separated(cursor.take_bracketed());
-  return {operand};
 }
 
 }  // namespace warpsweep::ptx

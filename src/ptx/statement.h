@@ -16,17 +16,21 @@ struct Statement {
   bool is_guard_negated = false;
   std::string_view opcode;  // "ld.global.nc.v2.f32"
   std::string_view name;    // "ld"
-  std::string operation;    // "ld.nc": the opcode without space, vector length and types.
   Space space = Space::generic;
   unsigned vector_length = 1;
   Type first_type;  // They differ in conversions, where the first is the result's.
   Type last_type;
   std::vector<Tokens> operands;
 
-  Tokens operand(std::size_t index) const;  // Throws Untraceable where it is missing.
+  Tokens operand(std::size_t index) const;  // Empty where it is missing.
+  bool has(std::string_view modifier) const;
 };
 
 Statement read_statement(Tokens tokens);
+
+inline bool is_barrier(const Statement& statement) {
+  return (statement.name == "bar" || statement.name == "barrier") && !statement.has("warp");
+}
 
 // A name plus a number, either of which may be absent: "%rd1+-4", "table", "-1".
 struct Term {
@@ -35,8 +39,5 @@ struct Term {
 };
 
 std::optional<Term> read_term(Tokens tokens);
-
-// The parts of "{a, b}" or "(a, b)", or else the operand itself.
-std::vector<Tokens> elements_of(Tokens operand);
 
 }  // namespace warpsweep::ptx

@@ -14,9 +14,7 @@ struct Type {
   Kind kind = Kind::none;
   unsigned bits = 0;
 
-  bool is_signed() const { return kind == Kind::signed_integer; }
   bool is_float() const { return kind == Kind::half || kind == Kind::floating; }
-  bool is_exact() const { return kind >= Kind::predicate && kind <= Kind::signed_integer && bits <= 64; }
 };
 
 // Each takes a modifier without its dot: "shared::cta", "u32", "v4".

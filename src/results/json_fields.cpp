@@ -32,6 +32,14 @@ Document(Text&) -> Document<Text>;
 void each_field(Is<Limit> auto& limit, auto field) {
   field("name", limit.name);
   field("floor_us", limit.floor_us);
+  field("evidence", limit.evidence);
+}
+
+void each_field(Is<Advice> auto& advice, auto field) {
+  field("text", advice.text);
+  field("file", advice.file);
+  field("line", advice.line);
+  field("speedup_at_most", advice.speedup_at_most);
 }
 
 void each_field(Is<Metric> auto& metric, auto field) {
@@ -85,6 +93,8 @@ void each_field(Is<Row> auto& row, auto field) {
   field("outputs", row.outputs);
   field("compiler", row.compiler);
   field("doubt", row.doubt);
+  field("evidence", row.evidence);
+  field("advice", row.advice);
 }
 
 void each_field(Is<DeviceInfo> auto& device, auto field) {
@@ -148,8 +158,8 @@ void each_field(Is<Results> auto& results, auto field) {
 }
 
 template <class Type>
-concept Record = Is<Type, Limit> || Is<Type, Metric> || Is<Type, Row> || Is<Type, DeviceInfo> || Is<Type, Verdict> ||
-                 Is<Type, StudyRecord> || Is<Type, Results>;
+concept Record = Is<Type, Limit> || Is<Type, Advice> || Is<Type, Metric> || Is<Type, Row> || Is<Type, DeviceInfo> ||
+                 Is<Type, Verdict> || Is<Type, StudyRecord> || Is<Type, Results>;
 
 struct Writer {
   static Json write(const std::string& text) { return text.empty() ? Json() : Json(text); }

@@ -20,6 +20,8 @@ void Row::fail(Status kind, std::string why) {
   limits.clear();
   bound.clear();
   explanation.clear();
+  evidence.clear();
+  advice.clear();
   fastest = fastest_in_memory = false;
   if (kind != Status::wrong_result) verified = Verified::none;
   summarize_samples();

@@ -18,6 +18,14 @@ constexpr auto names_of(Verified /*tag*/) { return std::array{"none", "agreement
 struct Limit {
   std::string name;
   double floor_us = 0;
+  std::string evidence;  // Continues "It ...".
+};
+
+struct Advice {
+  std::string text;
+  std::string file;
+  std::optional<std::int64_t> line;
+  std::optional<double> speedup_at_most;
 };
 
 // One variant on one device. docs/results.md describes the fields.
@@ -72,6 +80,8 @@ struct Row {
   std::string bound;
   std::string explanation;  // Continues "It ...".
 
+  std::string evidence;  // What the bound rests on: "stated", "ptx" or "machine_code".
+  std::vector<Advice> advice;
   bool fastest = false;
   bool fastest_in_memory = false;
 

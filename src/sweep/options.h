@@ -27,6 +27,7 @@ struct SweepOptions {
   bool explains = true;
   bool counts = false;
   bool saves_outputs = false;
+  bool saves_evidence = false;
 };
 
 }  // namespace warpsweep

@@ -80,6 +80,19 @@ std::vector<double> DeviceBench::read_counters(PlanId id, Cache cache, const std
   });
 }
 
+std::string DeviceBench::run_instrumented(PlanId id, const FindingsLayout& layout) {
+  PlanRunner ready = runner(id);
+  Memory& memory = ready.buffers().back()->memory();
+  support_.fill({&memory, Scalar::u32, 0, layout.fixed_bytes / 4}, {Fill::Kind::constant}, 0);
+  if (!layout.start.empty()) device_.write(memory, 0, layout.start);
+  ready.reset();
+  ready.run_first(announce_);
+  const auto logged = static_cast<std::int64_t>(support_.read_bits({&memory, Scalar::u32, 0, 1}, 0));
+  std::string findings(layout.fixed_bytes + layout.record_bytes * std::min(logged, layout.most_records), '\0');
+  device_.read(memory, 0, findings);
+  return findings;
+}
+
 std::vector<Metric> DeviceBench::summarize(PlanId id, const std::vector<std::string>& buffers) {
   const PlanRunner ready = after_a_run(id);
   std::vector<Metric> figures;

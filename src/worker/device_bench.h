@@ -30,6 +30,7 @@ class DeviceBench {
   CardState watch_card(std::uint32_t duration_us) { return support_.watch_card(duration_us); }
   std::vector<double> read_counters(PlanId id, Cache cache, const std::vector<std::string>& names);
 
+  std::string run_instrumented(PlanId id, const FindingsLayout& layout);
   // Runs the plan, and gives the least, mean and greatest value of each buffer named, as "NAME.min" and so on.
   std::vector<Metric> summarize(PlanId id, const std::vector<std::string>& buffers);
 

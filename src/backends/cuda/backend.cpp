@@ -56,6 +56,14 @@ std::optional<std::string> disassemble(const std::string& cubin, const std::stri
   return result.output;
 }
 
+std::string disassemble_by_ptx_line(const CompiledProgram& program) {
+  const auto tool = find_tool({"nvdisasm"}, toolkit_programs());
+  if (!tool) return "";
+  const MemoryFile file(program.binary);
+  const ToolResult result = run_tool({*tool, "--print-code", "--print-line-info-ptx", file.path()});
+  return result.succeeded ? result.output : "";
+}
+
 std::vector<std::string> sanitizer_pass(const char* tool) {
   return {"--tool", tool, "--show-backtrace", "device", "--report-api-errors", "no", "--print-limit", "4"};
 }
@@ -81,7 +89,7 @@ Backend backend() {
       .runtime = {list_devices, open, correct_twin},
       .sanitizer = {.tool = "compute-sanitizer",
                     .cure = "compute-sanitizer, from the CUDA Toolkit, on the PATH",
-                    .compiler_options = "-lineinfo",
+                    .compiler_options = "-DWS_SANITIZED",
                     .passes = {sanitizer_pass("memcheck"), sanitizer_pass("racecheck"), sanitizer_pass("synccheck")}},
       .tool_folders = toolkit_programs(),
       .takes_portable_files = true,
@@ -91,7 +99,8 @@ Backend backend() {
       .launch_sets_shared_bytes = true,
       .t1_size_counts_groups = true,
       .adapt_launch = adapt_launch,
-      .disassemble = disassemble};
+      .disassemble = disassemble,
+      .disassemble_by_ptx_line = disassemble_by_ptx_line};
 }
 
 }  // namespace warpsweep::cuda

@@ -113,6 +113,7 @@ class NvccRun {
                 folder_.path() / "rule",
                 "-Xptxas",
                 "-v",
+                "-lineinfo",
                 "-w",
                 "--expt-relaxed-constexpr",
                 "--extended-lambda"};

@@ -50,7 +50,7 @@ Backend backend() {
                        .predefined_macros = {"__OPENCL_VERSION__ 120", "__OPENCL_C_VERSION__ 120", "cl_khr_fp64 1"},
                        .built_in_prefixes = {"CL_", "CLK_"},
                        .texture_type = "image2d_t"},
-          .toolchains = {driver_toolchain(), clang_toolchain()},
+          .toolchains = {driver_toolchain(), ptx_toolchain(), clang_toolchain()},
           .runtime = {list_devices, open},
           .sanitizer = {.tool = "oclgrind",
                         .cure = "Oclgrind; on Debian and Ubuntu, install the package oclgrind",

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "backends/opencl/api.h"
+#include "backends/opencl/resources.h"
 #include "backends/opencl/toolchains.h"
 #include "backends/opencl/typedefs.h"
 #include "backends/seam/build_log.h"
@@ -125,15 +126,20 @@ std::string log_past_the_cache(const cl::Context& context, const std::string& te
   return program.getBuildInfo<CL_PROGRAM_BUILD_LOG>().front().second;
 }
 
-CompiledProgram build(const Program& source, const DeviceInfo& target) {
+const cl::Context& context_of(const DeviceInfo& target) {
   static std::map<std::int64_t, cl::Context> contexts;
+  return contexts.try_emplace(target.index, all_devices().at(target.index)).first->second;
+}
+
+CompiledProgram build(const Program& source, const DeviceInfo& target) {
   const cl::Device device = all_devices().at(target.index);
-  if (!contexts.contains(target.index)) contexts.emplace(target.index, device);
 
   const bool is_nvidia = target.vendor == Vendor::nvidia;
   const std::string options =
-      fmt::format("-cl-kernel-arg-info {}{}", is_nvidia ? "-cl-nv-verbose " : "", fmt::join(source.options, " "));
-  cl::Program program(contexts.at(target.index), source.text);
+      fmt::format("-cl-kernel-arg-info {}{}",
+                  is_nvidia ? (getenv("WS_NOLINES") ? "-cl-nv-verbose " : "-cl-nv-verbose -nv-line-info ") : "",
+                  fmt::join(source.options, " "));
+  cl::Program program(context_of(target), source.text);
   const cl_int result = clBuildProgram(program(), 1, &device(), options.c_str(), nullptr, nullptr);
   const std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device);
   if (result != CL_SUCCESS && trimmed(log).empty()) throw cl::Error(result, "clBuildProgram");
@@ -148,7 +154,7 @@ CompiledProgram build(const Program& source, const DeviceInfo& target) {
   if (is_nvidia) {
     compiled.ptx = compiled.binary.substr(0, compiled.binary.find('\0'));
     add_ptxas_resources(compiled, log.find("ptxas") == std::string::npos
-                                      ? log_past_the_cache(contexts.at(target.index), source.text, options)
+                                      ? log_past_the_cache(context_of(target), source.text, options)
                                       : log);
     compiled.binary.insert(0, fmt::format("{}{}\n", options_comment, fmt::join(source.options, " ")));
   }
@@ -156,6 +162,22 @@ CompiledProgram build(const Program& source, const DeviceInfo& target) {
 }
 
 }  // namespace
+
+// The driver keeps what it assembles, so the device's own worker then loads it at once.
+Toolchain ptx_toolchain() {
+  return {.name = "driver's assembler",
+          .compiled_ending = ".ptx",
+          .opens_device = true,
+          .serves = [](const DeviceInfo& target) { return !target.id.empty() && target.vendor == Vendor::nvidia; },
+          .identify = [](const DeviceInfo& target) { return target.compiler; },
+          .compile =
+              [](const Program& program, const DeviceInfo& target, const std::string& /*scratch_prefix*/) {
+                return checked([&] {
+                  const ClModule assembled(context_of(target), program.text);
+                  return CompiledProgram{program.text};
+                });
+              }};
+}
 
 Toolchain driver_toolchain() {
   return {

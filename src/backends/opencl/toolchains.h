@@ -5,6 +5,7 @@
 namespace warpsweep::opencl {
 
 Toolchain driver_toolchain();
+Toolchain ptx_toolchain();  // For instrumented copies.
 
 // Compiles for an AMD card that is not there. Its binary is assembly text.
 Toolchain clang_toolchain();

@@ -58,6 +58,21 @@ std::vector<Figure> figures_of(const DeviceInfo& device, std::map<std::string, s
     figures.push_back({type, std::string(type) + " multiply-adds", figure(type, "gflop_per_s"),
                        rate == &UnitRates::int32 ? "GOP/s" : "GFLOP/s", peak(device, rate, 2)});
   }
+  for (const std::string type : {"tf32", "f16", "bf16", "fp8", "int8", "f64"}) {
+    if (device.vendor != Vendor::nvidia) break;
+    figures.push_back({"tensor_" + type, "tensor cores by mma.sync, " + type,
+                       figure("tensor", "gflop_per_s", ("type=" + type).c_str()),
+                       type == "int8" ? "GOP/s" : "GFLOP/s"});
+  }
+  for (const auto& [pipe, title] : {std::pair<std::string, const char*>{"issue", "instructions of any kind"},
+                                    {"logic", "logic and shifts"},
+                                    {"special", "special functions"},
+                                    {"shuffle", "shuffles"}}) {
+    if (const auto warps = per_ns(figure("pipes", "each_ns", ("pipe=" + pipe).c_str())))
+      figures.push_back({pipe, title, *warps * 32, "GOP/s"});
+  }
+  if (const auto warps = per_ns(figure("texture", "each_ns")))
+    figures.push_back({"texture", "texture fetches", *warps * 32, "G/s"});
   figures.insert(
       figures.end(),
       {{"launch", "empty launch, alone", figure("launch", "median_us"), "µs"},

@@ -96,7 +96,7 @@ void run_spaces(Session& session, RemoteBench& bench, const std::vector<ProblemS
     }
   }
   Lookahead lookahead(session, unfinished, folder);
-  Explainer explainer(session, progress);
+  Explainer explainer(session, progress, session.options.saves_evidence ? folder.path() / "evidence.jsonl" : "");
   {
     const TimeSpent spent(session.wall_s["start"]);
     bench.start();

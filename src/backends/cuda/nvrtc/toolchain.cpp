@@ -79,7 +79,7 @@ class NvrtcProgram : public Handle {
 };
 
 std::vector<std::string> nvrtc_options(const NvrtcApi& api, const Program& program, const DeviceInfo& target) {
-  std::vector<std::string> options{"-arch=" + target.architecture, "--ptxas-options=-v"};
+  std::vector<std::string> options{"-arch=" + target.architecture, "--ptxas-options=-v", "-lineinfo"};
   // Its cache would start the driver, and a hit would empty the log of registers.
   if (const CompilerFacts facts = api.facts(); std::pair{facts.major, facts.minor} >= std::pair{12, 9})
     options.emplace_back("--no-cache");

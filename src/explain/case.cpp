@@ -1,0 +1,153 @@
+#include "explain/case.h"
+
+#include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
+
+#include <map>
+#include <tuple>
+#include "base/units.h"
+#include "explain/thinning.h"
+
+namespace warpsweep {
+namespace {
+
+double launch_floor_us(const Row& row, const Plan& plan, Ceilings& ceilings) {
+  const auto time_us = [&](const char* study) { return figure_of(ceilings.rows(study), "median_us").value_or(0); };
+  const auto later_steps =
+      static_cast<double>(ceil_div(std::ssize(plan.steps), static_cast<std::int64_t>(plan.queues())) - 1);
+  return time_us(row.batch > 1 ? "launch-batched" : "launch") +
+         (later_steps > 0 ? later_steps * time_us("launch-batched") : 0);
+}
+
+double resident_warps_of(const Row& row, const Plan& plan, const DeviceInfo& device) {
+  double most = 0;
+  for (const Launch* launch : plan.launches()) {
+    const double groups = std::min(static_cast<double>(row.groups_per_unit.value_or(0)),
+                                   static_cast<double>(launch->groups.total()) / static_cast<double>(device.units));
+    most = std::max(most, groups * static_cast<double>(ceil_div(launch->work_group.total(), 32)));
+  }
+  return most;
+}
+
+// Its transfers move no bytes through the instructions that are counted.
+bool has_unseen_traffic(const ptx::Listing& listing) {
+  return std::ranges::any_of(listing.instructions, [](const ptx::Instruction& each) {
+    return each.has("bulk") || each.name == "suld" || each.name == "sust";
+  });
+}
+
+std::vector<Cost> costs_of(const std::vector<Demand>& demands, Ceilings& ceilings) {
+  std::map<std::tuple<std::string, std::string, std::string, ptx::Place>, std::pair<Cost, double>> lines;
+  for (const Demand& demand : demands) {
+    const auto& [study, name, axes] = demand.ceiling;
+    const auto figure = study.empty() ? 1.0 : figure_of(ceilings.rows(study), name, axes);
+    if (!figure) continue;
+    const double each_us = (name.ends_with("_ns") ? *figure : 1 / *figure) / 1000;
+    auto& [cost, greatest] = lines[{demand.part, demand.cause, demand.waste_cause, demand.place}];
+    const double weight = (demand.amount + demand.waste) * each_us;
+    if (weight > greatest) cost.detail = boost::replace_all_copy(demand.detail, "{each}", format_time(each_us));
+    greatest = std::max(greatest, weight);
+    cost = {demand.part,
+            demand.cause,
+            cost.time_us + demand.amount * each_us,
+            demand.waste_cause,
+            cost.waste_us + demand.waste * each_us,
+            demand.place,
+            cost.detail};
+  }
+  std::vector<Cost> costs;
+  costs.reserve(lines.size());
+  for (const auto& [key, line] : lines) costs.push_back(line.first);
+  return costs;
+}
+
+void append(std::vector<Demand>& demands, const std::vector<Demand>& more) {
+  demands.insert(demands.end(), more.begin(), more.end());
+}
+
+}  // namespace
+
+Case::Case(Row& timed_row, const ResolvedVariant& resolved, Session& session, Ceilings& ceilings)
+    : row(&timed_row),
+      job(session.job_for(resolved)),
+      session_(&session),
+      ceilings_(&ceilings),
+      source_(std::make_shared<Program>(resolved.program.value_or(Program{}))) {
+  const std::vector<const Launch*> launches = job.plan.launches();
+  evidence = {.time_us = row->median_us.value_or(0),
+              .units = session.device.units,
+              .groups = job.plan.steps.size() == 1 && launches.size() == 1 ? launches.front()->groups.total() : 0,
+              .resident_warps = resident_warps_of(*row, job.plan, session.device)};
+}
+
+void Case::take_stated_work() {
+  evidence.launch_us = launch_floor_us(*row, job.plan, *ceilings_);
+  std::vector<Demand> demands = stated_demands(*row, job.plan, session_->device);
+  // Counts will tell more, so a slow ceiling is not measured for this.
+  if (can_be_counted()) std::erase_if(demands, [](const Demand& demand) { return demand.cause == "compute"; });
+  judge(std::move(demands));
+}
+
+void Case::judge(std::vector<Demand> demands) {
+  append(demands, demands_of_steps(job.plan, session_->device));
+  std::erase_if(demands, [](const Demand& demand) { return !(demand.amount > 0); });
+  std::set<std::string> studies;
+  for (const Demand& demand : demands) studies.insert(demand.ceiling.study);
+  studies.erase("");
+  ceilings_->prefetch({studies.begin(), studies.end()});
+  evidence.costs = costs_of(demands, *ceilings_);
+
+  // NVIDIA's OpenCL compiler ignores #line, and counts the lines of the whole text.
+  const auto is_unmapped = [](const Cost& cost) { return cost.place.file.ends_with("<kernel>"); };
+  const auto origins =
+      std::ranges::any_of(evidence.costs, is_unmapped) ? source_lines(source_->text) : std::vector<SourceLine>();
+  for (Cost& cost : evidence.costs) {
+    auto& [file, line] = cost.place;
+    if (is_unmapped(cost) && line >= 1 && line <= std::ssize(origins))
+      cost.place = {origins[line - 1].file_name, static_cast<std::int64_t>(origins[line - 1].number)};
+  }
+  finding = find_bound(evidence);
+}
+
+void Case::count() {
+  counts_ = count_on_card(*session_, job, *code.get());
+  pending_ = std::async(std::launch::async, [this] { return memory_demands(counted()); });
+}
+
+void Case::settle_counts() {
+  if (!pending_.valid()) return;
+  memory_demands_ = pending_.get();
+  counts_.log = {};
+  if (has_unseen_traffic(code.get()->listing)) {
+    std::erase_if(memory_demands_,
+                  [](const Demand& demand) { return demand.part == "dram" || demand.part == "waits"; });
+    std::ranges::copy_if(stated_demands(*row, job.plan, session_->device), std::back_inserter(memory_demands_),
+                         [](const Demand& demand) { return demand.part == "dram"; });
+  }
+  evidence.basis = Basis::ptx;
+  std::vector<Demand> demands =
+      instruction_demands(counted(), ptx::executed_by_ptx(code.get()->listing, counts_.blocks), Basis::ptx);
+  append(demands, memory_demands_);
+  judge(std::move(demands));
+}
+
+void Case::weigh_by(const std::string& disassembly) {
+  const auto executed = ptx::executed_by_machine_code(code.get()->listing, counts_.blocks, disassembly);
+  if (!executed) return;
+  evidence.basis = Basis::machine_code;
+  std::vector<Demand> demands = instruction_demands(counted(), *executed, Basis::machine_code);
+  append(demands, memory_demands_);
+  judge(std::move(demands));
+}
+
+void Case::stamp() {
+  evidence.timeline = stamp_on_card(*session_, job, *code.get(), evidence.resident_warps);
+  finding = find_bound(evidence);
+}
+
+void Case::thin() {
+  evidence.thinning = thin_out(*session_, *row, job, evidence.launch_us);
+  finding = find_bound(evidence);
+}
+
+}  // namespace warpsweep

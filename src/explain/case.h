@@ -1,0 +1,46 @@
+#pragma once
+
+#include <future>
+
+#include "explain/ceilings.h"
+#include "explain/counted_demands.h"
+#include "explain/finding.h"
+
+namespace warpsweep {
+
+// One row, and the evidence that has been gathered on it.
+class Case {
+ public:
+  Case(Row& timed_row, const ResolvedVariant& resolved, Session& session, Ceilings& ceilings);
+
+  bool can_be_counted() const { return job.program && !job.program->ptx.empty(); }
+  void take_stated_work();  // What the plan and the config say.
+  void count();             // On the card. Another thread then works through the log.
+  void settle_counts();
+  void weigh_by(const std::string& disassembly);
+  void stamp();
+  void thin();
+
+  Row* row;
+  Job job;
+  std::shared_future<std::shared_ptr<const Instrumented>> code;
+  Evidence evidence;
+  Finding finding;
+  bool is_spoken_of = false;  // By the verdict.
+  bool has_failed = false;
+
+ private:
+  CountedRow counted() const {
+    return {*row, job.plan, session_->device, *code.get(), counts_, evidence.resident_warps};
+  }
+  void judge(std::vector<Demand> demands);
+
+  Session* session_;
+  Ceilings* ceilings_;
+  std::shared_ptr<const Program> source_;
+  Counts counts_;
+  std::future<std::vector<Demand>> pending_;
+  std::vector<Demand> memory_demands_;
+};
+
+}  // namespace warpsweep

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "explain/counted_job.h"
+#include "explain/demands.h"
+#include "ptx/pipes.h"
+#include "ptx/requests.h"
+
+namespace warpsweep {
+
+// A row whose work was counted on the card.
+struct CountedRow {
+  const Row& row;
+  const Plan& plan;
+  const DeviceInfo& device;
+  const Instrumented& code;
+  const Counts& counts;
+  double resident_warps = 0;  // In a unit.
+
+  double warps_at(const ptx::Instruction& instruction) const {
+    return static_cast<double>(counts.blocks[instruction.block].warps);
+  }
+};
+
+// Of its loads, stores and atomics, with the waits that they cause.
+std::vector<Demand> memory_demands(const CountedRow& counted);
+
+// Of its instructions, spills among them.
+std::vector<Demand> instruction_demands(const CountedRow& counted, const std::vector<ptx::Executed>& executed,
+                                        Basis basis);
+
+inline Ceiling pipe_ceiling(const std::string& pipe) { return {"pipes", "each_ns", "pipe=" + pipe}; }
+
+// Shared memory is taken from it.
+double l1_bytes_of(const CountedRow& counted);
+
+}  // namespace warpsweep

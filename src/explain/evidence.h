@@ -1,0 +1,54 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "ptx/listing.h"
+
+namespace warpsweep {
+
+// The time that one source line takes of one part of the card, if nothing else held it up.
+struct Cost {
+  std::string part;  // Costs of one part add up, and different parts work at once.
+  std::string cause;
+  double time_us = 0;
+  std::string waste_cause;
+  double waste_us = 0;  // Of time_us: what a better access pattern, say, would save.
+  ptx::Place place;
+  std::string detail;  // Continues "This line ...".
+};
+
+// From the stamps of every warp's start and end.
+struct Timeline {
+  double busy_units_share = 0;     // Of the units and the time. 0 where no stamps were taken.
+  double resident_share = 0;       // Of the threads that could have been resident.
+  double longest_group_share = 0;  // Of the time.
+  double barrier_share = 0;        // Of the threads' time.
+};
+
+// The same launch with fewer groups resident in each unit.
+struct Thinning {
+  bool was_tried = false;
+  std::int64_t resident = 0;
+  std::int64_t fewer = 0;  // 0 where there cannot be fewer.
+  double slowdown = 0;
+};
+
+enum class Basis : std::uint8_t { plan, ptx, machine_code };
+
+// All that a row's reason rests on.
+struct Evidence {
+  double time_us = 0;
+  double launch_us = 0;
+  std::int64_t units = 0;
+  std::int64_t groups = 0;    // 0 unless there is exactly one launch.
+  double resident_warps = 0;  // In a unit.
+  Basis basis = Basis::plan;
+  std::vector<Cost> costs;
+  Timeline timeline;
+  Thinning thinning;
+};
+
+nlohmann::json json_of(const Evidence& evidence);
+Evidence evidence_from(const nlohmann::json& json);
+
+}  // namespace warpsweep

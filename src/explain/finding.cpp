@@ -1,0 +1,180 @@
+#include "explain/finding.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include <array>
+#include <cmath>
+#include <span>
+#include "base/text.h"
+#include "base/units.h"
+
+namespace warpsweep {
+namespace {
+
+// As shares of the time after the launch.
+constexpr double saturated_share = 0.7;
+constexpr double saturated_dispatch_share =
+    0.85;  // Groups start at a fixed rate, which holds back fully or not at all.
+constexpr double notable_share = 0.5;
+
+bool is_of_instructions(const Floor& floor) {
+  constexpr std::array parts{"issue", "fp32", "fp64", "fp16", "multiply", "logic", "special"};
+  return std::ranges::find(parts, floor.part) != parts.end();
+}
+
+class Judge {
+ public:
+  explicit Judge(const Evidence& evidence)
+      : evidence_(evidence),
+        launch_us_(std::min(evidence.launch_us, evidence.time_us)),
+        net_us_(evidence.time_us - launch_us_),
+        floors_(floors_of(evidence)) {
+    if (const auto waits = std::ranges::find(floors_, "waits", &Floor::part); waits != floors_.end()) {
+      waits_ = *waits;
+      floors_.erase(waits);
+    }
+  }
+
+  Finding find() {
+    const Floor launch{"launch", "launch", launch_us_, false,
+                       fmt::format("spends {} of its time on launching, which takes {} with empty kernels",
+                                   format_percent(launch_us_ / evidence_.time_us), format_time(launch_us_))};
+    if (launch_us_ < 0.6 * evidence_.time_us) name_the_saturated();
+    if (launch_us_ < 0.6 * evidence_.time_us && finding_.named.empty()) name_what_holds_it_back();
+    if (launch_us_ >= (finding_.named.empty() ? 0.6 : 0.2) * evidence_.time_us) finding_.named.push_back(launch);
+    const auto hangs_on_the_estimate = [&](const Floor& floor) {
+      return floor.cause == "spills" ||
+             (is_of_instructions(floor) &&
+              floor.floor_us >= 0.75 * std::max(floors_.front().floor_us, notable_share * net_us_));
+    };
+    finding_.wants_machine_code = evidence_.basis == Basis::ptx && std::ranges::any_of(floors_, hangs_on_the_estimate);
+    list_limits(launch);
+    put_in_words();
+    return finding_;
+  }
+
+ private:
+  void name(const Floor& floor) {
+    if (finding_.named.size() < 3 && std::ranges::count(finding_.named, floor.cause, &Floor::cause) == 0)
+      finding_.named.push_back(floor);
+  }
+
+  // Issue slots are to blame only where no one kind of work fills them, and a waste comes before what is needed.
+  double claim_of(const Floor& floor) const {
+    return floor.floor_us * (floor.cause == "issue"     ? 0.8
+                             : floor.is_waste           ? 1.15
+                             : floor.part == "dispatch" ? 1.15
+                                                        : 1);
+  }
+
+  std::vector<Floor> by_claim(double least_share) const {
+    std::vector<Floor> floors;
+    std::ranges::copy_if(floors_, std::back_inserter(floors), [&](const Floor& floor) {
+      return floor.floor_us >= (floor.part == "dispatch" ? saturated_dispatch_share : least_share) * net_us_;
+    });
+    std::ranges::stable_sort(floors, std::greater{}, [&](const Floor& floor) { return claim_of(floor); });
+    return floors;
+  }
+
+  void name_the_saturated() {
+    const std::vector<Floor> saturated = by_claim(saturated_share);
+    if (saturated.empty()) return;
+    name(by_claim(notable_share).front());
+    for (const Floor& floor : saturated) name(floor);
+  }
+
+  void name_what_holds_it_back() {
+    const bool is_counted = evidence_.basis != Basis::plan;
+    finding_.wants_timeline = is_counted && evidence_.groups > 0 && evidence_.timeline.busy_units_share == 0;
+    const std::vector<Floor> notable = by_claim(notable_share);
+    if (const auto tail = idle_units()) return name(*tail);
+    if (!notable.empty() && (notable.front().is_waste || notable.front().cause == "atomics"))
+      return name(notable.front());
+    if (evidence_.timeline.barrier_share >= notable_share) {
+      return name({"barrier", "barrier", evidence_.timeline.barrier_share * net_us_, false,
+                   fmt::format("has warps that wait at barriers for {} of their time",
+                               format_percent(evidence_.timeline.barrier_share))});
+    }
+    finding_.wants_thinning = is_counted && evidence_.groups > 0 && !evidence_.thinning.was_tried;
+    if (const auto latency = too_few_warps()) return name(*latency);
+    // Fewer warps did about as well, so it is some rate that holds it back.
+    if (!notable.empty() && evidence_.thinning.fewer > 0) name(notable.front());
+  }
+
+  std::optional<Floor> idle_units() const {
+    const Timeline& timeline = evidence_.timeline;
+    const auto groups = static_cast<double>(evidence_.groups);
+    const auto units = static_cast<double>(evidence_.units);
+    if (evidence_.groups == 0) return std::nullopt;
+    const double by_count = groups / (std::ceil(groups / units) * units);
+    double share = timeline.busy_units_share;
+    // Without stamps, only a busiest unit that is saturated shows it.
+    if (share == 0 && !floors_.empty() && floors_.front().floor_us >= saturated_share * by_count * net_us_)
+      share = by_count;
+    if (timeline.longest_group_share > notable_share && timeline.resident_share < 0.4 && groups > units)
+      share = std::min(share, timeline.resident_share);
+    if (share == 0 || share > 0.72) return std::nullopt;
+    const std::string spread =
+        groups < units   ? fmt::format("has {} for {} units", counted(evidence_.groups, "group"), evidence_.units)
+        : by_count < 0.8 ? fmt::format("spreads {} groups unevenly over {} units", evidence_.groups, evidence_.units)
+                         : "ends with a few groups that run on alone";
+    return Floor{"units", "tail", net_us_, false,
+                 fmt::format("{}, which leaves the card {} idle", spread, format_percent(1 - share))};
+  }
+
+  // By Little's law, a kernel that only waits takes twice as long with half the warps.
+  std::optional<Floor> too_few_warps() const {
+    const auto [was_tried, resident, fewer, slowdown] = evidence_.thinning;
+    if (fewer > 0) {
+      const double ratio = static_cast<double>(resident) / static_cast<double>(fewer);
+      if (slowdown - 1 < (ratio - 1) / 2) return std::nullopt;
+      return Floor{"waits", "latency", std::min(slowdown / ratio, 1.0) * net_us_, false,
+                   fmt::format("is bound by latency: no part of the card is near its ceiling, and with {} groups a "
+                               "unit in place of {} it takes {:.1f}× as long",
+                               fewer, resident, slowdown)};
+    }
+    const bool is_idle = floors_.empty() || floors_.front().floor_us < 0.6 * net_us_;
+    if (finding_.wants_thinning || !is_idle || waits_.floor_us < 0.6 * net_us_) return std::nullopt;
+    return Floor{"waits", "latency", waits_.floor_us, false,
+                 fmt::format("is bound by latency: no part of the card is near its ceiling, and its {:.0f} warps a "
+                             "unit are too few to hide their chains of dependent instructions",
+                             evidence_.resident_warps)};
+  }
+
+  void list_limits(const Floor& launch) {
+    std::vector<Floor>& limits = finding_.limits;
+    limits = finding_.named;
+    limits.insert(limits.end(), floors_.begin(), floors_.end());
+    if (launch_us_ > 0) limits.push_back(launch);
+    for (Floor& limit : limits) limit.floor_us = std::min(limit.floor_us, evidence_.time_us);
+    std::ranges::stable_sort(limits, std::greater{}, &Floor::floor_us);
+    std::set<std::string> causes;
+    std::erase_if(limits, [&](const Floor& limit) { return !causes.insert(limit.cause).second; });
+  }
+
+  void put_in_words() {
+    for (const Floor& floor : finding_.named)
+      finding_.explanation += (finding_.explanation.empty() ? "" : "; it also ") + floor.phrase;
+    if (!finding_.named.empty() || finding_.limits.empty()) return;
+    std::vector<std::string> shares;
+    for (const Floor& limit : std::span(finding_.limits).first(std::min<std::size_t>(finding_.limits.size(), 3)))
+      shares.push_back(fmt::format("{} {}", limit.cause, format_percent(limit.floor_us / evidence_.time_us)));
+    finding_.explanation = "is unexplained: of its time, the nearest limits account for " + listed(shares);
+  }
+
+  const Evidence& evidence_;
+  double launch_us_;
+  double net_us_;
+  std::vector<Floor> floors_;
+  Floor waits_;
+  Finding finding_;
+};
+
+}  // namespace
+
+Finding find_bound(const Evidence& evidence) { return Judge(evidence).find(); }
+
+}  // namespace warpsweep

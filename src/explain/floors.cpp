@@ -1,0 +1,100 @@
+#include "explain/floors.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/units.h"
+
+namespace warpsweep {
+namespace {
+
+// A floor well above the measured time rests on a wrong premise, such as data that a nearer cache served.
+constexpr double refuting_ratio = 1.3;
+constexpr double notable_waste_share = 0.4;
+
+std::string load_in_words(const std::string& part, const std::string& share) {
+  static const std::map<std::string, const char*> phrases{
+      {"dram", "reaches {} of DRAM bandwidth"},
+      {"l2", "reaches {} of the L2 cache's bandwidth"},
+      {"l2_writes", "reaches {} of the rate at which the L2 cache takes such stores"},
+      {"l1", "keeps the L1 cache and shared memory busy {} of the time"},
+      {"to_card", "reaches {} of the rate of a plain copy from the host"},
+      {"to_host", "reaches {} of the rate of a plain copy to the host"},
+      {"issue", "fills {} of the slots for issuing instructions"},
+      {"multiply", "keeps the integer multipliers busy {} of the time"},
+      {"logic", "keeps the integer and logic units busy {} of the time"},
+      {"special", "keeps the units for special functions and conversions busy {} of the time"},
+      {"tensor", "reaches {} of the tensor cores' rate"},
+      {"constant", "keeps the constant cache busy {} of the time"},
+      {"barrier", "spends {} of its time passing barriers"},
+      {"atomic_units", "reaches {} of the rate of global atomics"},
+      {"one_address", "spends {} of its time on atomics that take turns at one address"},
+      {"one_address_by_warp", "spends {} of its time on atomics that take turns at one address"},
+      {"waits", "has chains of dependent instructions that account for {} of its time"}};
+  const auto found = phrases.find(part);
+  return found != phrases.end() ? fmt::format(fmt::runtime(found->second), share)
+                                : fmt::format("keeps the {} units busy {} of the time", part, share);
+}
+
+std::string cause_in_words(const std::string& cause) {
+  static const std::map<std::string, const char*> phrases{
+      {"access_pattern", "has an uncoalesced access pattern"},
+      {"bank_conflicts", "has bank conflicts"},
+      {"divergence", "leaves many lanes of its warps idle"},
+      {"spills", "holds registers or arrays in local memory"},
+      {"constant", "reads constant memory at many addresses a warp"}};
+  return phrases.contains(cause) ? fmt::format("{}, and so ", phrases.at(cause)) : "";
+}
+
+// No count is exact enough to claim the last per cent.
+std::string share_in_words(double share) { return share >= 0.985 ? "about all" : format_percent(share); }
+
+Floor floor_of(const std::string& part, const Evidence& evidence) {
+  Floor floor{part};
+  std::map<std::string, double> wasted_us;
+  std::map<std::string, double> needed_us;
+  for (const Cost& cost : evidence.costs) {
+    if (cost.part != part) continue;
+    floor.floor_us += cost.time_us;
+    wasted_us[cost.waste_cause] += cost.waste_us;
+    needed_us[cost.cause] += cost.time_us - cost.waste_us;
+    if (part == "dispatch") floor.phrase = cost.detail;
+  }
+  const auto greatest = [](const auto& times) {
+    return *std::ranges::max_element(times, {}, [](const auto& entry) { return entry.second; });
+  };
+  floor.is_waste = greatest(wasted_us).second >= notable_waste_share * floor.floor_us;
+  floor.cause = greatest(floor.is_waste ? wasted_us : needed_us).first;
+  if (floor.phrase.empty())
+    floor.phrase = cause_in_words(floor.is_waste ? floor.cause : "") +
+                   load_in_words(part, share_in_words(floor.floor_us / evidence.time_us));
+  return floor;
+}
+
+}  // namespace
+
+std::vector<Floor> floors_of(const Evidence& evidence) {
+  std::vector<Floor> floors;
+  for (const Cost& cost : evidence.costs) {
+    if (std::ranges::count(floors, cost.part, &Floor::part) == 0) floors.push_back(floor_of(cost.part, evidence));
+  }
+  // The waits are an estimate, and no floor.
+  std::erase_if(floors, [&](const Floor& floor) {
+    return floor.floor_us <= 0 || floor.floor_us > (floor.part == "waits" ? 2 : refuting_ratio) * evidence.time_us;
+  });
+  std::ranges::stable_sort(floors, std::greater{}, &Floor::floor_us);
+  return floors;
+}
+
+std::vector<Cost> costs_behind(const Floor& floor, const Evidence& evidence) {
+  std::vector<Cost> costs;
+  std::ranges::copy_if(evidence.costs, std::back_inserter(costs), [&](const Cost& cost) {
+    return cost.part == floor.part && (floor.is_waste ? cost.waste_cause : cost.cause) == floor.cause;
+  });
+  std::ranges::stable_sort(costs, std::greater{}, floor.is_waste ? &Cost::waste_us : &Cost::time_us);
+  return costs;
+}
+
+}  // namespace warpsweep

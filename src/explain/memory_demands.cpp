@@ -1,0 +1,242 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include <map>
+#include "explain/counted_demands.h"
+#include "ptx/caches.h"
+#include "ptx/chains.h"
+#include "sweep/row_facts.h"
+
+namespace warpsweep {
+namespace {
+
+using Kind = ptx::Site::Kind;
+
+// A large cache comes in two halves, and each keeps its own copy of what its units read.
+constexpr double usable_l2_share = 0.6;
+
+double fewest_sectors(const ptx::RequestCost& cost) { return std::max(cost.useful_bytes / 32, 1.0); }
+bool is_scattered(const ptx::RequestCost& cost) { return cost.sectors >= 1.5 * std::ceil(fewest_sectors(cost)); }
+
+const char* verb_of(const ptx::Site& site) {
+  return site.kind == Kind::load ? "loads" : site.kind == Kind::store ? "stores" : "updates";
+}
+
+class MemoryDemands {
+ public:
+  explicit MemoryDemands(const CountedRow& counted)
+      : counted_(counted),
+        l2_bytes_(usable_l2_share * static_cast<double>(counted.device.cache_bytes)),
+        traffic_(ptx::replay_caches(counted.code.sites, counted.counts.header, counted.counts.log,
+                                    {l1_bytes_of(counted), l2_bytes_})),
+        load_cycles_(counted.code.listing.instructions.size()) {
+    const std::vector<ptx::RequestCost> costs = ptx::request_costs(counted.code.sites, counted.counts.log);
+    for (std::size_t i = 0; i < costs.size(); ++i) {
+      const ptx::Site& site = counted.code.sites[i];
+      if (counted.warps_at(*site.instruction) == 0) continue;
+      if (costs[i].space == ptx::Space::global) add_global(site, costs[i], traffic_.sites[i]);
+      if (costs[i].space == ptx::Space::shared) add_shared(site, costs[i]);
+      if (costs[i].space == ptx::Space::local) add_local(site, costs[i]);
+      if (costs[i].space == ptx::Space::constant) add_constant(site, costs[i]);
+    }
+    for (const char* part : {"l2", "dram"}) forgive_what_neighbours_use(part);
+    add_host_memory();
+    add_waits();
+  }
+
+  std::vector<Demand> demands;
+
+ private:
+  // The amounts are those of one request.
+  void add(const ptx::Site& site, Demand demand) {
+    const double warps = counted_.warps_at(*site.instruction);
+    demand.amount *= warps;
+    demand.waste = std::max(demand.waste * warps, 0.0);
+    demand.place = site.instruction->place;
+    demands.push_back(std::move(demand));
+  }
+
+  void add_global(const ptx::Site& site, const ptx::RequestCost& cost, const ptx::Misses& misses) {
+    const double warps = counted_.warps_at(*site.instruction);
+    const std::string pattern = fmt::format("{} {:.0f} sectors a warp where {:.0f} would do", verb_of(site),
+                                            cost.sectors, std::ceil(fewest_sectors(cost)));
+    const auto add_traffic = [&](const char* part, const char* cause, const Ceiling& ceiling, double bytes) {
+      const double needed = is_scattered(cost) ? 32 * fewest_sectors(cost) : bytes;
+      add(site, {part, cause, ceiling, bytes, "access_pattern", bytes - needed, {}, is_scattered(cost) ? pattern : ""});
+      unused_[part] += (bytes - needed) * warps;
+    };
+    add(site, {"l1",
+               "l1_bandwidth",
+               pipe_ceiling("shared_pass"),
+               cost.passes,
+               "access_pattern",
+               cost.passes - cost.fewest_passes,
+               {},
+               is_scattered(cost) ? pattern : ""});
+
+    // What fits stays in the cache, of a warm run's reads and of any run's last writes.
+    const bool stays =
+        counted_.row.cache != "cold" && traffic_.footprint_bytes <= static_cast<double>(counted_.device.cache_bytes);
+    const double evicted_share = std::max(1 - l2_bytes_ / std::max(traffic_.footprint_bytes, 1.0), 0.0);
+    const double read_bytes = stays ? 0 : misses.dram_read_bytes / warps;
+    add_traffic("dram", "bandwidth", {"dram", "gb_per_s"},
+                stays ? 0 : read_bytes + evicted_share * misses.dram_written_bytes / warps);
+
+    if (site.kind == Kind::atomic) add_global_atomic(site, cost);
+    if (site.kind == Kind::store && is_scattered(cost)) {
+      add(site, {"l2_writes",
+                 "cache_bandwidth",
+                 {"scattered-stores", "sector_ns"},
+                 cost.lines,
+                 "access_pattern",
+                 cost.lines - fewest_sectors(cost) / 4,
+                 {},
+                 pattern});
+    } else if (site.kind == Kind::store) {
+      add(site, {"l2_writes", "cache_bandwidth", {"l2", "gb_per_s"}, 32 * cost.sectors});
+    }
+    if (site.kind == Kind::store || site.instruction->name == "red") return;
+
+    const auto watched = static_cast<double>(counted_.counts.watched_blocks[site.instruction->block].warps);
+    const double miss_share =
+        site.skips_l1 || watched == 0 ? 1 : std::min(misses.l1_sectors / (watched * cost.sectors), 1.25);
+    // A unit asks for at most one line in the time of two sectors.
+    if (site.kind == Kind::load)
+      add_traffic("l2", "cache_bandwidth", {"l2", "gb_per_s"},
+                  32 * miss_share * std::max(cost.sectors, is_scattered(cost) ? 2 * cost.lines : 0));
+    // A warp waits for its slowest sector.
+    const auto any_sector = [&](double share) { return std::min(share * cost.lines, 1.0); };
+    load_cycles_[site.instruction - counted_.code.listing.instructions.data()] =
+        35 + 245 * any_sector(miss_share) + 400 * any_sector(read_bytes / 32 / cost.sectors);
+  }
+
+  void add_global_atomic(const ptx::Site& site, const ptx::RequestCost& cost) {
+    const bool is_float = site.instruction->last_type.is_float();
+    const Ceiling in_turn =
+        is_float ? pipe_ceiling("global_float_atomic") : Ceiling{"atomics", "atomic_ns", "place=global addresses=one"};
+    const std::string crowded = "makes many threads update one address, and they take turns of {each}";
+    add(site, {"one_address", "atomics", in_turn, cost.hottest_turns, "", 0, {}, crowded});
+    // The assembler merges a warp's additions where it can tell that they meet. The time then refutes the floor above.
+    add(site, {"one_address_by_warp", "atomics", in_turn, cost.hottest_requests, "", 0, {}, crowded});
+    add(site, {"atomic_units",
+               "atomics",
+               {"atomics", "atomic_ns", "place=global addresses=different"},
+               8 * cost.sector_turns,
+               "",
+               0,
+               {},
+               fmt::format("makes {:.0f} atomic updates of a sector for each warp", cost.sector_turns)});
+  }
+
+  void add_shared(const ptx::Site& site, const ptx::RequestCost& cost) {
+    if (site.kind != Kind::atomic) {
+      const std::string detail =
+          fmt::format("takes {:.1f} passes over the banks where {:.0f} would do", cost.passes, cost.fewest_passes);
+      return add(site, {"l1",
+                        "shared_bandwidth",
+                        pipe_ceiling("shared_pass"),
+                        cost.passes,
+                        "bank_conflicts",
+                        cost.passes - cost.fewest_passes,
+                        {},
+                        cost.passes > 1.2 * cost.fewest_passes ? detail : ""});
+    }
+    // Floats have no atomics of their own there, so a loop compares and swaps until every lane has had its turn.
+    const bool loops = site.instruction->last_type.is_float();
+    add(site, {"l1",
+               "atomics",
+               pipe_ceiling("shared_pass"),
+               loops ? 3 * cost.collisions * cost.passes : cost.passes,
+               "",
+               0,
+               {},
+               fmt::format("makes a warp's atomics in shared memory take {:.1f} turns", cost.passes)});
+  }
+
+  // The first pass of each is among the spills.
+  void add_local(const ptx::Site& site, const ptx::RequestCost& cost) {
+    add(site, {"l1", "spills", pipe_ceiling("shared_pass"), cost.passes - cost.fewest_passes, "spills",
+               cost.passes - cost.fewest_passes});
+    if (site.kind == Kind::load) load_cycles_[site.instruction - counted_.code.listing.instructions.data()] = 35;
+  }
+
+  void add_constant(const ptx::Site& site, const ptx::RequestCost& cost) {
+    if (site.address_bits == 0) return;  // It becomes an operand.
+    add(site, {"constant",
+               "constant",
+               pipe_ceiling("constant_address"),
+               cost.addresses,
+               "constant",
+               cost.addresses - 1,
+               {},
+               fmt::format("reads {:.0f} addresses of constant memory a warp, one after another", cost.addresses)});
+  }
+
+  // Where one load fetches a struct and the next ones use its other fields, nothing is wasted.
+  void forgive_what_neighbours_use(const std::string& part) {
+    double blamed = 0;
+    for (const Demand& demand : demands) blamed += demand.part == part ? demand.waste : 0;
+    for (Demand& demand : demands) {
+      if (demand.part == part && blamed > 0) demand.waste *= std::max(unused_[part], 0.0) / blamed;
+    }
+  }
+
+  void add_host_memory() {
+    for (const Buffer& buffer : counted_.plan.buffers) {
+      const auto bytes = static_cast<double>(buffer.bytes());
+      const auto copies = [&](const Step& step) { return std::holds_alternative<Transfer>(step); };
+      if (buffer.space == Space::pinned && std::ranges::none_of(counted_.plan.steps, copies)) {
+        const bool is_read = buffer.role != Role::output;
+        demands.push_back({is_read ? "to_card" : "to_host",
+                           "transfer",
+                           {"host", "gb_per_s", is_read ? "kind=pinned to=card" : "kind=pinned to=host"},
+                           std::min(bytes, is_read ? traffic_.first_read_bytes : traffic_.written_bytes)});
+      }
+      if (buffer.space == Space::texture && (counted_.row.cache == "cold" || bytes > l2_bytes_))
+        demands.push_back({"dram", "bandwidth", {"dram", "gb_per_s"}, bytes});
+    }
+  }
+
+  // By Little's law: all the waiting, shared out among the resident warps.
+  void add_waits() {
+    const double warps = counted_.resident_warps * static_cast<double>(counted_.device.units);
+    if (warps == 0) return;
+    for (const ptx::Chain& chain : ptx::chains_of(counted_.code.listing, load_cycles_)) {
+      const double ns = chain.cycles * 1000 / static_cast<double>(std::max<std::int64_t>(counted_.device.clock_mhz, 1));
+      demands.push_back(
+          {"waits",
+           "latency",
+           {},
+           ns * counted_.warps_at(*chain.slowest) / warps,
+           "",
+           0,
+           chain.slowest->place,
+           fmt::format("is part of a chain of dependent instructions that takes about {:.0f} cycles", chain.cycles)});
+    }
+  }
+
+  const CountedRow& counted_;
+  double l2_bytes_;
+  ptx::CacheTraffic traffic_;
+  std::vector<double> load_cycles_;
+  std::map<std::string, double> unused_;  // Bytes that scattered requests moved, less those that they asked for.
+};
+
+}  // namespace
+
+double l1_bytes_of(const CountedRow& counted) {
+  constexpr double least_bytes = 28 << 10;
+  // OpenCL states only the 48 KiB that a group may use.
+  const auto target = occupancy::find_target(counted.device.architecture);
+  const auto shared_bytes =
+      static_cast<double>(target ? target->architecture.shared.unit_bytes : counted.device.shared_bytes);
+  const auto taken =
+      static_cast<double>(counted.row.shared_bytes.value_or(0) * counted.row.groups_per_unit.value_or(1));
+  return least_bytes + std::max(shared_bytes - taken, 0.0);
+}
+
+std::vector<Demand> memory_demands(const CountedRow& counted) { return MemoryDemands(counted).demands; }
+
+}  // namespace warpsweep

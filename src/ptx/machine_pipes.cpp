@@ -1,0 +1,165 @@
+#include <algorithm>
+#include <map>
+
+#include "base/text.h"
+#include "ptx/pipes.h"
+
+namespace warpsweep::ptx {
+namespace {
+
+struct MachineInstruction {
+  std::string opcode;  // "LDG.E.64"
+  std::string name;    // "LDG"
+  bool is_predicated = false;
+  std::size_t origin = 0;  // An instruction of the listing.
+};
+
+struct MachineBlock {
+  std::string routine;  // Of the assembler's own, such as a division; empty in the user's code.
+  std::string callee;
+  std::vector<MachineInstruction> instructions;
+};
+
+bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
+Pipe pipe_of(const MachineInstruction& instruction) {
+  static const std::vector<std::pair<Pipe, std::string_view>> names{
+      {Pipe::fp32, " FFMA FADD FMUL FSWZADD "},
+      {Pipe::fp64, " DFMA DADD DMUL DSETP "},
+      {Pipe::fp16, " HFMA2 HADD2 HMUL2 HSETP2 HSET2 "},
+      {Pipe::multiply, " IMAD IDP IMUL VIADD "},
+      {Pipe::logic,
+       " IADD3 IADD LOP3 SHF LEA ISETP FSETP FSET FMNMX IMNMX VIMNMX VIADDMNMX HMNMX2 SEL FSEL PRMT MOV IABS PLOP3 P2R "
+       "R2P BMSK SGXT VABSDIFF VABSDIFF4 I2FP F2FP F2IP FCHK VOTE "},
+      {Pipe::special, " MUFU F2F F2I I2F FRND POPC FLO BREV "},
+      {Pipe::shuffle, " SHFL MATCH "},
+      {Pipe::spill, " LDL STL "}};
+  const auto found = std::ranges::find_if(
+      names, [&](const auto& entry) { return contains(entry.second, " " + instruction.name + " "); });
+  return found == names.end() ? Pipe::issue : found->first;
+}
+
+// A wide result takes a pipe twice.
+double turns_of(const MachineInstruction& instruction) {
+  if (pipe_of(instruction) == Pipe::spill)
+    return contains(instruction.opcode, ".128") ? 4 : contains(instruction.opcode, ".64") ? 2 : 1;
+  return instruction.opcode.starts_with("IMAD.WIDE") || instruction.opcode.starts_with("IMAD.HI") ? 2 : 1;
+}
+
+std::vector<MachineBlock> read_blocks(const Listing& listing, const std::string& disassembly) {
+  std::set<std::string> others;
+  for (const Function& function : listing.outline.functions) {
+    if (function.is_kernel && !listing.lists(function)) others.insert(".text." + std::string(function.name) + ":");
+  }
+  std::vector<MachineBlock> blocks(1);
+  std::size_t origin = 0;
+  bool is_wanted = true;
+  for (const std::string& line : split(disassembly, '\n')) {
+    std::vector<std::string> words = split(trimmed(line), ' ');
+    std::erase(words, "");
+    if (words.empty()) continue;
+    if (line.starts_with(".text.")) is_wanted = !others.contains(words[0]);
+    if (!is_wanted) continue;
+    if (words[0] == "//##") {
+      const auto found = std::ranges::lower_bound(listing.instructions, std::strtoul(words.back().c_str(), nullptr, 10),
+                                                  {}, &Instruction::ptx_line);
+      origin = std::min<std::size_t>(found - listing.instructions.begin(), listing.instructions.size() - 1);
+    } else if (words[0].ends_with(':')) {
+      const std::string label = words[0].substr(0, words[0].size() - 1);
+      blocks.push_back({label.starts_with(".L") ? blocks.back().routine : contains(label, "$__internal") ? label : ""});
+    } else if (words[0].starts_with("/*") && words.size() > 2) {
+      const bool is_predicated = words[1].starts_with('@');
+      const std::string& opcode = words[is_predicated ? 2 : 1];
+      const std::string name = opcode.substr(0, opcode.find_first_of(".;"));
+      blocks.back().instructions.push_back({opcode, name, is_predicated, origin});
+      if (name == "CALL" && contains(line, "`(")) blocks.back().callee = split(split(line, '(').back(), ')').front();
+      if (name == "BRA" || name == "EXIT" || name == "RET" || name == "CALL") blocks.push_back({blocks.back().routine});
+    }
+  }
+  return blocks;
+}
+
+// Whether the PTX instruction becomes one of this kind each time that the assembler copies it.
+bool marks_a_copy(const Instruction& original, const MachineInstruction& made) {
+  if (original.space == Space::parameter || original.space == Space::local) return false;
+  const std::string_view name = original.name;
+  if (name == "ld" || name == "st")
+    return made.name == "LDG" || made.name == "STG" || made.name == "LDS" || made.name == "STS";
+  if (name == "xor" && original.last_type.bits == 32) return made.name == "LOP3";
+  if (name == "mad" && original.last_type.bits == 32) return made.opcode == "IMAD";
+  const Pipe pipe = pipe_of(made);
+  return original.last_type.is_float() && (name == "fma" || name == "add" || name == "mul" || name == "sub") &&
+         (pipe == Pipe::fp32 || pipe == Pipe::fp64 ||
+          (pipe == Pipe::fp16 && original.last_type.kind == Type::Kind::half));
+}
+
+template <class Item>
+Item middle_of(std::vector<Item> items) {
+  std::ranges::sort(items);
+  return items[items.size() / 2];
+}
+
+// The assembler unrolls loops and duplicates tails. The copies of a block share its executions.
+std::vector<double> copies_of_blocks(const Listing& listing, const std::vector<MachineBlock>& blocks) {
+  std::map<std::size_t, double> marks;
+  for (const MachineBlock& block : blocks) {
+    for (const MachineInstruction& made : block.instructions) {
+      if (block.routine.empty() && marks_a_copy(listing.instructions[made.origin], made)) ++marks[made.origin];
+    }
+  }
+  std::map<std::size_t, std::vector<double>> votes;
+  for (const auto& [origin, count] : marks) votes[listing.instructions[origin].block].push_back(count);
+  std::vector<double> copies(listing.blocks, 1);
+  for (const auto& [block, counts] : votes) copies[block] = middle_of(counts);
+  return copies;
+}
+
+struct Frequency {
+  double warps = 0;
+  std::size_t origin = 0;
+  auto operator<=>(const Frequency&) const = default;
+};
+
+// For the rare operands that the quick form of a division or a root cannot take.
+bool is_slow_path(const std::string& routine) {
+  return contains(routine, "$__internal") &&
+         (routine.ends_with("path") || contains(routine, "path_") || routine.ends_with("_full"));
+}
+
+}  // namespace
+
+std::optional<std::vector<Executed>> executed_by_machine_code(const Listing& listing,
+                                                              const std::vector<BlockCount>& counts,
+                                                              const std::string& disassembly) {
+  if (!contains(disassembly, "//## File") || listing.instructions.empty()) return std::nullopt;
+  const std::vector<MachineBlock> blocks = read_blocks(listing, disassembly);
+  const std::vector<double> copies = copies_of_blocks(listing, blocks);
+  std::map<std::string, Frequency> calls;
+  std::vector<Executed> executed(listing.instructions.size());
+  for (const MachineBlock& block : blocks) {
+    if (is_slow_path(block.callee) || is_slow_path(block.routine)) continue;
+    // Instructions move between blocks, so the majority of a block says how often it runs.
+    std::vector<Frequency> votes;
+    for (const MachineInstruction& made : block.instructions) {
+      const std::size_t home = listing.instructions[made.origin].block;
+      if (made.name == "NOP" || (made.is_predicated && (&made != &block.instructions.back() || !votes.empty())))
+        continue;
+      votes.push_back({static_cast<double>(counts[home].warps) / copies[home], made.origin});
+    }
+    if (votes.empty()) continue;
+    const Frequency frequency = block.routine.empty() ? middle_of(votes) : calls[block.routine];
+    if (!block.callee.empty()) calls[block.callee] = {calls[block.callee].warps + frequency.warps, frequency.origin};
+    for (const MachineInstruction& made : block.instructions) {
+      Executed& sum = executed[block.routine.empty() ? made.origin : frequency.origin];
+      const Pipe pipe = pipe_of(made);
+      sum.load[Pipe::issue] += frequency.warps;
+      if (pipe != Pipe::issue) sum.load[pipe] += turns_of(made) * frequency.warps;
+      if (made.name == "STL") sum.spill_stores += turns_of(made) * frequency.warps;
+    }
+  }
+  for (std::size_t i = 0; i < executed.size(); ++i)
+    executed[i].busy_lane_share = busy_lane_share(counts[listing.instructions[i].block]);
+  return executed;
+}
+
+}  // namespace warpsweep::ptx

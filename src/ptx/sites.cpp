@@ -1,0 +1,74 @@
+#include "ptx/sites.h"
+
+#include <algorithm>
+#include <cstdio>
+
+namespace warpsweep::ptx {
+namespace {
+
+std::optional<Term> address_in(Tokens operand) {
+  return operand.size() > 2 && operand.front() == "[" ? read_term(operand.subspan(1, operand.size() - 2))
+                                                      : std::nullopt;
+}
+
+void describe_fragment(Site& site, const Statement& statement) {
+  const auto [m, n, k] = matrix_shape_of(statement);
+  unsigned rows = statement.has("b") ? k : m;
+  unsigned columns = statement.has("a") ? k : n;
+  if (statement.has("col")) std::swap(rows, columns);
+  site.rows = std::clamp(rows, 1U, 32U);
+  site.element_bits = std::max(statement.last_type.bits, 4U);
+  site.bytes = std::max(rows * columns * site.element_bits / 256, 1U);
+  site.stride = statement.operand(2).empty() ? std::to_string(columns) : std::string(statement.operand(2).front());
+}
+
+void add_sites(std::vector<Site>& sites, const Instruction& instruction) {
+  using Kind = Site::Kind;
+  const std::string_view name = instruction.name;
+  const auto add = [&](Kind kind, std::size_t operand) -> Site* {
+    const std::optional<Term> address = address_in(instruction.operand(operand));
+    if (!address || instruction.space == Space::parameter) return nullptr;
+    const bool skips_l1 =
+        kind != Kind::load || std::ranges::any_of(std::array{"cg", "cv", "volatile", "gpu", "sys"},
+                                                  [&](const char* word) { return instruction.has(word); });
+    return &sites.emplace_back(Site{&instruction, kind, instruction.space, *address, instruction.address_bits,
+                                    std::max(instruction.vector_length * instruction.last_type.bits / 8, 1U), 32,
+                                    skips_l1});
+  };
+  if (name == "ld" || name == "ldu") add(Kind::load, 1);
+  if (name == "st") add(Kind::store, 0);
+  if (name == "atom" || name == "red") add(Kind::atomic, name == "atom" ? 1 : 0);
+  if (name == "ldmatrix" || name == "stmatrix") {
+    if (Site* site = name == "ldmatrix" ? add(Kind::load, 1) : add(Kind::store, 0)) {
+      site->bytes = 16;
+      site->lanes = instruction.has("x1") ? 8 : instruction.has("x2") ? 16 : 32;
+    }
+  }
+  if (name == "wmma" && !instruction.has("mma")) {
+    if (Site* site = instruction.has("load") ? add(Kind::load, 1) : add(Kind::store, 0))
+      describe_fragment(*site, instruction);
+  }
+  if (name == "cp" && (instruction.has("ca") || instruction.has("cg"))) {
+    if (Site* site = add(Kind::load, 1)) site->bytes = literal_bits(Cursor(instruction.operand(2)).peek()).value_or(16);
+  }
+}
+
+}  // namespace
+
+std::array<unsigned, 3> matrix_shape_of(const Statement& statement) {
+  std::array<unsigned, 3> shape{};
+  const std::string opcode(statement.opcode);
+  for (std::size_t at = opcode.find(".m"); at != std::string::npos; at = opcode.find(".m", at + 1)) {
+    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): the count of fields tells.
+    if (std::sscanf(&opcode[at], ".m%4un%4uk%4u", shape.data(), &shape[1], &shape[2]) == 3) return shape;
+  }
+  return {};
+}
+
+std::vector<Site> sites_of(const Listing& listing) {
+  std::vector<Site> sites;
+  for (const Instruction& instruction : listing.instructions) add_sites(sites, instruction);
+  return sites;
+}
+
+}  // namespace warpsweep::ptx
