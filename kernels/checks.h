@@ -44,6 +44,7 @@ WS_FUNCTION float noise_margin(WS_GLOBAL const float* noise, uint type) {
   return 2 * fmax(small, large > 16 * small ? 4 * fmin(large, 64 * small) : large);
 }
 
+#if IN_PART(1)
 // Counts the values that differ; of those, the ones that no noise could explain; and the values that only noise above
 // `loose` explains. With `sides` 1 or 2, that many of the noises are given.
 // `rule` is a Comparison::Rule.
@@ -83,7 +84,9 @@ WS_KERNEL void ws_compare(SWEPT_REGION, REGION(other), ulong rtol, ulong atol, u
   }
   add_findings(findings, differing, first, hopeless, coarse);
 }
+#endif
 
+#if IN_PART(2)
 // Counts the values that hold `poison`, those that are finite and not zero, and those that are not finite.
 WS_KERNEL void ws_survey(SWEPT_REGION, ulong poison) {
   uint poisoned = 0, first = ~0u, telling = 0, infinite = 0;
@@ -101,7 +104,9 @@ WS_KERNEL void ws_checksum(SWEPT_REGION) {
   FOR_EACH_INDEX(i, count) sum ^= scramble(load_bits(SCALAR_AT(data, start + i), size_of(type)) + (start + i) * 0x9e3779b97f4a7c15UL);
   add_findings(findings, 0, 0, (uint)sum, (uint)(sum >> 32));
 }
+#endif
 
+#if IN_PART(3)
 // Moves each value by `steps` equal steps of a random length. They lead towards the magnitude `middle` and stay within
 // `least` and `most`. The step is rounded first, so that the points lie exactly on a line.
 WS_KERNEL void ws_move(SWEPT_REGION, ulong seed, uint steps, float share, float least, float middle, float most) {
@@ -142,3 +147,4 @@ WS_KERNEL void ws_add_noise(SWEPT_REGION, REGION(other), WS_GLOBAL float* noise,
     if (type >= F16 && steps == 3 && isfinite(curve)) *kept = fmax(*kept, fabs(curve));
   }
 }
+#endif

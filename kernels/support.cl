@@ -2,13 +2,15 @@
 // Each takes the element type at run time, so that one compile serves every study.
 #include "warpsweep/nvidia.h"
 
+#define IN_PART(number) (number % PARTS == PART)
+
 enum { I8, U8, I16, U16, I32, U32, I64, U64, F16, F32, F64 };
 enum { CONSTANT, IOTA, RANDOM, PERMUTATION };
 
 // A group covers one stretch of indexes. A CPU's groups have one thread, which then reads in order.
 #define STRETCH 4096
 #define FOR_EACH_INDEX(i, count) \
-  for (uint i = ws_group_id(0) * STRETCH + ws_local_id(0), end = min((ws_group_id(0) + 1) * STRETCH, count); i < end; i += ws_local_size(0))
+  _Pragma("unroll 1") for (uint i = ws_group_id(0) * STRETCH + ws_local_id(0), end = min((ws_group_id(0) + 1) * STRETCH, count); i < end; i += ws_local_size(0))
 
 WS_FUNCTION uint size_of(uint type) { return type >= F16 ? 2u << (type - F16) : 1u << (type / 2); }
 
@@ -95,6 +97,9 @@ WS_FUNCTION void add_findings(WS_GLOBAL uint* findings, uint count, uint first, 
   if (third != 0) ws_atomic_add(findings + 3, third);
 }
 
+#include "checks.h"
+
+#if IN_PART(0)
 // Writes a fill, or with `checking` counts where the data differs from it. One kernel does both, so that both
 // compute the very same bits.
 WS_KERNEL void ws_fill(WS_GLOBAL uchar* data, ulong offset, ulong pitch, ulong row_scalars, ulong start, uint count,
@@ -114,8 +119,6 @@ WS_KERNEL void ws_fill(WS_GLOBAL uchar* data, ulong offset, ulong pitch, ulong r
   }
   add_findings(findings, differing, first, 0, 0);
 }
-
-#include "checks.h"
 
 // Evicts the cache by reading. Writing would leave dirty lines for the timed kernel to pay for.
 WS_KERNEL void ws_evict(WS_GLOBAL const uint4* data, uint count, WS_GLOBAL uint* findings) {
@@ -157,4 +160,5 @@ WS_KERNEL void ws_watch(WS_GLOBAL uint* findings, uint duration_ns) {
   }
   findings[0] = cycles, findings[1] = own_ns, findings[2] = lost_ns;
 }
+#endif
 #endif

@@ -25,7 +25,8 @@ const Cure& cure_for(const std::string& cause) {
       {"launch", {"give each launch more work, or fuse kernels", "dispatch"}},
       {"dispatch", {"use larger groups, or give each thread more elements", overhead}},
       {"transfer", {"keep the data on the card, pin the host's memory, or overlap the copies with kernels", ""}},
-      {"bandwidth", {"move fewer bytes: use narrower types, or fuse it with the kernels around it", reuse}},
+      {"bandwidth",
+       {"move fewer bytes: use narrower types, or fuse it with the kernels around it", "cache_bandwidth dispatch"}},
       {"cache_bandwidth", {"reuse the data in registers or shared memory", reuse}},
       {"l1_bandwidth", {"compute several outputs in each thread, so that values are reused from registers", reuse}},
       {"shared_bandwidth", {"compute several outputs in each thread, so that values are reused from registers", reuse}},
@@ -60,7 +61,7 @@ const Cure& cure_for(const std::string& cause) {
 }
 
 // The next floor: the highest that is left with the cause gone.
-double speedup_at_most(const std::string& cause, const Evidence& evidence) {
+std::optional<double> speedup_at_most(const std::string& cause, const Evidence& evidence) {
   const std::string lifted = fmt::format(" {} {} latency ", cause, cure_for(cause).lifts);
   const auto is_lifted = [&](const std::string& name) { return lifted.find(" " + name + " ") != std::string::npos; };
   std::map<std::string, double> left_us;
@@ -69,9 +70,9 @@ double speedup_at_most(const std::string& cause, const Evidence& evidence) {
   }
   double next_us = 0;
   for (const Floor& floor : floors_of(evidence)) next_us = std::max(next_us, left_us[floor.part]);
-  // A launch overlaps with the work in part.
-  const double least_us = cause == "launch" ? next_us : std::max(next_us, evidence.launch_us);
-  return std::max(evidence.time_us / std::max(least_us, evidence.time_us / 1000), 1.0);
+  // A launch overlaps with the work in part. Without it, a tiny kernel has no floor.
+  if (cause == "launch") return std::nullopt;
+  return std::max(evidence.time_us / std::max({next_us, evidence.launch_us, evidence.time_us / 1000}), 1.0);
 }
 
 }  // namespace
@@ -81,7 +82,7 @@ std::vector<Advice> advice_for(const Finding& finding, const Evidence& evidence)
   std::vector<Advice> all;
   for (const Floor& floor : finding.named) {
     const char* cure = cure_for(floor.cause).text;
-    const double gain = speedup_at_most(floor.cause, evidence);
+    const std::optional<double> gain = speedup_at_most(floor.cause, evidence);
     const auto weight_of = [&](const Cost& cost) { return floor.is_waste ? cost.waste_us : cost.time_us; };
     const std::vector<Cost> costs = costs_behind(floor, evidence);
     double whole_us = 0;

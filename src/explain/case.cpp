@@ -1,11 +1,7 @@
 #include "explain/case.h"
 
 #include <algorithm>
-#include <boost/algorithm/string/replace.hpp>
 
-#include <map>
-#include <tuple>
-#include "base/units.h"
 #include "explain/thinning.h"
 
 namespace warpsweep {
@@ -36,31 +32,6 @@ bool has_unseen_traffic(const ptx::Listing& listing) {
   });
 }
 
-std::vector<Cost> costs_of(const std::vector<Demand>& demands, Ceilings& ceilings) {
-  std::map<std::tuple<std::string, std::string, std::string, ptx::Place>, std::pair<Cost, double>> lines;
-  for (const Demand& demand : demands) {
-    const auto& [study, name, axes] = demand.ceiling;
-    const auto figure = study.empty() ? 1.0 : figure_of(ceilings.rows(study), name, axes);
-    if (!figure) continue;
-    const double each_us = (name.ends_with("_ns") ? *figure : 1 / *figure) / 1000;
-    auto& [cost, greatest] = lines[{demand.part, demand.cause, demand.waste_cause, demand.place}];
-    const double weight = (demand.amount + demand.waste) * each_us;
-    if (weight > greatest) cost.detail = boost::replace_all_copy(demand.detail, "{each}", format_time(each_us));
-    greatest = std::max(greatest, weight);
-    cost = {demand.part,
-            demand.cause,
-            cost.time_us + demand.amount * each_us,
-            demand.waste_cause,
-            cost.waste_us + demand.waste * each_us,
-            demand.place,
-            cost.detail};
-  }
-  std::vector<Cost> costs;
-  costs.reserve(lines.size());
-  for (const auto& [key, line] : lines) costs.push_back(line.first);
-  return costs;
-}
-
 void append(std::vector<Demand>& demands, const std::vector<Demand>& more) {
   demands.insert(demands.end(), more.begin(), more.end());
 }
@@ -82,6 +53,8 @@ Case::Case(Row& timed_row, const ResolvedVariant& resolved, Session& session, Ce
 
 void Case::take_stated_work() {
   evidence.launch_us = launch_floor_us(*row, job.plan, *ceilings_);
+  if (const double peak = session_->device.bus_gb_per_s; peak > 0 && session_->device.is_gpu)
+    evidence.dram_efficiency = std::min(figure_of(ceilings_->rows("dram"), "gb_per_s").value_or(peak) / peak, 1.0);
   std::vector<Demand> demands = stated_demands(*row, job.plan, session_->device);
   // Counts will tell more, so a slow ceiling is not measured for this.
   if (can_be_counted()) std::erase_if(demands, [](const Demand& demand) { return demand.cause == "compute"; });
@@ -95,7 +68,9 @@ void Case::judge(std::vector<Demand> demands) {
   for (const Demand& demand : demands) studies.insert(demand.ceiling.study);
   studies.erase("");
   ceilings_->prefetch({studies.begin(), studies.end()});
-  evidence.costs = costs_of(demands, *ceilings_);
+  evidence.costs = costs_of(demands, [&](const Ceiling& ceiling) {
+    return figure_of(ceilings_->rows(ceiling.study), ceiling.figure, ceiling.axes);
+  });
 
   // NVIDIA's OpenCL compiler ignores #line, and counts the lines of the whole text.
   const auto is_unmapped = [](const Cost& cost) { return cost.place.file.ends_with("<kernel>"); };
@@ -110,7 +85,7 @@ void Case::judge(std::vector<Demand> demands) {
 }
 
 void Case::count() {
-  counts_ = count_on_card(*session_, job, *code.get());
+  counts_ = count_on_card(*session_, job, *code);
   pending_ = std::async(std::launch::async, [this] { return memory_demands(counted()); });
 }
 
@@ -118,7 +93,7 @@ void Case::settle_counts() {
   if (!pending_.valid()) return;
   memory_demands_ = pending_.get();
   counts_.log = {};
-  if (has_unseen_traffic(code.get()->listing)) {
+  if (has_unseen_traffic(code->listing)) {
     std::erase_if(memory_demands_,
                   [](const Demand& demand) { return demand.part == "dram" || demand.part == "waits"; });
     std::ranges::copy_if(stated_demands(*row, job.plan, session_->device), std::back_inserter(memory_demands_),
@@ -126,13 +101,13 @@ void Case::settle_counts() {
   }
   evidence.basis = Basis::ptx;
   std::vector<Demand> demands =
-      instruction_demands(counted(), ptx::executed_by_ptx(code.get()->listing, counts_.blocks), Basis::ptx);
+      instruction_demands(counted(), ptx::executed_by_ptx(code->listing, counts_.blocks), Basis::ptx);
   append(demands, memory_demands_);
   judge(std::move(demands));
 }
 
 void Case::weigh_by(const std::string& disassembly) {
-  const auto executed = ptx::executed_by_machine_code(code.get()->listing, counts_.blocks, disassembly);
+  const auto executed = ptx::executed_by_machine_code(code->listing, counts_.blocks, disassembly);
   if (!executed) return;
   evidence.basis = Basis::machine_code;
   std::vector<Demand> demands = instruction_demands(counted(), *executed, Basis::machine_code);
@@ -141,7 +116,7 @@ void Case::weigh_by(const std::string& disassembly) {
 }
 
 void Case::stamp() {
-  evidence.timeline = stamp_on_card(*session_, job, *code.get(), evidence.resident_warps);
+  evidence.timeline = stamp_on_card(*session_, job, *code, evidence.resident_warps);
   finding = find_bound(evidence);
 }
 

@@ -23,16 +23,14 @@ class Case {
 
   Row* row;
   Job job;
-  std::shared_future<std::shared_ptr<const Instrumented>> code;
+  std::shared_ptr<const Instrumented> code;
   Evidence evidence;
   Finding finding;
   bool is_spoken_of = false;  // By the verdict.
   bool has_failed = false;
 
  private:
-  CountedRow counted() const {
-    return {*row, job.plan, session_->device, *code.get(), counts_, evidence.resident_warps};
-  }
+  CountedRow counted() const { return {*row, job.plan, session_->device, *code, counts_, evidence.resident_warps}; }
   void judge(std::vector<Demand> demands);
 
   Session* session_;

@@ -15,12 +15,6 @@ constexpr std::uint32_t log_capacity = 1U << 18U;
 constexpr double wanted_line_records = 12'000;
 constexpr double least_line_share = 0x1p-14;  // Of a large cache, that still leaves a dozen lines.
 
-std::set<std::string> kernels_of(const Job& job) {
-  std::set<std::string> kernels;
-  for (const Launch* launch : job.plan.launches()) kernels.insert(launch->kernel);
-  return kernels;
-}
-
 std::int64_t registers_of(const Job& job) {
   std::int64_t registers = 32;
   const std::set<std::string> launched = kernels_of(job);
@@ -81,6 +75,12 @@ std::uint32_t as_limit(double share) { return static_cast<std::uint32_t>(std::mi
 
 }  // namespace
 
+std::set<std::string> kernels_of(const Job& job) {
+  std::set<std::string> kernels;
+  for (const Launch* launch : job.plan.launches()) kernels.insert(launch->kernel);
+  return kernels;
+}
+
 Instrumented::Instrumented(const Job& job)
     : listing(job.program->ptx, kernels_of(job)),
       sites(ptx::sites_of(listing)),
@@ -96,7 +96,9 @@ Counts count_on_card(Session& session, const Job& job, const Instrumented& code)
     throw RowFailure(Status::fault, "the instrumented copy counted nothing");
   if (code.sites.empty()) return first;
 
-  const double samples = std::clamp(256.0 / static_cast<double>(code.sites.size()), 8.0, 32.0);
+  const double samples = std::clamp(256.0 / static_cast<double>(std::ranges::count_if(
+                                                code.sites, [](const ptx::Site& site) { return !site.follows; })),
+                                    8.0, 32.0);
   std::vector<std::uint32_t> chances(blocks);
   double sectors = 1;
   for (const ptx::Site& site : code.sites) {

@@ -15,6 +15,8 @@ struct Counts {
   std::vector<ptx::Record> log;
 };
 
+std::set<std::string> kernels_of(const Job& job);
+
 // A job's code, read once for all the rows that share it, and its instrumented copies.
 struct Instrumented {
   explicit Instrumented(const Job& job);

@@ -6,6 +6,8 @@
 #include <bit>
 #include <map>
 
+#include <boost/algorithm/string/replace.hpp>
+#include <tuple>
 #include "base/enum_names.h"
 #include "base/units.h"
 
@@ -71,6 +73,31 @@ std::vector<Demand> stated_demands(const Row& row, const Plan& plan, const Devic
   const std::string type = holds(Scalar::f32) ? "fp32" : holds(Scalar::f64) ? "fp64" : "int32";
   demands.push_back({type == "int32" ? "multiply" : type, "compute", {type, "gflop_per_s"}, row.flops.value_or(0)});
   return demands;
+}
+
+std::vector<Cost> costs_of(const std::vector<Demand>& demands,
+                           const std::function<std::optional<double>(const Ceiling&)>& figure_for) {
+  std::map<std::tuple<std::string, std::string, std::string, ptx::Place>, std::pair<Cost, double>> lines;
+  for (const Demand& demand : demands) {
+    const auto figure = demand.ceiling.study.empty() ? 1.0 : figure_for(demand.ceiling);
+    if (!figure) continue;
+    const double each_us = (demand.ceiling.figure.ends_with("_ns") ? *figure : 1 / *figure) / 1000;
+    auto& [cost, greatest] = lines[{demand.part, demand.cause, demand.waste_cause, demand.place}];
+    const double weight = (demand.amount + demand.waste) * each_us;
+    if (weight > greatest) cost.detail = boost::replace_all_copy(demand.detail, "{each}", format_time(each_us));
+    greatest = std::max(greatest, weight);
+    cost = {demand.part,
+            demand.cause,
+            cost.time_us + demand.amount * each_us,
+            demand.waste_cause,
+            cost.waste_us + demand.waste * each_us,
+            demand.place,
+            cost.detail};
+  }
+  std::vector<Cost> costs;
+  costs.reserve(lines.size());
+  for (const auto& [key, line] : lines) costs.push_back(line.first);
+  return costs;
 }
 
 }  // namespace warpsweep

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include "explain/evidence.h"
 #include "plan/device_info.h"
 #include "plan/plan.h"
@@ -32,5 +33,9 @@ std::vector<Demand> demands_of_steps(const Plan& plan, const DeviceInfo& device)
 
 // From the config's bytes and flops, for a row whose work was not counted.
 std::vector<Demand> stated_demands(const Row& row, const Plan& plan, const DeviceInfo& device);
+
+// One for each part, cause and source line. A demand whose ceiling has no figure is left out.
+std::vector<Cost> costs_of(const std::vector<Demand>& demands,
+                           const std::function<std::optional<double>(const Ceiling&)>& figure_for);
 
 }  // namespace warpsweep

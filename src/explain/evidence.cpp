@@ -13,8 +13,8 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Basis, {{Basis::plan, "plan"}, {Basis::ptx, "ptx"},
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cost, part, cause, time_us, waste_cause, waste_us, place, detail)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timeline, busy_units_share, resident_share, longest_group_share, barrier_share)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Thinning, was_tried, resident, fewer, slowdown)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Evidence, time_us, launch_us, units, groups, resident_warps, basis, costs, timeline,
-                                   thinning)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Evidence, time_us, launch_us, units, groups, resident_warps, dram_efficiency, basis,
+                                   costs, timeline, thinning)
 // NOLINTEND(misc-use-internal-linkage)
 
 nlohmann::json json_of(const Evidence& evidence) { return evidence; }

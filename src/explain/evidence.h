@@ -40,8 +40,9 @@ struct Evidence {
   double time_us = 0;
   double launch_us = 0;
   std::int64_t units = 0;
-  std::int64_t groups = 0;    // 0 unless there is exactly one launch.
-  double resident_warps = 0;  // In a unit.
+  std::int64_t groups = 0;     // 0 unless there is exactly one launch.
+  double resident_warps = 0;   // In a unit.
+  double dram_efficiency = 1;  // The measured ceiling over the bus's peak, against which a share is stated.
   Basis basis = Basis::plan;
   std::vector<Cost> costs;
   Timeline timeline;

@@ -20,7 +20,8 @@
 namespace warpsweep {
 namespace {
 
-constexpr std::size_t batch_size = 128;
+constexpr std::size_t most_rows_in_full = 64;  // A larger sweep is after its winner, and gets less time.
+constexpr std::size_t batch_size = 64;
 constexpr double disassembly_s = 0.5;  // Most of it is the tool's start.
 
 // Evidence is a bonus, so its failure is only noted.
@@ -33,21 +34,13 @@ void attempt(Case& each, void (Case::*step)()) {
   }
 }
 
-std::string code_key(const Case& each) {
-  std::set<std::string> kernels;
-  for (const Launch* launch : each.job.plan.launches()) kernels.insert(launch->kernel);
-  return fmt::format("{} {}", each.job.plan.program_key, fmt::join(kernels, " "));
-}
+using CodeCache = std::map<std::string, std::shared_ptr<const Instrumented>>;
 
-void start_instrumenting(std::vector<Case>& cases) {
-  std::map<std::string, decltype(Case::code)> shared;
-  for (Case& each : cases) {
-    if (!each.can_be_counted()) continue;
-    auto& code = shared[code_key(each)];
-    if (!code.valid())
-      code = std::async(std::launch::async, [job = each.job] { return std::make_shared<const Instrumented>(job); });
-    each.code = code;
-  }
+const Instrumented& instrument(Case& each, CodeCache& cache) {
+  auto& code = cache[fmt::format("{} {}", each.job.plan.program_key, fmt::join(kernels_of(each.job), " "))];
+  if (!code) code = std::make_shared<const Instrumented>(each.job);
+  each.code = code;
+  return *code;
 }
 
 }  // namespace
@@ -84,8 +77,7 @@ void Explainer::explain(const ProblemSpace& space, std::vector<Row>& rows) {
 
   double sweep_s = 0;
   for (const auto& [name, seconds] : wall_before_s) sweep_s += name == "explain" ? 0 : seconds;
-  patient_s_ = std::max(3.0, sweep_s / 4);
-  brief_s_ = timed.size() <= cohort_size ? patient_s_ : sweep_s / 5;
+  budget_s_ = timed.size() <= most_rows_in_full ? std::max(10.0, sweep_s / 2) : sweep_s / 8;
   for (std::size_t first = 0; first < timed.size(); first += batch_size) {
     const auto batch = std::span(timed).subspan(first, std::min(batch_size, timed.size() - first));
     std::vector<Case> cases = open_cases(space, {batch.begin(), batch.end()});
@@ -115,30 +107,33 @@ std::vector<Case> Explainer::open_cases(const ProblemSpace& space, const std::ve
   return cases;
 }
 
-bool Explainer::has_time_for(const Case& each) const {
-  return each.is_spoken_of || monotonic_s() - start_s_ < (each.finding.named.empty() ? patient_s_ : brief_s_);
-}
+bool Explainer::has_time_for(const Case& each) const { return each.is_spoken_of || spent_s() < budget_s_; }
 
 void Explainer::examine(std::vector<Case>& cases) {
-  if (monotonic_s() - start_s_ < patient_s_) start_instrumenting(cases);
   std::vector<Case*> queue;
+  CodeCache code;
+  for (Case& each : cases) {
+    if (!each.is_spoken_of || !each.can_be_counted()) continue;
+    session_.compiler.prefetch(instrument(each, code).counting);
+  }
   for (Case& each : cases) {
     each.take_stated_work();
-    if (each.code.valid()) queue.push_back(&each);
+    if (each.can_be_counted()) queue.push_back(&each);
   }
   std::ranges::stable_partition(queue,
                                 [](const Case* each) { return each->is_spoken_of || each->finding.named.empty(); });
   constexpr std::size_t compiles_ahead = 16;
-  for (std::size_t i = 0, compiling = 0; i < queue.size(); ++i) {
-    if (!has_time_for(*queue[i])) continue;
-    for (; compiling < std::min(i + compiles_ahead, queue.size()); ++compiling)
-      session_.compiler.prefetch(queue[compiling]->code.get()->counting);
+  for (std::size_t i = 0, compiling = 0; i < queue.size() && has_time_for(*queue[i]); ++i) {
+    // Half of the time is left for what follows.
+    if (!queue[i]->is_spoken_of && 2 * spent_s() > budget_s_) break;
+    for (; compiling < std::min(i + compiles_ahead, queue.size()) && has_time_for(*queue[compiling]); ++compiling)
+      session_.compiler.prefetch(instrument(*queue[compiling], code).counting);
     attempt(*queue[i], &Case::count);
   }
   for (Case* each : queue) each->settle_counts();
   weigh_by_machine_code(queue);
   for (const Case* each : queue) {
-    if (each->finding.wants_timeline && has_time_for(*each)) session_.compiler.prefetch(each->code.get()->stamping);
+    if (each->finding.wants_timeline && has_time_for(*each)) session_.compiler.prefetch(each->code->stamping);
   }
   for (Case* each : queue) {
     if (each->finding.wants_timeline && has_time_for(*each)) attempt(*each, &Case::stamp);
@@ -155,7 +150,7 @@ void Explainer::weigh_by_machine_code(const std::vector<Case*>& cases) {
     disassemblies.clear();
   };
   for (Case* each : cases) {
-    const bool has_time = monotonic_s() - start_s_ + disassembly_s < brief_s_ || each == cases.front();
+    const bool has_time = spent_s() + disassembly_s < budget_s_ || each == cases.front();
     if (!disassemble || !each->finding.wants_machine_code || !has_time) continue;
     auto& disassembly = disassemblies[each->job.plan.program_key];
     if (!disassembly.valid()) disassembly = std::async(std::launch::async, disassemble, *each->job.program);
@@ -188,7 +183,9 @@ void Explainer::conclude(Case& each) {
   row.evidence = each.evidence.basis == Basis::plan  ? "stated"
                  : each.evidence.basis == Basis::ptx ? "ptx"
                                                      : "machine_code";
-  if (each.evidence.basis == Basis::plan && each.job.program && each.finding.named.empty()) {
+  const bool is_unfinished =
+      each.evidence.basis == Basis::plan || each.finding.wants_timeline || each.finding.wants_thinning;
+  if (is_unfinished && each.job.program && each.finding.named.empty()) {
     const std::int64_t spill_bytes = row.spill_bytes.value_or(0);
     if (spill_bytes > 0)
       row.advice.push_back(

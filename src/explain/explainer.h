@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "base/clock.h"
 #include "explain/case.h"
 #include "sweep/problem_space.h"
 #include "sweep/progress.h"
@@ -21,6 +22,7 @@ class Explainer {
   void examine(std::vector<Case>& cases);
   void weigh_by_machine_code(const std::vector<Case*>& cases);
   bool has_time_for(const Case& each) const;
+  double spent_s() const { return monotonic_s() - start_s_; }
   void conclude(Case& each);
 
   Session& session_;
@@ -29,8 +31,7 @@ class Explainer {
   Ceilings ceilings_;
   bool counts_;
   double start_s_ = 0;
-  double brief_s_ = 0;  // For rows that are explained already, and for slow tools.
-  double patient_s_ = 0;
+  double budget_s_ = 0;  // For the rows of one problem that the verdict does not speak of.
 };
 
 }  // namespace warpsweep

@@ -90,6 +90,7 @@ class Judge {
     const bool is_counted = evidence_.basis != Basis::plan;
     finding_.wants_timeline = is_counted && evidence_.groups > 0 && evidence_.timeline.busy_units_share == 0;
     const std::vector<Floor> notable = by_claim(notable_share);
+    if (finding_.wants_timeline) return;
     if (const auto tail = idle_units()) return name(*tail);
     if (!notable.empty() && (notable.front().is_waste || notable.front().cause == "atomics"))
       return name(notable.front());
@@ -99,9 +100,8 @@ class Judge {
                                format_percent(evidence_.timeline.barrier_share))});
     }
     finding_.wants_thinning = is_counted && evidence_.groups > 0 && !evidence_.thinning.was_tried;
-    if (const auto latency = too_few_warps()) return name(*latency);
-    // Fewer warps did about as well, so it is some rate that holds it back.
-    if (!notable.empty() && evidence_.thinning.fewer > 0) name(notable.front());
+    if (!is_counted || finding_.wants_thinning || floors_.empty()) return;
+    evidence_.thinning.fewer > 0 ? judge_by_thinning() : judge_by_chains();
   }
 
   std::optional<Floor> idle_units() const {
@@ -126,22 +126,33 @@ class Judge {
   }
 
   // By Little's law, a kernel that only waits takes twice as long with half the warps.
-  std::optional<Floor> too_few_warps() const {
+  void judge_by_thinning() {
     const auto [was_tried, resident, fewer, slowdown] = evidence_.thinning;
-    if (fewer > 0) {
-      const double ratio = static_cast<double>(resident) / static_cast<double>(fewer);
-      if (slowdown - 1 < (ratio - 1) / 2) return std::nullopt;
-      return Floor{"waits", "latency", std::min(slowdown / ratio, 1.0) * net_us_, false,
+    const double ratio = static_cast<double>(resident) / static_cast<double>(fewer);
+    if (slowdown - 1 >= (ratio - 1) / 2) {
+      return name({"waits", "latency", std::min(slowdown / ratio, 1.0) * net_us_, false,
                    fmt::format("is bound by latency: no part of the card is near its ceiling, and with {} groups a "
                                "unit in place of {} it takes {:.1f}× as long",
-                               fewer, resident, slowdown)};
+                               fewer, resident, slowdown)});
     }
-    const bool is_idle = floors_.empty() || floors_.front().floor_us < 0.6 * net_us_;
-    if (finding_.wants_thinning || !is_idle || waits_.floor_us < 0.6 * net_us_) return std::nullopt;
-    return Floor{"waits", "latency", waits_.floor_us, false,
-                 fmt::format("is bound by latency: no part of the card is near its ceiling, and its {:.0f} warps a "
-                             "unit are too few to hide their chains of dependent instructions",
-                             evidence_.resident_warps)};
+    // So some rate holds it back. Scattered requests and fetches never reach the rate of orderly ones.
+    const std::vector<Floor> floors = by_claim(0.35);
+    if (floors.empty() || (floors.front().floor_us < notable_share * net_us_ && !floors.front().is_waste &&
+                           floors.front().part != "texture"))
+      return;
+    name(floors.front());
+    finding_.named.back().phrase += ", and fewer resident warps do nearly as well";
+  }
+
+  // Where the warps cannot be thinned. So few of them do little while they wait, and the two times add up.
+  void judge_by_chains() {
+    const std::vector<Floor> busy = by_claim(0.6);
+    if (!busy.empty() && busy.front().floor_us > waits_.floor_us) return name(busy.front());
+    if (waits_.floor_us < 0.3 * net_us_ || waits_.floor_us + floors_.front().floor_us < 0.8 * net_us_) return;
+    name({"waits", "latency", waits_.floor_us, false,
+          fmt::format("is bound by latency: no part of the card is near its ceiling, and its {:.0f} warps a unit are "
+                      "too few to hide their chains of dependent instructions",
+                      evidence_.resident_warps)});
   }
 
   void list_limits(const Floor& launch) {

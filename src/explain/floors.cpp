@@ -11,7 +11,7 @@ namespace warpsweep {
 namespace {
 
 // A floor well above the measured time rests on a wrong premise, such as data that a nearer cache served.
-constexpr double refuting_ratio = 1.3;
+constexpr double refuting_ratio = 1.4;
 constexpr double notable_waste_share = 0.4;
 
 std::string load_in_words(const std::string& part, const std::string& share) {
@@ -27,10 +27,12 @@ std::string load_in_words(const std::string& part, const std::string& share) {
       {"logic", "keeps the integer and logic units busy {} of the time"},
       {"special", "keeps the units for special functions and conversions busy {} of the time"},
       {"tensor", "reaches {} of the tensor cores' rate"},
+      {"texture", "reaches {} of the texture units' best rate"},
       {"constant", "keeps the constant cache busy {} of the time"},
       {"barrier", "spends {} of its time passing barriers"},
       {"atomic_units", "reaches {} of the rate of global atomics"},
       {"one_address", "spends {} of its time on atomics that take turns at one address"},
+      {"one_slice", "spends {} of its time on atomics that take turns at a few addresses"},
       {"one_address_by_warp", "spends {} of its time on atomics that take turns at one address"},
       {"waits", "has chains of dependent instructions that account for {} of its time"}};
   const auto found = phrases.find(part);
@@ -69,7 +71,8 @@ Floor floor_of(const std::string& part, const Evidence& evidence) {
   floor.cause = greatest(floor.is_waste ? wasted_us : needed_us).first;
   if (floor.phrase.empty())
     floor.phrase = cause_in_words(floor.is_waste ? floor.cause : "") +
-                   load_in_words(part, share_in_words(floor.floor_us / evidence.time_us));
+                   load_in_words(part, share_in_words(std::min(floor.floor_us / evidence.time_us, 1.0) *
+                                                      (part == "dram" ? evidence.dram_efficiency : 1)));
   return floor;
 }
 

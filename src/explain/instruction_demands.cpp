@@ -65,7 +65,7 @@ void add_spills(std::vector<Demand>& demands, const CountedRow& counted, const p
   };
   add("l1", pipe_ceiling("shared_pass"), words);
   add("l2", {"l2", "gb_per_s"}, 128 * (words - stored_words) * l1_misses);
-  add("l2_writes", {"l2", "gb_per_s"}, 128 * stored_words);
+  add("l2_writes", pipe_ceiling("l2_store"), stored_words);
   add("dram", {"dram", "gb_per_s"}, 128 * words * l2_misses);
 }
 

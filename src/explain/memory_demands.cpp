@@ -58,6 +58,15 @@ class MemoryDemands {
     demands.push_back(std::move(demand));
   }
 
+  double l1_miss_share(const ptx::Site& site, const ptx::RequestCost& cost, const ptx::Misses& misses) const {
+    const ptx::BlockCount& watched = counted_.counts.watched_blocks[site.instruction->block];
+    if (site.skips_l1 || watched.warps == 0) return 1;
+    // By lanes, since logging may split a warp.
+    const double requests = static_cast<double>(watched.warps) * busy_lane_share(watched) /
+                            busy_lane_share(counted_.counts.blocks[site.instruction->block]);
+    return std::min(misses.l1_sectors / (requests * cost.sectors), 1.5);
+  }
+
   void add_global(const ptx::Site& site, const ptx::RequestCost& cost, const ptx::Misses& misses) {
     const double warps = counted_.warps_at(*site.instruction);
     const std::string pattern = fmt::format("{} {:.0f} sectors a warp where {:.0f} would do", verb_of(site),
@@ -80,7 +89,9 @@ class MemoryDemands {
     const bool stays =
         counted_.row.cache != "cold" && traffic_.footprint_bytes <= static_cast<double>(counted_.device.cache_bytes);
     const double evicted_share = std::max(1 - l2_bytes_ / std::max(traffic_.footprint_bytes, 1.0), 0.0);
-    const double read_bytes = stays ? 0 : misses.dram_read_bytes / warps;
+    const double miss_share = l1_miss_share(site, cost, misses);
+    // The L2 cache is asked only for what the L1 cache lacks.
+    const double read_bytes = stays ? 0 : std::min(misses.dram_read_bytes / warps, 2 * 64 * miss_share * cost.sectors);
     add_traffic("dram", "bandwidth", {"dram", "gb_per_s"},
                 stays ? 0 : read_bytes + evicted_share * misses.dram_written_bytes / warps);
 
@@ -95,13 +106,10 @@ class MemoryDemands {
                  {},
                  pattern});
     } else if (site.kind == Kind::store) {
-      add(site, {"l2_writes", "cache_bandwidth", {"l2", "gb_per_s"}, 32 * cost.sectors});
+      add(site, {"l2_writes", "cache_bandwidth", pipe_ceiling("l2_store"), cost.sectors / 4});
     }
     if (site.kind == Kind::store || site.instruction->name == "red") return;
 
-    const auto watched = static_cast<double>(counted_.counts.watched_blocks[site.instruction->block].warps);
-    const double miss_share =
-        site.skips_l1 || watched == 0 ? 1 : std::min(misses.l1_sectors / (watched * cost.sectors), 1.25);
     // A unit asks for at most one line in the time of two sectors.
     if (site.kind == Kind::load)
       add_traffic("l2", "cache_bandwidth", {"l2", "gb_per_s"},
@@ -114,12 +122,20 @@ class MemoryDemands {
 
   void add_global_atomic(const ptx::Site& site, const ptx::RequestCost& cost) {
     const bool is_float = site.instruction->last_type.is_float();
-    const Ceiling in_turn =
-        is_float ? pipe_ceiling("global_float_atomic") : Ceiling{"atomics", "atomic_ns", "place=global addresses=one"};
+    const Ceiling by_slice{"atomics", "atomic_ns", "place=global addresses=one"};
+    const Ceiling in_turn = is_float ? pipe_ceiling("global_float_atomic") : by_slice;
     const std::string crowded = "makes many threads update one address, and they take turns of {each}";
-    add(site, {"one_address", "atomics", in_turn, cost.hottest_turns, "", 0, {}, crowded});
-    // The assembler merges a warp's additions where it can tell that they meet. The time then refutes the floor above.
-    add(site, {"one_address_by_warp", "atomics", in_turn, cost.hottest_requests, "", 0, {}, crowded});
+    add(site, {"one_address", "atomics", in_turn, cost.hottest_sector.turns, "", 0, {}, crowded});
+    add(site, {"one_slice",
+               "atomics",
+               by_slice,
+               cost.hottest_slice.turns,
+               "",
+               0,
+               {},
+               "makes many threads update a few neighbouring addresses, and they take turns of {each}"});
+    // The assembler merges a warp's additions where it can tell that they meet. The time then refutes the floors above.
+    add(site, {"one_address_by_warp", "atomics", in_turn, cost.hottest_sector.requests, "", 0, {}, crowded});
     add(site, {"atomic_units",
                "atomics",
                {"atomics", "atomic_ns", "place=global addresses=different"},
@@ -159,6 +175,15 @@ class MemoryDemands {
   void add_local(const ptx::Site& site, const ptx::RequestCost& cost) {
     add(site, {"l1", "spills", pipe_ceiling("shared_pass"), cost.passes - cost.fewest_passes, "spills",
                cost.passes - cost.fewest_passes});
+    if (site.kind == Kind::store && cost.addresses >= 2)
+      add(site, {"l2_writes",
+                 "spills",
+                 {"scattered-stores", "sector_ns"},
+                 cost.addresses,
+                 "spills",
+                 cost.addresses,
+                 {},
+                 "stores to an array of the thread's own at an index that differs between lanes"});
     if (site.kind == Kind::load) load_cycles_[site.instruction - counted_.code.listing.instructions.data()] = 35;
   }
 

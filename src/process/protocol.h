@@ -29,7 +29,7 @@ struct OpenDevice {
   DeviceInfo device;
 };
 struct StartBench {
-  std::string support_binary;
+  std::vector<CompiledProgram> support;
   BenchOptions options;
 };
 struct AddModule {

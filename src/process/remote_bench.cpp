@@ -8,7 +8,7 @@
 namespace warpsweep {
 
 RemoteBench::RemoteBench(DeviceInfo device, BenchOptions options, CompileOptions worker_options, CompilePool& compiler,
-                         Program support, std::unique_ptr<Worker> worker)
+                         std::vector<Program> support, std::unique_ptr<Worker> worker)
     : device_(std::move(device)),
       options_(options),
       worker_options_(std::move(worker_options)),
@@ -20,7 +20,7 @@ RemoteBench::RemoteBench(DeviceInfo device, BenchOptions options, CompileOptions
     reach(State::open);
     return *worker_;
   });
-  compiler_.prefetch(support_);
+  for (const Program& part : support_) compiler_.prefetch(part);
 }
 
 // Does not wait, so that the context is made while the kernels compile.
@@ -43,11 +43,13 @@ void RemoteBench::advance_to(State wanted) {
     state_ = State::open;
   }
   if (state_ >= wanted) return;
-  const Compiler::Compiled support = compiler_.get(support_);
-  BenchOptions options = options_;
-  for (const CompiledKernel& kernel : support->kernels)
-    options.support_threads = std::min(options.support_threads, kernel.max_threads.value_or(device_.max_threads));
-  worker_->ask(protocol::StartBench{support->binary, options});
+  protocol::StartBench request{{}, options_};
+  for (const Program& part : support_) {
+    for (const CompiledKernel& kernel : request.support.emplace_back(*compiler_.get(part)).kernels)
+      request.options.support_threads =
+          std::min(request.options.support_threads, kernel.max_threads.value_or(device_.max_threads));
+  }
+  worker_->ask(request);
   state_ = State::started;
 }
 

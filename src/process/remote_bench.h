@@ -12,7 +12,7 @@ class RemoteBench : public Bench {
  public:
   // `support` is kernels/support.cl. `worker` may be null, or one whose driver has started already.
   RemoteBench(DeviceInfo device, BenchOptions options, CompileOptions worker_options, CompilePool& compiler,
-              Program support, std::unique_ptr<Worker> worker = nullptr);
+              std::vector<Program> support, std::unique_ptr<Worker> worker = nullptr);
   ~RemoteBench() override { compiler_.share_device_with(nullptr); }
 
   void start();  // Waits until the device is ready.
@@ -67,7 +67,7 @@ class RemoteBench : public Bench {
   BenchOptions options_;
   CompileOptions worker_options_;
   CompilePool& compiler_;
-  Program support_;
+  std::vector<Program> support_;
   std::unique_ptr<Worker> worker_;
   State state_ = State::opening;
   std::unique_ptr<RemoteBench> counting_;  // A process of its own, so that the profiler never touches a timing.

@@ -1,5 +1,6 @@
 #include "ptx/caches.h"
 
+#include <algorithm>
 #include <bit>
 #include <list>
 #include <unordered_map>
@@ -42,6 +43,19 @@ double newly_set(unsigned& bits, unsigned wanted) {
   return count;
 }
 
+// A warp issues a block's accesses in a burst. Logging lets other warps come between them.
+std::vector<Record> in_bursts(std::span<const Record> log) {
+  std::unordered_map<std::uint32_t, std::size_t> starts;
+  std::vector<std::pair<std::size_t, std::size_t>> order;
+  for (std::size_t i = 0; i < log.size(); ++i)
+    order.emplace_back(starts.try_emplace(log[i].request, i).first->second, i);
+  std::ranges::sort(order);
+  std::vector<Record> records;
+  records.reserve(log.size());
+  for (const auto& [start, i] : order) records.push_back(log[i]);
+  return records;
+}
+
 }  // namespace
 
 CacheTraffic replay_caches(const std::vector<Site>& sites, const CountingHeader& header, std::span<const Record> log,
@@ -54,7 +68,7 @@ CacheTraffic replay_caches(const std::vector<Site>& sites, const CountingHeader&
   LruCache l2(sizes.l2_bytes * l2_share);
   std::unordered_map<std::uint64_t, LineState> ever;
   CacheTraffic traffic{std::vector<Misses>(sites.size())};
-  for (const Record& record : log) {
+  for (const Record& record : in_bursts(log)) {
     if (record.site >= sites.size()) continue;
     const Site& site = sites[record.site];
     if (!site.may_be_global() || record.is_shared != 0 || record.is_local != 0) continue;

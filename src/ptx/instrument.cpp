@@ -142,7 +142,9 @@ class Edits {
         continue;
       }
       const std::size_t close = listing.text.find(')', listing.offset_of(function.name));
-      insert(close, function.parameters.empty() ? ".param .u64 ws_findings\n" : ",\n.param .u64 ws_findings\n");
+      // OpenCL takes a buffer only for a parameter that is marked as a pointer.
+      insert(close, fmt::format("{}\n.param .u64 .ptr .global .align 16 ws_findings\n",
+                                function.parameters.empty() ? "" : ","));
       const auto limits_registers = [](std::string_view word) {
         return word == ".maxntid" || word == ".reqntid" || word == ".maxnreg";
       };
@@ -190,6 +192,7 @@ std::string address_code(const Site& site) {
                     site.rows, site.stride, site.element_bits, site.bytes);
 }
 
+// The lanes that logged must rejoin the others, or the warp would go on in pieces.
 std::string logging_code(const Site& site, std::size_t number) {
   std::string code = address_code(site);
   code += site.may_be_global()
@@ -202,7 +205,8 @@ std::string logging_code(const Site& site, std::size_t number) {
     code += "isspacep.global %ws_q, %ws_at;\nor.pred %ws_q, %ws_q, %ws_sampled;\nand.pred %ws_p, %ws_p, %ws_q;\n";
   return code + under_guard(*site.instruction) +
          fmt::format(
-             "selp.b32 %ws_a, {}, {}, %ws_sampled;\n@%ws_p call ws_log, (%ws_base, %ws_at, %ws_a, %ws_request);\n",
+             "selp.b32 %ws_a, {}, {}, %ws_sampled;\n@%ws_p call ws_log, (%ws_base, %ws_at, %ws_a, %ws_request);\n"
+             "bar.warp.sync %ws_mask;\n",
              number << 9U | 32U, number << 9U);
 }
 
@@ -238,7 +242,9 @@ std::string counting_copy(const Listing& listing, const std::vector<Site>& sites
       edits.insert(instruction.offset, fmt::format(block_lot, golden_ratio_bits, sizeof(CountingHeader) + 4 * block));
     ++block;
   }
-  for (std::size_t i = 0; i < sites.size(); ++i) edits.insert(sites[i].instruction->offset, logging_code(sites[i], i));
+  for (std::size_t i = 0; i < sites.size(); ++i) {
+    if (!sites[i].follows) edits.insert(sites[i].instruction->offset, logging_code(sites[i], i));
+  }
   return edits.applied();
 }
 

@@ -59,6 +59,7 @@ Listing::Listing(std::string ptx, const std::set<std::string>& kernels)
 void Listing::read_body(const Function& function) {
   const std::set<std::string_view> targets = jump_targets(function.body);
   std::map<std::string_view, unsigned> register_bits;
+  const std::size_t entry_block = blocks;
   bool starts_block = true;
   for (Cursor cursor(function.body); !cursor.done();) {
     if (cursor.skip("{") || cursor.skip("}") || cursor.skip(";")) continue;
@@ -73,8 +74,8 @@ void Listing::read_body(const Function& function) {
     }
     if (words.front().starts_with('.')) continue;
     blocks += starts_block ? 1 : 0;
-    Instruction& added =
-        instructions.emplace_back(Instruction{read_statement(words), offset_of(words.front()), 0, blocks - 1});
+    Instruction& added = instructions.emplace_back(
+        Instruction{read_statement(words), offset_of(words.front()), 0, blocks - 1, entry_block});
     added.address_bits = address_bits_of(added, register_bits);
     starts_block = added.name == "bra" || added.name == "brx" || added.name == "ret" || added.name == "exit";
   }

@@ -21,6 +21,7 @@ struct Instruction : Statement {
   std::size_t offset = 0;  // In the text.
   std::size_t ptx_line = 0;
   std::size_t block = 0;
+  std::size_t entry_block = 0;  // Of its function.
   Place place;
   unsigned address_bits = 64;  // Of the register in its last pair of brackets; 0 for a variable or a number.
 };

@@ -17,6 +17,7 @@ struct MachineInstruction {
 struct MachineBlock {
   std::string routine;  // Of the assembler's own, such as a division; empty in the user's code.
   std::string callee;
+  bool is_in_loop = false;
   std::vector<MachineInstruction> instructions;
 };
 
@@ -39,8 +40,9 @@ Pipe pipe_of(const MachineInstruction& instruction) {
   return found == names.end() ? Pipe::issue : found->first;
 }
 
-// A wide result takes a pipe twice.
-double turns_of(const MachineInstruction& instruction) {
+// A wide result takes a pipe twice. The largest chips reach their rate for halves only with the tensor cores' help.
+double turns_of(const MachineInstruction& instruction, bool splits_halves) {
+  if (splits_halves && pipe_of(instruction) == Pipe::fp16) return contains(instruction.opcode, ".MMA") ? 0 : 2;
   if (pipe_of(instruction) == Pipe::spill)
     return contains(instruction.opcode, ".128") ? 4 : contains(instruction.opcode, ".64") ? 2 : 1;
   return instruction.opcode.starts_with("IMAD.WIDE") || instruction.opcode.starts_with("IMAD.HI") ? 2 : 1;
@@ -53,6 +55,7 @@ std::vector<MachineBlock> read_blocks(const Listing& listing, const std::string&
   }
   std::vector<MachineBlock> blocks(1);
   std::size_t origin = 0;
+  std::map<std::string, std::size_t> labels;
   bool is_wanted = true;
   for (const std::string& line : split(disassembly, '\n')) {
     std::vector<std::string> words = split(trimmed(line), ' ');
@@ -66,13 +69,18 @@ std::vector<MachineBlock> read_blocks(const Listing& listing, const std::string&
       origin = std::min<std::size_t>(found - listing.instructions.begin(), listing.instructions.size() - 1);
     } else if (words[0].ends_with(':')) {
       const std::string label = words[0].substr(0, words[0].size() - 1);
+      labels[label] = blocks.size();
       blocks.push_back({label.starts_with(".L") ? blocks.back().routine : contains(label, "$__internal") ? label : ""});
     } else if (words[0].starts_with("/*") && words.size() > 2) {
       const bool is_predicated = words[1].starts_with('@');
       const std::string& opcode = words[is_predicated ? 2 : 1];
       const std::string name = opcode.substr(0, opcode.find_first_of(".;"));
       blocks.back().instructions.push_back({opcode, name, is_predicated, origin});
-      if (name == "CALL" && contains(line, "`(")) blocks.back().callee = split(split(line, '(').back(), ')').front();
+      const std::string target = contains(line, "`(") ? split(split(line, '(').back(), ')').front() : "";
+      if (name == "CALL") blocks.back().callee = target;
+      for (std::size_t i = name == "BRA" && labels.contains(target) ? labels[target] : blocks.size(); i < blocks.size();
+           ++i)
+        blocks[i].is_in_loop = true;
       if (name == "BRA" || name == "EXIT" || name == "RET" || name == "CALL") blocks.push_back({blocks.back().routine});
     }
   }
@@ -134,6 +142,7 @@ std::optional<std::vector<Executed>> executed_by_machine_code(const Listing& lis
   if (!contains(disassembly, "//## File") || listing.instructions.empty()) return std::nullopt;
   const std::vector<MachineBlock> blocks = read_blocks(listing, disassembly);
   const std::vector<double> copies = copies_of_blocks(listing, blocks);
+  const bool splits_halves = contains(listing.text, ".target sm_80") || contains(listing.text, ".target sm_90");
   std::map<std::string, Frequency> calls;
   std::vector<Executed> executed(listing.instructions.size());
   for (const MachineBlock& block : blocks) {
@@ -141,10 +150,14 @@ std::optional<std::vector<Executed>> executed_by_machine_code(const Listing& lis
     // Instructions move between blocks, so the majority of a block says how often it runs.
     std::vector<Frequency> votes;
     for (const MachineInstruction& made : block.instructions) {
-      const std::size_t home = listing.instructions[made.origin].block;
+      const Instruction& original = listing.instructions[made.origin];
       if (made.name == "NOP" || (made.is_predicated && (&made != &block.instructions.back() || !votes.empty())))
         continue;
-      votes.push_back({static_cast<double>(counts[home].warps) / copies[home], made.origin});
+      const double warps = static_cast<double>(counts[original.block].warps) / copies[original.block];
+      votes.push_back({block.is_in_loop || copies[original.block] > 1
+                           ? warps
+                           : std::min(warps, static_cast<double>(counts[original.entry_block].warps)),
+                       made.origin});
     }
     if (votes.empty()) continue;
     const Frequency frequency = block.routine.empty() ? middle_of(votes) : calls[block.routine];
@@ -153,8 +166,8 @@ std::optional<std::vector<Executed>> executed_by_machine_code(const Listing& lis
       Executed& sum = executed[block.routine.empty() ? made.origin : frequency.origin];
       const Pipe pipe = pipe_of(made);
       sum.load[Pipe::issue] += frequency.warps;
-      if (pipe != Pipe::issue) sum.load[pipe] += turns_of(made) * frequency.warps;
-      if (made.name == "STL") sum.spill_stores += turns_of(made) * frequency.warps;
+      if (pipe != Pipe::issue) sum.load[pipe] += turns_of(made, splits_halves) * frequency.warps;
+      if (made.name == "STL") sum.spill_stores += turns_of(made, splits_halves) * frequency.warps;
     }
   }
   for (std::size_t i = 0; i < executed.size(); ++i)

@@ -33,6 +33,7 @@ PipeLoad load_of_floats(const Statement& statement) {
   const Pipe own = type.kind == Type::Kind::half ? Pipe::fp16 : type.bits == 64 ? Pipe::fp64 : Pipe::fp32;
   const std::string_view name = statement.name;
   if (is_one_of(name, {"neg", "abs"})) return {};
+  if (name == "mul" && !statement.has("rn")) return load_of({{own, 0.5}});  // It is often fused with an addition.
   if (is_one_of(name, {"add", "sub", "mul", "fma", "mad"})) return load_of({{own, 1}});
   if (is_one_of(name, {"div", "rcp", "sqrt"}) && !statement.has("approx") && !statement.has("full"))
     return load_of({{Pipe::special, 1}, {own, own == Pipe::fp64 ? 8 : 4}, {Pipe::logic, 1}, {Pipe::issue, 3}});

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <ranges>
+#include <tuple>
 
 namespace warpsweep::ptx {
 namespace {
@@ -68,26 +70,42 @@ void add_passes(RequestCost& cost, const Site& site, Lanes lanes) {
   }
 }
 
-struct SectorUse {
-  double requests = 0;
-  double turns = 0;
+// How the atomics of a site's requests meet in the pieces of memory of one size.
+class Crowding {
+ public:
+  explicit Crowding(std::uint64_t piece_bytes) : piece_bytes_(piece_bytes) {}
+
+  void add(const std::map<std::uint64_t, double>& turns_by_sector) {
+    std::set<std::uint64_t> reached;
+    for (const auto& [sector, turns] : turns_by_sector) {
+      const std::uint64_t piece = sector * 32 / piece_bytes_;
+      pieces_[piece].turns += turns;
+      pieces_[piece].requests += reached.insert(piece).second ? 1 : 0;
+    }
+  }
+
+  // A piece that only a few samples share may be chance.
+  HottestPiece hottest(double samples) const {
+    HottestPiece hottest;
+    for (const auto& [piece, use] : pieces_) {
+      if (use.requests >= std::min(samples, 4.0) && use.turns / samples > hottest.turns)
+        hottest = {use.turns / samples, use.requests / samples};
+    }
+    return hottest;
+  }
+
+ private:
+  std::uint64_t piece_bytes_;
+  std::map<std::uint64_t, HottestPiece> pieces_;
 };
 
-void add_collisions(RequestCost& cost, Lanes lanes, std::map<std::uint64_t, SectorUse>& uses) {
+// A sector takes one update of each of its addresses at a time.
+std::map<std::uint64_t, double> turns_by_sector(Lanes lanes) {
   std::map<std::uint64_t, double> by_address;
   std::map<std::uint64_t, double> by_sector;
-  double most = 0;
-  for (const Record& lane : lanes) {
-    double& turns = by_sector[lane.address / 32];
-    turns = std::max(turns, ++by_address[lane.address]);
-    most = std::max(most, turns);
-  }
-  cost.collisions += most;
-  for (const auto& [sector, turns] : by_sector) {
-    cost.sector_turns += turns;
-    ++uses[sector].requests;
-    uses[sector].turns += turns;
-  }
+  for (const Record& lane : lanes)
+    by_sector[lane.address / 32] = std::max(by_sector[lane.address / 32], ++by_address[lane.address]);
+  return by_sector;
 }
 
 RequestCost cost_of(const Site& site, Lanes records) {
@@ -96,7 +114,8 @@ RequestCost cost_of(const Site& site, Lanes records) {
     const Record& typical = records[records.size() / 2];
     cost.space = typical.is_shared != 0 ? Space::shared : typical.is_local != 0 ? Space::local : Space::global;
   }
-  std::map<std::uint64_t, SectorUse> uses;
+  Crowding in_sectors(32);
+  Crowding in_slices(256);
   while (!records.empty()) {
     const Lanes lanes(records.begin(), std::ranges::find_if(records, [&](const Record& lane) {
                         return lane.request != records.front().request;
@@ -107,16 +126,17 @@ RequestCost cost_of(const Site& site, Lanes records) {
     cost.sectors += count_of_units(lanes, 32) * std::max(site.bytes / 32, 1U);
     cost.lines += count_of_units(lanes, 128);
     add_passes(cost, site, lanes);
-    if (site.kind == Site::Kind::atomic) add_collisions(cost, lanes, uses);
+    if (site.kind != Site::Kind::atomic) continue;
+    const auto turns = turns_by_sector(lanes);
+    in_sectors.add(turns);
+    in_slices.add(turns);
+    cost.collisions += std::ranges::max(turns | std::views::values);
+    for (const auto& [sector, own_turns] : turns) cost.sector_turns += own_turns;
   }
-  // A sector that only a few samples share may be chance.
-  for (const auto& [sector, use] : uses) {
-    if (use.requests < std::min(cost.samples, 4.0) || use.turns <= cost.hottest_turns) continue;
-    cost.hottest_turns = use.turns;
-    cost.hottest_requests = use.requests;
-  }
+  cost.hottest_sector = in_sectors.hottest(cost.samples);
+  cost.hottest_slice = in_slices.hottest(cost.samples);
   for (double* sum : {&cost.addresses, &cost.sectors, &cost.lines, &cost.passes, &cost.fewest_passes, &cost.collisions,
-                      &cost.sector_turns, &cost.hottest_turns, &cost.hottest_requests})
+                      &cost.sector_turns})
     *sum /= cost.samples;
   cost.useful_bytes = cost.addresses * site.bytes;
   return cost;
@@ -137,19 +157,66 @@ RequestCost ideal_cost(const Site& site) {
           1};
 }
 
+// The assembler makes one wide access of neighbouring ones to shared memory, where they are aligned. This widens the
+// first, and leaves the others no bytes.
+std::vector<Site> merged(std::vector<Site> sites, const std::vector<std::vector<Record>>& records) {
+  using Key = std::tuple<std::size_t, Site::Kind, std::string_view, unsigned, std::uint64_t>;
+  const auto key_of = [](const Site& site, unsigned beyond) {
+    return Key{site.instruction->block, site.kind, site.address.name, site.bytes, site.address.number + beyond};
+  };
+  std::multimap<Key, std::size_t> loose;
+  for (std::size_t i = 0; i < sites.size(); ++i) {
+    const Site& site = sites[i];
+    if (site.space == Space::shared && site.kind != Site::Kind::atomic && site.rows == 0 &&
+        !site.instruction->has("volatile") && !records[i].empty())
+      loose.emplace(key_of(site, 0), i);
+  }
+  for (const unsigned width : {16U, 8U, 4U}) {
+    for (auto first = loose.begin(); first != loose.end();) {
+      Site& site = sites[first->second];
+      std::vector<decltype(first)> others;
+      for (unsigned beyond = site.bytes; beyond < width; beyond += site.bytes)
+        others.push_back(loose.find(key_of(site, beyond)));
+      const auto is_aligned = [&](const Record& record) { return record.address % width == 0; };
+      if (others.empty() || std::ranges::count(others, loose.end()) > 0 ||
+          !std::ranges::all_of(records[first->second], is_aligned)) {
+        ++first;
+        continue;
+      }
+      for (const auto other : others) {
+        sites[other->second].bytes = 0;
+        loose.erase(other);
+      }
+      site.bytes = width;
+      first = loose.erase(first);
+    }
+  }
+  return sites;
+}
+
 }  // namespace
 
 std::vector<RequestCost> request_costs(const std::vector<Site>& sites, std::span<const Record> log) {
   std::vector<std::vector<Record>> by_site(sites.size());
   for (const Record& record : log) {
-    if (record.is_sampled != 0 && record.site < sites.size() && record.lane < sites[record.site].lanes)
-      by_site[record.site].push_back(record);
+    if (record.is_sampled != 0 && record.site < sites.size()) by_site[record.site].push_back(record);
   }
+  for (std::size_t i = 0; i < sites.size(); ++i) {
+    const auto& leader = sites[i].follows;
+    if (leader) by_site[i] = by_site[*leader];
+    for (Record& record : by_site[i])
+      record.address += leader ? sites[i].address.number - sites[*leader].address.number : 0;
+  }
+  for (std::size_t i = 0; i < sites.size(); ++i)
+    std::erase_if(by_site[i], [&](const Record& record) { return record.lane >= sites[i].lanes; });
+  const std::vector<Site> made = merged(sites, by_site);
   std::vector<RequestCost> costs;
   for (std::size_t i = 0; i < sites.size(); ++i) {
     std::ranges::sort(by_site[i], {},
                       [](const Record& record) { return std::uint64_t{record.request} << 5U | record.lane; });
-    costs.push_back(by_site[i].empty() ? ideal_cost(sites[i]) : cost_of(sites[i], by_site[i]));
+    costs.push_back(made[i].bytes == 0   ? RequestCost{.space = Space::shared}
+                    : by_site[i].empty() ? ideal_cost(made[i])
+                                         : cost_of(made[i], by_site[i]));
   }
   return costs;
 }

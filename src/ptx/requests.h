@@ -6,6 +6,12 @@
 
 namespace warpsweep::ptx {
 
+// The piece of memory that a site's atomics crowd most.
+struct HottestPiece {
+  double turns = 0;     // For each request.
+  double requests = 0;  // The share that reach it.
+};
+
 // What one warp's access at a site costs, as the mean over the sampled ones.
 struct RequestCost {
   double samples = 0;
@@ -16,10 +22,10 @@ struct RequestCost {
   double lines = 0;
   double passes = 0;  // Through the 32 banks of shared memory or the L1 cache.
   double fewest_passes = 0;
-  double collisions = 0;        // The most lanes with one address.
-  double sector_turns = 0;      // The same for each sector, summed.
-  double hottest_turns = 0;     // That, on the one sector that the most requests share.
-  double hottest_requests = 0;  // The share of the requests that reach it.
+  double collisions = 0;    // The most lanes with one address.
+  double sector_turns = 0;  // The same for each sector, summed.
+  HottestPiece hottest_sector;
+  HottestPiece hottest_slice;  // Neighbouring sectors queue at the same slice of the L2 cache.
 };
 
 std::vector<RequestCost> request_costs(const std::vector<Site>& sites, std::span<const Record> log);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <map>
+#include <tuple>
 
 namespace warpsweep::ptx {
 namespace {
@@ -68,6 +70,13 @@ std::array<unsigned, 3> matrix_shape_of(const Statement& statement) {
 std::vector<Site> sites_of(const Listing& listing) {
   std::vector<Site> sites;
   for (const Instruction& instruction : listing.instructions) add_sites(sites, instruction);
+  std::map<std::tuple<std::size_t, Space, std::string_view>, std::size_t> leaders;
+  for (std::size_t i = 0; i < sites.size(); ++i) {
+    Site& site = sites[i];
+    if (site.may_be_global() || site.rows > 0 || !site.instruction->guard.empty()) continue;
+    const auto [leader, is_new] = leaders.try_emplace({site.instruction->block, site.space, site.address.name}, i);
+    if (!is_new) site.follows = leader->second;
+  }
   return sites;
 }
 

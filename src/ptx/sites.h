@@ -17,6 +17,8 @@ struct Site {
   unsigned bytes = 0;   // For each lane.
   unsigned lanes = 32;  // Those whose addresses count.
   bool skips_l1 = false;
+  // An earlier site whose addresses are these but for a constant. Only that one is logged.
+  std::optional<std::size_t> follows;
 
   // Of a matrix fragment, all of whose lanes give the address of its corner.
   unsigned rows = 0;

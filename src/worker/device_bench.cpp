@@ -5,12 +5,12 @@
 
 namespace warpsweep {
 
-DeviceBench::DeviceBench(Device& device, DeviceInfo info, const std::string& support_binary,
+DeviceBench::DeviceBench(Device& device, DeviceInfo info, std::vector<CompiledProgram> support,
                          const BenchOptions& options, PhaseListener announce)
     : device_(device),
       info_(std::move(info)),
       announce_(std::move(announce)),
-      support_(device, info_, support_binary, options.support_threads),
+      support_(device, info_, std::move(support), options.support_threads),
       pool_(support_, info_, options.seed, options.has_guards),
       verifier_(support_, announce_),
       stopwatch_(support_) {}

@@ -12,7 +12,7 @@ namespace warpsweep {
 // One device with the modules, plans and data that it currently holds.
 class DeviceBench {
  public:
-  DeviceBench(Device& device, DeviceInfo info, const std::string& support_binary, const BenchOptions& options,
+  DeviceBench(Device& device, DeviceInfo info, std::vector<CompiledProgram> support, const BenchOptions& options,
               PhaseListener announce);
 
   void add_module(const std::string& key, const std::string& binary);

@@ -74,7 +74,7 @@ class Server {
     device_ = backend_of(info_).runtime.open(info_);
   }
   void carry_out(const StartBench& request) {
-    bench_ = std::make_unique<DeviceBench>(*device_, info_, request.support_binary, request.options,
+    bench_ = std::make_unique<DeviceBench>(*device_, info_, request.support, request.options,
                                            [this](Phase phase) { send(phase); });
   }
   void carry_out(const AddModule& request) { bench_->add_module(request.key, request.binary); }

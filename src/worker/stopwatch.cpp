@@ -51,7 +51,7 @@ std::optional<double> Stopwatch::time_us(PlanRunner& runner, Cache cache, std::i
   Device& device = support_.device();
   const std::size_t queues = runner.plan().queues();
   prepare(runner, cache);
-  if (is_gated) device.close_gate(support_.module());
+  if (is_gated) device.close_gate(support_.module_of("ws_gate"));
   try {
     if (cache == Cache::cold) support_.evict_cache();
     device.start_timer(queues);

@@ -47,13 +47,23 @@ std::int64_t Region::offset_of(std::int64_t index) const {
   return offset_bytes + index / row_scalars * pitch_bytes + index % row_scalars * bytes_of(scalar);
 }
 
-SupportKernels::SupportKernels(Device& device, DeviceInfo info, const std::string& binary, std::int64_t threads)
+SupportKernels::SupportKernels(Device& device, DeviceInfo info, std::vector<CompiledProgram> parts,
+                               std::int64_t threads)
     : device_(device),
       info_(std::move(info)),
       threads_(info_.is_gpu ? threads : 1),
-      module_(device.load(binary)),
+      parts_(std::move(parts)),
+      modules_(parts_.size()),
       findings_(device.allocate(sizeof(Counters), Space::global)) {
+  module_of("ws_fill");
   clear_findings();
+}
+
+Module& SupportKernels::module_of(const std::string& kernel) {
+  std::size_t part = parts_.size() - 1;
+  while (part > 0 && std::ranges::count(parts_[part].kernels, kernel, &CompiledKernel::name) == 0) --part;
+  if (!modules_[part]) modules_[part] = device_.load(parts_[part].binary);
+  return *modules_[part];
 }
 
 void SupportKernels::clear_findings() {
@@ -68,7 +78,8 @@ Counters SupportKernels::read_findings() {
 }
 
 void SupportKernels::launch_over(const std::string& kernel, std::int64_t count, std::vector<DeviceArgument> arguments) {
-  device_.launch({module_.get(), kernel, {{threads_, 1, 1}}, {{ceil_div(count, stretch), 1, 1}}, std::move(arguments)});
+  device_.launch(
+      {&module_of(kernel), kernel, {{threads_, 1, 1}}, {{ceil_div(count, stretch), 1, 1}}, std::move(arguments)});
 }
 
 Findings SupportKernels::sweep(const std::string& kernel, const Region& region, const std::vector<DeviceArgument>& rest,
@@ -151,7 +162,7 @@ void SupportKernels::evict_cache() {
 }
 
 CardState SupportKernels::watch_card(std::uint32_t duration_us) {
-  device_.launch({.module = module_.get(),
+  device_.launch({.module = &module_of("ws_watch"),
                   .kernel = "ws_watch",
                   .arguments = {{.memory = findings_.get()}, u32(duration_us * 1000)}});
   const auto [cycles, own_ns, lost_ns, unused] = read_findings();

@@ -5,6 +5,7 @@
 
 #include "backends/seam/device.h"
 #include "plan/measurement.h"
+#include "plan/program.h"
 #include "plan/tolerance.h"
 
 namespace warpsweep {
@@ -82,7 +83,7 @@ struct MoveRange {
 // Drives kernels/support.cl. Only a count and an index come back from a check; the data stays on the device.
 class SupportKernels {
  public:
-  SupportKernels(Device& device, DeviceInfo info, const std::string& binary, std::int64_t threads = 256);
+  SupportKernels(Device& device, DeviceInfo info, std::vector<CompiledProgram> parts, std::int64_t threads = 256);
 
   void fill(const Region& region, const Fill& fill, std::uint64_t seed);
   Difference compare_with_fill(const Region& region, const Fill& fill, std::uint64_t seed);
@@ -101,7 +102,7 @@ class SupportKernels {
   std::vector<double> sample_magnitudes(const Region& region);
 
   Device& device() { return device_; }
-  Module& module() { return *module_; }
+  Module& module_of(const std::string& kernel);  // Loaded when it is first needed.
 
  private:
   Findings sweep(const std::string& kernel, const Region& region, const std::vector<DeviceArgument>& rest, bool checks);
@@ -112,7 +113,8 @@ class SupportKernels {
   Device& device_;
   DeviceInfo info_;
   std::int64_t threads_;
-  std::unique_ptr<Module> module_;
+  std::vector<CompiledProgram> parts_;
+  std::vector<std::unique_ptr<Module>> modules_;
   std::unique_ptr<Memory> findings_;
   std::unique_ptr<Memory> eviction_data_;
 };

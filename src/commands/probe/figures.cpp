@@ -71,6 +71,8 @@ std::vector<Figure> figures_of(const DeviceInfo& device, std::map<std::string, s
     if (const auto warps = per_ns(figure("pipes", "each_ns", ("pipe=" + pipe).c_str())))
       figures.push_back({pipe, title, *warps * 32, "GOP/s"});
   }
+  if (const auto lines = per_ns(figure("pipes", "each_ns", "pipe=l2_store")))
+    figures.insert(figures.begin() + 2, {"l2_writes", "last-level cache, writing", *lines * 128, "GB/s"});
   if (const auto warps = per_ns(figure("texture", "each_ns")))
     figures.push_back({"texture", "texture fetches", *warps * 32, "G/s"});
   figures.insert(

@@ -19,7 +19,7 @@ Results probe_device(const std::string& wanted_device, Progress& progress) {
   const DeviceInfo& device = devices.front();
   const SweepOptions options;
   CompilePool compiler(device, {});
-  RemoteBench bench(device, {.seed = options.seed}, {}, compiler, support_program(device),
+  RemoteBench bench(device, {.seed = options.seed}, {}, compiler, support_programs(device),
                     finder.take_worker(device.backend));
   Session session{device, options, compiler, bench};
   for (const std::string& note : finder.unserved()) progress.warn(note);

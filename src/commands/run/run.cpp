@@ -59,7 +59,7 @@ WallTimes run_in_turn(const std::vector<Assignment*>& assignments, const RunRequ
     }
     const DeviceInfo& device = assignment->device;
     CompilePool compiler(device, request.compile);
-    RemoteBench bench(device, {.seed = request.options.seed}, request.compile, compiler, support_program(device),
+    RemoteBench bench(device, {.seed = request.options.seed}, request.compile, compiler, support_programs(device),
                       std::move(assignment->worker));
     Session session{device, request.options, compiler, bench};
     run_spaces(session, bench, assignment->spaces, folder, progress);

@@ -81,7 +81,7 @@ class SanitizerPass {
  private:
   std::optional<RowFailure> run_together(std::span<CheckedVariant> variants) {
     RemoteBench bench(device_, {.seed = seed_, .has_guards = false}, worker_options_, compiler_,
-                      support_program(device_));
+                      support_programs(device_));
     std::optional<RowFailure> failure;
     std::vector<const Job*> jobs;
     for (const CheckedVariant& each : variants) jobs.push_back(&each.job);

@@ -106,12 +106,19 @@ Program build_program(const CodeSpec& code, const NamedValues& macros, const Pla
   return program;
 }
 
-Program support_program(const DeviceInfo& device) {
+std::vector<Program> support_programs(const DeviceInfo& device) {
   const CodeSpec code{
       {{device.backend, load_kernel_source({"kernels", true}, "support.cl", {}, backend_of(device).language)}},
       {{device.backend, {}}}};
   Scope scope;
-  return build_program(code, device_macros(device), {}, device, scope);
+  const std::int64_t parts = device.is_gpu ? 4 : 1;
+  std::vector<Program> programs;
+  for (std::int64_t part = 0; part < parts; ++part) {
+    NamedValues macros = device_macros(device);
+    macros.insert(macros.end(), {{"PARTS", Value(parts)}, {"PART", Value(part)}});
+    programs.push_back(build_program(code, macros, {}, device, scope));
+  }
+  return programs;
 }
 
 }  // namespace warpsweep

@@ -85,7 +85,7 @@ struct Timed : testing::Test {
 
   SimulatedDevice device;
   DeviceInfo info{.max_threads = 1, .memory_bytes = 1 << 30, .max_buffer_bytes = 1 << 30, .cache_bytes = 1 << 20};
-  DeviceBench bench{device, info, "", {}, [](Phase /*phase*/) {}};
+  DeviceBench bench{device, info, {CompiledProgram{}}, {}, [](Phase /*phase*/) {}};
 };
 
 TEST_F(Timed, ResetsAndEvictsOutsideTheTimer) {
