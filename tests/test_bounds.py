@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import shutil
 import subprocess
 
@@ -118,3 +119,71 @@ def test_rows_carry_resources_with_or_without_the_compile_cache(warpsweep, gpu):
     assert rows[0]["shared_bytes"] == 32 * 33 * 4 + (4 if gpu.startswith("opencl") else 0)  # Its driver keeps a word.
     assert rows[0]["spill_bytes"] == 0
     assert rows[0]["occupancy_limit"]
+
+
+@pytest.mark.alone
+def test_advice_names_the_users_line_and_explain_shows_it(warpsweep, gpu):
+    sweep = warpsweep.sweep(planted_config(warpsweep, "scattered-writes"), device=gpu, explain=True)
+    advice = sweep.rows[0]["advice"][0]
+    source = (ROOT / "tests/data/planted/planted.cl").read_text().splitlines()
+    assert advice["file"].endswith("planted.cl")
+    assert "out[" in source[advice["line"] - 1]
+    assert advice["text"].startswith("stores 32 sectors a warp where 4 would do")
+    assert f"planted.cl:{advice['line']} stores 32 sectors" in warpsweep("explain", sweep.folder).stdout
+
+
+@pytest.mark.parametrize("compiler", ["nvrtc", "nvcc"])
+def test_every_kind_of_access_can_be_instrumented(warpsweep, fake_cuda, compiler):
+    """The fake card runs nothing, so its counts are zero; a copy that does not assemble gives another note."""
+    path = ROOT / "tests/data/ptx/accesses.cu"
+    studies = [
+        {
+            "name": name,
+            "kernel": {"file": str(path), "name": name, "compiler": compiler, "options": ["-lineinfo"]},
+            "work_group": 32,
+            "groups": 1,
+            "arguments": {"name": "data", "type": "f32", "count": 4096, "role": "scratch"},
+        }
+        for name in re.findall(r"__global__ void (\w+)", path.read_text())
+    ]
+    sweep = warpsweep.sweep(warpsweep.write("all.json", {"studies": studies}), device="cuda", explain=True)
+    sweep.assert_all_ok()
+    for row in sweep.rows:
+        assert row["notes"] == ["its work could not be examined on the card: the instrumented copy counted nothing"]
+
+
+def test_every_kind_of_access_is_counted(warpsweep, cuda):
+    path = ROOT / "tests/data/ptx/accesses.cu"
+    for name in re.findall(r"__global__ void (\w+)", path.read_text()):
+        config = {
+            "kernel": {"file": str(path), "name": name},
+            "work_group": 32,
+            "groups": 4096,
+            "arguments": {"name": "data", "type": "f32", "count": 4096, "role": "scratch", "fill": "random"},
+        }
+        row = warpsweep.sweep(warpsweep.write("one.json", config), device=cuda, explain=True).rows[0]
+        assert row["evidence"] in ("ptx", "machine_code"), (name, row["notes"])
+
+
+def test_a_cpu_is_not_told_that_it_is_unexplained(warpsweep, cpu):
+    config = warpsweep.study(
+        "float x = in[i]; for (int k = 0; k < 20000; ++k) x = x * x + 0.1f; if (i < n) out[i] = x + in[i];",
+        problem={"n": 1024},
+    )
+    sweep = warpsweep.sweep(config, device=cpu, explain=True)
+    assert "unexplained" not in warpsweep("report", sweep.folder).stdout
+    shown = warpsweep("explain", sweep.folder).stdout
+    assert "dispatch" in shown
+    assert "Its work was not counted" in shown
+
+
+def test_explain_takes_any_row_of_any_release(warpsweep):
+    folder = ROOT / "results/reference/h100/cuda"
+    saved = warpsweep.json("report", folder)
+    assert warpsweep.json("explain", folder)["row"] == saved["verdicts"][0]["best"]
+    assert warpsweep.json("explain", folder, "--row", 0) == {"row": 0, **saved["rows"][0]}
+    assert "dispatch" in warpsweep("explain", folder, "--row", 0).stdout
+    beyond = warpsweep("explain", folder, "--row", len(saved["rows"]))
+    assert (beyond.returncode, "numbered from 0" in beyond.stderr) == (2, True)
+    for old in (ROOT / "tests/data/version_1").rglob("results.json"):
+        assert "It takes" in warpsweep("explain", old).stdout

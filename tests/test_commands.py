@@ -142,7 +142,8 @@ def test_every_probe_kernel_is_right_on_a_cpu(warpsweep, cpu):
     sweep = warpsweep.sweep("probe", *sizes, device=cpu)
     assert sweep.status == 0
     skipped = [row for row in sweep.rows if row["status"] == "skipped"]
-    assert all("fp16" in row["message"] and row["gflop_per_s"] is None for row in skipped)
+    assert {row["study"] for row in skipped} <= {"probe/fp16", "probe/pipes", "probe/tensor"}
+    assert all(row["message"] and row["gflop_per_s"] is None for row in skipped)
     assert {row["study"] for row in sweep.rows if row["verified"] != "reference" and row not in skipped} == {
         "probe/launch",
         "probe/launch-batched",

@@ -8,7 +8,7 @@ from .gallery import Gallery
 from .model import Card, Contest, grouped
 from .page import Html, document, folded, tag
 from .reading import Profile
-from .tables import ceiling_table, remarks, row_tables, setup_table, verdict_table
+from .tables import advice_tables, ceiling_table, remarks, row_tables, setup_table, verdict_table
 
 
 def warnings_of(card: Card) -> Iterator[Html]:
@@ -72,11 +72,11 @@ class Report:
         yield from self.gallery.show(self.chooser.of_study(contests), prefix)
         has_rivals = any(len(contest.rows) > 1 for contest in contests)
         if len(contests) > (MOST_DETAILED if has_rivals else 1):
-            yield from row_tables(contests) + remarks(contests)
+            yield from row_tables(contests) + advice_tables(contests) + remarks(contests)
             return
         for contest in contests:
             if len(contests) > 1:
                 yield tag("h4", contest.title)
             yield tag("p", contest.reason, class_="verdict")
             yield from self.gallery.show(self.chooser.of_contest(contest), prefix)
-            yield from row_tables([contest]) + remarks([contest])
+            yield from row_tables([contest]) + advice_tables([contest]) + remarks([contest])

@@ -1,6 +1,7 @@
 """The report's tables."""
 
 from collections.abc import Sequence
+from pathlib import PurePath
 
 from .measures import Measure, time_measure
 from .model import Card, Contest, Row, grouped, labeller, ranked, representative, rows_of, untimed_summary
@@ -9,6 +10,7 @@ from .reading import Profile
 from .text import describe, format_figure
 
 OPEN_ROWS = 20
+MOST_ADVISED = 64
 
 
 def figure_text(value: float | None) -> str:
@@ -54,6 +56,31 @@ def row_tables(contests: Sequence[Contest]) -> list[Html]:
     rows = [row for contest in contests for row in ranked(contest.rows) + [r for r in contest.rows if not r.is_timed]]
     first = rows[:OPEN_ROWS] if len(contests) == 1 else [representative(c.rows) for c in contests[: 2 * OPEN_ROWS]]
     return [listing(first)] + ([folded(f"All {len(rows)} rows", listing(rows))] if len(first) < len(rows) else [])
+
+
+def advice_tables(contests: Sequence[Contest]) -> list[Html]:
+    """The winners' advice, and folded away that of the other rows."""
+    label = labeller(rows_of(contests))
+
+    def listing(rows: Sequence[Row]) -> Html:
+        records = [
+            {
+                "problem": describe(row["problem"]) * (len(contests) > 1),
+                "variant": label(row),
+                "line": f"{PurePath(advice['file'] or '').name}:{advice['line']}" if advice["line"] else "",
+                "advice": prose(advice["text"]),
+                "gain at most": f"{advice['speedup_at_most']:.1f}×" if advice["speedup_at_most"] else "",
+            }
+            for row in rows
+            for advice in row["advice"]
+        ]
+        return table(records)
+
+    leaders = [ranked(contest.rows)[:MOST_ADVISED] for contest in contests[: 2 * OPEN_ROWS]]
+    winners = [row for rows in leaders for row in rows[:1] if row["advice"]]
+    others = [row for rows in leaders for row in rows[1:] if row["advice"]]
+    tables = [listing(winners)] if winners else []
+    return tables + ([folded("Advice for the slower rows", listing(others))] if others else [])
 
 
 def remarks(contests: Sequence[Contest]) -> list[Html]:

@@ -77,7 +77,8 @@ void Explainer::explain(const ProblemSpace& space, std::vector<Row>& rows) {
 
   double sweep_s = 0;
   for (const auto& [name, seconds] : wall_before_s) sweep_s += name == "explain" ? 0 : seconds;
-  budget_s_ = timed.size() <= most_rows_in_full ? std::max(10.0, sweep_s / 2) : sweep_s / 8;
+  is_small_ = timed.size() <= most_rows_in_full;
+  budget_s_ = is_small_ ? std::max(10.0, sweep_s / 2) : sweep_s / 8;
   for (std::size_t first = 0; first < timed.size(); first += batch_size) {
     const auto batch = std::span(timed).subspan(first, std::min(batch_size, timed.size() - first));
     std::vector<Case> cases = open_cases(space, {batch.begin(), batch.end()});
@@ -128,7 +129,10 @@ void Explainer::examine(std::vector<Case>& cases) {
     if (!queue[i]->is_spoken_of && 2 * spent_s() > budget_s_) break;
     for (; compiling < std::min(i + compiles_ahead, queue.size()) && has_time_for(*queue[compiling]); ++compiling)
       session_.compiler.prefetch(instrument(*queue[compiling], code).counting);
+    const double before_s = spent_s();
     attempt(*queue[i], &Case::count);
+    // The others compile meanwhile, so a small sweep loses no rows to one slow compile.
+    if (queue[i]->is_spoken_of && is_small_) budget_s_ += 2 * (spent_s() - before_s);
   }
   for (Case* each : queue) each->settle_counts();
   weigh_by_machine_code(queue);
@@ -142,7 +146,8 @@ void Explainer::examine(std::vector<Case>& cases) {
 }
 
 void Explainer::weigh_by_machine_code(const std::vector<Case*>& cases) {
-  const auto disassemble = backend_of(session_.device).disassemble_by_ptx_line;
+  const auto able = std::ranges::find_if(all_backends(), &Backend::disassemble_by_ptx_line);
+  if (able == all_backends().end()) return;
   std::map<std::string, std::shared_future<std::string>> disassemblies;
   std::vector<Case*> waiting;
   const auto finish = [&] {
@@ -151,9 +156,10 @@ void Explainer::weigh_by_machine_code(const std::vector<Case*>& cases) {
   };
   for (Case* each : cases) {
     const bool has_time = spent_s() + disassembly_s < budget_s_ || each == cases.front();
-    if (!disassemble || !each->finding.wants_machine_code || !has_time) continue;
+    if (!each->finding.wants_machine_code || !has_time) continue;
     auto& disassembly = disassemblies[each->job.plan.program_key];
-    if (!disassembly.valid()) disassembly = std::async(std::launch::async, disassemble, *each->job.program);
+    if (!disassembly.valid())
+      disassembly = std::async(std::launch::async, able->disassemble_by_ptx_line, *each->job.program);
     waiting.push_back(each);
     if (disassemblies.size() >= std::thread::hardware_concurrency()) finish();
   }

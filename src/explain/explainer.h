@@ -30,6 +30,7 @@ class Explainer {
   std::filesystem::path evidence_file_;
   Ceilings ceilings_;
   bool counts_;
+  bool is_small_ = true;
   double start_s_ = 0;
   double budget_s_ = 0;  // For the rows of one problem that the verdict does not speak of.
 };

@@ -7,6 +7,7 @@
 
 #include "base/enum_names.h"
 #include "base/units.h"
+#include "report/explanation_text.h"
 #include "report/page.h"
 #include "report/row_table.h"
 #include "results/reason.h"
@@ -82,6 +83,9 @@ void add_contest(Page& page, const ContestView& contest, const std::string& desc
   add_remarks(page, contest.rows, top);
   add_memory_ratios(page, contest.rows);
   if (contest.verdict) page.paragraph(contest.verdict->reason);
+  // Without a line, it only repeats the reason.
+  if (!shown.empty() && !shown.front()->advice.empty() && shown.front()->advice.front().line)
+    page.paragraph("advice: " + advice_in_words(shown.front()->advice.front()));
 }
 
 // A study that sweeps its problem gets one line for each, with that problem's winner.

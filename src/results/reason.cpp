@@ -26,9 +26,23 @@ std::string ties_in_words(const Verdict& verdict, const std::vector<Row>& rows, 
   return (verdict.is_open ? ", but noise leaves it open against " : ", tied with ") + listed(names);
 }
 
+// The loser's bound, beside the same limit of the winner.
+std::string difference_in_words(const Row& loser, const Row& winner) {
+  const auto floor_us = [&](const Row& row) {
+    const auto limit = std::ranges::find(row.limits, loser.bound, &Limit::name);
+    return limit == row.limits.end() ? 0 : limit->floor_us;
+  };
+  if (floor_us(loser) < 1.2 * floor_us(winner) || floor_us(loser) == 0) return "";
+  if (floor_us(winner) > 0)
+    return fmt::format(" That limit takes {} there, and {} in the winner.", format_time(floor_us(loser)),
+                       format_time(floor_us(winner)));
+  return winner.evidence == "stated" || winner.evidence.empty() ? "" : " The winner is not held back by that.";
+}
+
 std::string loss_in_words(const Row& loser, const Row& winner, const RowLabels& label) {
   const std::string why = loser.explanation.empty() ? "" : ": it " + loser.explanation;
-  return fmt::format(" {} is {}{}.", label(loser), slower_by(time_of(&loser) / time_of(&winner)), why);
+  return fmt::format(" {} is {}{}.{}", label(loser), slower_by(time_of(&loser) / time_of(&winner)), why,
+                     difference_in_words(loser, winner));
 }
 
 }  // namespace

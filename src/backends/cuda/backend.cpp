@@ -8,6 +8,7 @@
 #include "backends/cuda/runtime.h"
 #include "backends/cuda/toolchains.h"
 #include "backends/cuda/toolkit.h"
+#include "backends/seam/build_log.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "base/tool.h"
@@ -60,6 +61,14 @@ std::string disassemble_by_ptx_line(const CompiledProgram& program) {
   const auto tool = find_tool({"nvdisasm"}, toolkit_programs());
   if (!tool) return "";
   const MemoryFile file(program.binary);
+  // Another back end's program, or one without line information, is assembled again.
+  if (program.binary.find(".nv_debug_line_sass") == std::string::npos) {
+    const MemoryFile ptx(program.ptx);
+    const auto ptxas = find_tool({"ptxas"}, toolkit_programs());
+    const std::string target = split(word_after("\n.target ", program.ptx), ',').front();
+    if (!ptxas || !run_tool({*ptxas, "-lineinfo", "-arch=" + target, ptx.path(), "-o", file.path()}).succeeded)
+      return "";
+  }
   const ToolResult result = run_tool({*tool, "--print-code", "--print-line-info-ptx", file.path()});
   return result.succeeded ? result.output : "";
 }
@@ -89,7 +98,6 @@ Backend backend() {
       .runtime = {list_devices, open, correct_twin},
       .sanitizer = {.tool = "compute-sanitizer",
                     .cure = "compute-sanitizer, from the CUDA Toolkit, on the PATH",
-                    .compiler_options = "-DWS_SANITIZED",
                     .passes = {sanitizer_pass("memcheck"), sanitizer_pass("racecheck"), sanitizer_pass("synccheck")}},
       .tool_folders = toolkit_programs(),
       .takes_portable_files = true,

@@ -53,7 +53,8 @@ struct Backend {
   std::optional<std::string> (*memory_note)(const Plan& plan, const DeviceInfo& device) = nullptr;
   // The machine code of one kernel, or of all where `symbol` is empty. None without the tools. May be null.
   std::optional<std::string> (*disassemble)(const std::string& binary, const std::string& symbol) = nullptr;
-  // The same for all, with the line of the PTX that each instruction came from. Empty without the tools. May be null.
+  // The same for any program with PTX, with the line of it that each instruction came from. Empty without the tools.
+  // May be null.
   std::string (*disassemble_by_ptx_line)(const CompiledProgram& program) = nullptr;
 };
 

@@ -1,0 +1,143 @@
+#!/usr/bin/env python3
+"""Holds the bounds and the advice against the labels and the cured twins of the corpus in causes/. Needs a card."""
+
+import json
+import re
+import sys
+import tempfile
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import nsight
+from common import ROOT, Json, argument_parser, json_of, print_table
+
+CORPUS = Path(__file__).with_name("causes")
+PARTS = ["seen", "unseen"]
+
+
+@dataclass
+class Case:
+    row: Json
+    evidence: Json
+    bounds: list[str]  # Any of these is right.
+    twin_gain: float | None
+
+    @property
+    def outcome(self) -> str:
+        bound = self.row["bound"]
+        return "right" if bound in self.bounds else "unexplained" if bound == "unexplained" else "wrong"
+
+    @property
+    def promise_holds(self) -> bool | None:
+        gains = [advice["speedup_at_most"] for advice in self.row["advice"] if advice["speedup_at_most"]]
+        return bool(self.twin_gain <= 1.1 * max(gains)) if gains and self.twin_gain else None
+
+
+def cases_of(program: str, device: str, part: str) -> list[Case]:
+    labels = json.loads((CORPUS / part / "labels.json").read_text())
+    with tempfile.TemporaryDirectory() as folder:
+        options = ["--device", device, "--final-time", "0", "--save-evidence", "--out", folder, "--json"]
+        rows = json_of(program, "run", CORPUS / part / "studies.json", *options)["rows"]
+        lines = map(json.loads, Path(folder, "evidence.jsonl").read_text().splitlines())
+        evidence = {(line["study"], line["variant"]): line["evidence"] for line in lines}
+    twins_us = {row["study"]: row["median_us"] for row in rows if row["parameters"]["CURED"]}
+    return [
+        Case(
+            row,
+            evidence[name, row["variant"]],
+            [labels[name]["bound"], *labels[name]["also"]],
+            row["median_us"] / twins_us[name] if name in twins_us else None,
+        )
+        for row in rows
+        if (name := row["study"]) and not row["parameters"]["CURED"]
+    ]
+
+
+def share_gaps(program: str, config: Path, rows: list[Json]) -> list[float]:
+    """For each row whose bound is a share of some part of the card: the points between that and Nsight Compute's."""
+    studies = {study["name"]: study for study in json.loads(config.read_text())["studies"]}
+    chosen = [studies[row["study"]] | {key: row[key] for key in ("parameters", "work_group")} for row in rows]
+    with tempfile.NamedTemporaryFile("w", suffix=".json", dir=config.parent) as file:
+        json.dump({"studies": chosen}, file)
+        file.flush()
+        profiles = nsight.profile(program, Path(file.name), nsight.SHARE_METRICS)
+    gaps = []
+    for row, counters in zip(rows, profiles.values(), strict=True):
+        reason = row["explanation"].split("; it also")[0].replace("about all", "99%")
+        theirs = {words: counters[name + nsight.OF_PEAK] for words, name in nsight.SHARES.items()}
+        busiest = sorted(theirs.items(), key=lambda entry: -entry[1])[:3]
+        print(f"{row['study']} {reason}. Nsight Compute: {busiest}", file=sys.stderr)
+        part, share = next((words for words in theirs if words in reason), None), re.search(r"([\d.]+)%", reason)
+        if part and share:
+            gaps.append(abs(float(share[1]) - theirs[part]))
+    return gaps
+
+
+def record(part: str, cases: list[Case]) -> None:
+    """For the unit tests, without the costs that are too small to matter."""
+    with (ROOT / "tests" / "data" / "evidence" / f"{part}.jsonl").open("w") as file:
+        for case in cases:
+            costs = [cost for cost in case.evidence["costs"] if cost["time_us"] > case.evidence["time_us"] / 500]
+            for cost in costs:
+                cost["place"]["file"] = Path(cost["place"]["file"]).name
+            line = {"name": case.row["study"], "bounds": case.bounds, "twin_gain": case.twin_gain or 1}
+            text = json.dumps(line | {"evidence": case.evidence | {"costs": costs}}, separators=(",", ":"))
+            print(re.sub(r"(\.\d{4})\d+", r"\1", text), file=file)
+
+
+def cells_of(part: str, cases: list[Case], gaps: list[float]) -> list[str]:
+    outcomes = Counter(case.outcome for case in cases)
+    promises = Counter(case.promise_holds for case in cases)
+    return [
+        part,
+        *(str(count) for count in (len(cases), outcomes["right"], outcomes["wrong"], outcomes["unexplained"])),
+        f"{promises[True]} of {promises[True] + promises[False]}",
+        f"{sum(gap <= 10 for gap in gaps)} of {len(gaps)}" if gaps else "",
+    ]
+
+
+def main() -> None:
+    parser = argument_parser(__doc__)
+    parser.add_argument("--device", default="cuda")
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--nsight", action="store_true", help="hold the stated shares against ncu's too")
+    parser.add_argument("--record", action="store_true", help="save the evidence for the unit tests")
+    parser.add_argument("--winners-of", type=Path, help="only set the winners of this list of studies beside ncu")
+    options = parser.parse_args()
+    if options.winners_of:
+        with tempfile.TemporaryDirectory() as folder:
+            results = json_of(
+                options.warpsweep, "run", options.winners_of, "--device", "cuda", "--out", folder, "--json"
+            )
+        winners = [results["rows"][verdict["best"]] for verdict in results["verdicts"]]
+        print(
+            "points between the shares:",
+            [round(gap) for gap in share_gaps(options.warpsweep, options.winners_of, winners)],
+        )
+        return
+    table = []
+    for part in options.parts:
+        cases = cases_of(options.warpsweep, options.device, part)
+        for case in cases:
+            if case.outcome != "right" or case.promise_holds is False:
+                print(f"{case.row['study']}, labelled {case.bounds[0]}, {case.row['explanation']}", file=sys.stderr)
+        if options.record:
+            record(part, cases)
+        rows = [case.row for case in cases]
+        gaps = share_gaps(options.warpsweep, CORPUS / part / "studies.json", rows) if options.nsight else []
+        table.append(cells_of(part, cases, gaps))
+    header = [
+        "part",
+        "kernels",
+        "right",
+        "wrong",
+        "unexplained",
+        "twins within the promised gain",
+        "shares within 10 points",
+    ]
+    print_table(header, table)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,98 @@
+#include "explain/finding.h"
+
+#include <gmock/gmock.h>
+
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "explain/advice.h"
+
+namespace warpsweep {
+namespace {
+
+using testing::HasSubstr;
+
+// A counted launch of 1000 groups that takes 103 µs, 3 of them to start.
+Evidence with_costs(std::vector<Cost> costs) {
+  return {.time_us = 103,
+          .launch_us = 3,
+          .units = 100,
+          .groups = 1000,
+          .resident_warps = 32,
+          .basis = Basis::machine_code,
+          .costs = std::move(costs),
+          .timeline = {.busy_units_share = 0.99, .resident_share = 0.9},
+          .thinning = {.was_tried = true}};
+}
+
+TEST(Finding, BlamesAWasteOnlyWhereItIsMuchOfTheLoad) {
+  EXPECT_EQ(find_bound(with_costs({{"l1", "shared_bandwidth", 90, "bank_conflicts", 10}})).bound(), "shared_bandwidth");
+  EXPECT_EQ(find_bound(with_costs({{"l1", "shared_bandwidth", 90, "bank_conflicts", 60}})).bound(), "bank_conflicts");
+}
+
+TEST(Finding, NeverClaimsTheWholeTime) {
+  EXPECT_EQ(find_bound(with_costs({{"fp64", "compute", 110}})).explanation,
+            "keeps the fp64 units busy about all of the time");
+}
+
+TEST(Finding, DropsAFloorThatTheTimeRefutes) {
+  const Finding finding = find_bound(with_costs({{"dram", "bandwidth", 300}, {"l2", "cache_bandwidth", 80}}));
+  EXPECT_EQ(finding.bound(), "cache_bandwidth");
+  EXPECT_EQ(finding.limits.size(), 2);
+}
+
+TEST(Finding, ClaimsLatencyOnlyOnEvidence) {
+  Evidence evidence = with_costs({{"dram", "bandwidth", 20}});
+  EXPECT_EQ(find_bound(evidence).bound(), "unexplained");
+  EXPECT_THAT(find_bound(evidence).explanation, HasSubstr("bandwidth 19%"));
+  evidence.thinning = {true, 8, 4, 1.05};
+  EXPECT_EQ(find_bound(evidence).bound(), "unexplained");
+  evidence.thinning.slowdown = 1.9;
+  EXPECT_EQ(find_bound(evidence).bound(), "latency");
+  evidence.costs.push_back({"tensor", "tensor", 72});
+  EXPECT_EQ(find_bound(evidence).bound(), "tensor");
+}
+
+TEST(Finding, AsksForStampsBeforeItBlamesAnythingUnsaturated) {
+  Evidence evidence = with_costs({{"dram", "bandwidth", 55, "access_pattern", 50}});
+  evidence.timeline = {};
+  EXPECT_TRUE(find_bound(evidence).wants_timeline);
+  evidence.timeline = {.busy_units_share = 0.55, .resident_share = 0.5};
+  EXPECT_EQ(find_bound(evidence).bound(), "tail");
+}
+
+TEST(Advice, NamesTheLineAndTheNextFloor) {
+  const Evidence evidence =
+      with_costs({{"l2_writes", "cache_bandwidth", 95, "access_pattern", 90, {"turn.cu", 14}, "stores 32 sectors"},
+                  {"dram", "bandwidth", 20.6, "access_pattern", 0, {"turn.cu", 12}}});
+  const std::vector<Advice> advice = advice_for(find_bound(evidence), evidence);
+  ASSERT_EQ(advice.size(), 1);
+  EXPECT_EQ(advice[0].line, 14);
+  EXPECT_THAT(advice[0].text, testing::StartsWith("stores 32 sectors; let neighbouring threads"));
+  EXPECT_NEAR(advice[0].speedup_at_most.value_or(0), 5, 0.01);
+}
+
+// What an H100 gave for the corpus in scripts/bench/causes.
+TEST(Finding, IsRightOnTheRecordedCorpus) {
+  std::map<std::string, std::vector<std::string>> outcomes;
+  double kernels = 0;
+  for (const std::string part : {"seen", "unseen"}) {
+    std::ifstream file(TEST_DATA_DIR "/evidence/" + part + ".jsonl");
+    for (std::string text; std::getline(file, text); ++kernels) {
+      const auto line = nlohmann::json::parse(text);
+      const Evidence evidence = evidence_from(line["evidence"]);
+      const Finding finding = find_bound(evidence);
+      const bool is_right = std::ranges::count(line["bounds"].get<std::vector<std::string>>(), finding.bound()) > 0;
+      outcomes[is_right ? "right" : finding.named.empty() ? "unexplained" : "wrong"].push_back(line["name"]);
+      const std::vector<Advice> advice = advice_for(finding, evidence);
+      if (!is_right) continue;
+      EXPECT_LE(line["twin_gain"].get<double>(), 1.1 * advice.at(0).speedup_at_most.value_or(1)) << line["name"];
+    }
+  }
+  EXPECT_GE(kernels, 60);
+  EXPECT_GE(static_cast<double>(outcomes["right"].size()), 0.9 * kernels);
+  EXPECT_LE(static_cast<double>(outcomes["wrong"].size()), 0.02 * kernels) << testing::PrintToString(outcomes["wrong"]);
+}
+
+}  // namespace
+}  // namespace warpsweep
