@@ -101,7 +101,7 @@ def test_every_row_has_a_bound_and_floors_below_its_time(warpsweep, device):
         assert row["bound"] in names | {"unexplained"}
         assert all(0 < limit["floor_us"] <= row["median_us"] for limit in row["limits"])
     verdict = sweep.results["verdicts"][0]
-    assert sweep.rows[verdict["best"]]["explanation"] in verdict["reason"]
+    assert (sweep.rows[verdict["best"]]["explanation"] or "") in verdict["reason"]
 
 
 def test_without_cuda_the_sweep_goes_on_without_counters(warpsweep, cpu):

@@ -42,6 +42,7 @@ uint table[256] = {1, 2, 3};
 PIPE(constant_address, uint, , OWN ^= table[ws_local_id(0) % 32 + step * zero + k])
 
 // A line for each warp, of some megabytes that stay in the L2 cache.
-PIPE(l2_store, uint, , *(WS_GLOBAL volatile uint*)(out + ws_global_size(0) * (k % 8) + ws_global_id(0)) = step)
+PIPE(l2_store, uint, ,
+     asm volatile("st.global.u32 [%0], %1;" : : "l"(out + ws_global_size(0) * (k % 8) + ws_global_id(0) + k * zero), "r"(step)))
 
 PIPE(global_float_atomic, uint, , asm volatile("red.global.add.f32 [%0], %1;" : : "l"(out + ws_global_size(0) + ws_local_id(0) * zero), "f"(1.0f + k)))

@@ -93,9 +93,8 @@ std::vector<Advice> advice_for(const Finding& finding, const Evidence& evidence)
           (all.size() > before && weight_of(cost) < 0.2 * whole_us))
         continue;
       const bool is_relevant = !cost.detail.empty() && (floor.is_waste || cost.waste_cause.empty());
-      const std::string what = is_relevant ? cost.detail
-                                           : fmt::format("causes {} of the load on {}",
-                                                         format_percent(weight_of(cost) / whole_us), floor.cause);
+      const std::string what =
+          is_relevant ? cost.detail : fmt::format("causes {} of that load", format_percent(weight_of(cost) / whole_us));
       all.push_back({fmt::format("{}; {}", what, cure), cost.place.file, cost.place.line, gain});
     }
     if (all.size() == before) all.push_back({cure, "", std::nullopt, gain});

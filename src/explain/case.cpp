@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <filesystem>
 #include "explain/thinning.h"
 
 namespace warpsweep {
@@ -39,11 +40,7 @@ void append(std::vector<Demand>& demands, const std::vector<Demand>& more) {
 }  // namespace
 
 Case::Case(Row& timed_row, const ResolvedVariant& resolved, Session& session, Ceilings& ceilings)
-    : row(&timed_row),
-      job(session.job_for(resolved)),
-      session_(&session),
-      ceilings_(&ceilings),
-      source_(std::make_shared<Program>(resolved.program.value_or(Program{}))) {
+    : row(&timed_row), job(session.job_for(resolved)), session_(&session), ceilings_(&ceilings) {
   const std::vector<const Launch*> launches = job.plan.launches();
   evidence = {.time_us = row->median_us.value_or(0),
               .units = session.device.units,
@@ -72,15 +69,9 @@ void Case::judge(std::vector<Demand> demands) {
     return figure_of(ceilings_->rows(ceiling.study), ceiling.figure, ceiling.axes);
   });
 
-  // NVIDIA's OpenCL compiler ignores #line, and counts the lines of the whole text.
-  const auto is_unmapped = [](const Cost& cost) { return cost.place.file.ends_with("<kernel>"); };
-  const auto origins =
-      std::ranges::any_of(evidence.costs, is_unmapped) ? source_lines(source_->text) : std::vector<SourceLine>();
-  for (Cost& cost : evidence.costs) {
-    auto& [file, line] = cost.place;
-    if (is_unmapped(cost) && line >= 1 && line <= std::ssize(origins))
-      cost.place = {origins[line - 1].file_name, static_cast<std::int64_t>(origins[line - 1].number)};
-  }
+  // Compilers put the working folder in front of a file's name.
+  const std::string folder = std::filesystem::current_path() / "";
+  for (Cost& cost : evidence.costs) cost.place.file.erase(0, cost.place.file.starts_with(folder) ? folder.size() : 0);
   finding = find_bound(evidence);
 }
 

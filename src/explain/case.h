@@ -35,7 +35,6 @@ class Case {
 
   Session* session_;
   Ceilings* ceilings_;
-  std::shared_ptr<const Program> source_;
   Counts counts_;
   std::future<std::vector<Demand>> pending_;
   std::vector<Demand> memory_demands_;

@@ -90,7 +90,8 @@ Instrumented::Instrumented(const Job& job)
 // A first run counts the blocks, which tells how thinly a second one must sample.
 Counts count_on_card(Session& session, const Job& job, const Instrumented& code) {
   const std::size_t blocks = code.listing.blocks;
-  const Job copy = job_with(session, job, code.counting, ptx::log_offset(blocks) + log_capacity * sizeof(ptx::Record));
+  const Job copy = job_with(session, job, code.counting,
+                            ptx::log_offset(blocks) + (log_capacity + ptx::spare_records) * sizeof(ptx::Record));
   Counts first = run_counting(session, copy, blocks, {}, {});
   if (std::ranges::all_of(first.blocks, [](const ptx::BlockCount& count) { return count.warps == 0; }))
     throw RowFailure(Status::fault, "the instrumented copy counted nothing");

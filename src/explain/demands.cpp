@@ -40,6 +40,8 @@ std::vector<Demand> demands_of_steps(const Plan& plan, const DeviceInfo& device)
       const std::string route =
           fmt::format("kind={} to={}", name_of(is_host(from) ? from : to), is_host(from) ? "card" : "host");
       demands.push_back({is_host(from) ? "to_card" : "to_host", "transfer", {"host", "gb_per_s", route}, bytes});
+      if (&step == plan.steps.data())
+        demands.push_back({is_host(from) ? "to_card" : "to_host", "transfer", {"small-copy", "copy_ns", route}, 1});
     } else if (plan.footprint_bytes() > device.cache_bytes) {
       demands.push_back({"dram", "bandwidth", {"dram", "gb_per_s"}, 2 * bytes});
     }

@@ -78,7 +78,8 @@ void Explainer::explain(const ProblemSpace& space, std::vector<Row>& rows) {
   double sweep_s = 0;
   for (const auto& [name, seconds] : wall_before_s) sweep_s += name == "explain" ? 0 : seconds;
   is_small_ = timed.size() <= most_rows_in_full;
-  budget_s_ = is_small_ ? std::max(10.0, sweep_s / 2) : sweep_s / 8;
+  const double spare_s = (sweep_s - 1) / 2 - spent_on_large_s_;
+  budget_s_ = is_small_ ? std::max(10.0, spare_s) : spare_s;
   for (std::size_t first = 0; first < timed.size(); first += batch_size) {
     const auto batch = std::span(timed).subspan(first, std::min(batch_size, timed.size() - first));
     std::vector<Case> cases = open_cases(space, {batch.begin(), batch.end()});
@@ -88,6 +89,7 @@ void Explainer::explain(const ProblemSpace& space, std::vector<Row>& rows) {
     session_.bench.forget_plans_except({});
   }
   if (!ceilings_.failure().empty()) progress_.warn(ceilings_.failure());
+  spent_on_large_s_ += is_small_ ? 0 : spent_s();
   session_.wall_s = wall_before_s;
   session_.wall_s["explain"] += monotonic_s() - start_s_;
 }
@@ -123,6 +125,8 @@ void Explainer::examine(std::vector<Case>& cases) {
   }
   std::ranges::stable_partition(queue,
                                 [](const Case* each) { return each->is_spoken_of || each->finding.named.empty(); });
+  // Nearly every count needs these, and the card is free while the first copies compile.
+  if (!queue.empty()) std::ranges::for_each(std::array{"pipes", "l2"}, [&](const char* name) { ceilings_.rows(name); });
   constexpr std::size_t compiles_ahead = 16;
   for (std::size_t i = 0, compiling = 0; i < queue.size() && has_time_for(*queue[i]); ++i) {
     // Half of the time is left for what follows.

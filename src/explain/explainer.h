@@ -31,6 +31,7 @@ class Explainer {
   Ceilings ceilings_;
   bool counts_;
   bool is_small_ = true;
+  double spent_on_large_s_ = 0;
   double start_s_ = 0;
   double budget_s_ = 0;  // For the rows of one problem that the verdict does not speak of.
 };

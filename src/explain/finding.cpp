@@ -62,12 +62,11 @@ class Judge {
       finding_.named.push_back(floor);
   }
 
-  // Issue slots are to blame only where no one kind of work fills them, and a waste comes before what is needed.
-  double claim_of(const Floor& floor) const {
-    return floor.floor_us * (floor.cause == "issue"     ? 0.8
-                             : floor.is_waste           ? 1.15
-                             : floor.part == "dispatch" ? 1.15
-                                                        : 1);
+  // Issue slots are to blame only where no one kind of work fills them, and the L2 cache's stores only where DRAM,
+  // which they feed, is not as busy. A waste comes before what is needed.
+  static double claim_of(const Floor& floor) {
+    if (floor.is_waste || floor.part == "dispatch") return 1.15 * floor.floor_us;
+    return (floor.cause == "issue" || floor.part == "l2_writes" ? 0.8 : 1) * floor.floor_us;
   }
 
   std::vector<Floor> by_claim(double least_share) const {
@@ -75,7 +74,7 @@ class Judge {
     std::ranges::copy_if(floors_, std::back_inserter(floors), [&](const Floor& floor) {
       return floor.floor_us >= (floor.part == "dispatch" ? saturated_dispatch_share : least_share) * net_us_;
     });
-    std::ranges::stable_sort(floors, std::greater{}, [&](const Floor& floor) { return claim_of(floor); });
+    std::ranges::stable_sort(floors, std::greater{}, claim_of);
     return floors;
   }
 
@@ -99,7 +98,7 @@ class Judge {
                    fmt::format("has warps that wait at barriers for {} of their time",
                                format_percent(evidence_.timeline.barrier_share))});
     }
-    finding_.wants_thinning = is_counted && evidence_.groups > 0 && !evidence_.thinning.was_tried;
+    finding_.wants_thinning = is_counted && !evidence_.thinning.was_tried;
     if (!is_counted || finding_.wants_thinning || floors_.empty()) return;
     evidence_.thinning.fewer > 0 ? judge_by_thinning() : judge_by_chains();
   }
@@ -131,9 +130,9 @@ class Judge {
     const double ratio = static_cast<double>(resident) / static_cast<double>(fewer);
     if (slowdown - 1 >= (ratio - 1) / 2) {
       return name({"waits", "latency", std::min(slowdown / ratio, 1.0) * net_us_, false,
-                   fmt::format("is bound by latency: no part of the card is near its ceiling, and with {} groups a "
-                               "unit in place of {} it takes {:.1f}× as long",
-                               fewer, resident, slowdown)});
+                   fmt::format("is bound by latency: no part of the card is near its ceiling, and with {} a unit in "
+                               "place of {} it takes {:.1f}× as long",
+                               counted(fewer, "group"), resident, slowdown)});
     }
     // So some rate holds it back. Scattered requests and fetches never reach the rate of orderly ones.
     const std::vector<Floor> floors = by_claim(0.35);
@@ -148,7 +147,7 @@ class Judge {
   void judge_by_chains() {
     const std::vector<Floor> busy = by_claim(0.6);
     if (!busy.empty() && busy.front().floor_us > waits_.floor_us) return name(busy.front());
-    if (waits_.floor_us < 0.3 * net_us_ || waits_.floor_us + floors_.front().floor_us < 0.8 * net_us_) return;
+    if (waits_.floor_us < 0.2 * net_us_ || waits_.floor_us + floors_.front().floor_us < 0.75 * net_us_) return;
     name({"waits", "latency", waits_.floor_us, false,
           fmt::format("is bound by latency: no part of the card is near its ceiling, and its {:.0f} warps a unit are "
                       "too few to hide their chains of dependent instructions",

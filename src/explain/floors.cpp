@@ -20,8 +20,8 @@ std::string load_in_words(const std::string& part, const std::string& share) {
       {"l2", "reaches {} of the L2 cache's bandwidth"},
       {"l2_writes", "reaches {} of the rate at which the L2 cache takes such stores"},
       {"l1", "keeps the L1 cache and shared memory busy {} of the time"},
-      {"to_card", "reaches {} of the rate of a plain copy from the host"},
-      {"to_host", "reaches {} of the rate of a plain copy to the host"},
+      {"to_card", "needs {} of its time for plain copies from the host"},
+      {"to_host", "needs {} of its time for plain copies to the host"},
       {"issue", "fills {} of the slots for issuing instructions"},
       {"multiply", "keeps the integer multipliers busy {} of the time"},
       {"logic", "keeps the integer and logic units busy {} of the time"},
@@ -83,9 +83,10 @@ std::vector<Floor> floors_of(const Evidence& evidence) {
   for (const Cost& cost : evidence.costs) {
     if (std::ranges::count(floors, cost.part, &Floor::part) == 0) floors.push_back(floor_of(cost.part, evidence));
   }
-  // The waits are an estimate, and no floor.
+  // These two are rough estimates.
+  const auto is_rough = [](const Floor& floor) { return floor.part == "waits" || floor.part == "one_slice"; };
   std::erase_if(floors, [&](const Floor& floor) {
-    return floor.floor_us <= 0 || floor.floor_us > (floor.part == "waits" ? 2 : refuting_ratio) * evidence.time_us;
+    return floor.floor_us <= 0 || floor.floor_us > (is_rough(floor) ? 2 : refuting_ratio) * evidence.time_us;
   });
   std::ranges::stable_sort(floors, std::greater{}, &Floor::floor_us);
   return floors;

@@ -7,7 +7,7 @@
 
 namespace warpsweep {
 
-// Times a row of one launch with unused shared memory added, so that about half as many groups fit in a unit.
+// Times a row with unused shared memory added, so that about half as many groups fit in a unit.
 Thinning thin_out(Session& session, const Row& row, const Job& job, double launch_us);
 
 }  // namespace warpsweep

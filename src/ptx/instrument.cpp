@@ -16,26 +16,30 @@ constexpr const char* own_registers = R"(
 .reg .b64 %ws_base, %ws_slot, %ws_at, %ws_wide, %ws_start, %ws_waited;
 )";
 
+// All of a warp's active lanes call it, and it has no branch: lanes that part around an atomic may never rejoin. So
+// those with nothing to log write to spare records behind the log.
 // A lane whose neighbour has the same sector leaves the logging to it, unless the whole request is wanted.
 constexpr const char* log_function = R"(
 .global .align 8 .u64 ws_findings_address;
-.func ws_log(.reg .b64 %base, .reg .b64 %at, .reg .b32 %tag, .reg .b32 %request) {{
+.func ws_log(.reg .b64 %base, .reg .b64 %at, .reg .b32 %tag, .reg .b32 %request, .reg .b32 %wanted) {{
 .reg .pred %p, %q;
 .reg .b32 %a, %b, %mask, %lane, %own, %low, %high;
-.reg .b64 %to;
-activemask.b32 %mask;
+.reg .b64 %to, %spare;
 mov.u32 %lane, %laneid;
 mov.b64 {{%low, %high}}, %at;
 shr.u32 %a, %low, 5;
+activemask.b32 %mask;
 shfl.sync.up.b32 %b, %a, 1, 0, %mask;
-setp.eq.u32 %p, %a, %b;
-shl.b32 %a, %mask, 1;
+setp.ne.u32 %q, %a, %b;
+shl.b32 %a, %wanted, 1;
 shr.u32 %a, %a, %lane;
 and.b32 %a, %a, 1;
-setp.ne.and.u32 %p, %a, 0, %p;
+setp.eq.or.u32 %q, %a, 0, %q;
 and.b32 %a, %tag, 32;
-setp.eq.and.u32 %p, %a, 0, %p;
-@%p ret;
+setp.ne.or.u32 %q, %a, 0, %q;
+shr.u32 %a, %wanted, %lane;
+and.b32 %a, %a, 1;
+setp.ne.and.u32 %q, %a, 0, %q;
 or.b32 %own, %tag, %lane;
 ld.global.u32 %a, [%base+16];
 mov.u32 %b, %smid;
@@ -45,13 +49,27 @@ isspacep.shared %p, %at;
 @%p or.b32 %own, %own, 128;
 isspacep.local %p, %at;
 @%p or.b32 %own, %own, 256;
-atom.global.add.u32 %a, [%base], 1;
 ld.global.u32 %b, [%base+4];
-setp.lt.u32 %p, %a, %b;
+add.u32 %lane, %lane, %b;
+mad.wide.u32 %spare, %lane, 16, %base;
+add.u64 %spare, %spare, {log};
+selp.b64 %to, %base, %spare, %q;
+atom.global.add.u32 %a, [%to], 1;
+setp.lt.and.u32 %q, %a, %b, %q;
+selp.b32 %a, %a, %lane, %q;
 mad.wide.u32 %to, %a, 16, %base;
-@%p st.global.v4.u32 [%to+{log}], {{%low, %high, %own, %request}};
+st.global.v4.u32 [%to+{log}], {{%low, %high, %own, %request}};
 ret;
 }}
+)";
+
+// `%ws_p` holds for the lanes that are to be logged.
+constexpr const char* log_call = R"(
+activemask.b32 %ws_mask;
+vote.sync.ballot.b32 %ws_b, %ws_p, %ws_mask;
+setp.ne.u32 %ws_p, %ws_b, 0;
+selp.b32 %ws_a, {}, {}, %ws_sampled;
+@%ws_p call ws_log, (%ws_base, %ws_at, %ws_a, %ws_request, %ws_b);
 )";
 
 constexpr const char* counting_prologue = R"(
@@ -192,7 +210,6 @@ std::string address_code(const Site& site) {
                     site.rows, site.stride, site.element_bits, site.bytes);
 }
 
-// The lanes that logged must rejoin the others, or the warp would go on in pieces.
 std::string logging_code(const Site& site, std::size_t number) {
   std::string code = address_code(site);
   code += site.may_be_global()
@@ -203,11 +220,7 @@ std::string logging_code(const Site& site, std::size_t number) {
               : "mov.pred %ws_p, %ws_sampled;\n";
   if (site.space == Space::generic)
     code += "isspacep.global %ws_q, %ws_at;\nor.pred %ws_q, %ws_q, %ws_sampled;\nand.pred %ws_p, %ws_p, %ws_q;\n";
-  return code + under_guard(*site.instruction) +
-         fmt::format(
-             "selp.b32 %ws_a, {}, {}, %ws_sampled;\n@%ws_p call ws_log, (%ws_base, %ws_at, %ws_a, %ws_request);\n"
-             "bar.warp.sync %ws_mask;\n",
-             number << 9U | 32U, number << 9U);
+  return code + under_guard(*site.instruction) + fmt::format(log_call, number << 9U | 32U, number << 9U);
 }
 
 }  // namespace

@@ -35,6 +35,7 @@ struct Record {
 };
 
 constexpr std::size_t counter_slots = 32;  // Units share them, so that few wait for each other.
+constexpr std::size_t spare_records = 32;
 constexpr std::uint32_t golden_ratio_bits = 0x9e3779b1;
 
 constexpr std::uint32_t line_hash(std::uint64_t address) {

@@ -79,7 +79,7 @@ std::vector<TextColumn> row_columns(const std::vector<const Row*>& rows, bool ma
   maker.add("spills", true,
             [](const Row& row) { return row.spill_bytes > 0 ? fmt::format("{} B", row.spill_bytes.value_or(0)) : ""; });
   maker.add("occupancy", true, [](const Row& row) { return row.occupancy ? format_percent(*row.occupancy) : ""; });
-  maker.add("bound", false, &Row::bound);
+  maker.add("bound", false, [](const Row& row) { return row.explanation.empty() ? "" : row.bound; });
   return std::move(maker.columns);
 }
 

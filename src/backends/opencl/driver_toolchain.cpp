@@ -135,10 +135,8 @@ CompiledProgram build(const Program& source, const DeviceInfo& target) {
   const cl::Device device = all_devices().at(target.index);
 
   const bool is_nvidia = target.vendor == Vendor::nvidia;
-  const std::string options =
-      fmt::format("-cl-kernel-arg-info {}{}",
-                  is_nvidia ? (getenv("WS_NOLINES") ? "-cl-nv-verbose " : "-cl-nv-verbose -nv-line-info ") : "",
-                  fmt::join(source.options, " "));
+  const std::string options = fmt::format("-cl-kernel-arg-info {}{}", is_nvidia ? "-cl-nv-verbose -nv-line-info " : "",
+                                          fmt::join(source.options, " "));
   cl::Program program(context_of(target), source.text);
   const cl_int result = clBuildProgram(program(), 1, &device(), options.c_str(), nullptr, nullptr);
   const std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device);
