@@ -122,6 +122,17 @@ ld.global.nc.u32 %ws_a, [%ws_base+{1}];
 setp.lt.u32 %ws_sampled, %ws_request, %ws_a;
 )";
 
+// A warp runs on past a barrier until it touches memory, so it stores to the unused end of some unit's stamps.
+constexpr const char* stamp_after_barrier = R"(
+ld.param.u64 %ws_base, [ws_findings];
+and.b32 %ws_a, %ws_b, 255;
+mad.wide.u32 %ws_slot, %ws_a, 64, %ws_base;
+st.global.u32 [%ws_slot+56], %ws_b;
+mov.u32 %ws_a, %clock;
+sub.u32 %ws_a, %ws_a, %ws_b;
+mad.wide.u32 %ws_waited, %ws_a, 1, %ws_waited;
+)";
+
 constexpr const char* stamps_at_exit = R"(
 activemask.b32 %ws_mask;
 mov.u32 %ws_a, %lanemask_lt;
@@ -273,9 +284,7 @@ std::string stamping_copy(const Listing& listing, std::int64_t registers) {
         edits.insert(instruction.offset, fmt::format(stamps_at_exit, under_guard(instruction), stamp_slots - 1));
       if (!is_barrier(instruction)) continue;
       edits.insert(instruction.offset, "mov.u32 %ws_b, %clock;\n");
-      edits.insert(
-          listing.text.find(';', instruction.offset) + 1,
-          "\nmov.u32 %ws_a, %clock;\nsub.u32 %ws_a, %ws_a, %ws_b;\nmad.wide.u32 %ws_waited, %ws_a, 1, %ws_waited;\n");
+      edits.insert(listing.text.find(';', instruction.offset) + 1, stamp_after_barrier);
     }
   }
   return edits.applied();

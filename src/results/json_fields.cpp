@@ -203,6 +203,8 @@ struct Writer {
     if constexpr (Record<Type>) {
       Json json;
       each_field(item, [&](const char* key, const auto& member) { json[key] = write(member); });
+      // A limit that was saved without evidence is written as it was.
+      if (Is<Type, Limit> && json["evidence"].is_null()) json.erase("evidence");
       return json;
     } else if constexpr (std::is_enum_v<Type>) {
       return name_of(item);

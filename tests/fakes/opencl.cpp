@@ -70,7 +70,8 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint, const char** t
 
 cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
                       void(CL_CALLBACK* notify)(cl_program, void*), void* data) {
-  const std::string taken = setting("PLATFORM") == "NVIDIA CUDA" ? replaced(options, "-cl-nv-verbose", "") : options;
+  const std::string taken =
+      setting("PLATFORM") == "NVIDIA CUDA" ? replaced(options, "-cl-nv-verbose -nv-line-info", "") : options;
   return real(clBuildProgram, __func__)(program, count, devices, taken.c_str(), notify, data);
 }
 }
