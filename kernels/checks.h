@@ -6,8 +6,8 @@
 #define SWEPT_REGION REGION(data), ulong start, uint count, uint type, WS_GLOBAL uint* findings
 
 // What is kept of each output value's noise.
-enum { CURVE, SMALL_NOISE, LARGE_NOISE, SLOPE, NOISE_FIELDS };
-enum { BY_NOISE, AS_A_REPEAT, WITH_BIAS };
+enum { CURVE, SMALL_NOISE, LARGE_NOISE, SLOPE, SLOPE_ELSEWHERE, NOISE_FIELDS };
+enum { BY_NOISE, AS_A_REPEAT, WITH_BIAS, FINDING_CANCELLATION, AS_UNMEASURED };
 
 WS_FUNCTION ulong magnitude_bits(ulong bits, uint type) { return bits & (~0UL >> (65 - 8 * size_of(type))); }
 WS_FUNCTION ulong infinity_bits(uint type) { return type == F16 ? 0x7c00 : type == F32 ? 0x7f800000 : 0x7ff0000000000000UL; }
@@ -45,55 +45,80 @@ WS_FUNCTION float noise_margin(WS_GLOBAL const float* noise, uint type) {
 }
 
 #if IN_PART(1)
-// Counts the values that differ; of those, the ones that no noise could explain; and the values that only noise above
-// `loose` explains. With `sides` 1 or 2, that many of the noises are given.
-// `rule` is a Comparison::Rule.
+// Noise is kept in floats, so doubles beyond their range get the loose limit. Gives -1 for other values.
+WS_FUNCTION int passes_beyond_floats(ulong a, ulong e, uint type, float loose) {
+#ifdef WS_FP64
+  const double gap = fabs(ws_bits_double(a) - ws_bits_double(e)), size = fabs(ws_bits_double(e));
+  if (type == F64 && (gap < 1e-36 || size > 1e36)) return gap <= loose * size;
+#endif
+  return -1;
+}
+
+// Finds a Difference, or under the last two rules what count_cancelled and leaning give. With `sides` 1 or 2, that many
+// of the noises are given. `rule` is a Comparison::Rule.
 WS_KERNEL void ws_compare(SWEPT_REGION, REGION(other), ulong rtol, ulong atol, ulong least, ulong poison, uint sides,
                           WS_GLOBAL const float* other_noise, ulong other_noise_row, WS_GLOBAL const float* noise,
-                          ulong noise_row, float per_slope, float loose, float small_value, uint rule) {
-  uint differing = 0, first = ~0u, hopeless = 0, coarse = 0;
+                          ulong noise_row, float per_slope, float fine, float unmoved, float loose, float small_value,
+                          float cancellation, uint rule) {
+  uint differing = 0, first = ~0u, second = 0, third = 0;
   FOR_EACH_INDEX(i, count) {
     const ulong index = start + i;
     const ulong a = load_bits(SCALAR_AT(data, index), size_of(type)), e = load_bits(SCALAR_AT(other, index), size_of(type));
     if (!is_finite_bits(a, type) || !is_finite_bits(e, type)) {
       if (a != poison && (a == e || (is_nan_bits(a, type) && is_nan_bits(e, type)))) continue;
-      ++hopeless;
+      ++second;
     } else if (a == e || is_within(a, e, type, rtol, atol, least)) {
       continue;
     } else if (sides > 0) {
-      float margin = 0, slope = 0, large[2] = {0, 0};
+      float margin = 0, slope = 0, elsewhere = 0, large[2] = {0, 0};
       for (uint side = 0; side < sides; ++side) {
         const ulong at = index / data_row_scalars * (side == 0 ? other_noise_row : noise_row) + index % data_row_scalars;
         WS_GLOBAL const float* own = (side == 0 ? other_noise : noise) + at * NOISE_FIELDS;
         margin = fmax(margin, noise_margin(own, type));
         slope = fmax(slope, own[SLOPE]);
+        elsewhere = fmax(elsewhere, fmax(slope, own[SLOPE_ELSEWHERE]));
         large[side] = own[LARGE_NOISE];
       }
-      const float gap = fabs(minus(a, e, type)), size = fabs(minus(e, 0, type));
-      const float limit = type < F16 ? 1 : loose * (slope > 0 ? size + slope : fmax(size, small_value));
+      const float excess = minus(a, e, type), gap = fabs(excess), value = minus(e, 0, type), size = fabs(value);
+      const float limit = type < F16 ? 1 : loose * (elsewhere > 0 ? size + elsewhere : fmax(size, small_value));
+      if (rule == FINDING_CANCELLATION) {
+        third += gap >= cancellation && gap > fine * size && gap <= margin + per_slope * slope;
+        continue;
+      }
+      margin += fmin(per_slope * elsewhere, fmax(fine * (size + slope), cancellation));
       // Where the inputs do not move a value, its noise is unknown.
-      if (type >= F16) margin = rule == AS_A_REPEAT || slope == 0 ? limit : margin + per_slope * slope;
+      if (type >= F16 && elsewhere == 0) margin = unmoved * fmax(size, small_value);
+      if (rule == AS_A_REPEAT) margin = limit;
       // N roundings make a noise of the root of N last places, but add up to N of them if they lean one way.
-      if (rule == WITH_BIAS && large[0] > 16 * large[1]) margin += large[0] / (2 * per_slope * size) * large[0];
-      if (gap <= margin) {
-        coarse += gap > limit;
+      if (rule == WITH_BIAS && large[1] > 0 && large[0] > 16 * large[1]) margin += large[0] / (2 * per_slope * size) * large[0];
+      const int beyond_floats = passes_beyond_floats(a, e, type, loose);
+      if (beyond_floats > 0) continue;
+      if (beyond_floats < 0 && gap <= margin) {
+        third += rule != AS_UNMEASURED && gap > limit;
+        continue;
+      }
+      const float unmeasured = type != F16 ? 4 * loose * fmax(size + slope, small_value) : elsewhere == 0 ? limit : 0;
+      const bool is_less_precise = large[1] > 16 * large[0] && large[1] > fine * (size + slope);
+      if (beyond_floats < 0 && rule == AS_UNMEASURED && gap <= unmeasured && !is_less_precise) {
+        second += excess > 0, third += (excess > 0) == (value > 0);
         continue;
       }
     }
     ++differing, first = min(first, i);
   }
-  add_findings(findings, differing, first, hopeless, coarse);
+  add_findings(findings, differing, first, second, third);
 }
 #endif
 
 #if IN_PART(2)
-// Counts the values that hold `poison`, those that are finite and not zero, and those that are not finite.
-WS_KERNEL void ws_survey(SWEPT_REGION, ulong poison) {
+// Counts the values that hold `poison`, those that are further than `atol` from zero, and those that are not finite.
+WS_KERNEL void ws_survey(SWEPT_REGION, ulong poison, ulong atol) {
   uint poisoned = 0, first = ~0u, telling = 0, infinite = 0;
   FOR_EACH_INDEX(i, count) {
     const ulong bits = load_bits(SCALAR_AT(data, start + i), size_of(type));
     if (bits == poison) ++poisoned, first = min(first, i);
     if (!is_finite_bits(bits, type)) ++infinite;
+    else if (atol != 0) telling += !is_within(bits, 0, type, 0, atol, 0);
     else telling += (type < F16 ? bits : magnitude_bits(bits, type)) != 0;
   }
   add_findings(findings, poisoned, first, telling, infinite);
@@ -138,7 +163,8 @@ WS_KERNEL void ws_add_noise(SWEPT_REGION, REGION(other), WS_GLOBAL float* noise,
       // A jump, as to a marker value, is no slope.
       const bool is_smooth = draw == 0 && 2 * fabs(curve) <= fabs(change);
       const float most = is_smooth ? fabs(change) : fmin(fabs(minus(moved, 0, type)), fabs(minus(still, 0, type)));
-      own[SLOPE] = fmax(own[SLOPE], fmin(fabs(change), most) / (3 * share));
+      WS_GLOBAL float* const slope = own + (draw == 0 ? SLOPE : SLOPE_ELSEWHERE);
+      *slope = fmax(*slope, fmin(fabs(change), most) / (3 * share));
     }
     if (draw > 0) continue;
     WS_GLOBAL float* const kept = own + (is_large ? LARGE_NOISE : SMALL_NOISE);

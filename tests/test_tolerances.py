@@ -100,6 +100,72 @@ def test_a_formula_that_cancels_may_be_rewritten(warpsweep, device, first, secon
         assert (row["status"], row["verified"]) == ("ok", "reference"), row["message"]
 
 
+def test_the_large_values_do_not_excuse_dropping_the_small_ones(warpsweep, device):
+    row = two_ways(warpsweep, device, "exp(x)", "x < -5 ? 0 : exp(x)", {"random": [-20, 20]})
+    assert row["status"] == "wrong_result"
+
+
+def test_rounding_in_index_arithmetic_is_doubted_and_cannot_win(warpsweep, device):
+    body = "out[i] = (in[i] - 0.5f) * cos(i % 1024 * (V == 1 ? 0.1f : 0.099999994f));"
+    for verify in ({"kernel": "work"}, {}):
+        config = warpsweep.study(body, problem={"n": 4096}, parameters={"V": [0, 1, 2]}, verify=verify)
+        sweep = warpsweep.sweep(config, device=device)
+        sweep.assert_all_ok()
+        assert [row["verified"] == "none" for row in sweep.rows] == [False, True, False]
+        assert "to both sides" in sweep.rows[1]["doubt"]
+        assert not sweep.rows[1]["fastest"]
+
+
+def test_a_lower_precision_is_wrong_although_it_falls_to_both_sides(warpsweep, device):
+    assert two_ways(warpsweep, device, "x + 1", "floor(x * 4096 + 0.5f) / 4096 + 1")["status"] == "wrong_result"
+
+
+def test_an_atol_above_every_value_verifies_nothing(warpsweep, device):
+    row = two_ways(warpsweep, device, "x * 1e-4f", "-x * 1e-4f", atol=1e-3)
+    assert (row["status"], row["verified"]) == ("ok", "none")
+    assert "lower atol" in row["doubt"]
+
+
+def typed_rows(warpsweep, device, parameters, body, given, **keys):
+    """With `v` from 0, the reference, to 2."""
+    warpsweep.write("typed.cl", f"kernel void work({parameters}, int v) {{ int i = get_global_id(0); {body} }}")
+    config = {
+        "kernel": {"file": "typed.cl", "name": "work"},
+        "parameters": {"V": [0, 1, 2]},
+        "work_group": 32,
+        "global_size": 4096,
+        "arguments": [*({"count": 4096, **each} for each in given), {"name": "v", "type": "i32", "value": "V"}],
+        "verify": {"kernel": "work"},
+    }
+    return rows_of(warpsweep, device, warpsweep.write("typed.json", config | keys))
+
+
+def test_halves_made_of_bytes_may_differ_only_in_their_last_places(warpsweep, cpu):
+    given = [{"name": "out", "type": "f16", "role": "output"}, {"name": "in", "type": "u8"}]
+    body = "vstore_half(v == 0 ? in[i] / 255.0f : in[i] * (v == 1 ? 1 / 255.0f : 1 / 256.0f), i, out);"
+    rows = typed_rows(warpsweep, cpu, "global half* out, global const uchar* in", body, given)
+    assert [row["status"] for row in rows] == ["ok", "ok", "wrong_result"]
+
+
+@pytest.mark.parametrize("scale", ["1e-50", "1e50"])
+def test_doubles_beyond_the_range_of_floats_are_compared(warpsweep, cpu, scale):
+    given = [{"name": "out", "type": "f64", "role": "output"}, {"name": "in", "type": "f64"}]
+    body = f"out[i] = v == 1 ? exp(log(in[i] + 1) + log({scale})) : (in[i] + 1) * {scale} * (1 + v);"
+    rows = typed_rows(warpsweep, cpu, "global double* out, global const double* in", body, given)
+    assert [row["status"] for row in rows] == ["ok", "ok", "wrong_result"]
+
+
+def test_a_telling_output_does_not_vouch_for_another(warpsweep, cpu):
+    given = [
+        {"name": "w", "type": "f32", "role": "inout", "fill": {"random": [0.5, 1]}},
+        {"name": "m", "type": "f32", "role": "inout"},
+    ]
+    body = "m[i] *= 0.9f; if (v < 2) w[i] -= 1e-8f * m[i];"
+    for row in typed_rows(warpsweep, cpu, "global float* w, global float* m", body, given):
+        assert (row["status"], row["verified"]) == ("ok", "none")
+        assert "'w'" in row["doubt"]
+
+
 @pytest.mark.parametrize(
     ("verify", "status"),
     [({}, "wrong_result"), ({"rtol": 2e-4}, "ok"), ({"rtol": 5e-5}, "wrong_result"), ({"atol": 2e-4}, "ok")],
@@ -134,7 +200,9 @@ def test_an_update_too_small_to_see_verifies_nothing(warpsweep, device):
 def test_variants_that_write_nothing_are_no_majority(warpsweep, device):
     body = "if (i < n && v == 3) out[i] = in[i];"
     config = warpsweep.study(body, parameters={"v": [0, 1, 2, 3]}, arguments=arguments({"fill": 1}))
-    assert [row["status"] for row in rows_of(warpsweep, device, config)] == ["wrong_result"] * 3 + ["ok"]
+    sweep = warpsweep.sweep(config, device=device)
+    assert [row["status"] for row in sweep.rows] == ["wrong_result"] * 3 + ["ok"]
+    assert "not verified" in sweep.results["verdicts"][0]["reason"]
 
 
 @pytest.mark.parametrize(

@@ -48,6 +48,16 @@ def speed(program: str) -> Iterator[Line]:
         yield what, f"{ours_s:.2f} s", f"{peer_s:.2f} s", f"{peer_s / ours_s:.1f}×"
 
 
+def explaining(program: str) -> Iterator[Line]:
+    """Medians of five, taken in turns."""
+    sweep(program, "probe/launch", "--device", "cuda")
+    command = [program, "run", STENCIL, "--device", "cuda"]
+    turns = [(*cold_and_warm_s(*command, "--no-explain"), *cold_and_warm_s(*command)) for _ in range(5)]
+    medians_s = [statistics.median(times_s) for times_s in zip(*turns, strict=True)]
+    for what, bare_s, whole_s in zip(("caches empty", "caches warm"), medians_s[:2], medians_s[2:], strict=True):
+        yield what, f"{bare_s:.2f} s", f"{whole_s:.2f} s", f"{whole_s / bare_s - 1:.0%}"
+
+
 def winner_of(results: Json) -> int:
     index: int = results["verdicts"][0]["best"]
     return index
@@ -128,6 +138,7 @@ def main() -> None:
             speed,
             ["stencil84.json, whole process", "warpsweep, verified", "Kernel Tuner, unverified", "faster"],
         ),
+        "explaining": (explaining, ["stencil84.json", "with `--no-explain`", "explained", "added"]),
         "repeatability": (repeatability, ["over repeated runs", "measured"]),
         "exactness": (exactness, ["kernel", "cache", "Nsight Compute, µs", "CUDA, µs", "OpenCL, µs"]),
         "scale": (scale, ["variants", "time", "peak memory of any one process"]),

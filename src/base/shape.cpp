@@ -1,8 +1,8 @@
 #include "base/shape.h"
 
 #include <fmt/format.h>
-
 #include <fmt/ranges.h>
+
 #include <boost/algorithm/string/replace.hpp>
 #include <charconv>
 #include <limits>

@@ -1,8 +1,8 @@
 #include "base/text.h"
 
 #include <fmt/format.h>
-
 #include <fmt/ranges.h>
+
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
 #include <cctype>

@@ -1,8 +1,8 @@
 #include "cli/commands.h"
 
 #include <fmt/format.h>
-
 #include <fmt/ranges.h>
+
 #include <CLI/CLI.hpp>
 
 #include "backends/table.h"

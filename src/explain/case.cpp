@@ -1,8 +1,8 @@
 #include "explain/case.h"
 
 #include <algorithm>
-
 #include <filesystem>
+
 #include "explain/thinning.h"
 
 namespace warpsweep {

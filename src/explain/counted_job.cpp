@@ -1,10 +1,10 @@
 #include "explain/counted_job.h"
 
 #include <algorithm>
-#include <cstring>
-
 #include <bit>
+#include <cstring>
 #include <utility>
+
 #include "base/digest.h"
 #include "base/error.h"
 

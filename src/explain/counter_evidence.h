@@ -1,10 +1,10 @@
 #pragma once
 
 #include <map>
-
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "results/row.h"
 
 namespace warpsweep {

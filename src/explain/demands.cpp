@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <bit>
-#include <map>
-
 #include <boost/algorithm/string/replace.hpp>
+#include <map>
 #include <tuple>
+
 #include "base/enum_names.h"
 #include "base/units.h"
 

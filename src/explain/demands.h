@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+
 #include "explain/evidence.h"
 #include "plan/device_info.h"
 #include "plan/plan.h"

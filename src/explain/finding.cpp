@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
-
 #include <array>
 #include <cmath>
+#include <set>
 #include <span>
+
 #include "base/text.h"
 #include "base/units.h"
 

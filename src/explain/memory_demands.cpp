@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-
 #include <map>
+
 #include "explain/counted_demands.h"
 #include "ptx/caches.h"
 #include "ptx/chains.h"

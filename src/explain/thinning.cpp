@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-
 #include <set>
+
 #include "analysis/statistics.h"
 #include "backends/table.h"
 #include "base/digest.h"

@@ -1,8 +1,8 @@
 #include "occupancy/model.h"
 
 #include <fmt/format.h>
-
 #include <fmt/ranges.h>
+
 #include <algorithm>
 #include <limits>
 

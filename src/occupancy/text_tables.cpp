@@ -1,8 +1,8 @@
 #include "occupancy/text_tables.h"
 
 #include <fmt/format.h>
-
 #include <fmt/ranges.h>
+
 #include <algorithm>
 #include <map>
 #include <tuple>

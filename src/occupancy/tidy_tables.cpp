@@ -1,6 +1,6 @@
 #include <fmt/format.h>
-
 #include <fmt/ranges.h>
+
 #include <nlohmann/json.hpp>
 
 #include "occupancy/answer_fields.h"

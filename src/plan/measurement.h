@@ -25,6 +25,8 @@ struct BenchOptions {
 
 // How the doubt about a plan that leaves its outputs at their fill begins.
 constexpr const char* wrote_nothing = "the kernel wrote nothing";
+// How the doubt begins where another output is telling.
+constexpr const char* partly_telling = "for one of the outputs, ";
 
 // Which kept output a plan's output equals, or else how it differs from the first of them.
 struct Agreement {

@@ -10,15 +10,17 @@ namespace warpsweep {
 struct Precision {
   double rounding = 0;    // Values this close are equal.
   double per_slope = 0;   // How far an approximate function, as of fast-math, may in effect move its input.
+  double fine = 0;        // A difference above this is more than the value's own last bits.
+  double unmoved = 0;     // Allowed where the inputs do not move a value, so that its noise is unknown.
   double loose = 0;       // A larger difference is no longer mere rounding, whatever the noise.
   double small_step = 0;  // Changes an input's last bits.
   double large_step = 0;  // Changes every rounding of a long sum.
 };
 
 constexpr Precision precision_of(Scalar scalar) {
-  if (scalar == Scalar::f16) return {0x1p-10, 0x1p-18, 0x1p-5, 0x1p-9, 0x1p-6};
-  if (scalar == Scalar::f32) return {0x1p-21, 0x1p-18, 0x1p-12, 0x1p-20, 0x1p-9};
-  return scalar == Scalar::f64 ? Precision{0x1p-50, 0x1p-47, 0x1p-36, 0x1p-49, 0x1p-32} : Precision{};
+  if (scalar == Scalar::f16) return {0x1p-10, 0x1p-18, 0x1p-5, 0x1p-9, 0x1p-5, 0x1p-9, 0x1p-6};
+  if (scalar == Scalar::f32) return {0x1p-21, 0x1p-18, 0x1p-16, 0x1p-12, 0x1p-12, 0x1p-20, 0x1p-9};
+  return scalar == Scalar::f64 ? Precision{0x1p-50, 0x1p-47, 0x1p-45, 0x1p-36, 0x1p-36, 0x1p-49, 0x1p-32} : Precision{};
 }
 
 // A value passes where |actual - expected| <= atol + rtol * max(|expected|, least).

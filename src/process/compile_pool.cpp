@@ -1,9 +1,9 @@
 #include "process/compile_pool.h"
 
-#include <sched.h>
-
 #include <fmt/format.h>
+#include <sched.h>
 #include <unistd.h>
+
 #include <algorithm>
 #include <random>
 

@@ -1,8 +1,8 @@
 #include "process/device_finder.h"
 
 #include <fmt/format.h>
-
 #include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "base/error.h"

@@ -125,6 +125,7 @@ setp.lt.u32 %ws_sampled, %ws_request, %ws_a;
 // A warp runs on past a barrier until it touches memory, so it stores to the unused end of some unit's stamps.
 constexpr const char* stamp_after_barrier = R"(
 ld.param.u64 %ws_base, [ws_findings];
+cvta.to.global.u64 %ws_base, %ws_base;
 and.b32 %ws_a, %ws_b, 255;
 mad.wide.u32 %ws_slot, %ws_a, 64, %ws_base;
 st.global.u32 [%ws_slot+56], %ws_b;

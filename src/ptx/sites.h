@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+
 #include "ptx/listing.h"
 
 namespace warpsweep::ptx {

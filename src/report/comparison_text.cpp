@@ -1,8 +1,8 @@
 #include "report/comparison_text.h"
 
 #include <fmt/format.h>
-
 #include <fmt/ranges.h>
+
 #include <set>
 
 #include "base/enum_names.h"

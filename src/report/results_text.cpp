@@ -1,8 +1,8 @@
 #include "report/results_text.h"
 
 #include <fmt/format.h>
-
 #include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "base/enum_names.h"
@@ -84,8 +84,9 @@ void add_contest(Page& page, const ContestView& contest, const std::string& desc
   add_memory_ratios(page, contest.rows);
   if (contest.verdict) page.paragraph(contest.verdict->reason);
   // Without a line, it only repeats the reason.
-  if (!shown.empty() && !shown.front()->advice.empty() && shown.front()->advice.front().line)
-    page.paragraph("advice: " + advice_in_words(shown.front()->advice.front()));
+  const Rows leaders = best_of_each_memory(contest.rows);
+  if (!leaders.empty() && !leaders.front()->advice.empty() && leaders.front()->advice.front().line)
+    page.paragraph("advice: " + advice_in_words(leaders.front()->advice.front()));
 }
 
 // A study that sweeps its problem gets one line for each, with that problem's winner.
@@ -95,7 +96,7 @@ void add_winners(Page& page, const std::vector<ContestView>& contests, const std
   Rows winners;
   Rows all;
   for (const ContestView& contest : contests) {
-    if (const Rows timed = ranked(contest.rows); !timed.empty()) winners.push_back(timed.front());
+    if (const Rows leaders = best_of_each_memory(contest.rows); !leaders.empty()) winners.push_back(leaders.front());
     all.insert(all.end(), contest.rows.begin(), contest.rows.end());
   }
   if (!winners.empty()) page.table(row_columns(winners, false));

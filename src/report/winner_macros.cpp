@@ -1,8 +1,8 @@
 #include "report/winner_macros.h"
 
 #include <fmt/format.h>
-
 #include <fmt/ranges.h>
+
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 

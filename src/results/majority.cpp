@@ -12,7 +12,7 @@ namespace {
 
 // Variants that do nothing, or give only zeros, agree without being right.
 int weight_of(const Row& row) {
-  if (row.doubt.empty()) return 2;
+  if (row.doubt.empty() || row.doubt.starts_with(partly_telling)) return 2;
   return row.doubt.starts_with(wrote_nothing) ? 0 : 1;
 }
 
@@ -37,9 +37,13 @@ std::optional<std::int64_t> settle_by_majority(const std::vector<Row*>& rows) {
   const auto [leader, leader_votes] =
       *std::ranges::max_element(votes, {}, [](const auto& entry) { return entry.second; });
   const bool has_majority = 2 * leader_votes > voters;
+  // A doubtful match vouches for nobody.
+  const auto witnesses = std::ranges::count_if(
+      rows, [id = leader](const Row* row) { return row->agrees_with == id && row->doubt.empty(); });
+  const bool is_vouched = voters > 1 && (!has_majority || 2 * static_cast<std::size_t>(witnesses) > voters);
   for (Row* row : rows) {
     if (!row->agrees_with || row->status != Status::ok) continue;
-    row->verified = voters > 1 && row->doubt.empty() ? Verified::agreement : Verified::none;
+    row->verified = is_vouched && row->doubt.empty() ? Verified::agreement : Verified::none;
     if (weights[*row->agrees_with] < heaviest) {
       row->fail(Status::wrong_result, "unlike other variants, " + row->doubt);
     } else if (!has_majority) {

@@ -45,6 +45,19 @@ std::string loss_in_words(const Row& loser, const Row& winner, const RowLabels& 
                      difference_in_words(loser, winner));
 }
 
+std::string verification_caveat(const Row& winner, const std::vector<const Row*>& contest, const RowLabels& label) {
+  const auto has_voted = [](const Row* row) { return row->agrees_with.has_value(); };
+  if (winner.verified == Verified::none)
+    return !winner.doubt.empty() || std::ranges::count_if(contest, has_voted) > 1 ? " Its output is not verified." : "";
+  const Row* faster = &winner;
+  for (const Row* row : contest) {
+    if (row->is_timed() && row->verified == Verified::none && time_of(row) < time_of(faster)) faster = row;
+  }
+  if (faster == &winner) return "";
+  return fmt::format(" {} takes {}, but cannot win, since its output is not verified.", label(*faster),
+                     format_time(time_of(faster)));
+}
+
 }  // namespace
 
 std::string slower_by(double ratio) {
@@ -52,8 +65,7 @@ std::string slower_by(double ratio) {
 }
 
 std::vector<const Row*> best_of_each_memory(const std::vector<const Row*>& contest) {
-  std::vector<const Row*> timed;
-  std::ranges::copy_if(contest, std::back_inserter(timed), &Row::is_timed);
+  std::vector<const Row*> timed = eligible_among(contest);
   std::ranges::stable_sort(timed, {}, time_of);
   std::set<std::string> seen;
   std::erase_if(timed, [&](const Row* row) { return !seen.insert(row->memory).second; });
@@ -72,14 +84,14 @@ std::string reason_for(const Verdict& verdict, const std::vector<Row>& rows, con
   const bool is_alone = std::ranges::count_if(contest, &Row::is_timed) == 1;
   std::string reason = fmt::format(fmt::runtime(is_alone ? "{} takes {}{}." : "{} is fastest at {}{}."), label(winner),
                                    format_time(time_of(&winner)), ties_in_words(verdict, rows, label));
-  if (!winner.doubt.empty()) reason += " Its output is not verified.";
   if (!winner.explanation.empty()) reason += fmt::format(" It {}.", winner.explanation);
+  reason += verification_caveat(winner, contest, label);
 
   const Row* slowest = *std::ranges::max_element(contest, {}, time_of);
   const std::vector<const Row*> leaders = best_of_each_memory(contest);
   if (leaders.size() > 1 && !leaders[1]->fastest && leaders[1] != slowest && !leaders[1]->explanation.empty())
     reason += loss_in_words(*leaders[1], winner, label);
-  if (!slowest->fastest) reason += loss_in_words(*slowest, winner, label);
+  if (!slowest->fastest && time_of(slowest) > time_of(&winner)) reason += loss_in_words(*slowest, winner, label);
   return verdict.is_complete ? reason : "So far: " + reason;
 }
 

@@ -1,8 +1,8 @@
 #include "results/row.h"
 
 #include <fmt/format.h>
-
 #include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "analysis/statistics.h"

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -90,6 +91,15 @@ struct Row {
   void summarize_samples();
   void add_note(const std::string& note);
 };
+
+// The timed rows that may win: the verified ones, or all where none is. `Pointer` leads to a row.
+template <class Pointer>
+std::vector<Pointer> eligible_among(std::vector<Pointer> rows) {
+  std::erase_if(rows, [](const Row* row) { return !row->is_timed(); });
+  const auto is_unverified = [](const Row* row) { return row->verified == Verified::none; };
+  if (!std::ranges::all_of(rows, is_unverified)) std::erase_if(rows, is_unverified);
+  return rows;
+}
 
 // The rows of one problem of one study on one device compete with each other.
 std::string contest_key(const std::string& device, const std::string& study, const NamedValues& problem);

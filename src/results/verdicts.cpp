@@ -34,12 +34,9 @@ Verdict decide(std::vector<Row>& rows, const std::vector<std::size_t>& contest, 
 
   std::vector<std::size_t> timed;
   std::map<std::string, std::vector<std::size_t>> by_memory;
-  for (const std::size_t i : contest) {
-    rows[i].fastest = rows[i].fastest_in_memory = false;
-    if (!rows[i].is_timed()) continue;
-    timed.push_back(i);
-    by_memory[rows[i].memory].push_back(i);
-  }
+  for (Row* row : members) row->fastest = row->fastest_in_memory = false;
+  for (const Row* row : eligible_among(members))
+    by_memory[row->memory].push_back(timed.emplace_back(row - rows.data()));
   for (const auto& [memory, indexes] : by_memory) mark_fastest(rows, indexes, &Row::fastest_in_memory);
   if (!timed.empty()) {
     const Standing standing = mark_fastest(rows, timed, &Row::fastest);

@@ -61,7 +61,7 @@ std::vector<Row> Contest::run() {
     checker_.settle(all_rows());
   }
   if (!is_one_cohort) release_candidates();
-  run_final(session_, space_, all_rows(), drift_, std::move(candidates_));
+  run_final(session_, space_, eligible_among(all_rows()), drift_, std::move(candidates_));
 
   std::vector<Row> rows;
   for (Row* row : all_rows()) {

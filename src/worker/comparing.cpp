@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "worker/noise.h"
 
@@ -62,12 +63,47 @@ class OutputComparer {
            (has_floats() || plain.count * values_per_tie <= own_.region().scalars);
   }
 
-  Difference with_noise(Comparison::Rule rule = Comparison::Rule::by_noise) const {
+  Comparison by_noise(Comparison::Rule rule = Comparison::Rule::by_noise) const {
     Comparison comparison = how();
     comparison.rule = rule;
+    comparison.cancellation = cancellation_;
     comparison.noises = {{other_.noise().memory, overlap().whole_expected_row_scalars}};
     if (actual_.noise_rounds > 0) comparison.noises.push_back(own_.noise());
-    return difference(comparison);
+    return comparison;
+  }
+
+  // Far out, 1 + tanh(x) no longer moves, and shows no noise. Nearer values show what the cancellation costs. A kernel
+  // that merely drops its small values has no such witnesses.
+  void find_cancellation() {
+    const std::int64_t witnesses = std::max<std::int64_t>(own_.region().scalars / 2000, 3);
+    int witnessed = -150;  // As exponents.
+    for (int too_large = 128; too_large - witnessed > 1;) {
+      const int middle = (witnessed + too_large) / 2;
+      const auto count = support_.count_cancelled(overlap().actual, overlap().expected, by_noise(), std::exp2(middle));
+      (count >= witnesses ? witnessed : too_large) = middle;
+    }
+    cancellation_ = std::exp2(witnessed + 5);
+  }
+
+  Difference with_noise() {
+    const Difference left = difference(by_noise());
+    if (left.count == 0 || !has_floats()) return left;
+    Comparison at_best = by_noise();
+    at_best.cancellation = INFINITY;
+    if (difference(at_best).count == left.count) return left;
+    find_cancellation();
+    return difference(by_noise());
+  }
+
+  // No input moves the rounding of an angle or a position that comes from the index. It is small beside the spread
+  // of the values, and unlike a wrong constant or a missing term it falls to both sides.
+  bool may_be_unmeasured_rounding(const Difference& left) const {
+    Comparison small = by_noise();
+    small.margin.atol += small.precision.loose * (other_.magnitude_at(0.9) - other_.magnitude_at(0.1));
+    if (difference(small).count > 0) return false;
+    const Leaning leaning = support_.leaning(overlap().actual, overlap().expected, by_noise());
+    const auto is_even = [&](std::int64_t part) { return 5 * std::min(part, left.count - part) >= left.count; };
+    return leaning.far == 0 && is_even(leaning.above) && is_even(leaning.larger);
   }
 
   // The expected side goes first, since its noise is kept for all the variants. Noise that is still unseen leaves far
@@ -97,13 +133,14 @@ class OutputComparer {
     if (!actual_.is_repeatable) return describe(plain, varies);
     const bool is_reference = expected_.plan().required_extents.has_value();
     if (left.count > 0) {
-      const bool may_be_bias = is_reference && has_floats() && with_noise(Comparison::Rule::with_bias).count == 0;
-      return may_be_bias ? too_noisy() : describe(left);
+      if (!has_floats()) return describe(left);
+      if (is_reference && difference(by_noise(Comparison::Rule::with_bias)).count == 0) return too_noisy();
+      return may_be_unmeasured_rounding(left) ? unmeasured(left) : describe(left);
     }
     if (10 * left.coarse <= own_.region().scalars) return is_blind() ? too_noisy() : Likeness{};
     // Noise this large is a lower precision or chaos. Only a reference has the right to it.
-    Comparison alone = how();
-    alone.noises = {{other_.noise().memory, overlap().whole_expected_row_scalars}};
+    Comparison alone = by_noise();
+    alone.noises.resize(1);
     return is_reference && 10 * difference(alone).count <= own_.region().scalars ? too_noisy() : describe(plain);
   }
 
@@ -121,6 +158,12 @@ class OutputComparer {
                 fmt::format("the rounding noise in '{}' is large enough to hide a bug; give the reference a more exact "
                             "method, fill the inputs with {{\"random\": [-1, 1]}}, or set rtol under 'verify'",
                             name())};
+  }
+
+  Likeness unmeasured(const Difference& left) const {
+    return {.doubt = fmt::format("{} values of '{}' differ a little, to both sides, as after rounding in arithmetic on "
+                                 "indexes or constants, which cannot be measured; set rtol under 'verify'",
+                                 left.count, name())};
   }
 
   Likeness describe(const Difference& found, std::string_view lead = "") const {
@@ -142,10 +185,11 @@ class OutputComparer {
 
   std::string cure_for_a_small_difference() const {
     Comparison near = how();
-    if (!near.margin.allows_noise) return "";
+    // Wider integers are counts and indexes.
+    if (!near.margin.allows_noise || (!has_floats() && bytes_of(own_.region().scalar) > 2)) return "";
     near.margin = has_floats() ? Margin{0x1p-8, 0, 16 * near.small_value} : Margin{0, 1};
     if (difference(near).count > 0) return "";
-    return fmt::format("; that is more than rounding explains, but if it is meant, set {} under 'verify'",
+    return fmt::format("; the measured rounding does not explain that, but if it is meant, set {} under 'verify'",
                        has_floats() ? "rtol" : "atol");
   }
 
@@ -155,6 +199,7 @@ class OutputComparer {
   RunResult& expected_;
   Output& other_;
   const PhaseListener& announce_;
+  double cancellation_ = 0;
 };
 
 }  // namespace

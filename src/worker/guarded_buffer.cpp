@@ -1,9 +1,10 @@
 #include "worker/guarded_buffer.h"
 
 #include <fmt/format.h>
-#include <cmath>
 
+#include <cmath>
 #include <utility>
+
 #include "base/digest.h"
 #include "worker/file_data.h"
 

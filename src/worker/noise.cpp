@@ -126,7 +126,7 @@ bool passes_on_other_inputs(SupportKernels& support, RunResult& result, const Ou
 
 Comparison comparison_for(const Plan& plan, const Output& actual, Output& expected) {
   const Scalar scalar = expected.region().scalar;
-  const double small_value = is_float(scalar) ? expected.small_value() : 0;
+  const double small_value = is_float(scalar) ? expected.magnitude_at(0.1) : 0;
   return {.margin = margin_for(plan, scalar, small_value),
           .poison = actual.poison(),
           .precision = precision_of(expected.description().type.scalar),

@@ -66,13 +66,11 @@ void Output::detach() {
   extent_.region.offset_bytes = 0;
 }
 
-double Output::small_value() {
-  if (!small_value_) {
-    constexpr std::size_t tenth = 10;
-    const std::vector<double> sizes = support_->sample_magnitudes(region());
-    small_value_ = sizes.size() < tenth ? 0 : sizes[sizes.size() / tenth];
-  }
-  return *small_value_;
+double Output::magnitude_at(double share) {
+  constexpr std::size_t fewest = 10;
+  if (!magnitudes_) magnitudes_ = support_->sample_magnitudes(region());
+  const std::size_t count = magnitudes_->size();
+  return count < fewest ? 0 : magnitudes_->at(static_cast<std::size_t>(share * static_cast<double>(count)));
 }
 
 std::string Output::place(std::int64_t scalar_index) const {
@@ -85,7 +83,7 @@ NoiseMap Output::noise() {
   if (!noise_) {
     const std::int64_t bytes = region().scalars * NoiseMap::bytes_per_value;
     noise_ = support_->device().allocate(bytes, Space::global);
-    support_->fill({noise_.get(), Scalar::u64, 0, bytes / 8}, {Fill::Kind::constant}, 0);
+    support_->fill({noise_.get(), Scalar::u32, 0, bytes / 4}, {Fill::Kind::constant}, 0);
   }
   return {noise_.get(), region().row_scalars};
 }

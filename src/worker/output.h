@@ -19,7 +19,7 @@ class Output {
   std::uint64_t poison() const { return poison_; }
   // Of a folded output: the parts that hold the poison. An integer may do so by chance.
   const std::vector<std::int64_t>& poisoned_parts() const { return poisoned_parts_; }
-  double small_value();  // Nine in ten of the distinct values are larger; 0 where there are few.
+  double magnitude_at(double share);  // That share of the distinct values are smaller; 0 where there are few.
   std::string place(std::int64_t scalar_index) const;
 
   NoiseMap noise();  // All zeros at first.
@@ -36,7 +36,7 @@ class Output {
   std::uint64_t poison_;
   Memory* source_;
   std::vector<std::int64_t> poisoned_parts_;
-  std::optional<double> small_value_;
+  std::optional<std::vector<double>> magnitudes_;
   std::unique_ptr<Memory> own_;
   std::unique_ptr<Memory> noise_;
 };

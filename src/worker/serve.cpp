@@ -1,11 +1,11 @@
 #include "worker/serve.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include <fcntl.h>
 #include <array>
 #include <csignal>
 #include <fstream>

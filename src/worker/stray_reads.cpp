@@ -42,7 +42,7 @@ std::string find_stray_read(SupportKernels& support, const Runnable& runnable, c
     return std::ranges::any_of(harmless.outputs, [&](Output& expected) {
       const Output& actual = result.outputs.at(&expected - harmless.outputs.data());
       // Loosely, since atomics may add in another order.
-      const Margin margin{precision_of(actual.region().scalar).loose, 0, 16 * expected.small_value()};
+      const Margin margin{precision_of(actual.region().scalar).loose, 0, 16 * expected.magnitude_at(0.1)};
       return support.compare(actual.region(), expected.region(), {margin}).count > 0;
     });
   };

@@ -25,6 +25,13 @@ DeviceArgument u64(auto number) { return number_argument<std::uint64_t>(number);
 
 DeviceArgument f32(double number) { return number_argument<float>(std::min<double>(number, FLT_MAX)); }
 
+// A double for doubles, and otherwise a float.
+DeviceArgument real_bits(Scalar scalar, double number) {
+  return scalar == Scalar::f64
+             ? u64(std::bit_cast<std::uint64_t>(number))
+             : u64(std::bit_cast<std::uint32_t>(static_cast<float>(std::min<double>(number, FLT_MAX))));
+}
+
 std::vector<DeviceArgument> region_arguments(const Region& region) {
   return {{.memory = region.memory}, u64(region.offset_bytes), u64(region.pitch_bytes), u64(region.row_scalars)};
 }
@@ -109,11 +116,7 @@ Difference SupportKernels::compare_with_fill(const Region& region, const Fill& f
 }
 
 Difference SupportKernels::compare(const Region& actual, const Region& expected, const Comparison& how) {
-  const auto bits = [&](double number) {
-    return actual.scalar == Scalar::f64
-               ? u64(std::bit_cast<std::uint64_t>(number))
-               : u64(std::bit_cast<std::uint32_t>(static_cast<float>(std::min<double>(number, FLT_MAX))));
-  };
+  const auto bits = [&](double number) { return real_bits(actual.scalar, number); };
   std::vector<DeviceArgument> arguments = region_arguments(expected);
   arguments.insert(arguments.end(), {bits(how.margin.rtol), bits(how.margin.atol), bits(how.margin.least),
                                      u64(how.poison), u32(how.noises.size())});
@@ -122,15 +125,28 @@ Difference SupportKernels::compare(const Region& actual, const Region& expected,
     arguments.insert(arguments.end(), {{.memory = noise.memory}, u64(noise.row_scalars)});
   }
   arguments.insert(arguments.end(),
-                   {f32(how.precision.per_slope), f32(how.precision.loose), f32(how.small_value), u32(how.rule)});
+                   {f32(how.precision.per_slope), f32(how.precision.fine), f32(how.precision.unmoved),
+                    f32(how.precision.loose), f32(how.small_value), f32(how.cancellation), u32(how.rule)});
   Region common = actual;
   common.scalars = std::min(actual.scalars, expected.scalars);
   const Findings found = sweep("ws_compare", common, arguments, true);
   return {found.count, found.first, found.second, found.third};
 }
 
-Survey SupportKernels::survey(const Region& region, std::uint64_t poison) {
-  const Findings found = sweep("ws_survey", region, {u64(poison)}, true);
+std::int64_t SupportKernels::count_cancelled(const Region& actual, const Region& expected, Comparison how, double gap) {
+  how.rule = Comparison::Rule::finding_cancellation;
+  how.cancellation = gap;
+  return compare(actual, expected, how).coarse;
+}
+
+Leaning SupportKernels::leaning(const Region& actual, const Region& expected, Comparison how) {
+  how.rule = Comparison::Rule::as_unmeasured;
+  const auto [far, first, above, larger] = compare(actual, expected, how);
+  return {far, above, larger};
+}
+
+Survey SupportKernels::survey(const Region& region, std::uint64_t poison, double atol) {
+  const Findings found = sweep("ws_survey", region, {u64(poison), real_bits(region.scalar, atol)}, true);
   return {found.count, found.first, found.second, found.third};
 }
 

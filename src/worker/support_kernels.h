@@ -40,13 +40,13 @@ struct Difference {
 struct Survey {
   std::int64_t poisoned = 0;
   std::int64_t first_poisoned = 0;
-  std::int64_t telling = 0;  // Finite and not zero.
+  std::int64_t telling = 0;  // Finite, and not zero within the tolerance.
   std::int64_t not_finite = 0;
 };
 
 // The measured noise of an output, in rows without padding.
 struct NoiseMap {
-  static constexpr std::int64_t bytes_per_value = 16;
+  static constexpr std::int64_t bytes_per_value = 20;
   Memory* memory = nullptr;
   std::int64_t row_scalars = 1;
 };
@@ -57,11 +57,21 @@ struct Comparison {
   std::vector<NoiseMap> noises;
   Precision precision;
   double small_value = 0;
+  double cancellation = 0;  // What a difference of larger numbers is known to leave in the small values.
   enum class Rule {
     by_noise,
     as_a_repeat,  // Of one plan on the same data, whose noise must not excuse a race.
     with_bias,    // Where the expected side is far noisier, its roundings may all lean one way.
+    finding_cancellation,
+    as_unmeasured,
   } rule = Rule::by_noise;
+};
+
+// Of the values that noise does not explain.
+struct Leaning {
+  std::int64_t far = 0;     // Further apart than rounding of any kind takes them.
+  std::int64_t above = 0;   // Of the others: above the expected value.
+  std::int64_t larger = 0;  // Of the others: larger in magnitude.
 };
 
 // A point on a random line through the inputs.
@@ -88,7 +98,10 @@ class SupportKernels {
   void fill(const Region& region, const Fill& fill, std::uint64_t seed);
   Difference compare_with_fill(const Region& region, const Fill& fill, std::uint64_t seed);
   Difference compare(const Region& actual, const Region& expected, const Comparison& how = {});
-  Survey survey(const Region& region, std::uint64_t poison);
+  // How many values differ by `gap` or more, and by more than their last bits, within their own noise.
+  std::int64_t count_cancelled(const Region& actual, const Region& expected, Comparison how, double gap);
+  Leaning leaning(const Region& actual, const Region& expected, Comparison how);
+  Survey survey(const Region& region, std::uint64_t poison, double atol = 0);
   std::pair<std::int64_t, std::int64_t> checksum(const Region& region);
   void move(const Region& region, const Move& move, const MoveRange& range);
   void add_noise(const Region& moved, const Region& unmoved, const NoiseMap& noise, const Move& move);

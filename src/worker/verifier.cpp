@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-
 #include <utility>
+
 #include "worker/stray_reads.h"
 #include "worker/weak_outputs.h"
 

@@ -1,6 +1,7 @@
 #include "worker/weak_outputs.h"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 
 #include "plan/measurement.h"
@@ -30,21 +31,33 @@ std::string doubt_about_update(SupportKernels& support, RunResult& result, Outpu
       description.name);
 }
 
+std::string doubt_about_values(SupportKernels& support, const Plan& plan, const Output& output) {
+  const std::string& name = output.description().name;
+  if (const Survey survey = support.survey(output.region(), output.poison()); survey.telling == 0) {
+    return fmt::format("every value of '{}' is {}, which proves nothing; give the inputs a fill that suits the kernel",
+                       name, survey.not_finite == 0 ? "zero" : "infinite, NaN or zero");
+  }
+  const double atol = plan.tolerance.atol.value_or(0);
+  if (atol == 0 || support.survey(output.region(), output.poison(), atol).telling > 0) return "";
+  return fmt::format("every value of '{}' is within atol of zero, which proves nothing; lower atol", name);
+}
+
 }  // namespace
 
 std::string doubt_about(SupportKernels& support, RunResult& result) {
-  std::string first;
+  constexpr std::int64_t most_flags = 16;  // So few values beside a telling output may well stay zero.
+  std::string of_any;
+  std::string of_an_array;
+  bool is_one_telling = false;
   for (Output& output : result.outputs) {
     std::string doubt = doubt_about_update(support, result, output);
-    if (const Survey survey = support.survey(output.region(), output.poison()); doubt.empty() && survey.telling == 0) {
-      doubt =
-          fmt::format("every value of '{}' is {}, which proves nothing; give the inputs a fill that suits the kernel",
-                      output.description().name, survey.not_finite == 0 ? "zero" : "infinite, NaN or zero");
-    }
-    if (doubt.empty()) return "";
-    if (first.empty() || first.starts_with(wrote_nothing)) first = doubt;
+    if (doubt.empty()) doubt = doubt_about_values(support, result.plan(), output);
+    is_one_telling |= doubt.empty();
+    if (of_any.empty() || of_any.starts_with(wrote_nothing)) of_any = doubt;
+    if (of_an_array.empty() && output.region().scalars > most_flags) of_an_array = doubt;
   }
-  return first;
+  if (!is_one_telling) return of_any;
+  return of_an_array.empty() ? "" : partly_telling + of_an_array;
 }
 
 }  // namespace warpsweep

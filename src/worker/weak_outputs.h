@@ -4,7 +4,7 @@
 
 namespace warpsweep {
 
-// Why it would prove little to agree with these outputs, with the cure; empty where one of them is telling.
+// Why it would prove little to agree with these outputs, with the cure; empty where they are telling.
 // The result must be detached, since this refills its buffers.
 std::string doubt_about(SupportKernels& support, RunResult& result);
 

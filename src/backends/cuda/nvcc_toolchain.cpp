@@ -1,8 +1,8 @@
 #include <fmt/format.h>
-#include <boost/algorithm/string/replace.hpp>
-#include <boost/core/demangle.hpp>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/core/demangle.hpp>
 
 #include "backends/cuda/headers.h"
 #include "backends/cuda/ptx_program.h"

@@ -1,6 +1,7 @@
 #include "backends/cuda/ptx_program.h"
 
 #include <fmt/format.h>
+
 #include <boost/algorithm/string/erase.hpp>
 #include <boost/core/demangle.hpp>
 

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+
 #include <boost/algorithm/string/replace.hpp>
 
 #include "backends/cuda/ptx_program.h"

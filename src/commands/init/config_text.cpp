@@ -1,8 +1,8 @@
 #include "commands/init/config_text.h"
 
 #include <fmt/format.h>
-
 #include <fmt/ranges.h>
+
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"

@@ -1,8 +1,8 @@
 #include "commands/init/tuning.h"
 
 #include <fmt/format.h>
-
 #include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "base/shape.h"

@@ -1,8 +1,8 @@
 #include "commands/inspect/subject.h"
 
 #include <fmt/format.h>
-
 #include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "backends/table.h"

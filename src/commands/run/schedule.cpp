@@ -1,8 +1,8 @@
 #include "commands/run/schedule.h"
 
 #include <fmt/format.h>
-
 #include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "base/clock.h"

@@ -1,6 +1,7 @@
 #include "study/config/code_reader.h"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 
 #include "backends/table.h"

@@ -1,8 +1,8 @@
 #include "study/resolve/program_builder.h"
 
 #include <fmt/format.h>
-
 #include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "backends/table.h"

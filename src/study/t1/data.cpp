@@ -1,8 +1,8 @@
 #include "study/t1/data.h"
 
 #include <fmt/format.h>
-
 #include <fmt/ranges.h>
+
 #include <bit>
 
 #include "base/digest.h"

@@ -1,8 +1,8 @@
 #include "study/t1/reader.h"
 
 #include <fmt/format.h>
-
 #include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "base/enum_names.h"

@@ -1,11 +1,10 @@
-#include "analysis/race.h"
-
 #include <gtest/gtest.h>
 
 #include <algorithm>
 #include <cmath>
 #include <random>
 
+#include "analysis/race.h"
 #include "analysis/ties.h"
 
 namespace warpsweep {

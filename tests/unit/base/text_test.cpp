@@ -1,9 +1,8 @@
-#include "base/text.h"
-
 #include <gtest/gtest.h>
 
 #include "base/error.h"
 #include "base/shape.h"
+#include "base/text.h"
 #include "base/units.h"
 
 namespace warpsweep {

@@ -1,8 +1,9 @@
-#include "explain/counter_evidence.h"
-
 #include <gtest/gtest.h>
+
 #include <algorithm>
 #include <cmath>
+
+#include "explain/counter_evidence.h"
 
 namespace warpsweep {
 

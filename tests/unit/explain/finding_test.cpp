@@ -1,11 +1,10 @@
-#include "explain/finding.h"
-
 #include <gmock/gmock.h>
 
 #include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "explain/advice.h"
+#include "explain/finding.h"
 
 namespace warpsweep {
 namespace {

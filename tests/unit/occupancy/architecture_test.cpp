@@ -1,8 +1,7 @@
-#include "occupancy/architecture.h"
-
 #include <gmock/gmock.h>
 
 #include "base/error.h"
+#include "occupancy/architecture.h"
 #include "occupancy/fixtures.h"
 
 namespace warpsweep::occupancy {

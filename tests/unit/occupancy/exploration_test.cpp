@@ -1,9 +1,8 @@
-#include "occupancy/exploration.h"
-
 #include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>
 
+#include "occupancy/exploration.h"
 #include "occupancy/fixtures.h"
 
 namespace warpsweep::occupancy {

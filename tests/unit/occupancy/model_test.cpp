@@ -1,8 +1,7 @@
-#include "occupancy/model.h"
-
 #include <gmock/gmock.h>
 
 #include "occupancy/fixtures.h"
+#include "occupancy/model.h"
 
 namespace warpsweep::occupancy {
 

@@ -1,8 +1,8 @@
-#include "occupancy/resource_report.h"
-
 #include <gmock/gmock.h>
 
 #include <boost/algorithm/string/replace.hpp>
+
+#include "occupancy/resource_report.h"
 
 namespace warpsweep::occupancy {
 namespace {

@@ -1,9 +1,8 @@
-#include "occupancy/steps.h"
-
 #include <gtest/gtest.h>
 
 #include "occupancy/curves.h"
 #include "occupancy/fixtures.h"
+#include "occupancy/steps.h"
 #include "occupancy/waves.h"
 
 namespace warpsweep::occupancy {

@@ -1,8 +1,8 @@
-#include "process/compile_cache.h"
-#include "base/files.h"
-
 #include <gtest/gtest.h>
 #include <unistd.h>
+
+#include "base/files.h"
+#include "process/compile_cache.h"
 
 namespace warpsweep {
 namespace {

@@ -1,6 +1,6 @@
-#include "ptx/declarations.h"
-
 #include <gmock/gmock.h>
+
+#include "ptx/declarations.h"
 
 namespace warpsweep::ptx {
 namespace {

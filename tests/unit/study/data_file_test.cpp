@@ -1,8 +1,7 @@
-#include "study/resolve/data_file.h"
-
 #include <boost/algorithm/string/replace.hpp>
 
 #include "plan/npy.h"
+#include "study/resolve/data_file.h"
 #include "study/study_folder.h"
 
 namespace warpsweep {

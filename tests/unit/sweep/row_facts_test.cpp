@@ -1,7 +1,7 @@
-#include "sweep/row_facts.h"
-
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+
+#include "sweep/row_facts.h"
 
 namespace warpsweep {
 

@@ -1,5 +1,3 @@
-#include "sweep/search.h"
-
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "sweep/search.h"
 
 namespace warpsweep {
 namespace {

@@ -1,11 +1,10 @@
-#include "worker/stopwatch.h"
-
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <deque>
 
 #include "worker/device_bench.h"
+#include "worker/stopwatch.h"
 
 namespace warpsweep {
 namespace {

@@ -1,6 +1,6 @@
+#include <dlfcn.h>
 #include <fmt/format.h>
 
-#include <dlfcn.h>
 #include <array>
 #include <thread>
 
