@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <map>
 
-#include "base/units.h"
-
 namespace warpsweep {
 namespace {
 
@@ -94,7 +92,7 @@ std::vector<Advice> advice_for(const Finding& finding, const Evidence& evidence)
         continue;
       const bool is_relevant = !cost.detail.empty() && (floor.is_waste || cost.waste_cause.empty());
       const std::string what =
-          is_relevant ? cost.detail : fmt::format("causes {} of that load", format_percent(weight_of(cost) / whole_us));
+          is_relevant ? cost.detail : fmt::format("causes {} of that load", share_in_words(weight_of(cost) / whole_us));
       all.push_back({fmt::format("{}; {}", what, cure), cost.place.file, cost.place.line, gain});
     }
     if (all.size() == before) all.push_back({cure, "", std::nullopt, gain});

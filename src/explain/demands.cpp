@@ -12,6 +12,25 @@
 #include "base/units.h"
 
 namespace warpsweep {
+namespace {
+
+void add_transfer(std::vector<Demand>& demands, const Transfer& transfer, bool is_first, const Plan& plan,
+                  const DeviceInfo& device) {
+  const auto bytes = static_cast<double>(transfer.bytes);
+  const Space from = plan.buffers[transfer.from].space;
+  const Space to = plan.buffers[transfer.to].space;
+  if (is_host(from) || is_host(to)) {
+    const char* const part = is_host(from) ? "to_card" : "to_host";
+    const std::string route =
+        fmt::format("kind={} to={}", name_of(is_host(from) ? from : to), is_host(from) ? "card" : "host");
+    demands.push_back({part, "transfer", {"host", "gb_per_s", route}, bytes});
+    if (is_first) demands.push_back({part, "transfer", {"small-copy", "copy_ns", route}, 1});
+  } else if (plan.footprint_bytes() > device.cache_bytes) {
+    demands.push_back({"dram", "bandwidth", {"dram", "gb_per_s"}, 2 * bytes});
+  }
+}
+
+}  // namespace
 
 std::vector<Demand> demands_of_steps(const Plan& plan, const DeviceInfo& device) {
   std::map<std::uint64_t, double> groups_by_size;
@@ -31,20 +50,8 @@ std::vector<Demand> demands_of_steps(const Plan& plan, const DeviceInfo& device)
                                         format_count(all_groups), device.is_gpu ? "card" : "device");
   }
   for (const Step& step : plan.steps) {
-    const auto* transfer = std::get_if<Transfer>(&step);
-    if (!transfer) continue;
-    const auto bytes = static_cast<double>(transfer->bytes);
-    const Space from = plan.buffers[transfer->from].space;
-    const Space to = plan.buffers[transfer->to].space;
-    if (is_host(from) || is_host(to)) {
-      const std::string route =
-          fmt::format("kind={} to={}", name_of(is_host(from) ? from : to), is_host(from) ? "card" : "host");
-      demands.push_back({is_host(from) ? "to_card" : "to_host", "transfer", {"host", "gb_per_s", route}, bytes});
-      if (&step == plan.steps.data())
-        demands.push_back({is_host(from) ? "to_card" : "to_host", "transfer", {"small-copy", "copy_ns", route}, 1});
-    } else if (plan.footprint_bytes() > device.cache_bytes) {
-      demands.push_back({"dram", "bandwidth", {"dram", "gb_per_s"}, 2 * bytes});
-    }
+    if (const auto* transfer = std::get_if<Transfer>(&step))
+      add_transfer(demands, *transfer, &step == plan.steps.data(), plan, device);
   }
   return demands;
 }
@@ -72,7 +79,8 @@ std::vector<Demand> stated_demands(const Row& row, const Plan& plan, const Devic
   };
   // Halves may go through tensor cores, of which nothing is known here.
   if (holds(Scalar::f16)) return demands;
-  const std::string type = holds(Scalar::f32) ? "fp32" : holds(Scalar::f64) ? "fp64" : "int32";
+  const std::string without_f32 = holds(Scalar::f64) ? "fp64" : "int32";
+  const std::string type = holds(Scalar::f32) ? "fp32" : without_f32;
   demands.push_back({type == "int32" ? "multiply" : type, "compute", {type, "gflop_per_s"}, row.flops.value_or(0)});
   return demands;
 }

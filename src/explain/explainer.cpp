@@ -34,8 +34,6 @@ void attempt(Case& each, void (Case::*step)()) {
   }
 }
 
-using CodeCache = std::map<std::string, std::shared_ptr<const Instrumented>>;
-
 const Instrumented& instrument(Case& each, CodeCache& cache) {
   auto& code = cache[fmt::format("{} {}", each.job.plan.program_key, fmt::join(kernels_of(each.job), " "))];
   if (!code) code = std::make_shared<const Instrumented>(each.job);
@@ -118,6 +116,7 @@ void Explainer::examine(std::vector<Case>& cases) {
   for (Case& each : cases) {
     if (!each.is_spoken_of || !each.can_be_counted()) continue;
     session_.compiler.prefetch(instrument(each, code).counting);
+    session_.compiler.prefetch(each.code->stamping);
   }
   for (Case& each : cases) {
     each.take_stated_work();
@@ -127,6 +126,19 @@ void Explainer::examine(std::vector<Case>& cases) {
                                 [](const Case* each) { return each->is_spoken_of || each->finding.named.empty(); });
   // Nearly every count needs these, and the card is free while the first copies compile.
   if (!queue.empty()) std::ranges::for_each(std::array{"pipes", "l2"}, [&](const char* name) { ceilings_.rows(name); });
+  count(queue, code);
+  for (Case* each : queue) each->settle_counts();
+  weigh_by_machine_code(queue);
+  for (const Case* each : queue) {
+    if (each->finding.wants_timeline && has_time_for(*each)) session_.compiler.prefetch(each->code->stamping);
+  }
+  for (Case* each : queue) {
+    if (each->finding.wants_timeline && has_time_for(*each)) attempt(*each, &Case::stamp);
+    if (each->finding.wants_thinning && has_time_for(*each)) attempt(*each, &Case::thin);
+  }
+}
+
+void Explainer::count(const std::vector<Case*>& queue, CodeCache& code) {
   constexpr std::size_t compiles_ahead = 16;
   for (std::size_t i = 0, compiling = 0; i < queue.size() && has_time_for(*queue[i]); ++i) {
     // Half of the time is left for what follows.
@@ -137,15 +149,6 @@ void Explainer::examine(std::vector<Case>& cases) {
     attempt(*queue[i], &Case::count);
     // The others compile meanwhile, so a small sweep loses no rows to one slow compile.
     if (queue[i]->is_spoken_of && is_small_) budget_s_ += 2 * (spent_s() - before_s);
-  }
-  for (Case* each : queue) each->settle_counts();
-  weigh_by_machine_code(queue);
-  for (const Case* each : queue) {
-    if (each->finding.wants_timeline && has_time_for(*each)) session_.compiler.prefetch(each->code->stamping);
-  }
-  for (Case* each : queue) {
-    if (each->finding.wants_timeline && has_time_for(*each)) attempt(*each, &Case::stamp);
-    if (each->finding.wants_thinning && has_time_for(*each)) attempt(*each, &Case::thin);
   }
 }
 
@@ -190,9 +193,7 @@ void Explainer::conclude(Case& each) {
   row.bound = each.finding.bound();
   row.explanation = each.finding.explanation + (counts_ && each.job.program ? counters.remark_on(row.bound) : "");
   row.advice = advice_for(each.finding, each.evidence);
-  row.evidence = each.evidence.basis == Basis::plan  ? "stated"
-                 : each.evidence.basis == Basis::ptx ? "ptx"
-                                                     : "machine_code";
+  row.evidence = std::array{"stated", "ptx", "machine_code"}.at(static_cast<std::size_t>(each.evidence.basis));
   const bool is_unfinished =
       each.evidence.basis == Basis::plan || each.finding.wants_timeline || each.finding.wants_thinning;
   if (is_unfinished && each.job.program && each.finding.named.empty()) {

@@ -9,6 +9,8 @@
 
 namespace warpsweep {
 
+using CodeCache = std::map<std::string, std::shared_ptr<const Instrumented>>;
+
 // Gives timed rows their limits, their bound and advice. It decides which evidence is worth its time.
 class Explainer {
  public:
@@ -20,6 +22,7 @@ class Explainer {
  private:
   std::vector<Case> open_cases(const ProblemSpace& space, const std::vector<Row*>& rows);
   void examine(std::vector<Case>& cases);
+  void count(const std::vector<Case*>& queue, CodeCache& code);
   void weigh_by_machine_code(const std::vector<Case*>& cases);
   bool has_time_for(const Case& each) const;
   double spent_s() const { return monotonic_s() - start_s_; }

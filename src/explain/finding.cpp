@@ -116,10 +116,11 @@ class Judge {
     if (timeline.longest_group_share > notable_share && timeline.resident_share < 0.4 && groups > units)
       share = std::min(share, timeline.resident_share);
     if (share == 0 || share > 0.72) return std::nullopt;
-    const std::string spread =
-        groups < units   ? fmt::format("has {} for {} units", counted(evidence_.groups, "group"), evidence_.units)
-        : by_count < 0.8 ? fmt::format("spreads {} groups unevenly over {} units", evidence_.groups, evidence_.units)
-                         : "ends with a few groups that run on alone";
+    std::string spread = "ends with a few groups that run on alone";
+    if (by_count < 0.8)
+      spread = fmt::format("spreads {} groups unevenly over {} units", evidence_.groups, evidence_.units);
+    if (groups < units)
+      spread = fmt::format("has {} for {} units", counted(evidence_.groups, "group"), evidence_.units);
     return Floor{"units", "tail", net_us_, false,
                  fmt::format("{}, which leaves the card {} idle", spread, format_percent(1 - share))};
   }

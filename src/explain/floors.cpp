@@ -40,18 +40,16 @@ std::string load_in_words(const std::string& part, const std::string& share) {
                                 : fmt::format("keeps the {} units busy {} of the time", part, share);
 }
 
-std::string cause_in_words(const std::string& cause) {
+std::string waste_in_words(const std::string& cause, const std::string& detail) {
   static const std::map<std::string, const char*> phrases{
       {"access_pattern", "has an uncoalesced access pattern"},
       {"bank_conflicts", "has bank conflicts"},
       {"divergence", "leaves many lanes of its warps idle"},
       {"spills", "holds registers or arrays in local memory"},
       {"constant", "reads constant memory at many addresses a warp"}};
-  return phrases.contains(cause) ? fmt::format("{}, and so ", phrases.at(cause)) : "";
+  if (!phrases.contains(cause)) return "";
+  return fmt::format("{}{}, and so ", phrases.at(cause), detail.empty() ? "" : " (it " + detail + ")");
 }
-
-// No count is exact enough to claim the last per cent.
-std::string share_in_words(double share) { return share >= 0.985 ? "about all" : format_percent(share); }
 
 Floor floor_of(const std::string& part, const Evidence& evidence) {
   Floor floor{part};
@@ -69,14 +67,18 @@ Floor floor_of(const std::string& part, const Evidence& evidence) {
   };
   floor.is_waste = greatest(wasted_us).second >= notable_waste_share * floor.floor_us;
   floor.cause = greatest(floor.is_waste ? wasted_us : needed_us).first;
-  if (floor.phrase.empty())
-    floor.phrase = cause_in_words(floor.is_waste ? floor.cause : "") +
-                   load_in_words(part, share_in_words(std::min(floor.floor_us / evidence.time_us, 1.0) *
-                                                      (part == "dram" ? evidence.dram_efficiency : 1)));
+  if (!floor.phrase.empty()) return floor;
+  const double share =
+      std::min(floor.floor_us / evidence.time_us, 1.0) * (part == "dram" ? evidence.dram_efficiency : 1);
+  if (floor.is_waste) floor.phrase = waste_in_words(floor.cause, costs_behind(floor, evidence).front().detail);
+  floor.phrase += load_in_words(part, share_in_words(share));
   return floor;
 }
 
 }  // namespace
+
+// No count is exact enough to claim the last per cent.
+std::string share_in_words(double share) { return share >= 0.985 ? "about all" : format_percent(share); }
 
 std::vector<Floor> floors_of(const Evidence& evidence) {
   std::vector<Floor> floors;

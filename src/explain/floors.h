@@ -19,4 +19,6 @@ std::vector<Floor> floors_of(const Evidence& evidence);
 // The costs of that part which have that cause, greatest first.
 std::vector<Cost> costs_behind(const Floor& floor, const Evidence& evidence);
 
+std::string share_in_words(double share);
+
 }  // namespace warpsweep

@@ -29,7 +29,10 @@ std::string tensor_type_of(const ptx::Statement& statement) {
   };
   if (has_any({"e4m3", "e5m2"})) return "fp8";
   if (has_any({"s8", "u8", "s4", "u4", "b1"})) return "int8";
-  return statement.has("f64") ? "f64" : statement.has("tf32") ? "tf32" : statement.has("bf16") ? "bf16" : "f16";
+  for (const char* type : {"f64", "tf32", "bf16"}) {
+    if (statement.has(type)) return type;
+  }
+  return "f16";
 }
 
 void add_other_units(std::vector<Demand>& demands, const ptx::Instruction& instruction, double warps) {
@@ -40,7 +43,8 @@ void add_other_units(std::vector<Demand>& demands, const ptx::Instruction& instr
       instruction.has("mma_async")) {
     const auto [m, n, k] = ptx::matrix_shape_of(instruction);
     // Four warps share a wgmma, which can be up to twice as fast as the instructions that were measured.
-    const double sharing = instruction.name == "wgmma" ? 8 : instruction.has("sp") ? 2 : 1;
+    const double sparsity = instruction.has("sp") ? 2 : 1;
+    const double sharing = instruction.name == "wgmma" ? 8 : sparsity;
     add("tensor", {"tensor", "gflop_per_s", "type=" + tensor_type_of(instruction)}, 2.0 * m * n * k / sharing);
   }
   if (instruction.name == "tex" || instruction.name == "tld4") add("texture", {"texture", "each_ns"}, 1);

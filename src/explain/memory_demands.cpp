@@ -21,7 +21,8 @@ double fewest_sectors(const ptx::RequestCost& cost) { return std::max(cost.usefu
 bool is_scattered(const ptx::RequestCost& cost) { return cost.sectors >= 1.5 * std::ceil(fewest_sectors(cost)); }
 
 const char* verb_of(const ptx::Site& site) {
-  return site.kind == Kind::load ? "loads" : site.kind == Kind::store ? "stores" : "updates";
+  if (site.kind == Kind::load) return "loads";
+  return site.kind == Kind::store ? "stores" : "updates";
 }
 
 class MemoryDemands {

@@ -47,6 +47,7 @@ double newly_set(unsigned& bits, unsigned wanted) {
 std::vector<Record> in_bursts(std::span<const Record> log) {
   std::unordered_map<std::uint32_t, std::size_t> starts;
   std::vector<std::pair<std::size_t, std::size_t>> order;
+  order.reserve(log.size());
   for (std::size_t i = 0; i < log.size(); ++i)
     order.emplace_back(starts.try_emplace(log[i].request, i).first->second, i);
   std::ranges::sort(order);

@@ -43,48 +43,69 @@ Pipe pipe_of(const MachineInstruction& instruction) {
 // A wide result takes a pipe twice. The largest chips reach their rate for halves only with the tensor cores' help.
 double turns_of(const MachineInstruction& instruction, bool splits_halves) {
   if (splits_halves && pipe_of(instruction) == Pipe::fp16) return contains(instruction.opcode, ".MMA") ? 0 : 2;
-  if (pipe_of(instruction) == Pipe::spill)
-    return contains(instruction.opcode, ".128") ? 4 : contains(instruction.opcode, ".64") ? 2 : 1;
+  if (pipe_of(instruction) == Pipe::spill && contains(instruction.opcode, ".128")) return 4;
+  if (pipe_of(instruction) == Pipe::spill) return contains(instruction.opcode, ".64") ? 2 : 1;
   return instruction.opcode.starts_with("IMAD.WIDE") || instruction.opcode.starts_with("IMAD.HI") ? 2 : 1;
 }
+
+class BlockReader {
+ public:
+  explicit BlockReader(const Listing& listing) : listing_(listing) {}
+
+  void read(const std::string& line) {
+    std::vector<std::string> words = split(trimmed(line), ' ');
+    std::erase(words, "");
+    if (words.empty()) return;
+    if (words[0] == "//##") {
+      const auto& instructions = listing_.instructions;
+      const auto found = std::ranges::lower_bound(instructions, std::strtoul(words.back().c_str(), nullptr, 10), {},
+                                                  &Instruction::ptx_line);
+      origin_ = std::min<std::size_t>(found - instructions.begin(), instructions.size() - 1);
+    } else if (words[0].ends_with(':')) {
+      add_label(words[0].substr(0, words[0].size() - 1));
+    } else if (words[0].starts_with("/*") && words.size() > 2) {
+      const bool is_predicated = words[1].starts_with('@');
+      add_instruction(words[is_predicated ? 2 : 1], is_predicated, line);
+    }
+  }
+
+  std::vector<MachineBlock> blocks = std::vector<MachineBlock>(1);
+
+ private:
+  void add_label(const std::string& label) {
+    labels_[label] = blocks.size();
+    const std::string routine = contains(label, "$__internal") ? label : "";
+    blocks.push_back({label.starts_with(".L") ? blocks.back().routine : routine});
+  }
+
+  void add_instruction(const std::string& opcode, bool is_predicated, const std::string& line) {
+    const std::string name = opcode.substr(0, opcode.find_first_of(".;"));
+    blocks.back().instructions.push_back({opcode, name, is_predicated, origin_});
+    const std::string target = contains(line, "`(") ? split(split(line, '(').back(), ')').front() : "";
+    if (name == "CALL") blocks.back().callee = target;
+    if (name == "BRA" && labels_.contains(target)) {
+      for (std::size_t i = labels_[target]; i < blocks.size(); ++i) blocks[i].is_in_loop = true;
+    }
+    if (name == "BRA" || name == "EXIT" || name == "RET" || name == "CALL") blocks.push_back({blocks.back().routine});
+  }
+
+  const Listing& listing_;
+  std::size_t origin_ = 0;
+  std::map<std::string, std::size_t> labels_;
+};
 
 std::vector<MachineBlock> read_blocks(const Listing& listing, const std::string& disassembly) {
   std::set<std::string> others;
   for (const Function& function : listing.outline.functions) {
     if (function.is_kernel && !listing.lists(function)) others.insert(".text." + std::string(function.name) + ":");
   }
-  std::vector<MachineBlock> blocks(1);
-  std::size_t origin = 0;
-  std::map<std::string, std::size_t> labels;
+  BlockReader reader(listing);
   bool is_wanted = true;
   for (const std::string& line : split(disassembly, '\n')) {
-    std::vector<std::string> words = split(trimmed(line), ' ');
-    std::erase(words, "");
-    if (words.empty()) continue;
-    if (line.starts_with(".text.")) is_wanted = !others.contains(words[0]);
-    if (!is_wanted) continue;
-    if (words[0] == "//##") {
-      const auto found = std::ranges::lower_bound(listing.instructions, std::strtoul(words.back().c_str(), nullptr, 10),
-                                                  {}, &Instruction::ptx_line);
-      origin = std::min<std::size_t>(found - listing.instructions.begin(), listing.instructions.size() - 1);
-    } else if (words[0].ends_with(':')) {
-      const std::string label = words[0].substr(0, words[0].size() - 1);
-      labels[label] = blocks.size();
-      blocks.push_back({label.starts_with(".L") ? blocks.back().routine : contains(label, "$__internal") ? label : ""});
-    } else if (words[0].starts_with("/*") && words.size() > 2) {
-      const bool is_predicated = words[1].starts_with('@');
-      const std::string& opcode = words[is_predicated ? 2 : 1];
-      const std::string name = opcode.substr(0, opcode.find_first_of(".;"));
-      blocks.back().instructions.push_back({opcode, name, is_predicated, origin});
-      const std::string target = contains(line, "`(") ? split(split(line, '(').back(), ')').front() : "";
-      if (name == "CALL") blocks.back().callee = target;
-      for (std::size_t i = name == "BRA" && labels.contains(target) ? labels[target] : blocks.size(); i < blocks.size();
-           ++i)
-        blocks[i].is_in_loop = true;
-      if (name == "BRA" || name == "EXIT" || name == "RET" || name == "CALL") blocks.push_back({blocks.back().routine});
-    }
+    if (line.starts_with(".text.")) is_wanted = !others.contains(split(trimmed(line), ' ').front());
+    if (is_wanted) reader.read(line);
   }
-  return blocks;
+  return std::move(reader.blocks);
 }
 
 // Whether the PTX instruction becomes one of this kind each time that the assembler copies it.
@@ -128,6 +149,21 @@ struct Frequency {
   auto operator<=>(const Frequency&) const = default;
 };
 
+// Instructions move between blocks, so the majority of a block says how often it runs.
+std::vector<Frequency> votes_of(const MachineBlock& block, const Listing& listing,
+                                const std::vector<BlockCount>& counts, const std::vector<double>& copies) {
+  std::vector<Frequency> votes;
+  for (const MachineInstruction& made : block.instructions) {
+    const Instruction& original = listing.instructions[made.origin];
+    if (made.name == "NOP" || (made.is_predicated && (&made != &block.instructions.back() || !votes.empty()))) continue;
+    const double warps = static_cast<double>(counts[original.block].warps) / copies[original.block];
+    const bool repeats = block.is_in_loop || copies[original.block] > 1;
+    votes.push_back(
+        {repeats ? warps : std::min(warps, static_cast<double>(counts[original.entry_block].warps)), made.origin});
+  }
+  return votes;
+}
+
 // For the rare operands that the quick form of a division or a root cannot take.
 bool is_slow_path(const std::string& routine) {
   return contains(routine, "$__internal") &&
@@ -147,18 +183,7 @@ std::optional<std::vector<Executed>> executed_by_machine_code(const Listing& lis
   std::vector<Executed> executed(listing.instructions.size());
   for (const MachineBlock& block : blocks) {
     if (is_slow_path(block.callee) || is_slow_path(block.routine)) continue;
-    // Instructions move between blocks, so the majority of a block says how often it runs.
-    std::vector<Frequency> votes;
-    for (const MachineInstruction& made : block.instructions) {
-      const Instruction& original = listing.instructions[made.origin];
-      if (made.name == "NOP" || (made.is_predicated && (&made != &block.instructions.back() || !votes.empty())))
-        continue;
-      const double warps = static_cast<double>(counts[original.block].warps) / copies[original.block];
-      votes.push_back({block.is_in_loop || copies[original.block] > 1
-                           ? warps
-                           : std::min(warps, static_cast<double>(counts[original.entry_block].warps)),
-                       made.origin});
-    }
+    const std::vector<Frequency> votes = votes_of(block, listing, counts, copies);
     if (votes.empty()) continue;
     const Frequency frequency = block.routine.empty() ? middle_of(votes) : calls[block.routine];
     if (!block.callee.empty()) calls[block.callee] = {calls[block.callee].warps + frequency.warps, frequency.origin};

@@ -30,7 +30,8 @@ PipeLoad load_of_conversion(const Statement& statement) {
 
 PipeLoad load_of_floats(const Statement& statement) {
   const Type type = statement.last_type;
-  const Pipe own = type.kind == Type::Kind::half ? Pipe::fp16 : type.bits == 64 ? Pipe::fp64 : Pipe::fp32;
+  const Pipe by_width = type.bits == 64 ? Pipe::fp64 : Pipe::fp32;
+  const Pipe own = type.kind == Type::Kind::half ? Pipe::fp16 : by_width;
   const std::string_view name = statement.name;
   if (is_one_of(name, {"neg", "abs"})) return {};
   if (name == "mul" && !statement.has("rn")) return load_of({{own, 0.5}});  // It is often fused with an addition.

@@ -112,7 +112,8 @@ RequestCost cost_of(const Site& site, Lanes records) {
   RequestCost cost{.space = site.space};
   if (site.space == Space::generic) {
     const Record& typical = records[records.size() / 2];
-    cost.space = typical.is_shared != 0 ? Space::shared : typical.is_local != 0 ? Space::local : Space::global;
+    cost.space = typical.is_local != 0 ? Space::local : Space::global;
+    if (typical.is_shared != 0) cost.space = Space::shared;
   }
   Crowding in_sectors(32);
   Crowding in_slices(256);
@@ -214,9 +215,11 @@ std::vector<RequestCost> request_costs(const std::vector<Site>& sites, std::span
   for (std::size_t i = 0; i < sites.size(); ++i) {
     std::ranges::sort(by_site[i], {},
                       [](const Record& record) { return std::uint64_t{record.request} << 5U | record.lane; });
-    costs.push_back(made[i].bytes == 0   ? RequestCost{.space = Space::shared}
-                    : by_site[i].empty() ? ideal_cost(made[i])
-                                         : cost_of(made[i], by_site[i]));
+    if (made[i].bytes == 0) {
+      costs.push_back({.space = Space::shared});
+    } else {
+      costs.push_back(by_site[i].empty() ? ideal_cost(made[i]) : cost_of(made[i], by_site[i]));
+    }
   }
   return costs;
 }

@@ -24,27 +24,35 @@ void describe_fragment(Site& site, const Statement& statement) {
   site.stride = statement.operand(2).empty() ? std::to_string(columns) : std::string(statement.operand(2).front());
 }
 
+// Null where the access is to a parameter, or its address cannot be read.
+Site* add_site(std::vector<Site>& sites, const Instruction& instruction, Site::Kind kind, std::size_t operand) {
+  const std::optional<Term> address = address_in(instruction.operand(operand));
+  if (!address || instruction.space == Space::parameter) return nullptr;
+  const bool skips_l1 =
+      kind != Site::Kind::load || std::ranges::any_of(std::array{"cg", "cv", "volatile", "gpu", "sys"},
+                                                      [&](const char* word) { return instruction.has(word); });
+  return &sites.emplace_back(Site{&instruction, kind, instruction.space, *address, instruction.address_bits,
+                                  std::max(instruction.vector_length * instruction.last_type.bits / 8, 1U), 32,
+                                  skips_l1});
+}
+
+// Eight lanes give the rows of each matrix.
+void describe_matrices(Site& site, const Statement& statement) {
+  site.bytes = 16;
+  if (statement.has("x1")) site.lanes = 8;
+  if (statement.has("x2")) site.lanes = 16;
+}
+
 void add_sites(std::vector<Site>& sites, const Instruction& instruction) {
   using Kind = Site::Kind;
   const std::string_view name = instruction.name;
-  const auto add = [&](Kind kind, std::size_t operand) -> Site* {
-    const std::optional<Term> address = address_in(instruction.operand(operand));
-    if (!address || instruction.space == Space::parameter) return nullptr;
-    const bool skips_l1 =
-        kind != Kind::load || std::ranges::any_of(std::array{"cg", "cv", "volatile", "gpu", "sys"},
-                                                  [&](const char* word) { return instruction.has(word); });
-    return &sites.emplace_back(Site{&instruction, kind, instruction.space, *address, instruction.address_bits,
-                                    std::max(instruction.vector_length * instruction.last_type.bits / 8, 1U), 32,
-                                    skips_l1});
-  };
+  const auto add = [&](Kind kind, std::size_t operand) { return add_site(sites, instruction, kind, operand); };
   if (name == "ld" || name == "ldu") add(Kind::load, 1);
   if (name == "st") add(Kind::store, 0);
   if (name == "atom" || name == "red") add(Kind::atomic, name == "atom" ? 1 : 0);
   if (name == "ldmatrix" || name == "stmatrix") {
-    if (Site* site = name == "ldmatrix" ? add(Kind::load, 1) : add(Kind::store, 0)) {
-      site->bytes = 16;
-      site->lanes = instruction.has("x1") ? 8 : instruction.has("x2") ? 16 : 32;
-    }
+    if (Site* site = name == "ldmatrix" ? add(Kind::load, 1) : add(Kind::store, 0))
+      describe_matrices(*site, instruction);
   }
   if (name == "wmma" && !instruction.has("mma")) {
     if (Site* site = instruction.has("load") ? add(Kind::load, 1) : add(Kind::store, 0))

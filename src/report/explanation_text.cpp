@@ -60,9 +60,9 @@ std::string explanation_text(const Results& results, std::size_t row_index, bool
     page.paragraph(fmt::format("It was not timed. Its status is {}. {}", name_of(row.status), row.message));
     return page.text();
   }
-  const std::string reason = !row.explanation.empty() ? fmt::format("It {}.", row.explanation)
-                             : row.bound.empty()      ? "No bound was sought; run it again without --no-explain."
-                                                      : "No known limit accounts for that.";
+  std::string reason = row.bound.empty() ? "No bound was sought; run it again without --no-explain."
+                                         : "No known limit accounts for that.";
+  if (!row.explanation.empty()) reason = fmt::format("It {}.", row.explanation);
   page.paragraph(
       fmt::format("It takes {}{}. {}", format_time(row.median_us.value_or(0)), resources_in_words(row), reason));
   if (!row.limits.empty()) add_limits(page, row);

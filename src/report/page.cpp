@@ -41,7 +41,7 @@ void Page::verbatim(const std::string& lines) {
 }
 
 void Page::table(std::vector<TextColumn> columns) {
-  text_ += is_markdown_ ? markdown_table(std::move(columns)) + '\n' : aligned_columns(std::move(columns));
+  text_ += is_markdown_ ? markdown_table(columns) + '\n' : aligned_columns(std::move(columns));
 }
 
 }  // namespace warpsweep

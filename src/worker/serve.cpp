@@ -27,7 +27,7 @@ class Server {
  public:
   void answer(const Request& request) {
     try {
-      send(std::visit([this](const auto& each) { return handle(each); }, request));
+      send(std::visit([this](const auto& each) { return this->handle(each); }, request));
     } catch (const StrayWrite& failure) {
       send(Failure{failure.status, failure.what(), true});
     } catch (const RowFailure& failure) {

@@ -2,7 +2,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
+#include <array>
+#include <bit>
 
 #include "backends/cuda/ptx_program.h"
 #include "backends/cuda/toolchains.h"
@@ -32,9 +33,9 @@ std::string_view part_of(std::string_view bytes, std::uint64_t offset, std::uint
 
 template <class Item>
 Item item_at(std::string_view bytes, std::uint64_t offset) {
-  Item item{};
-  std::memcpy(&item, part_of(bytes, offset, sizeof item).data(), sizeof item);
-  return item;
+  std::array<char, sizeof(Item)> copy{};
+  part_of(bytes, offset, copy.size()).copy(copy.data(), copy.size());
+  return std::bit_cast<Item>(copy);
 }
 
 class Cubin {

@@ -40,7 +40,8 @@ std::string seen_from(const fs::path& config, const fs::path& path) {
 Outcome write_config(const Request& request) {
   const fs::path kernel = request.kernel_file;
   const Backend* const backend = backend_for_file(kernel);
-  if (!backend || std::ranges::count(backend->language.compiled_endings, lowercase(kernel.extension().string())) > 0)
+  if (backend == nullptr ||
+      std::ranges::count(backend->language.compiled_endings, lowercase(kernel.extension().string())) > 0)
     throw LocatedError(kernel, "a kernel's source file ends in " + kernel_endings());
   Outcome outcome{request.out.empty() ? fs::path(kernel).replace_extension(".json") : fs::path(request.out)};
   KernelPaths paths{seen_from(outcome.config, kernel)};

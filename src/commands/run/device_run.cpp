@@ -95,8 +95,9 @@ void run_spaces(Session& session, RemoteBench& bench, const std::vector<ProblemS
       unfinished.push_back(&space);
     }
   }
-  Lookahead lookahead(session, unfinished, folder);
+  // First, since its compiles are the longest.
   Explainer explainer(session, progress, session.options.saves_evidence ? folder.path() / "evidence.jsonl" : "");
+  Lookahead lookahead(session, unfinished, folder);
   {
     const TimeSpent spent(session.wall_s["start"]);
     bench.start();

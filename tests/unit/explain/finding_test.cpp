@@ -82,7 +82,8 @@ TEST(Finding, IsRightOnTheRecordedCorpus) {
       const Evidence evidence = evidence_from(line["evidence"]);
       const Finding finding = find_bound(evidence);
       const bool is_right = std::ranges::count(line["bounds"].get<std::vector<std::string>>(), finding.bound()) > 0;
-      outcomes[is_right ? "right" : finding.named.empty() ? "unexplained" : "wrong"].push_back(line["name"]);
+      const char* const miss = finding.named.empty() ? "unexplained" : "wrong";
+      outcomes[is_right ? "right" : miss].push_back(line["name"]);
       const std::vector<Advice> advice = advice_for(finding, evidence);
       if (!is_right) continue;
       EXPECT_LE(line["twin_gain"].get<double>(), 1.1 * advice.at(0).speedup_at_most.value_or(1)) << line["name"];

@@ -90,7 +90,8 @@ DeviceList list_devices() {
     const std::jthread meanwhile(preload_nvrtc);  // The driver is slow to start.
     cards = describe_cards();
   } catch (const std::runtime_error& error) {
-    const bool has_driver = dlopen("libcuda.so.1", RTLD_LAZY) && !mentions(error.what(), {"NO_DEVICE", "STUB"});
+    const bool has_driver =
+        dlopen("libcuda.so.1", RTLD_LAZY) != nullptr && !mentions(error.what(), {"NO_DEVICE", "STUB"});
     (has_driver ? list.unserved : list.notes)
         .push_back(
             fmt::format("CUDA: {}; {}", error.what(),
