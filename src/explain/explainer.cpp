@@ -71,6 +71,7 @@ void Explainer::explain(const ProblemSpace& space, std::vector<Row>& rows) {
   std::ranges::stable_sort(timed, {}, &Row::median_us);
   std::vector<const Row*> spoken_of = best_of_each_memory({timed.begin(), timed.end()});
   if (!timed.empty()) spoken_of.push_back(timed.back());
+  std::ranges::copy_if(timed, std::back_inserter(spoken_of), &Row::is_baseline);
   std::ranges::stable_partition(timed, [&](const Row* row) { return std::ranges::count(spoken_of, row) > 0; });
 
   double sweep_s = 0;

@@ -76,7 +76,8 @@ void add_contest(Page& page, const ContestView& contest, const std::string& desc
   page.heading(2, trimmed(first.study + " " + describe(first.problem)), description);
   Rows shown = ranked(contest.rows);
   const std::int64_t timed = std::ssize(shown);
-  shown.resize(std::min(shown.size(), top));
+  std::size_t place = 0;
+  std::erase_if(shown, [&](const Row* row) { return ++place > top && !row->is_baseline; });
   if (!shown.empty()) page.table(row_columns(shown, true));
   if (timed > std::ssize(shown))
     page.paragraph(fmt::format("… and {}", counted(timed - std::ssize(shown), "slower row")));

@@ -18,6 +18,11 @@ std::string spread_of(const Row& row) {
          format_percent(std::max(*row.ci_high_us - *row.median_us, *row.median_us - *row.ci_low_us) / *row.median_us);
 }
 
+std::string speedup_of(const Row& row) {
+  if (row.is_baseline) return "baseline";
+  return row.speedup ? fmt::format("{:.2f}×", *row.speedup) : "";
+}
+
 // Rows of different problems do different work, so their rates compare where their times do not.
 double speed_of(const Row& row) {
   return row.gflop_per_s.value_or(row.gb_per_s.value_or(1 / row.median_us.value_or(1)));
@@ -64,6 +69,7 @@ std::vector<TextColumn> row_columns(const std::vector<const Row*>& rows, bool ma
   maker.add_axes(&Row::parameters);
   maker.add("time", true, [](const Row& row) { return format_time(row.median_us.value_or(0)); });
   maker.add("95%", true, spread_of);
+  maker.add("speedup", true, speedup_of);
   maker.add("GB/s", true, [](const Row& row) { return figure_or_blank(row.gb_per_s); });
   maker.add("GFLOP/s", true, [](const Row& row) { return figure_or_blank(row.gflop_per_s); });
   for (const Metric& metric : rows.front()->metrics) {

@@ -95,6 +95,8 @@ void each_field(Is<Row> auto& row, auto field) {
   field("doubt", row.doubt);
   field("evidence", row.evidence);
   field("advice", row.advice);
+  field("baseline", row.is_baseline);
+  field("speedup", row.speedup);
 }
 
 void each_field(Is<DeviceInfo> auto& device, auto field) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/enum_names.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -45,10 +46,24 @@ std::string loss_in_words(const Row& loser, const Row& winner, const RowLabels& 
                      difference_in_words(loser, winner));
 }
 
-std::string verification_caveat(const Row& winner, const std::vector<const Row*>& contest, const RowLabels& label) {
+std::string gain_in_words(const Row& winner, const std::vector<const Row*>& contest, const RowLabels& label) {
+  const auto found = std::ranges::find_if(contest, &Row::is_baseline);
+  if (found == contest.end() || contest.size() == 1) return "";
+  const Row& baseline = **found;
+  if (!baseline.is_timed())
+    return fmt::format(" What you have, {}, has the status {}.", label(baseline), name_of(baseline.status));
+  if (baseline.fastest || time_of(&baseline) <= time_of(&winner))
+    return fmt::format(" Nothing is clearly faster than what you have, {}.", label(baseline));
+  return fmt::format(" It is {:.2f}× faster than what you have, {}{}.", time_of(&baseline) / time_of(&winner),
+                     label(baseline), baseline.explanation.empty() ? "" : ", which " + baseline.explanation);
+}
+
+bool is_in_doubt(const Row& winner, const std::vector<const Row*>& contest) {
   const auto has_voted = [](const Row* row) { return row->agrees_with.has_value(); };
-  if (winner.verified == Verified::none)
-    return !winner.doubt.empty() || std::ranges::count_if(contest, has_voted) > 1 ? " Its output is not verified." : "";
+  return winner.verified == Verified::none && (!winner.doubt.empty() || std::ranges::count_if(contest, has_voted) > 1);
+}
+
+std::string barred_in_words(const Row& winner, const std::vector<const Row*>& contest, const RowLabels& label) {
   const Row* faster = &winner;
   for (const Row* row : contest) {
     if (row->is_timed() && row->verified == Verified::none && time_of(row) < time_of(faster)) faster = row;
@@ -85,13 +100,15 @@ std::string reason_for(const Verdict& verdict, const std::vector<Row>& rows, con
   std::string reason = fmt::format(fmt::runtime(is_alone ? "{} takes {}{}." : "{} is fastest at {}{}."), label(winner),
                                    format_time(time_of(&winner)), ties_in_words(verdict, rows, label));
   if (!winner.explanation.empty()) reason += fmt::format(" It {}.", winner.explanation);
-  reason += verification_caveat(winner, contest, label);
+  if (is_in_doubt(winner, contest)) reason += " Its output is not verified.";
+  reason += gain_in_words(winner, contest, label) + barred_in_words(winner, contest, label);
 
   const Row* slowest = *std::ranges::max_element(contest, {}, time_of);
   const std::vector<const Row*> leaders = best_of_each_memory(contest);
   if (leaders.size() > 1 && !leaders[1]->fastest && leaders[1] != slowest && !leaders[1]->explanation.empty())
     reason += loss_in_words(*leaders[1], winner, label);
-  if (!slowest->fastest && time_of(slowest) > time_of(&winner)) reason += loss_in_words(*slowest, winner, label);
+  if (!slowest->fastest && !slowest->is_baseline && time_of(slowest) > time_of(&winner))
+    reason += loss_in_words(*slowest, winner, label);
   return verdict.is_complete ? reason : "So far: " + reason;
 }
 

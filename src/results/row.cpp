@@ -22,6 +22,7 @@ void Row::fail(Status kind, std::string why) {
   explanation.clear();
   evidence.clear();
   advice.clear();
+  speedup.reset();
   fastest = fastest_in_memory = false;
   if (kind != Status::wrong_result) verified = Verified::none;
   summarize_samples();

@@ -85,6 +85,8 @@ struct Row {
   std::vector<Advice> advice;
   bool fastest = false;
   bool fastest_in_memory = false;
+  bool is_baseline = false;
+  std::optional<double> speedup;  // The baseline's time over its own.
 
   bool is_timed() const { return status == Status::ok && !samples_us.empty(); }
   void fail(Status kind, std::string why);  // Drops the times.

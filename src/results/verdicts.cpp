@@ -21,6 +21,15 @@ Standing mark_fastest(std::vector<Row>& rows, const std::vector<std::size_t>& in
   return standing;
 }
 
+void add_speedups(const std::vector<Row*>& contest) {
+  const auto baseline = std::ranges::find_if(contest, &Row::is_baseline);
+  const double baseline_us = baseline == contest.end() ? 0 : (*baseline)->median_us.value_or(0);
+  for (Row* row : contest) {
+    row->speedup.reset();
+    if (baseline_us > 0 && row->median_us) row->speedup = baseline_us / *row->median_us;
+  }
+}
+
 Verdict decide(std::vector<Row>& rows, const std::vector<std::size_t>& contest, const std::set<std::string>& finished) {
   const Row& first = rows[contest.front()];
   Verdict verdict{first.study, first.device, first.problem};
@@ -31,6 +40,7 @@ Verdict decide(std::vector<Row>& rows, const std::vector<std::size_t>& contest, 
   // Shards cannot vote together before their outputs have been compared.
   const bool is_merged = std::ranges::any_of(members, [](const Row* row) { return row->shard.has_value(); });
   if (!verdict.is_complete && !is_merged) settle_by_majority(members);
+  add_speedups(members);
 
   std::vector<std::size_t> timed;
   std::map<std::string, std::vector<std::size_t>> by_memory;

@@ -29,6 +29,13 @@ std::vector<std::vector<Variant>> variants_to_choose_from(const Study& study, co
   return sample_by_problem(study, device, size, options.seed);
 }
 
+void add_baseline(ProblemSpace& space, const DeviceInfo& device) {
+  const auto baseline = baseline_of(*space.study, space.variants.front().problem, device);
+  if (!baseline) return;
+  space.baseline = std::ranges::find(space.variants, *baseline) - space.variants.begin();
+  if (space.baseline == std::ssize(space.variants)) space.variants.push_back(*baseline);
+}
+
 }  // namespace
 
 std::optional<ResolvedVariant> ProblemSpace::resolve_reference(const DeviceInfo& device,
@@ -45,11 +52,14 @@ std::vector<ProblemSpace> problem_spaces_of(const Study& study, const DeviceInfo
   std::size_t dealt = 0;  // Runs on across problems, so that small ones spread over the shards too.
   for (std::vector<Variant>& variants : variants_to_choose_from(study, device, options)) {
     ProblemSpace space{&study, std::move(variants)};
+    add_baseline(space, device);
     space.chosen.resize(space.variants.size());
     std::iota(space.chosen.begin(), space.chosen.end(), 0);
     const std::size_t budget = std::min(options.budget.value_or(SIZE_MAX), space.chosen.size());
     if (budget < space.chosen.size() || options.time_budget_s || options.strategy == Strategy::guided)
       std::ranges::shuffle(space.chosen, std::mt19937_64(options.seed));
+    // So that no budget leaves it out.
+    std::ranges::stable_partition(space.chosen, [&](std::int64_t variant) { return variant == space.baseline; });
     if (options.strategy == Strategy::random) space.chosen.resize(budget);
     std::erase_if(space.chosen,
                   [&](std::int64_t /*variant*/) { return dealt++ % options.shard.count != options.shard.index; });

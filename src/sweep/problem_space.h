@@ -11,6 +11,7 @@ struct ProblemSpace {
   std::vector<Variant> variants;
   std::vector<std::int64_t> chosen;  // In the order to take them. A guided search picks among them.
   std::size_t planned = 0;           // How many will be measured, time allowing.
+  std::optional<std::int64_t> baseline;
 
   NamedValues problem() const { return named(study->problem, variants.front().problem); }
   ResolvedVariant resolve(std::int64_t variant, const DeviceInfo& device) const {

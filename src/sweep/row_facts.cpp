@@ -24,7 +24,8 @@ Row blank_row(const ProblemSpace& space, std::int64_t variant, const DeviceInfo&
           .memory = name_of(point.memory),
           .work_group = point.work_group,
           .variant = variant,
-          .cache = name_of(study.cache)};
+          .cache = name_of(study.cache),
+          .is_baseline = variant == space.baseline};
 }
 
 const Launch* main_launch(const Job& job, Bench& bench) {

@@ -6,6 +6,7 @@
 
 #include "base/enum_names.h"
 #include "study/model/memory_names.h"
+#include "study/model/name_usage.h"
 
 namespace warpsweep {
 namespace {
@@ -98,6 +99,30 @@ std::vector<Space> parse_memory_axis(const std::vector<std::string>& names) {
   }
   if (spaces.empty()) throw InputError("the list is empty");
   return spaces;
+}
+
+BaselineSpec read_baseline(const JsonNode& node, const Study& study) {
+  std::vector<std::string> axes{"work_group"};
+  if (!study.memory.empty()) axes.emplace_back("memory");
+  for (const Axis& axis : study.parameters) axes.push_back(axis.name);
+  BaselineSpec baseline;
+  for (const auto& [name, value] : node.members()) {
+    if (std::ranges::count(study.problem, name, &Axis::name) > 0)
+      throw value.error(fmt::format("'{}' is part of the problem, and every problem has its baseline", name));
+    if (std::ranges::count(axes, name) == 0) throw node.error(unknown_name("axis", name, axes));
+    if (name == "work_group") {
+      baseline.work_group = read_shape(value);
+    } else if (name == "memory") {
+      baseline.memory = located(value.where(), [&, &word = value] { return parse_space(word.text()); });
+    } else {
+      std::set<std::string> known = declared_names(study);
+      known.erase(name);
+      const Axis axis = read_axis(name, value, known);
+      if (axis.values.size() != 1) throw value.error("the baseline takes one value");
+      baseline.parameters.emplace_back(name, axis.values.front());
+    }
+  }
+  return baseline;
 }
 
 void check_identifier(const std::string& name, const std::string& where) {

@@ -50,6 +50,7 @@ void read_axes(const JsonNode& config, Study& study) {
   for (const StepSpec* step : with_nested(study.steps)) dimensions = std::max(dimensions, step->launch.grid.size());
   const auto shapes = config.find("work_group");
   study.work_group = shapes ? read_work_groups(*shapes) : default_work_groups(dimensions);
+  if (const auto baseline = config.find("baseline")) study.baseline = read_baseline(*baseline, study);
 }
 
 // A parameter in a kernel's name is a template argument, which a macro of the same name would break.
@@ -100,10 +101,10 @@ void check_config_version(const JsonNode& config) {
 
 Study read_study(const JsonNode& config, const std::string& default_name, const Folder& folder) {
   check_config_version(config);
-  config.allow_keys({"$schema",    "version",     "name",       "description",  "kernel",    "problem",
-                     "work_group", "memory",      "parameters", "let",          "defines",   "constraints",
-                     "skip",       "global_size", "groups",     "shared_bytes", "arguments", "steps",
-                     "bytes",      "flops",       "metrics",    "verify",       "cache",     "studies"});
+  config.allow_keys({"$schema", "version",      "name",      "description", "kernel",      "problem", "work_group",
+                     "memory",  "parameters",   "let",       "defines",     "constraints", "skip",    "global_size",
+                     "groups",  "shared_bytes", "arguments", "steps",       "bytes",       "flops",   "metrics",
+                     "verify",  "cache",        "baseline",  "studies"});
   Study study{text_at(config, "name", default_name), text_at(config, "description", ""), config.where(), config.dump(),
               folder};
 

@@ -45,6 +45,7 @@ const Expression* find_let(const Study& study, const std::string& name) {
 std::vector<const Expression*> space_expressions(const Study& study) {
   ExpressionList list;
   list.add(study.problem, study.parameters, study.work_group.shapes, study.work_group.product, study.constraints);
+  if (study.baseline) list.add(study.baseline->parameters, study.baseline->work_group);
   return list.all;
 }
 

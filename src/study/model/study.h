@@ -30,6 +30,13 @@ struct WorkGroupAxis {
   std::vector<Axis> product;
 };
 
+// The variant in use today. An axis that it leaves out has its first value.
+struct BaselineSpec {
+  NamedExpressions parameters;
+  std::optional<Space> memory;
+  std::vector<Expression> work_group;
+};
+
 struct FillSpec {
   Fill::Kind kind = Fill::Kind::random;
   std::vector<Expression> operands;  // The constant, the two bounds, or the path.
@@ -120,6 +127,7 @@ struct Study {
   std::vector<Axis> parameters;
   std::vector<Space> memory;  // Empty without that axis.
   WorkGroupAxis work_group;
+  std::optional<BaselineSpec> baseline;
   NamedExpressions lets;
   NamedExpressions defines;
   std::vector<Expression> constraints;

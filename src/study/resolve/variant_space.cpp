@@ -86,6 +86,26 @@ void offer_first_variants(const Study& study, const DeviceInfo& device, std::siz
   }
 }
 
+std::optional<Variant> baseline_of(const Study& study, const Value::List& problem, const DeviceInfo& device) {
+  if (!study.baseline) return std::nullopt;
+  const auto& [parameters, memory, work_group] = *study.baseline;
+  Study narrowed = study;
+  for (std::size_t i = 0; i < problem.size(); ++i) narrowed.problem[i].values = {{problem[i], study.file_name}};
+  for (const auto& [name, value] : parameters)
+    std::ranges::find(narrowed.parameters, name, &Axis::name)->values = {value};
+  if (memory) narrowed.memory = {*memory};
+  if (!work_group.empty()) narrowed.work_group = {.shapes = {work_group}};
+  std::optional<Variant> first;
+  const auto take = [&](const Variant& variant) {
+    first = variant;
+    return false;
+  };
+  visit_variants(narrowed, device, take);
+  narrowed.constraints.clear();
+  if (!first) visit_variants(narrowed, device, take);
+  return first;
+}
+
 NamedValues named(const std::vector<Axis>& axes, const Value::List& values) {
   NamedValues pairs;
   for (std::size_t i = 0; i < axes.size(); ++i) pairs.emplace_back(axes[i].name, values.at(i));

@@ -15,6 +15,7 @@ struct Variant {
   Value::List parameters;
   Space memory = Space::global;
   Shape work_group;
+  bool operator==(const Variant&) const = default;
 };
 
 // Too many variants to list, or combinations to try.
@@ -42,6 +43,9 @@ void visit_variants(const Study& study, const DeviceInfo& device, const std::fun
 // or where the constraints let none through for long.
 void offer_first_variants(const Study& study, const DeviceInfo& device, std::size_t most,
                           const std::function<bool(const Variant&)>& accepts);
+
+// Whether or not the axes and the constraints let it through. None where the study names no baseline.
+std::optional<Variant> baseline_of(const Study& study, const Value::List& problem, const DeviceInfo& device);
 
 NamedValues named(const std::vector<Axis>& axes, const Value::List& values);
 
