@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <span>
 
 namespace warpsweep {
 namespace {
@@ -90,6 +91,10 @@ std::vector<Advice> advice_for(const Finding& finding, const Evidence& evidence)
       if (cost.place.line == 0 || all.size() == before + most_lines ||
           (all.size() > before && weight_of(cost) < 0.2 * whole_us))
         continue;
+      const auto is_same_line = [&](const Advice& advice) {
+        return advice.file == cost.place.file && advice.line == cost.place.line;
+      };
+      if (std::ranges::any_of(std::span(all).subspan(before), is_same_line)) continue;  // In another kernel.
       const bool is_relevant = !cost.detail.empty() && (floor.is_waste || cost.waste_cause.empty());
       const std::string what =
           is_relevant ? cost.detail : fmt::format("causes {} of that load", share_in_words(weight_of(cost) / whole_us));

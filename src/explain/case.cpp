@@ -71,7 +71,12 @@ void Case::judge(std::vector<Demand> demands) {
 
   // Compilers put the working folder in front of a file's name.
   const std::string folder = std::filesystem::current_path() / "";
-  for (Cost& cost : evidence.costs) cost.place.file.erase(0, cost.place.file.starts_with(folder) ? folder.size() : 0);
+  for (Cost& cost : evidence.costs) {
+    auto& [file, line, kernel] = cost.place;
+    file.erase(0, file.starts_with(folder) ? folder.size() : 0);
+    // Kernels on several queues do not take turns.
+    if (!kernel.empty()) kernel = job.plan.queues() > 1 ? "" : job.program->kernel(kernel).name;
+  }
   finding = find_bound(evidence);
 }
 

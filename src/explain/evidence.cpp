@@ -4,7 +4,7 @@
 
 // NOLINTBEGIN(misc-use-internal-linkage): the JSON library finds these by their arguments.
 namespace warpsweep::ptx {
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Place, file, line)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Place, file, line, kernel)
 }  // namespace warpsweep::ptx
 
 namespace warpsweep {

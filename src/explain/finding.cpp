@@ -62,19 +62,12 @@ class Judge {
       finding_.named.push_back(floor);
   }
 
-  // Issue slots are to blame only where no one kind of work fills them, and the L2 cache's stores only where DRAM,
-  // which they feed, is not as busy. A waste comes before what is needed.
-  static double claim_of(const Floor& floor) {
-    if (floor.is_waste || floor.part == "dispatch") return 1.15 * floor.floor_us;
-    return (floor.cause == "issue" || floor.part == "l2_writes" ? 0.8 : 1) * floor.floor_us;
-  }
-
   std::vector<Floor> by_claim(double least_share) const {
     std::vector<Floor> floors;
     std::ranges::copy_if(floors_, std::back_inserter(floors), [&](const Floor& floor) {
       return floor.floor_us >= (floor.part == "dispatch" ? saturated_dispatch_share : least_share) * net_us_;
     });
-    std::ranges::stable_sort(floors, std::greater{}, claim_of);
+    std::ranges::stable_sort(floors, std::greater{}, &Floor::claim);
     return floors;
   }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/text.h"
 #include "base/units.h"
 
 namespace warpsweep {
@@ -75,12 +76,7 @@ Floor floor_of(const std::string& part, const Evidence& evidence) {
   return floor;
 }
 
-}  // namespace
-
-// No count is exact enough to claim the last per cent.
-std::string share_in_words(double share) { return share >= 0.985 ? "about all" : format_percent(share); }
-
-std::vector<Floor> floors_of(const Evidence& evidence) {
+std::vector<Floor> floors_of_parts(const Evidence& evidence) {
   std::vector<Floor> floors;
   for (const Cost& cost : evidence.costs) {
     if (std::ranges::count(floors, cost.part, &Floor::part) == 0) floors.push_back(floor_of(cost.part, evidence));
@@ -91,6 +87,61 @@ std::vector<Floor> floors_of(const Evidence& evidence) {
     return floor.floor_us <= 0 || floor.floor_us > (is_rough(floor) ? 2 : refuting_ratio) * evidence.time_us;
   });
   std::ranges::stable_sort(floors, std::greater{}, &Floor::floor_us);
+  return floors;
+}
+
+// Kernels take turns, so the times of their busiest parts add up. The sum goes by the name of its greatest cause.
+Floor floor_of_turns(const Evidence& evidence, const std::vector<Floor>& unrefuted) {
+  std::map<std::string, std::vector<Cost>> by_kernel;
+  for (const Cost& cost : evidence.costs) {
+    if (!cost.place.kernel.empty() && cost.part != "waits" &&
+        std::ranges::count(unrefuted, cost.part, &Floor::part) > 0)
+      by_kernel[cost.place.kernel].push_back(cost);
+  }
+  std::vector<Floor> turns;
+  std::map<std::string, double> by_cause_us;
+  for (const auto& [kernel, costs] : by_kernel) {
+    const std::vector<Floor> floors = floors_of_parts({.time_us = evidence.time_us, .costs = costs});
+    if (floors.empty()) continue;
+    Floor& turn = turns.emplace_back(*std::ranges::max_element(floors, {}, &Floor::claim));
+    turn.phrase = fmt::format("{} for {} in {}", share_in_words(turn.floor_us / evidence.time_us), turn.cause, kernel);
+    by_cause_us[turn.cause] += turn.floor_us;
+  }
+  if (turns.empty()) return {};
+  Floor sum = *std::ranges::max_element(
+      turns, {}, [&](const Floor& turn) { return std::pair(by_cause_us[turn.cause], turn.floor_us); });
+  sum.floor_us = 0;
+  std::ranges::stable_sort(turns, std::greater{}, &Floor::floor_us);
+  std::vector<std::string> phrases;
+  for (const Floor& turn : turns) {
+    sum.floor_us += turn.floor_us;
+    if (phrases.size() < 4) phrases.push_back(turn.phrase);
+  }
+  sum.phrase = "runs kernels that meet different limits: of its time, it needs " + listed(phrases);
+  return sum;
+}
+
+}  // namespace
+
+// Issue slots are to blame only where no one kind of work fills them, and the L2 cache's stores only where DRAM,
+// which they feed, is not as busy. A waste comes before what is needed.
+double Floor::claim() const {
+  if (is_waste || part == "dispatch") return 1.15 * floor_us;
+  return (cause == "issue" || part == "l2_writes" ? 0.8 : 1) * floor_us;
+}
+
+// No count is exact enough to claim the last per cent.
+std::string share_in_words(double share) { return share >= 0.985 ? "about all" : format_percent(share); }
+
+std::vector<Floor> floors_of(const Evidence& evidence) {
+  std::vector<Floor> floors = floors_of_parts(evidence);
+  const Floor turns = floor_of_turns(evidence, floors);
+  const auto is_well_below = [&](const Floor& floor) {
+    return floor.part == "waits" || 1.15 * floor.floor_us < turns.floor_us;
+  };
+  if (turns.floor_us > 0 && turns.floor_us <= refuting_ratio * evidence.time_us &&
+      std::ranges::all_of(floors, is_well_below))
+    floors.insert(std::ranges::upper_bound(floors, turns.floor_us, std::greater{}, &Floor::floor_us), turns);
   return floors;
 }
 

@@ -11,6 +11,8 @@ struct Floor {
   double floor_us = 0;
   bool is_waste = false;  // Much of it would go with a cure of the cause.
   std::string phrase;     // Continues "It ...".
+
+  double claim() const;  // To be the bound.
 };
 
 // Highest first, without those that the row's time refutes.

@@ -76,6 +76,7 @@ void Listing::read_body(const Function& function) {
     blocks += starts_block ? 1 : 0;
     Instruction& added = instructions.emplace_back(
         Instruction{read_statement(words), offset_of(words.front()), 0, blocks - 1, entry_block});
+    if (function.is_kernel) added.place.kernel = function.name;
     added.address_bits = address_bits_of(added, register_bits);
     starts_block = added.name == "bra" || added.name == "brx" || added.name == "ret" || added.name == "exit";
   }
@@ -111,7 +112,7 @@ void Listing::find_places() {
     }
     for (; instruction != instructions.end() && instruction->offset <= end; ++instruction) {
       instruction->ptx_line = number;
-      instruction->place = place;
+      instruction->place = {place.file, place.line, instruction->place.kernel};
     }
     start = end + 1;
   }

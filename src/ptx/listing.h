@@ -14,6 +14,7 @@ namespace warpsweep::ptx {
 struct Place {
   std::string file;
   std::int64_t line = 0;
+  std::string kernel;  // Empty in a function that kernels call.
   auto operator<=>(const Place&) const = default;
 };
 

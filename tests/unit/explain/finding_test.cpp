@@ -60,6 +60,26 @@ TEST(Finding, AsksForStampsBeforeItBlamesAnythingUnsaturated) {
   EXPECT_EQ(find_bound(evidence).bound(), "tail");
 }
 
+TEST(Finding, AddsUpTheLimitsOfKernelsThatTakeTurns) {
+  const auto costs_with = [](const char* second) {
+    return with_costs({{"dram", "bandwidth", 41.2, "", 0, {"sort.cu", 3, "merge"}},
+                       {"logic", "integer", 5, "", 0, {"sort.cu", 4, "merge"}},
+                       {"logic", "integer", 36.05, "", 0, {"sort.cu", 9, second}}});
+  };
+  EXPECT_EQ(find_bound(costs_with("merge")).bound(), "unexplained");
+  const Finding finding = find_bound(costs_with("tiles"));
+  EXPECT_EQ(finding.bound(), "bandwidth");
+  EXPECT_EQ(finding.explanation,
+            "runs kernels that meet different limits: of its time, it needs 40% for bandwidth in merge and 35% for "
+            "integer in tiles");
+}
+
+TEST(Finding, LetsNoSmallKernelBlurTheLimitOfALargeOne) {
+  const Evidence evidence = with_costs(
+      {{"fp64", "compute", 82.4, "", 0, {"", 0, "large"}}, {"logic", "integer", 3, "", 0, {"", 0, "small"}}});
+  EXPECT_EQ(find_bound(evidence).explanation, "keeps the fp64 units busy 80% of the time");
+}
+
 TEST(Advice, NamesTheLineAndTheNextFloor) {
   const Evidence evidence =
       with_costs({{"l2_writes", "cache_bandwidth", 95, "access_pattern", 90, {"turn.cu", 14}, "stores 32 sectors"},

@@ -64,7 +64,7 @@ TEST_F(Counting, BlocksEndAtJumpsAndTheirTargetsOnly) {
 }
 
 TEST_F(Counting, ALibrarysCodeBelongsToTheLineThatCalledIt) {
-  EXPECT_EQ(sites.at(global_atomic).instruction->place, (Place{"mine.cu", 9}));
+  EXPECT_EQ(sites.at(global_atomic).instruction->place, (Place{"mine.cu", 9, "work"}));
   EXPECT_EQ(sites.at(first_shared).instruction->place.line, 10);
 }
 
