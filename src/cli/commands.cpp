@@ -56,7 +56,7 @@ CLI::Option* add_number_option(CLI::App& command, const std::string& name, doubl
 
 void add_axis_options(CLI::App& command, Overrides& overrides) {
   add_list_option(command, "--work-group", overrides.work_groups,
-                  "Shapes in place of the config's, such as 32,32x4,128");
+                  "Shapes in place of the config's, such as 32,32x4,128, or auto");
   add_list_option(command, "--memory", overrides.memory,
                   "Memory types in place of the config's, such as global,shared");
   add_list_option(command, "--set", overrides.sets, "Values of a problem or parameter axis")->type_name("NAME=V1,V2");

@@ -53,8 +53,14 @@ std::vector<Row> Contest::run() {
   Search search(space_, session_.options);
   std::size_t cohorts = 0;
   for (auto cohort = search.next_cohort(rows_); !cohort.empty() && !is_out_of_time();
-       cohort = search.next_cohort(rows_), ++cohorts)
+       cohort = search.next_cohort(rows_), ++cohorts) {
+    if (search.is_refining()) hooks_.expect(static_cast<double>(cohort.size()));
+    for (const std::int64_t variant : cohort) {
+      if (search.is_adaptive())
+        prefetch_job(space_.resolve(variant, session_.device), session_.device, session_.compiler);
+    }
     run_cohort(cohort);
+  }
   const bool is_one_cohort = cohorts == 1 && earlier_rows == 0;
   {
     const TimeSpent spent(session_.wall_s["verify"]);
@@ -94,10 +100,6 @@ void Contest::release_candidates() {
 
 void Contest::run_cohort(const std::vector<std::int64_t>& variants) {
   release_candidates();
-  for (const std::int64_t variant : variants) {
-    if (session_.options.strategy == Strategy::guided)
-      prefetch_job(space_.resolve(variant, session_.device), session_.device, session_.compiler);
-  }
   for (const std::int64_t variant : variants) {
     if (!is_out_of_time()) verify_variant(variant);
   }

@@ -13,6 +13,7 @@ struct ContestHooks {
   std::function<void(double variants)> advance = [](double /*variants*/) {};
   std::function<void()> before_variant = [] {};
   std::function<bool()> has_time = [] { return true; };
+  std::function<void(double variants)> expect = [](double /*variants*/) {};  // Beyond the planned ones.
 };
 
 // Measures the variants of one problem: each is verified, then sampled in a cohort, and the contenders meet in a final.

@@ -8,6 +8,7 @@
 #include "base/interrupt.h"
 #include "results/results.h"
 #include "study/input_files.h"
+#include "study/model/auto_shapes.h"
 #include "study/resolve/space_sample.h"
 #include "sweep/job.h"
 
@@ -34,6 +35,15 @@ void add_baseline(ProblemSpace& space, const DeviceInfo& device) {
   if (!baseline) return;
   space.baseline = std::ranges::find(space.variants, *baseline) - space.variants.begin();
   if (space.baseline == std::ssize(space.variants)) space.variants.push_back(*baseline);
+}
+
+void plan_coarse_shapes(ProblemSpace& space) {
+  const std::size_t dimensions = space.study->grid_dimensions();
+  const auto fine = std::ranges::stable_partition(space.chosen, [&](std::int64_t variant) {
+    return variant == space.baseline || is_coarse(space.variants[variant].work_group, dimensions);
+  });
+  space.planned -= fine.size();
+  space.refines_shapes = true;
 }
 
 }  // namespace
@@ -66,6 +76,9 @@ std::vector<ProblemSpace> problem_spaces_of(const Study& study, const DeviceInfo
     space.planned = std::min(space.chosen.size(), options.strategy == Strategy::guided
                                                       ? (budget + options.shard.count - 1) / options.shard.count
                                                       : budget);
+    if (study.work_group.is_auto && !options.budget && !options.time_budget_s && options.shard.count == 1 &&
+        options.strategy == Strategy::random)
+      plan_coarse_shapes(space);
     if (!space.chosen.empty()) spaces.push_back(std::move(space));
   }
   return spaces;

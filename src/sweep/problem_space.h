@@ -12,6 +12,7 @@ struct ProblemSpace {
   std::vector<std::int64_t> chosen;  // In the order to take them. A guided search picks among them.
   std::size_t planned = 0;           // How many will be measured, time allowing.
   std::optional<std::int64_t> baseline;
+  bool refines_shapes = false;  // Beyond the planned variants, around the fastest of them.
 
   NamedValues problem() const { return named(study->problem, variants.front().problem); }
   ResolvedVariant resolve(std::int64_t variant, const DeviceInfo& device) const {

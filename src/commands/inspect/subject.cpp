@@ -11,6 +11,7 @@
 #include "study/catalogue.h"
 #include "study/config/axis_reader.h"
 #include "study/config/code_reader.h"
+#include "study/model/auto_shapes.h"
 #include "study/model/memory_names.h"
 #include "study/model/name_usage.h"
 #include "study/resolve/program_builder.h"
@@ -109,6 +110,7 @@ std::vector<Study> overridden_studies(const SubjectRequest& request) {
 }
 
 std::vector<Shape> requested_shapes(const Overrides& overrides) {
+  if (overrides.has_auto_shapes()) return auto_shapes(1);
   std::vector<Shape> shapes;
   for (const std::string& text : comma_separated(
            overrides.work_groups.empty() ? std::vector<std::string>{"32,32x4,32x8,128,256"} : overrides.work_groups)) {

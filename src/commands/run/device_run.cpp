@@ -110,7 +110,8 @@ void run_spaces(Session& session, RemoteBench& bench, const std::vector<ProblemS
     const std::string activity = trimmed(space->study->name + " " + describe(space->problem()));
     const ContestHooks hooks{[&](const std::vector<const Row*>& rows) { folder.record(rows); },
                              [&](double variants) { progress.advance(variants, activity); }, [&] { lookahead.step(); },
-                             [&] { return monotonic_s() < space_deadline_s; }};
+                             [&] { return monotonic_s() < space_deadline_s; },
+                             [&](double variants) { progress.expect(variants); }};
     std::vector<Row> rows = Contest(session, *space, hooks, folder.rows_of(key)).run();
     lookahead.leave(space);
     if (const std::string printed = trimmed(bench.take_output()); !printed.empty()) {

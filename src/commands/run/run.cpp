@@ -130,7 +130,7 @@ std::uint64_t count_requested_variants(const RunRequest& request, Progress& prog
         space_needs_device(study) ? std::optional(choose_devices(finder, wanted, study).front()) : std::nullopt;
     for (const std::string& warning : dry_run(study, found)) progress.warn(warning);
     const DeviceInfo device = found.value_or(DeviceInfo{.backend = study.backends().front()});
-    if (!is_thinned && !study.baseline) {
+    if (!is_thinned && !study.baseline && !study.work_group.is_auto) {
       count += count_variants(study, &device);
       continue;
     }

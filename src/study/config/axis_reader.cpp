@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/enum_names.h"
+#include "study/model/auto_shapes.h"
 #include "study/model/memory_names.h"
 #include "study/model/name_usage.h"
 
@@ -66,7 +67,17 @@ std::vector<Expression> read_shape(const JsonNode& node) {
   return sizes;
 }
 
-WorkGroupAxis read_work_groups(const JsonNode& node) {
+WorkGroupAxis auto_work_groups(std::size_t grid_dimensions) {
+  WorkGroupAxis axis{.is_auto = true};
+  for (const Shape& shape : auto_shapes(grid_dimensions))
+    axis.shapes.push_back(shape_sizes(shape.text(), "work_group"));
+  return axis;
+}
+
+WorkGroupAxis read_work_groups(const JsonNode& node, const Study& study) {
+  // A config may have an axis of that name.
+  if (node.is_text() && node.text() == "auto" && !declared_names(study).contains("auto"))
+    return auto_work_groups(study.grid_dimensions());
   WorkGroupAxis axis;
   if (!node.is_object()) {
     for (const JsonNode& item : node.items()) axis.shapes.push_back(read_shape(item));

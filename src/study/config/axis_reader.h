@@ -15,7 +15,8 @@ Axis read_axis(const std::string& name, const JsonNode& node, const std::set<std
 // 128, "32x4" or [32, 4].
 std::vector<Expression> read_shape(const JsonNode& node);
 std::vector<Expression> shape_sizes(const std::string& text, const std::string& where);
-WorkGroupAxis read_work_groups(const JsonNode& node);
+WorkGroupAxis read_work_groups(const JsonNode& node, const Study& study);
+WorkGroupAxis auto_work_groups(std::size_t grid_dimensions);
 WorkGroupAxis default_work_groups(std::size_t grid_dimensions);
 
 std::vector<Space> parse_memory_axis(const std::vector<std::string>& names);

@@ -91,9 +91,12 @@ void apply_overrides(std::vector<Study>& studies, const Overrides& overrides) {
   for (const auto& [name, values] : axis_values_of(overrides.sets)) override_axis(studies, name, values);
 
   WorkGroupAxis shapes;
-  for (const std::string& shape : comma_separated(overrides.work_groups))
-    shapes.shapes.push_back(shape_sizes(shape, "--work-group"));
+  if (!overrides.has_auto_shapes()) {
+    for (const std::string& shape : comma_separated(overrides.work_groups))
+      shapes.shapes.push_back(shape_sizes(shape, "--work-group"));
+  }
   for (Study& study : studies) {
+    if (overrides.has_auto_shapes()) study.work_group = auto_work_groups(study.grid_dimensions());
     if (!shapes.shapes.empty()) study.work_group = shapes;
     study.cache = overrides.cache.value_or(study.cache);
     check_names(study);

@@ -13,6 +13,8 @@ struct Overrides {
   std::vector<std::string> memory;
   std::vector<std::string> sets;  // NAME=V1,V2
   std::optional<Cache> cache;
+
+  bool has_auto_shapes() const { return work_groups == std::vector<std::string>{"auto"}; }
 };
 
 // Each override goes to the studies that have its axis; one that reaches none is an InputError.

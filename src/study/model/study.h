@@ -28,6 +28,7 @@ struct Axis {
 struct WorkGroupAxis {
   std::vector<std::vector<Expression>> shapes;
   std::vector<Axis> product;
+  bool is_auto = false;  // The shapes are there to choose from.
 };
 
 // The variant in use today. An axis that it leaves out has its first value.
@@ -145,6 +146,7 @@ struct Study {
 
   bool runs_on(const std::string& backend) const { return code.sources.contains(backend); }
   std::vector<std::string> backends() const;  // In order of preference.
+  std::size_t grid_dimensions() const;
 };
 
 // The buffers among the arguments, with those inside structs named by their path, such as "src.data".

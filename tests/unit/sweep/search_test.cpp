@@ -4,8 +4,11 @@
 #include <cmath>
 #include <numeric>
 
+#include "../study/study_folder.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "study/config/axis_reader.h"
+#include "study/model/auto_shapes.h"
 #include "sweep/search.h"
 
 namespace warpsweep {
@@ -64,6 +67,40 @@ TEST(Search, GuidedComesWithinFivePercentWithATenthOfTheSpaceAndBeatsRandom) {
   }
   EXPECT_GE(near[Strategy::guided], 18);
   EXPECT_LT(mean[Strategy::guided], mean[Strategy::random]);
+}
+
+// Times that rise with the distance from one best shape.
+std::map<std::int64_t, Row> refine_towards(const ProblemSpace& space, const Shape& best) {
+  Search search(space, {});
+  std::map<std::int64_t, Row> rows;
+  for (auto cohort = search.next_cohort(rows); !cohort.empty(); cohort = search.next_cohort(rows)) {
+    for (const std::int64_t variant : cohort) {
+      double time_us = 1;
+      for (std::size_t axis = 0; axis < best.sizes.size(); ++axis)
+        time_us += std::pow(std::log2(space.variants[variant].work_group[axis]) - std::log2(best[axis]), 2);
+      rows[variant].variant = variant;
+      rows[variant].median_us = time_us;
+      rows[variant].samples_us = {time_us};
+    }
+  }
+  return rows;
+}
+
+using AutoShapes = StudyFolder;
+
+TEST_F(AutoShapes, ReachAnyBestShapeWithinFortyTries) {
+  for (const std::size_t dimensions : {1, 2, 3}) {
+    Study loaded = study(R"("work_group": 32)");
+    loaded.steps.front().launch.grid.resize(dimensions, loaded.steps.front().launch.grid.front());
+    loaded.work_group = auto_work_groups(dimensions);
+    const ProblemSpace space = problem_spaces_of(loaded, {.backend = "opencl"}, {}).front();
+    for (const Shape& best : auto_shapes(dimensions)) {
+      const std::map<std::int64_t, Row> rows = refine_towards(space, best);
+      EXPECT_LE(rows.size(), 40);
+      EXPECT_TRUE(std::ranges::any_of(rows, [](const auto& entry) { return entry.second.median_us == 1; }))
+          << best.text();
+    }
+  }
 }
 
 }  // namespace
