@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <istream>
 #include <nlohmann/json.hpp>
+#include <variant>
 
 #include "base/error.h"
 #include "base/passing_fault.h"
 #include "results/json_fields.h"
+#include "results/parallel_reader.h"
 #include "results/saved_json.h"
 #include "results/verdicts.h"
 
@@ -18,30 +20,46 @@ namespace {
 std::string row_line(const Row& row) { return dump({{"row", json_of(row)}}) + "\n"; }
 std::string finish_line(const std::string& contest) { return dump({{"finished", contest}}) + "\n"; }
 
+bool is_blank(const std::string& line) { return line.find_first_not_of(" \t\r") == std::string::npos; }
+
+auto parse_line(const std::string& text, std::size_t line, auto convert) {
+  try {
+    return convert(parse_saved_json(text));
+  } catch (const nlohmann::json::exception& error) {
+    throw InputError(fmt::format("line {} is damaged; delete it to go on without it ({:.200})", line, error.what()));
+  }
+}
+
+// Nothing, a row, or the contest that is finished.
+using Entry = std::variant<std::monostate, Row, std::string>;
+
+Entry entry_from(const nlohmann::ordered_json& json) {
+  if (json.contains("row")) return row_from(json.at("row"));
+  return json.at("finished").get<std::string>();
+}
+
 }  // namespace
 
 Journal::Journal(Results setup) : setup_(std::move(setup)) {}
 
 Journal Journal::parse(std::istream& text, std::size_t rows_expected) {
-  std::optional<Journal> journal;
-  std::size_t line = 1;
-  try {
-    for (std::string document; std::getline(text, document).good(); ++line) {
-      if (document.find_first_not_of(" \t\r") == std::string::npos) continue;
-      const auto json = parse_saved_json(document);
-      if (!journal) {
-        journal.emplace(setup_from(json)).rows_.reserve(rows_expected);
-      } else if (json.contains("row")) {
-        journal->put(row_from(json.at("row")));
-      } else {
-        journal->finished_.insert(json.at("finished").get<std::string>());
-      }
-    }
-  } catch (const nlohmann::json::exception& error) {
-    throw InputError(fmt::format("line {} is damaged; delete it to go on without it ({:.200})", line, error.what()));
+  std::string line;
+  std::size_t first_lines = 0;
+  for (; is_blank(line); ++first_lines) {
+    if (!std::getline(text, line).good()) throw InputError("the journal is empty");
   }
-  if (!journal) throw InputError("the journal is empty");
-  return std::move(*journal);
+  Journal journal(parse_line(line, first_lines, setup_from));
+  journal.rows_.reserve(rows_expected);
+  const auto parse = [&](const std::string& later, std::size_t number) {
+    return is_blank(later) ? Entry() : parse_line(later, first_lines + number, entry_from);
+  };
+  ParallelReader<Entry> reader(parse, [&](Entry entry) {
+    if (auto* row = std::get_if<Row>(&entry)) journal.put(std::move(*row));
+    if (const auto* contest = std::get_if<std::string>(&entry)) journal.finished_.insert(*contest);
+  });
+  while (std::getline(text, line).good()) reader.add(line);
+  reader.finish();
+  return journal;
 }
 
 Journal Journal::from_results(Results results) {

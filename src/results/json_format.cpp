@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "results/formats.h"
 #include "results/json_fields.h"
+#include "results/parallel_reader.h"
 #include "results/saved_json.h"
 
 namespace warpsweep {
@@ -16,6 +17,14 @@ void append_list(std::string& text, std::string_view key, const auto& items, aut
   std::string_view separator = "\n    ";
   for (const auto& item : items) text.append(std::exchange(separator, ",\n    ")).append(dump(to_json(item)));
   text += "\n  ]";
+}
+
+Row parse_row(const std::string& text, std::size_t number) {
+  try {
+    return row_from(parse_saved_json(text));
+  } catch (const nlohmann::json::exception& error) {
+    throw InputError(fmt::format("the file is damaged in row {} ({:.200})", number - 1, error.what()));
+  }
 }
 
 }  // namespace
@@ -47,19 +56,22 @@ std::string devices_json(const DeviceList& list) {
 Results parse_results_json(std::istream& text, std::size_t rows_expected) {
   std::vector<Row> rows;
   rows.reserve(rows_expected);
+  ParallelReader<Row> reader(parse_row, [&](Row row) { rows.push_back(std::move(row)); });
   std::exception_ptr bad_row;  // It waits, since the file may turn out to have another format or a later version.
-  const auto take_row = [&](const nlohmann::ordered_json& row) {
+  const auto take_row = [&](std::string row) {
     try {
-      if (!bad_row) rows.push_back(row_from(row));
-    } catch (...) {
+      if (!bad_row) reader.add(std::move(row));
+    } catch (const InputError&) {
       bad_row = std::current_exception();
     }
   };
   try {
-    const auto json = parse_saved_json(text, take_row);
+    const auto json = parse_saved_json(cut_out_rows(text, take_row));
     Results results = setup_from(json);
     if (bad_row) std::rethrow_exception(bad_row);
-    if (!json.at("rows").is_array()) throw InputError("its rows are not a list");
+    reader.finish();
+    if (!json.at("rows").is_array() || json.at("rows").size() != rows.size())
+      throw InputError("its rows are not a list of objects");
     results.rows = std::move(rows);
     for (const auto& item : json.at("verdicts")) {
       const Verdict& verdict = results.verdicts.emplace_back(verdict_from(item));

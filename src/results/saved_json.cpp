@@ -1,5 +1,7 @@
 #include "results/saved_json.h"
 
+#include <algorithm>
+#include <istream>
 #include <nlohmann/json.hpp>
 #include <span>
 
@@ -8,14 +10,12 @@
 namespace warpsweep {
 namespace {
 
-// The library's own parser takes a callback too, but then searches the enclosing list after every object.
+// The library's own builder takes time that grows with the square of an object's size.
 class SavedJsonBuilder {
   using Json = nlohmann::ordered_json;
 
  public:
-  explicit SavedJsonBuilder(RowTaker take_row) : take_row_(std::move(take_row)) {}
-
-  Json build(auto& text) {
+  Json build(std::string_view text) {
     Json::sax_parse(text, this);
     return std::move(values_.front().second);
   }
@@ -63,7 +63,7 @@ class SavedJsonBuilder {
 
   bool add(Json value) {
     values_.emplace_back(std::move(key_), std::move(value));
-    return hand_over_row();
+    return true;
   }
 
   bool open(Json container) {
@@ -77,29 +77,77 @@ class SavedJsonBuilder {
   bool close() {
     values_.resize(open_.back() + 1);
     open_.pop_back();
-    return hand_over_row();
-  }
-
-  bool hand_over_row() {
-    if (open_.size() != 2 || !take_row_ || innermost().first != "rows") return true;
-    take_row_(values_.back().second);
-    values_.back().second.clear();  // Its destructor would first move every member to a list.
-    values_.pop_back();
     return true;
   }
 
-  RowTaker take_row_;
   std::vector<Member> values_;     // The open containers, each followed by what it will hold.
   std::vector<std::size_t> open_;  // Where those containers are.
   std::string key_;
 };
 
+class RowCutter {
+ public:
+  explicit RowCutter(std::function<void(std::string)> take_row) : take_row_(std::move(take_row)) {}
+
+  void read(std::string_view chunk) {
+    std::size_t kept = 0;
+    const auto keep_up_to = [&](std::size_t end) {
+      (is_in_row_ ? row_ : rest_).append(chunk.substr(kept, end - kept));
+      kept = end;
+    };
+    for (std::size_t i = 0; i < chunk.size(); ++i) {
+      const char c = chunk[i];
+      if (is_in_string_) {
+        read_in_string(c);
+      } else if (c == '"') {
+        is_in_string_ = true;
+        if (depth_ == 1) key_.clear();
+      } else if ((c == '{' || c == '[') && ++depth_ == 3 && c == '{' && key_ == "rows") {
+        keep_up_to(i);
+        is_in_row_ = true;
+      } else if ((c == '}' || c == ']') && --depth_ == 2 && is_in_row_) {
+        keep_up_to(i + 1);
+        end_row();
+      }
+    }
+    keep_up_to(chunk.size());
+  }
+
+  std::string rest() const { return rest_ + row_; }
+
+ private:
+  void read_in_string(char c) {
+    is_in_string_ = is_escaped_ || c != '"';
+    is_escaped_ = !is_escaped_ && c == '\\';
+    if (depth_ == 1 && is_in_string_) key_ += c;
+  }
+
+  void end_row() {
+    rest_.append("0").append(std::ranges::count(row_, '\n'), '\n');  // So that errors give the right line.
+    is_in_row_ = false;
+    take_row_(row_);
+    row_.clear();
+  }
+
+  std::function<void(std::string)> take_row_;
+  std::string rest_;
+  std::string row_;
+  std::string key_;  // The last string of the top level.
+  std::int64_t depth_ = 0;
+  bool is_in_row_ = false;
+  bool is_in_string_ = false;
+  bool is_escaped_ = false;
+};
+
 }  // namespace
 
-nlohmann::ordered_json parse_saved_json(std::string_view text) { return SavedJsonBuilder(nullptr).build(text); }
+nlohmann::ordered_json parse_saved_json(std::string_view text) { return SavedJsonBuilder().build(text); }
 
-nlohmann::ordered_json parse_saved_json(std::istream& text, const RowTaker& take_row) {
-  return SavedJsonBuilder(take_row).build(text);
+std::string cut_out_rows(std::istream& text, const std::function<void(std::string)>& take_row) {
+  RowCutter cutter(take_row);
+  for (std::string chunk(1 << 16, '\0'); text.read(chunk.data(), std::ssize(chunk)).gcount() > 0;)
+    cutter.read(std::string_view(chunk).substr(0, text.gcount()));
+  return cutter.rest();
 }
 
 }  // namespace warpsweep

@@ -3,15 +3,16 @@
 #include <functional>
 #include <iosfwd>
 #include <nlohmann/json_fwd.hpp>
+#include <string>
 
-// Parsing in linear time. Nesting far deeper than ours is refused, since it would overflow the stack later.
-// Both throw nlohmann's exceptions or InputError.
 namespace warpsweep {
 
+// In linear time. Nesting far deeper than ours is refused, since it would overflow the stack later.
+// Throws nlohmann's exceptions or InputError.
 nlohmann::ordered_json parse_saved_json(std::string_view text);
 
-// Each item of the top level's list "rows" goes to `take_row`, and is left out of the document.
-using RowTaker = std::function<void(const nlohmann::ordered_json&)>;
-nlohmann::ordered_json parse_saved_json(std::istream& text, const RowTaker& take_row);
+// Hands on the text of each object in the top level's list "rows", and returns the rest with a 0 in place of each.
+// It checks nothing: whatever is wrong shows when the pieces are parsed.
+std::string cut_out_rows(std::istream& text, const std::function<void(std::string)>& take_row);
 
 }  // namespace warpsweep

@@ -26,7 +26,7 @@ std::optional<Json> saved_probe(const fs::path& path) {
   if (!is_regular_file(path, ignored)) return std::nullopt;
   try {
     SavedFile file(path);
-    Json document = parse_saved_json(file.text(), [](const Json& /*row*/) {});
+    Json document = parse_saved_json(cut_out_rows(file.text(), [](const std::string& /*row*/) {}));
     if (document.at("format") == "warpsweep-probe") return document;
   } catch (const Json::exception&) {
     return std::nullopt;  // load_results says what is wrong with it.
