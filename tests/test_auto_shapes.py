@@ -6,7 +6,8 @@ import pytest
 def plane(warpsweep, attribute="", **keys):
     warpsweep.write(
         "plane.cl",
-        f'#include "warpsweep/portable.h"\nWS_KERNEL {attribute} void twice(WS_GLOBAL float* out, WS_GLOBAL float* in) {{\n'
+        '#include "warpsweep/portable.h"\n'
+        f"WS_KERNEL {attribute} void twice(WS_GLOBAL float* out, WS_GLOBAL float* in) {{\n"
         "  const int x = ws_global_id(0), y = ws_global_id(1);\n"
         "  if (x < 50 && y < 40) out[y * 50 + x] = 2 * in[y * 50 + x];\n}\n",
     )

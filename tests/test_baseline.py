@@ -20,7 +20,9 @@ def test_every_row_has_its_speedup_and_the_verdict_says_the_gain(warpsweep, cpu)
     assert "baseline" in warpsweep("report", sweep.folder).stdout
 
 
-@pytest.mark.parametrize("flags", [["--budget", 1], ["--budget", 1, "--search", "guided"], ["--time-budget", 0]], ids=str)
+@pytest.mark.parametrize(
+    "flags", [["--budget", 1], ["--budget", 1, "--search", "guided"], ["--time-budget", 0]], ids=str
+)
 def test_no_budget_axis_or_constraint_leaves_it_out(warpsweep, cpu, flags):
     config = study(warpsweep, {"STEPS": "n // 512", "work_group": 16}, constraints=["WG_X >= 32"])
     rows = warpsweep.sweep(config, *flags, device=cpu).rows
