@@ -7,12 +7,13 @@ from pathlib import Path
 
 SOURCES = Path(__file__).resolve().parent.parent / "src"
 BACKENDS = [path.parent.name for path in SOURCES.glob("backends/*/CMakeLists.txt")]
+DECLARATION = r"^add_(?:module|capture_library)\((.*?)\)"
 
 
 def declared_modules() -> dict[str, list[str]]:
     """Each folder that the build makes a library of, with the folders that it names as below it."""
     text = "".join(path.read_text() for path in SOURCES.rglob("CMakeLists.txt"))
-    named = {words[0]: words[1:] for words in map(str.split, re.findall(r"^add_module\((.*?)\)", text, re.M | re.S))}
+    named = {words[0]: words[1:] for words in map(str.split, re.findall(DECLARATION, text, re.M | re.S))}
     folders = {folder.replace("/", "_"): folder for folder in named}
     modules = {folder: [folders[name] for name in names if name in folders] for folder, names in named.items()}
     modules["backends"].append("backends/seam")

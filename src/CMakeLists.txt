@@ -8,6 +8,23 @@ function(add_module folder)
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
 
+# A library that is loaded into users' programs. It shows them none of its symbols, and needs none of their libraries.
+include(CheckLinkerFlag)
+check_linker_flag(CXX -static-libstdc++ HAS_STATIC_LIBSTDCXX)
+function(add_capture_library folder)
+  cmake_path(GET folder PARENT_PATH backend)
+  cmake_path(GET backend FILENAME backend)
+  set(name warpsweep_${backend})
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/*.cpp)
+  add_library(${name} MODULE ${sources})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON CXX_VISIBILITY_PRESET hidden
+                                           LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  target_link_libraries(${name} PRIVATE ${ARGN} $<$<BOOL:${HAS_STATIC_LIBSTDCXX}>:-static-libstdc++>
+                                        -Wl,--exclude-libs,ALL -Wl,-z,nodelete)
+  install(TARGETS ${name} DESTINATION lib/warpsweep)
+  add_dependencies(backends ${name})
+endfunction()
+
 file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      ${PROJECT_SOURCE_DIR}/configs/* ${PROJECT_SOURCE_DIR}/data/* ${PROJECT_SOURCE_DIR}/kernels/*
      ${PROJECT_SOURCE_DIR}/scripts/draw_report.py ${PROJECT_SOURCE_DIR}/scripts/warpsweep_plot/*.py
@@ -30,6 +47,8 @@ add_module(analysis base)
 add_module(occupancy base)
 add_module(ptx base)
 add_module(plan base)
+add_module(capture nlohmann_json::nlohmann_json)
+set_target_properties(capture PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 add_module(backends/seam occupancy plan ${CMAKE_DL_LIBS})
 add_module(backends)
@@ -62,7 +81,8 @@ add_module(commands/inspect process sweep)
 add_module(commands/probe explain process)
 add_module(commands/plot commands_probe)
 add_module(commands/run explain process)
-add_module(cli commands_init commands_inspect commands_plot commands_run report CLI11::CLI11)
+add_module(commands/tune capture commands_inspect commands_run report)
+add_module(cli commands_init commands_plot commands_tune CLI11::CLI11)
 add_executable(warpsweep main.cpp)
 target_link_libraries(warpsweep PRIVATE cli worker)
 target_link_options(warpsweep PRIVATE -Wl,--build-id)  # The caches tell builds apart by it.

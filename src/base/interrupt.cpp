@@ -17,6 +17,8 @@ void catch_interrupts() {
   }
 }
 
+bool take_interrupt() { return stop_requested.exchange(false); }
+
 void throw_if_interrupted() {
   if (stop_requested) throw Interrupted();
 }

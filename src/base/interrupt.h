@@ -12,4 +12,7 @@ struct Interrupted : std::exception {
 void catch_interrupts();
 void throw_if_interrupted();
 
+// For work that must be wound up first: whether a stop was asked for, which is then forgotten.
+bool take_interrupt();
+
 }  // namespace warpsweep

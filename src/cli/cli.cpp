@@ -57,13 +57,14 @@ void parse_and_run(Invocation& invocation) {
   add_json_flag(app);
   app.require_subcommand(0, 1);
   app.footer("Examples:\n  warpsweep run\n  warpsweep run --help");
-  for (const auto add : {add_devices_command, add_list_command, add_run_command, add_init_command,
-                         add_occupancy_command, add_asm_command, add_probe_command, add_report_command,
-                         add_explain_command, add_plot_command, add_compare_command, add_merge_command})
+  for (const auto add :
+       {add_devices_command, add_list_command, add_run_command, add_tune_command, add_capture_command, add_init_command,
+        add_occupancy_command, add_asm_command, add_probe_command, add_report_command, add_explain_command,
+        add_plot_command, add_compare_command, add_merge_command})
     add(app, invocation);
   app.parse_complete_callback([&] {
     const auto is_asked = [&](const char* command) { return app.got_subcommand(command); };
-    if (std::ranges::any_of(std::array{"devices", "run", "occupancy", "asm", "probe"}, is_asked))
+    if (std::ranges::any_of(std::array{"devices", "run", "tune", "occupancy", "asm", "probe"}, is_asked))
       replace_unwritable_cache();
   });
   try {
@@ -90,7 +91,8 @@ int report_failure(const Invocation& invocation, const std::string& message, int
 int run_cli(const std::vector<std::string>& arguments) {
   catch_interrupts();
   std::signal(SIGXFSZ, SIG_IGN);  // A file past the size limit then fails like one on a full disk.
-  Invocation invocation{arguments, std::ranges::find(arguments, "--json") != arguments.end()};
+  const auto own_end = std::ranges::find(arguments, "--");  // What follows may be another program's.
+  Invocation invocation{arguments, std::find(arguments.begin(), own_end, "--json") != own_end};
   try {
     parse_and_run(invocation);
     return invocation.status;

@@ -13,6 +13,7 @@ class Option;
 namespace warpsweep {
 
 struct Overrides;
+struct RunRequest;
 
 // What all commands share.
 struct Invocation {
@@ -40,12 +41,15 @@ void add_report_command(CLI::App& app, Invocation& invocation);
 void add_explain_command(CLI::App& app, Invocation& invocation);
 void add_compare_command(CLI::App& app, Invocation& invocation);
 void add_run_command(CLI::App& app, Invocation& invocation);
+void add_capture_command(CLI::App& app, Invocation& invocation);
+void add_tune_command(CLI::App& app, Invocation& invocation);
 
 // Options that several commands take.
 void add_include_option(CLI::App& command, std::vector<std::string>& folders);
 std::string device_examples();  // "a:0, b:0, a, b"
 void add_json_flag(CLI::App& command);
 void add_axis_options(CLI::App& command, Overrides& overrides);
+void add_measuring_options(CLI::App& command, RunRequest& request);
 CLI::Option* add_list_option(CLI::App& command, const std::string& name, std::vector<std::string>& values,
                              const std::string& help);
 CLI::Option* add_number_option(CLI::App& command, const std::string& name, double least,

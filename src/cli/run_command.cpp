@@ -40,6 +40,8 @@ void sweep_and_print(const RunRequest& request, Invocation& invocation) {
   invocation.status = outcome.results.all_rows_passed() ? 0 : 1;
 }
 
+}  // namespace
+
 void add_measuring_options(CLI::App& command, RunRequest& request) {
   SweepOptions& options = request.options;
   command
@@ -96,8 +98,6 @@ void add_measuring_options(CLI::App& command, RunRequest& request) {
   command.add_flag("--save-evidence", options.saves_evidence, "Write what each bound rests on to evidence.jsonl");
   command.add_flag("--counters", options.counts, "Read hardware counters, in a pass apart from timing");
 }
-
-}  // namespace
 
 void add_run_command(CLI::App& app, Invocation& invocation) {
   const auto request = std::make_shared<RunRequest>();

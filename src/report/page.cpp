@@ -41,7 +41,8 @@ void Page::verbatim(const std::string& lines) {
 }
 
 void Page::table(std::vector<TextColumn> columns) {
-  text_ += is_markdown_ ? markdown_table(columns) + '\n' : aligned_columns(std::move(columns));
+  text_ += (is_markdown_ ? markdown_table : aligned_columns)(std::move(columns));
+  if (is_markdown_) text_ += '\n';
 }
 
 }  // namespace warpsweep

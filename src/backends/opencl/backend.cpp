@@ -1,6 +1,7 @@
 #include "backends/opencl/backend.h"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "backends/opencl/runtime.h"
 #include "backends/opencl/toolchains.h"
@@ -37,6 +38,17 @@ std::optional<std::string> memory_note(const Plan& plan, const DeviceInfo& devic
   return "NVIDIA's OpenCL driver reads a constant argument as it reads global memory; CUDA uses the constant cache";
 }
 
+// The loaders of the CUDA Toolkit and of some Python packages ignore layers, so the system's takes their place.
+std::map<std::string, std::string> capture_environment(const std::string& library) {
+  // pyopencl's cache would hand the driver a binary.
+  std::map<std::string, std::string> variables{{"OPENCL_LAYERS", library}, {"PYOPENCL_NO_CACHE", "1"}};
+  for (const char* folder : {"/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu", "/usr/lib64", "/usr/lib"}) {
+    const std::filesystem::path loader = std::filesystem::path(folder) / "libOpenCL.so.1";
+    if (exists(loader)) variables.emplace("LD_PRELOAD", loader);
+  }
+  return variables;
+}
+
 }  // namespace
 
 Backend backend() {
@@ -60,7 +72,8 @@ Backend backend() {
                                     "--global-mem-size", "1073741824"}},
                         .is_simulator = true},
           .adapt_launch = adapt_launch,
-          .memory_note = memory_note};
+          .memory_note = memory_note,
+          .capture_environment = capture_environment};
 }
 
 }  // namespace warpsweep::opencl

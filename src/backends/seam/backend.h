@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -56,6 +57,9 @@ struct Backend {
   // The same for any program with PTX, with the line of it that each instruction came from. Empty without the tools.
   // May be null.
   std::string (*disassemble_by_ptx_line)(const CompiledProgram& program) = nullptr;
+  // What makes a program load this back end's capture library. Each value goes in front of that variable's own, with a
+  // colon between. Null where there is no such library.
+  std::map<std::string, std::string> (*capture_environment)(const std::string& library) = nullptr;
 };
 
 }  // namespace warpsweep

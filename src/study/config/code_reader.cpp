@@ -18,19 +18,6 @@ std::vector<JsonNode> options_for(const JsonNode& kernel, const Backend& backend
   return options->items_at(backend.name);
 }
 
-// What follows -I or --include-path; none for any other option.
-std::optional<std::string> folder_named_by(const std::string& option) {
-  for (const std::string_view flag : {"-I", "--include-path"}) {
-    if (!option.starts_with(flag)) continue;
-    std::string folder = trimmed(option.substr(flag.size()));
-    if (folder.starts_with('=')) folder.erase(0, 1);
-    if (folder.size() > 1 && folder.starts_with('"') && folder.ends_with('"'))
-      return folder.substr(1, folder.size() - 2);
-    return folder;
-  }
-  return std::nullopt;
-}
-
 struct CompilerOptions {
   std::vector<std::string> include_dirs;
   std::vector<Expression> others;
@@ -86,6 +73,18 @@ std::vector<const Backend*> other_backends_of(const KernelSource& source, const 
 }
 
 }  // namespace
+
+std::optional<std::string> folder_named_by(const std::string& option) {
+  for (const std::string_view flag : {"-I", "--include-path"}) {
+    if (!option.starts_with(flag)) continue;
+    std::string folder = trimmed(option.substr(flag.size()));
+    if (folder.starts_with('=')) folder.erase(0, 1);
+    if (folder.size() > 1 && folder.starts_with('"') && folder.ends_with('"'))
+      return folder.substr(1, folder.size() - 2);
+    return folder;
+  }
+  return std::nullopt;
+}
 
 CodeSpec read_code(const JsonNode& file, const JsonNode& kernel, const Folder& folder) {
   CodeSpec code;

@@ -1,0 +1,82 @@
+#include "capture/kernel_record.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <fstream>
+#include <map>
+#include <mutex>
+
+namespace warpsweep::capture {
+namespace {
+
+std::string setting(const char* variable) {
+  const char* const text = std::getenv(variable);
+  return text ? text : "";
+}
+
+// Zeros at first, and the same in every process. On a full disk it is this process's own.
+template <class Item>
+Item* shared_item(const std::filesystem::path& path) {
+  const int file = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  void* const memory = posix_fallocate(file, 0, sizeof(Item)) == 0
+                           ? mmap(nullptr, sizeof(Item), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
+                           : MAP_FAILED;
+  close(file);
+  return memory == MAP_FAILED ? new Item() : static_cast<Item*>(memory);
+}
+
+std::uint64_t number_in(const char* variable) { return std::strtoull(setting(variable).c_str(), nullptr, 10); }
+
+}  // namespace
+
+KernelRecord& KernelRecord::of(const std::string& name, const std::string& code) {
+  static std::mutex mutex;
+  static auto& records = *new std::map<std::string, KernelRecord>;  // A program may launch while it exits.
+  const std::string identity = std::to_string(std::hash<std::string>()(name + '\n' + code));
+  const std::scoped_lock lock(mutex);
+  return records.try_emplace(identity, name, std::filesystem::path(setting(folder_variable)) / identity).first->second;
+}
+
+KernelRecord::KernelRecord(const std::string& name, std::filesystem::path folder)
+    : folder_(std::move(folder)),
+      chosen_launch_(matches(setting(kernel_variable), name) ? number_in(launch_variable) : 0) {
+  std::error_code ignored;
+  create_directory(folder_, ignored);
+  tally_ = shared_item<Tally>(folder_ / tally_file);
+}
+
+KernelRecord::Turn KernelRecord::count_launch() {
+  const std::uint64_t number = ++std::atomic_ref(tally_->launches);
+  return {number == 1, number == chosen_launch_};
+}
+
+void KernelRecord::add_time(std::uint64_t time_ns) {
+  std::atomic_ref(tally_->time_ns) += time_ns;
+  ++std::atomic_ref(tally_->timed_launches);
+}
+
+void KernelRecord::record_chosen(const RecordedLaunch& launch) const {
+  std::error_code ignored;
+  for (std::size_t i = 0; i < launch.arguments.size() && !launch.refusal.empty(); ++i) {
+    for (const bool is_after : {false, true}) remove(folder_ / data_file(i, is_after), ignored);
+  }
+  write_launch(folder_ / chosen_launch_file, launch);
+}
+
+void KernelRecord::claim_room(std::uint64_t bytes) {
+  static auto* const taken = shared_item<std::uint64_t>(std::filesystem::path(setting(folder_variable)) / "bytes");
+  if ((std::atomic_ref(*taken) += bytes) <= number_in(bytes_variable)) return;
+  std::atomic_ref(*taken) -= bytes;
+  throw Refusal("its buffers, " + std::to_string(bytes) + " bytes, do not fit in what is left of --max-bytes");
+}
+
+void KernelRecord::save(const std::string& file, const std::function<void(std::ostream&)>& write) const {
+  std::ofstream stream(folder_ / file, std::ios::binary);
+  write(stream);
+  if (!stream.flush()) throw Refusal("its data could not be written: " + std::generic_category().message(errno));
+}
+
+}  // namespace warpsweep::capture

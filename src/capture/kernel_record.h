@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+#include <iosfwd>
+#include <stdexcept>
+
+#include "capture/recording.h"
+
+namespace warpsweep::capture {
+
+// Why a launch cannot be saved. It continues "It was not saved: ...".
+struct Refusal : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// A kernel's folder, as a capture library sees it inside the user's program. Any thread may use it.
+class KernelRecord {
+ public:
+  // Kernels with the same name and code share one, which lives as long as the process.
+  static KernelRecord& of(const std::string& name, const std::string& code);
+
+  struct Turn {
+    bool is_first = false;
+    bool is_chosen = false;
+  };
+  Turn count_launch();
+  void add_time(std::uint64_t time_ns);
+
+  void record_first(const RecordedLaunch& launch) const { write_launch(folder_ / first_launch_file, launch); }
+  void record_chosen(const RecordedLaunch& launch) const;  // With a refusal, its data is deleted.
+
+  // These throw Refusal.
+  static void claim_room(std::uint64_t bytes);
+  void save(const std::string& file, const std::function<void(std::ostream&)>& write) const;
+
+  KernelRecord(const std::string& name, std::filesystem::path folder);
+
+ private:
+  std::filesystem::path folder_;
+  Tally* tally_;
+  std::uint64_t chosen_launch_;  // 0 where none is.
+};
+
+}  // namespace warpsweep::capture

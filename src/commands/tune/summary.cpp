@@ -1,0 +1,80 @@
+#include "commands/tune/summary.h"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "base/units.h"
+#include "report/page.h"
+#include "results/json_fields.h"
+
+namespace warpsweep {
+namespace {
+
+nlohmann::ordered_json text_or_null(const std::string& text) {
+  return text.empty() ? nlohmann::ordered_json() : nlohmann::ordered_json(text);
+}
+
+std::string text_of(const std::optional<Shape>& shape) { return shape ? shape->text() : ""; }
+
+}  // namespace
+
+std::string summary_text(const Capture& capture, const Tuning* tuning) {
+  const double total_us = capture.total_us();
+  std::vector<TextColumn> columns{{"kernel"}, {"launches", true}, {"time", true}, {"share", true}, {"shape"},
+                                  {"groups"}, {"best"},           {"gain", true}, {"bound"},       {"config"}};
+  std::vector<std::string> remarks;
+  for (std::size_t i = 0; i < capture.kernels.size(); ++i) {
+    const CapturedKernel& kernel = capture.kernels[i];
+    const Proposal proposal = tuning ? tuning->proposals[i] : Proposal();
+    const std::vector<std::string> cells{
+        kernel.name,
+        fmt::to_string(kernel.launches),
+        format_time(kernel.total_us),
+        total_us > 0 ? format_percent(kernel.total_us / total_us) : "",
+        kernel.work_group() ? text_of(kernel.work_group()) : "the driver's",
+        tuning ? "" : text_of(kernel.groups()),
+        text_of(proposal.work_group),
+        proposal.speedup ? fmt::format("{:.2f}×", *proposal.speedup) : "",
+        proposal.bound == "unexplained" && proposal.reason.empty() ? "" : proposal.bound,
+        tuning ? "" : kernel.config.string()};
+    for (std::size_t column = 0; column < cells.size(); ++column) columns[column].cells.push_back(cells[column]);
+    if (!proposal.reason.empty()) remarks.push_back(fmt::format("{} {}.", kernel.name, proposal.reason));
+    if (!tuning && !kernel.message.empty())
+      remarks.push_back(fmt::format("{} was not saved: {}.", kernel.name, kernel.message));
+  }
+  Page page(false, false);
+  page.table(std::move(columns));
+  for (const std::string& remark : remarks) page.paragraph(remark);
+  if (tuning && tuning->tuned_total_us(capture) < total_us) {
+    page.paragraph(fmt::format("With the best shapes, the program's kernel time would fall from {} to {}.",
+                               format_time(total_us), format_time(tuning->tuned_total_us(capture))));
+  }
+  return page.text();
+}
+
+std::string summary_json(const Capture& capture, const Tuning* tuning) {
+  using Json = nlohmann::ordered_json;
+  Json json{{"program_exit_status", capture.end.exit_status}, {"total_us", capture.total_us()}};
+  if (tuning) json["tuned_total_us"] = tuning->tuned_total_us(capture);
+  json["kernels"] = Json::array();
+  for (std::size_t i = 0; i < capture.kernels.size(); ++i) {
+    const CapturedKernel& kernel = capture.kernels[i];
+    Json& entry = json["kernels"].emplace_back(Json{{"name", kernel.name},
+                                                    {"launches", kernel.launches},
+                                                    {"total_us", kernel.total_us},
+                                                    {"work_group", text_or_null(text_of(kernel.work_group()))},
+                                                    {"groups", text_or_null(text_of(kernel.groups()))},
+                                                    {"config", text_or_null(kernel.config)},
+                                                    {"message", text_or_null(kernel.message)}});
+    if (!tuning) continue;
+    const Proposal& proposal = tuning->proposals[i];
+    entry["best_work_group"] = text_or_null(text_of(proposal.work_group));
+    entry["speedup"] = proposal.speedup ? Json(*proposal.speedup) : Json();
+    entry["bound"] = text_or_null(proposal.bound);
+    entry["reason"] = text_or_null(proposal.reason);
+  }
+  return dump(json, 2) + "\n";
+}
+
+}  // namespace warpsweep

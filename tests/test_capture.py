@@ -1,0 +1,193 @@
+"""`capture` and `tune`, on small OpenCL programs."""
+
+import json
+import signal
+import stat
+import subprocess
+import sys
+import textwrap
+
+import numpy as np
+import pytest
+from conftest import ROOT
+
+SOURCE = """
+kernel void gather(global float* out, global const float* in, global const int* at, float scale) {
+  const size_t i = get_global_id(0);
+  out[i] = scale * in[at[i]];
+}
+kernel void sums(global int* out, global const int* in, local int* part) {
+  part[get_local_id(0)] = in[get_global_id(0)];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  int sum = 0;
+  for (int i = 0; i < get_local_size(0); ++i) sum += part[i];
+  if (get_local_id(0) == 0) out[get_group_id(0)] = sum;
+}
+kernel void count_up(global int* out) { out[get_global_id(0)] += 1; }
+"""
+START = f"""
+import os, signal, sys, time
+from host import *
+program = build({SOURCE!r})
+values = np.linspace(1, 2, 256, dtype=np.float32)
+order = np.random.default_rng(1).permutation(256).astype(np.int32)
+out, counts = buffer(0 * values), buffer(order)
+def gather(shape=(64,), **options):
+    launch(program, "gather", [256], shape, out, buffer(values), buffer(order, HOST_NO_ACCESS), np.float32(0.1), **options)
+def count_up(size=256, shape=(32,)):
+    launch(program, "count_up", [size], shape, counts)
+"""
+QUICK = ["--no-explain", "--final-time", "0"]
+on_opencl = pytest.mark.parametrize("device", ["cpu", "opencl-gpu"], indirect=True)
+
+
+def program(warpsweep, body):
+    warpsweep.environment["PYTHONPATH"] = str(ROOT / "tests/data/capture")
+    ending = "\ncall('clFinish', queue)\n"
+    return ["--", sys.executable, "-B", warpsweep.write("app.py", START + textwrap.dedent(body) + ending)]
+
+
+def kernels_of(warpsweep, body, *flags, command="capture", status=0):
+    done = warpsweep(command, "--out", "saved", "--json", *flags, *program(warpsweep, body))
+    assert done.returncode == status, done.stderr + done.stdout
+    return {kernel["name"]: kernel for kernel in json.loads(done.stdout)["kernels"]}
+
+
+def use(warpsweep, device):
+    listed = warpsweep.json("devices")["devices"]
+    is_gpu = next(each["is_gpu"] for each in listed if each["id"] == device)
+    warpsweep.environment["HOST_DEVICE"] = "gpu" if is_gpu else "cpu"
+
+
+def assert_replays(warpsweep, config, device):
+    sweep = warpsweep.sweep(config, "--budget", 1, device=device)
+    sweep.assert_all_ok()
+    assert sweep.rows[0]["verified"] == "reference"
+
+
+@on_opencl
+def test_tune_proposes_a_verified_shape_and_names_a_kernel_that_is_tied_to_its_own(warpsweep, device):
+    use(warpsweep, device)
+    body = """
+        for _ in range(3): gather()
+        launch(program, "sums", [256], [64], buffer(np.zeros(4, np.int32)), counts, 256)
+    """
+    kernels = kernels_of(warpsweep, body, *QUICK, command="tune")
+    assert [kernels["gather"][key] for key in ("launches", "work_group", "groups")] == [3, "64", "4"]
+    assert kernels["gather"]["total_us"] > 0
+    assert kernels["gather"]["speedup"] >= 1
+    assert [kernels["sums"][key] for key in ("best_work_group", "reason")] == ["64", "is tied to its shape"]
+    rows = json.loads((warpsweep.folder / "saved/results.json").read_text())["rows"]
+    verified = {row["work_group"] for row in rows if row["study"] == "gather" and row["verified"] == "reference"}
+    assert verified == {"32", "64", "128", "256"}
+    assert {row["device"] for row in rows} == {device}
+
+
+@on_opencl
+def test_a_capture_holds_headers_typedefs_structs_and_odd_values_and_can_be_moved(warpsweep, device):
+    use(warpsweep, device)
+    header = warpsweep.write("headers/real.h", "typedef float real;\ntypedef struct { int step; float gain; } Pair;\n")
+    body = '''
+        source = """#include "real.h"
+        kernel void mix_in(global real* to, global const real* from, constant float4* table, Pair pair, float top,
+                           ulong mask, float3 shift, real half_of) {
+          const int i = get_global_id(1) * 16 + get_global_id(0);
+          to[i] = fmin(from[i] * pair.gain + table[i % pair.step].y, top) + (mask >> 62) + shift.z + half_of + OFFSET;
+        }"""
+        data, pair = buffer(values), np.array((3, 1.5), "i4,f4")
+        launch(build(source, "-I headers -D OFFSET=2"), "mix_in", [16, 16], [8, 4], data, data, buffer(values), pair,
+               np.float32("inf"), np.uint64(2**64 - 1), np.array([1, 2, 3, 0], "f4"), np.float32(0.5))
+    '''
+    assert kernels_of(warpsweep, body)["mix_in"]["config"] == "saved/mix_in.json"
+    header.unlink()
+    moved = (warpsweep.folder / "saved").rename(warpsweep.folder / "elsewhere")
+    assert json.loads((moved / "mix_in.json").read_text())["arguments"][0]["type"] == "f32"
+    assert [path for path in [moved, *moved.rglob("*")] if stat.S_IMODE(path.stat().st_mode) & 0o077] == []
+    assert_replays(warpsweep, moved / "mix_in.json", device)
+
+
+def test_the_programs_output_arguments_and_status_stay(warpsweep):
+    command = program(warpsweep, "gather(); print(read(out, values).sum(), sys.argv[1:]); sys.exit(7)")
+    alone = subprocess.run([*command[1:], "--json"], env=warpsweep.environment, capture_output=True, text=True)
+    done = warpsweep("capture", "--out", "saved", *command, "--json")
+    assert (done.returncode, alone.returncode) == (7, 7)
+    assert done.stdout.startswith(alone.stdout)
+    assert "saved/gather.json" in done.stdout
+
+
+def test_launches_are_counted_and_chosen_across_processes_and_threads(warpsweep):
+    body = """
+        import subprocess, threading
+        if len(sys.argv) == 1:
+            subprocess.run([sys.executable, "-B", sys.argv[0], "child"], check=True)
+            gather()
+        threads = [threading.Thread(target=count_up) for _ in range(3)]
+        for thread in threads: thread.start(); thread.join()
+    """
+    kernels = kernels_of(warpsweep, body, "--launch", 6, "--kernel", "^count")
+    assert (kernels["count_up"]["launches"], kernels["gather"]["message"]) == (6, "--kernel leaves it out")
+    assert np.fromfile(warpsweep.folder / "saved/count_up/out.before", np.int32).min() == 2
+
+
+@pytest.mark.parametrize(
+    ("body", "flags", "words"),
+    [
+        ("gather()", ["--max-bytes", 1000], "3072 bytes, do not fit"),
+        ("gather()", ["--launch", 2], "has no launch 2"),
+        ("gather(); gather()", ["--launch", 2], "changed no buffer"),
+        ("launch(program, 'gather', [64], [64], out, out, counts, np.float32(1), offset=[64])", [], "has an offset"),
+        (
+            "gate = create('clCreateUserEvent', context); gather(waits_for=gate); call('clSetUserEventStatus', gate, 0)",
+            [],
+            "an event that the program sets later",
+        ),
+    ],
+)
+def test_what_is_not_saved_is_still_listed_with_the_cause(warpsweep, body, flags, words):
+    kernel = kernels_of(warpsweep, body, *flags)["gather"]
+    assert kernel["config"] is None
+    assert words in kernel["message"]
+    assert list((warpsweep.folder / "saved").iterdir()) == []
+
+
+def test_a_crash_keeps_what_was_saved(warpsweep, cpu):
+    kernels = kernels_of(warpsweep, "gather(); os.kill(os.getpid(), signal.SIGKILL)", status=137)
+    assert_replays(warpsweep, kernels["gather"]["config"], cpu)
+
+
+def test_an_interrupt_ends_the_program_and_keeps_what_was_saved(warpsweep):
+    command = program(warpsweep, "gather(); print('ready', flush=True); time.sleep(100)")
+    process = warpsweep.start("tune", "--out", "saved", *command)
+    assert process.stdout.readline() == "ready\n"
+    process.send_signal(signal.SIGINT)
+    assert process.wait(20) == 130
+    assert (warpsweep.folder / "saved/gather.json").exists()
+
+
+def test_a_launch_that_does_not_replay_is_reported_and_not_swept(warpsweep):
+    body = """
+        source = "kernel void address(global ulong* out) { out[get_global_id(0)] = (ulong)out; }"
+        launch(build(source), "address", [64], [64], out)
+        count_up(size=75, shape=None)
+    """
+    kernels = kernels_of(warpsweep, body, *QUICK, "--work-group", "15,25,32", command="tune", status=1)
+    assert kernels["address"]["reason"].startswith("does not replay at its own shape")
+    assert kernels["count_up"]["work_group"] is None
+    rows = json.loads((warpsweep.folder / "saved/results.json").read_text())["rows"]
+    assert [(row["study"], row["work_group"]) for row in rows] == [("count_up", "15"), ("count_up", "25")]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "words"),
+    [
+        (["capture", "--out", "new", "--", "true"], 0, "no launch was seen"),
+        (["tune", "--out", "new", "--", "true"], 3, "no launch was seen"),
+        (["capture", "--out", "new", "--", "./missing"], 2, "cannot start ./missing"),
+        (["capture", "--out", "new", "--kernel", "(", "--", "true"], 2, "not a regular expression"),
+        (["capture", "--out", "used", "--", "true"], 2, "used is not empty"),
+    ],
+)
+def test_bad_requests(warpsweep, arguments, status, words):
+    warpsweep.write("used/mine.txt", "")
+    done = warpsweep(*arguments)
+    assert (done.returncode, words in done.stderr) == (status, True), done.stderr
