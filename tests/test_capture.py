@@ -177,6 +177,13 @@ def test_a_launch_that_does_not_replay_is_reported_and_not_swept(warpsweep):
     assert [(row["study"], row["work_group"]) for row in rows] == [("count_up", "15"), ("count_up", "25")]
 
 
+def test_no_shape_is_proposed_where_the_check_proves_nothing(warpsweep):
+    body = "launch(program, 'gather', [256], [64], buffer(values), out, counts, np.float32(1))"
+    kernel = kernels_of(warpsweep, body, *QUICK, command="tune", status=1)["gather"]
+    assert kernel["best_work_group"] is None
+    assert kernel["reason"].startswith("cannot be verified: every value of 'out' is zero")
+
+
 @pytest.mark.parametrize(
     ("arguments", "status", "words"),
     [

@@ -51,6 +51,8 @@ def test_the_tarball_runs_anywhere_and_knows_nothing_of_the_checkout(warpsweep, 
     [prefix] = (tmp_path / "unpacked").iterdir()
     for folder in ROOT / "scripts", ROOT / "configs", ROOT / "kernels", BUILD:
         assert os.fsencode(folder) not in (prefix / "bin/warpsweep").read_bytes()
+    capture = [prefix / "bin/warpsweep", "capture", "--out", tmp_path / "captured", "--", "printenv", "OPENCL_LAYERS"]
+    assert output_of(*capture).strip() == str(prefix / "lib/warpsweep/libwarpsweep_opencl.so")
     assert_runs_and_plots(prefix, warpsweep, cpu)
 
 

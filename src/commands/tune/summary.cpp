@@ -27,17 +27,16 @@ std::string summary_text(const Capture& capture, const Tuning* tuning) {
   for (std::size_t i = 0; i < capture.kernels.size(); ++i) {
     const CapturedKernel& kernel = capture.kernels[i];
     const Proposal proposal = tuning ? tuning->proposals[i] : Proposal();
-    const std::vector<std::string> cells{
-        kernel.name,
-        fmt::to_string(kernel.launches),
-        format_time(kernel.total_us),
-        total_us > 0 ? format_percent(kernel.total_us / total_us) : "",
-        kernel.work_group() ? text_of(kernel.work_group()) : "the driver's",
-        tuning ? "" : text_of(kernel.groups()),
-        text_of(proposal.work_group),
-        proposal.speedup ? fmt::format("{:.2f}×", *proposal.speedup) : "",
-        proposal.bound == "unexplained" && proposal.reason.empty() ? "" : proposal.bound,
-        tuning ? "" : kernel.config.string()};
+    const std::vector<std::string> cells{kernel.name,
+                                         fmt::to_string(kernel.launches),
+                                         format_time(kernel.total_us),
+                                         total_us > 0 ? format_percent(kernel.total_us / total_us) : "",
+                                         kernel.work_group() ? text_of(kernel.work_group()) : "the driver's",
+                                         tuning ? "" : text_of(kernel.groups()),
+                                         text_of(proposal.work_group),
+                                         proposal.speedup ? fmt::format("{:.2f}×", *proposal.speedup) : "",
+                                         proposal.bound,
+                                         tuning ? "" : kernel.config.string()};
     for (std::size_t column = 0; column < cells.size(); ++column) columns[column].cells.push_back(cells[column]);
     if (!proposal.reason.empty()) remarks.push_back(fmt::format("{} {}.", kernel.name, proposal.reason));
     if (!tuning && !kernel.message.empty())

@@ -11,8 +11,14 @@
 namespace warpsweep {
 namespace {
 
-// Why each kernel that does not replay at its own shape fails to, by its name.
-std::map<std::string, std::string> replay_failures(const Capture& capture, RunRequest request, Progress& progress) {
+// The doubt's own cure is for a config that someone wrote.
+Proposal unverified(const Row& row) {
+  return {.reason =
+              fmt::format("cannot be verified: {}; try another --launch", row.doubt.substr(0, row.doubt.rfind(';')))};
+}
+
+// The kernels whose replay at their own shape fails or proves nothing, by name.
+std::map<std::string, Proposal> replay_failures(const Capture& capture, RunRequest request, Progress& progress) {
   request.studies.clear();
   for (const CapturedKernel& kernel : capture.kernels) {
     if (!kernel.config.empty() && kernel.work_group()) request.studies.push_back(kernel.config);
@@ -26,12 +32,13 @@ std::map<std::string, std::string> replay_failures(const Capture& capture, RunRe
   request.options.final_s = 0;
   const RunOutcome outcome = run(request, progress);
   if (outcome.stopped_by) std::rethrow_exception(outcome.stopped_by);
-  std::map<std::string, std::string> failures;
+  std::map<std::string, Proposal> failures;
   for (const Row& row : outcome.results.rows) {
     if (row.status != Status::ok) {
-      failures[row.study] = "does not replay at its own shape: " + split(row.message, '\n').front();
+      failures[row.study] = {.reason = "does not replay at its own shape: " + split(row.message, '\n').front(),
+                             .has_failed = true};
     } else if (row.verified == Verified::none) {
-      failures[row.study] = "cannot be verified: " + row.doubt;
+      failures[row.study] = unverified(row);
     }
   }
   return failures;
@@ -43,16 +50,13 @@ Proposal proposal_for(const CapturedKernel& kernel, const Results& results) {
     if (row.study == kernel.name && row.device == results.devices.front().id) rows.push_back(&row);
   }
   const auto verdict = std::ranges::find(results.verdicts, kernel.name, &Verdict::study);
-  if (verdict == results.verdicts.end() || !verdict->best || results.rows[*verdict->best].verified == Verified::none) {
-    const auto failed = std::ranges::find_if(rows, [](const Row* row) { return !row->message.empty(); });
-    return {.reason = "was verified at no shape" +
-                      (failed == rows.end() ? "" : ": " + split((*failed)->message, '\n').front()),
-            .has_failed = true};
-  }
+  if (verdict == results.verdicts.end() || !verdict->best)
+    return {.reason = "has no winner; 'warpsweep report' shows its rows", .has_failed = true};
+  if (const Row& winner = results.rows[*verdict->best]; winner.verified == Verified::none) return unverified(winner);
   // A tie is no reason to change the program.
   const auto today = std::ranges::find_if(rows, [](const Row* row) { return row->is_baseline && row->fastest; });
   const Row& best = today == rows.end() ? results.rows[*verdict->best] : **today;
-  Proposal proposal{best.work_group, best.speedup, best.bound, best.explanation};
+  Proposal proposal{best.work_group, best.speedup, best.explanation.empty() ? "" : best.bound, best.explanation};
   if (rows.size() > 1 && std::ranges::count_if(rows, &Row::is_timed) == 1 && best.is_baseline)
     proposal.reason = "is tied to its shape" + (best.explanation.empty() ? "" : ", and " + best.explanation);
   return proposal;
@@ -72,7 +76,7 @@ Tuning tune(const Capture& capture, RunRequest request, Progress& progress) {
     DeviceFinder finder;
     request.devices = {device_like(capture.kernels.front().launch, finder).id};
   }
-  const std::map<std::string, std::string> failures = replay_failures(capture, request, progress);
+  const std::map<std::string, Proposal> failures = replay_failures(capture, request, progress);
   for (const CapturedKernel& kernel : capture.kernels) {
     if (!kernel.config.empty() && !failures.contains(kernel.name)) request.studies.push_back(kernel.config);
   }
@@ -80,7 +84,7 @@ Tuning tune(const Capture& capture, RunRequest request, Progress& progress) {
   if (!request.studies.empty()) tuning.sweep = run(request, progress);
   for (const CapturedKernel& kernel : capture.kernels) {
     if (failures.contains(kernel.name)) {
-      tuning.proposals.push_back({.reason = failures.at(kernel.name), .has_failed = true});
+      tuning.proposals.push_back(failures.at(kernel.name));
     } else if (kernel.config.empty() || !tuning.sweep) {
       tuning.proposals.push_back({.reason = "was not saved: " + kernel.message});
     } else {
