@@ -33,7 +33,8 @@ values = np.linspace(1, 2, 256, dtype=np.float32)
 order = np.random.default_rng(1).permutation(256).astype(np.int32)
 out, counts = buffer(0 * values), buffer(order)
 def gather(shape=(64,), **options):
-    launch(program, "gather", [256], shape, out, buffer(values), buffer(order, HOST_NO_ACCESS), np.float32(0.1), **options)
+    at = buffer(order, HOST_NO_ACCESS)
+    launch(program, "gather", [256], shape, out, buffer(values), at, np.float32(0.1), **options)
 def count_up(size=256, shape=(32,)):
     launch(program, "count_up", [size], shape, counts)
 """
@@ -137,7 +138,7 @@ def test_launches_are_counted_and_chosen_across_processes_and_threads(warpsweep)
         ("gather(); gather()", ["--launch", 2], "changed no buffer"),
         ("launch(program, 'gather', [64], [64], out, out, counts, np.float32(1), offset=[64])", [], "has an offset"),
         (
-            "gate = create('clCreateUserEvent', context); gather(waits_for=gate); call('clSetUserEventStatus', gate, 0)",
+            "go = create('clCreateUserEvent', context); gather(waits_for=go); call('clSetUserEventStatus', go, 0)",
             [],
             "an event that the program sets later",
         ),
@@ -148,6 +149,19 @@ def test_what_is_not_saved_is_still_listed_with_the_cause(warpsweep, body, flags
     assert kernel["config"] is None
     assert words in kernel["message"]
     assert list((warpsweep.folder / "saved").iterdir()) == []
+
+
+def test_a_full_disk_costs_only_the_launch_that_does_not_fit(warpsweep):
+    body = """
+        import resource
+        count_up()
+        large = buffer(np.zeros(1 << 22, np.int32))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 22, 1 << 22))
+        launch(program, "gather", [256], [64], out, large, counts, np.float32(1))
+    """
+    kernels = kernels_of(warpsweep, body)
+    assert kernels["gather"]["message"] == "its data could not be written: File too large"
+    assert kernels["count_up"]["config"] == "saved/count_up.json"
 
 
 def test_a_crash_keeps_what_was_saved(warpsweep, cpu):

@@ -68,7 +68,7 @@ void KernelRecord::record_chosen(const RecordedLaunch& launch) const {
 
 void KernelRecord::claim_room(std::uint64_t bytes) {
   static auto* const taken = shared_item<std::uint64_t>(std::filesystem::path(setting(folder_variable)) / "bytes");
-  if ((std::atomic_ref(*taken) += bytes) <= number_in(bytes_variable)) return;
+  if (std::atomic_ref(*taken).fetch_add(bytes) + bytes <= number_in(bytes_variable)) return;
   std::atomic_ref(*taken) -= bytes;
   throw Refusal("its buffers, " + std::to_string(bytes) + " bytes, do not fit in what is left of --max-bytes");
 }

@@ -11,9 +11,9 @@
 namespace warpsweep {
 namespace {
 
-nlohmann::ordered_json text_or_null(const std::string& text) {
-  return text.empty() ? nlohmann::ordered_json() : nlohmann::ordered_json(text);
-}
+using Json = nlohmann::ordered_json;
+
+Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 std::string text_of(const std::optional<Shape>& shape) { return shape ? shape->text() : ""; }
 
@@ -53,7 +53,6 @@ std::string summary_text(const Capture& capture, const Tuning* tuning) {
 }
 
 std::string summary_json(const Capture& capture, const Tuning* tuning) {
-  using Json = nlohmann::ordered_json;
   Json json{{"program_exit_status", capture.end.exit_status}, {"total_us", capture.total_us()}};
   if (tuning) json["tuned_total_us"] = tuning->tuned_total_us(capture);
   json["kernels"] = Json::array();

@@ -50,12 +50,13 @@ Proposal proposal_for(const CapturedKernel& kernel, const Results& results) {
     if (row.study == kernel.name && row.device == results.devices.front().id) rows.push_back(&row);
   }
   const auto verdict = std::ranges::find(results.verdicts, kernel.name, &Verdict::study);
-  if (verdict == results.verdicts.end() || !verdict->best)
-    return {.reason = "has no winner; 'warpsweep report' shows its rows", .has_failed = true};
-  if (const Row& winner = results.rows[*verdict->best]; winner.verified == Verified::none) return unverified(winner);
+  const auto index = verdict == results.verdicts.end() ? std::nullopt : verdict->best;
+  if (!index) return {.reason = "has no winner; 'warpsweep report' shows its rows", .has_failed = true};
+  const Row& winner = results.rows[*index];
+  if (winner.verified == Verified::none) return unverified(winner);
   // A tie is no reason to change the program.
   const auto today = std::ranges::find_if(rows, [](const Row* row) { return row->is_baseline && row->fastest; });
-  const Row& best = today == rows.end() ? results.rows[*verdict->best] : **today;
+  const Row& best = today == rows.end() ? winner : **today;
   Proposal proposal{best.work_group, best.speedup, best.explanation.empty() ? "" : best.bound, best.explanation};
   if (rows.size() > 1 && std::ranges::count_if(rows, &Row::is_timed) == 1 && best.is_baseline)
     proposal.reason = "is tied to its shape" + (best.explanation.empty() ? "" : ", and " + best.explanation);

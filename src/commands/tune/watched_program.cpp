@@ -23,7 +23,7 @@ namespace {
 std::filesystem::path library_of(const Backend& backend) {
   const std::filesystem::path own = std::filesystem::read_symlink("/proc/self/exe").parent_path();
   const std::string name = fmt::format("libwarpsweep_{}.so", backend.name);
-  const std::filesystem::path installed = own.parent_path() / "lib/warpsweep" / name;
+  std::filesystem::path installed = own.parent_path() / "lib/warpsweep" / name;
   if (exists(own / name)) return own / name;
   if (exists(installed)) return installed;
   throw NoDeviceError(fmt::format("{} is missing; install warpsweep again", installed.string()));
