@@ -39,7 +39,7 @@ def test_the_one_shape_that_a_kernel_allows_is_found(warpsweep, cpu):
 @pytest.mark.parametrize(("flags", "count"), [([], 10), (["--budget", "4"], 4)])
 def test_the_flag_takes_the_place_of_a_list(warpsweep, flags, count):
     config = warpsweep.study("if (i < n) out[i] = in[i];")
-    assert warpsweep.json("run", config, "--work-group", "auto", "--dry-run", *flags)["variants"] == count
+    assert warpsweep.json("run", config, "--work-group", " Auto", "--dry-run", *flags)["variants"] == count
 
 
 def test_an_axis_named_auto_keeps_its_meaning(warpsweep):

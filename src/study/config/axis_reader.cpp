@@ -76,7 +76,8 @@ WorkGroupAxis auto_work_groups(std::size_t grid_dimensions) {
 
 WorkGroupAxis read_work_groups(const JsonNode& node, const Study& study) {
   // A config may have an axis of that name.
-  if (node.is_text() && node.text() == "auto" && !declared_names(study).contains("auto"))
+  if (node.is_text() && lowercase(trimmed(node.text())) == "auto" &&
+      !declared_names(study).contains(trimmed(node.text())))
     return auto_work_groups(study.grid_dimensions());
   WorkGroupAxis axis;
   if (!node.is_object()) {

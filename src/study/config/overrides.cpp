@@ -55,6 +55,10 @@ void override_memory(std::vector<Study>& studies, const std::vector<Space>& memo
 
 }  // namespace
 
+bool Overrides::has_auto_shapes() const {
+  return work_groups.size() == 1 && lowercase(trimmed(work_groups[0])) == "auto";
+}
+
 std::vector<std::string> comma_separated(const std::vector<std::string>& lists) {
   std::vector<std::string> values;
   for (const std::string& list : lists) {

@@ -14,7 +14,7 @@ struct Overrides {
   std::vector<std::string> sets;  // NAME=V1,V2
   std::optional<Cache> cache;
 
-  bool has_auto_shapes() const { return work_groups == std::vector<std::string>{"auto"}; }
+  bool has_auto_shapes() const;
 };
 
 // Each override goes to the studies that have its axis; one that reaches none is an InputError.
