@@ -71,11 +71,11 @@ void Case::judge(std::vector<Demand> demands) {
 
   // Compilers put the working folder in front of a file's name.
   const std::string folder = std::filesystem::current_path() / "";
+  const bool take_turns = job.plan.queues() == 1;  // Kernels on several queues do not.
   for (Cost& cost : evidence.costs) {
     auto& [file, line, kernel] = cost.place;
     file.erase(0, file.starts_with(folder) ? folder.size() : 0);
-    // Kernels on several queues do not take turns.
-    if (!kernel.empty()) kernel = job.plan.queues() > 1 ? "" : job.program->kernel(kernel).name;
+    if (!kernel.empty()) kernel = take_turns ? job.program->kernel(kernel).name : "";
   }
   finding = find_bound(evidence);
 }

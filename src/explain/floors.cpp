@@ -98,6 +98,7 @@ Floor floor_of_turns(const Evidence& evidence, const std::vector<Floor>& unrefut
         std::ranges::count(unrefuted, cost.part, &Floor::part) > 0)
       by_kernel[cost.place.kernel].push_back(cost);
   }
+  if (by_kernel.size() < 2) return {};
   std::vector<Floor> turns;
   std::map<std::string, double> by_cause_us;
   for (const auto& [kernel, costs] : by_kernel) {

@@ -11,7 +11,7 @@
 
 namespace warpsweep {
 
-// Parses many small texts on all cores, and hands them on in order. What `parse` throws comes out of `add` or `finish`.
+// Parses many small texts in parallel, and hands them on in order. What `parse` throws comes out of `add` or `finish`.
 template <class Item>
 class ParallelReader {
  public:

@@ -55,10 +55,6 @@ std::vector<Row> Contest::run() {
   for (auto cohort = search.next_cohort(rows_); !cohort.empty() && !is_out_of_time();
        cohort = search.next_cohort(rows_), ++cohorts) {
     if (search.is_refining()) hooks_.expect(static_cast<double>(cohort.size()));
-    for (const std::int64_t variant : cohort) {
-      if (search.is_adaptive())
-        prefetch_job(space_.resolve(variant, session_.device), session_.device, session_.compiler);
-    }
     run_cohort(cohort);
   }
   const bool is_one_cohort = cohorts == 1 && earlier_rows == 0;
@@ -100,6 +96,11 @@ void Contest::release_candidates() {
 
 void Contest::run_cohort(const std::vector<std::int64_t>& variants) {
   release_candidates();
+  // These searches depend on the times so far, so their variants could not be compiled ahead.
+  if (session_.options.strategy == Strategy::guided || space_.refines_shapes) {
+    for (const std::int64_t variant : variants)
+      prefetch_job(space_.resolve(variant, session_.device), session_.device, session_.compiler);
+  }
   for (const std::int64_t variant : variants) {
     if (!is_out_of_time()) verify_variant(variant);
   }

@@ -38,7 +38,7 @@ void add_baseline(ProblemSpace& space, const DeviceInfo& device) {
 }
 
 void plan_coarse_shapes(ProblemSpace& space) {
-  const std::size_t dimensions = space.study->grid_dimensions();
+  const std::size_t dimensions = grid_dimensions(space.study->steps);
   const auto fine = std::ranges::stable_partition(space.chosen, [&](std::int64_t variant) {
     return variant == space.baseline || is_coarse(space.variants[variant].work_group, dimensions);
   });

@@ -14,8 +14,7 @@ class Search {
   // Empty once the space's planned variants all have rows, and no finer shape is worth trying.
   std::vector<std::int64_t> next_cohort(const std::map<std::int64_t, Row>& rows);
 
-  // Whether what comes next depends on the times so far, so that it could not be compiled ahead.
-  bool is_adaptive() const { return !features_.empty() || is_refining_; }
+  // Whether the last cohort lies beyond the planned variants.
   bool is_refining() const { return is_refining_; }
 
  private:

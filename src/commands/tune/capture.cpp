@@ -45,8 +45,12 @@ std::optional<CapturedKernel> read_kernel(const fs::path& folder, const CaptureR
   // Launches that were still running when the program ended count as average ones.
   const double mean_us =
       static_cast<double>(tally.time_ns) / 1000 / static_cast<double>(std::max<std::uint64_t>(tally.timed_launches, 1));
-  CapturedKernel kernel{launch->kernel, tally.launches, mean_us * static_cast<double>(tally.launches),
-                        *launch,        folder,         launch->refusal};
+  CapturedKernel kernel{.name = launch->kernel,
+                        .launches = tally.launches,
+                        .total_us = mean_us * static_cast<double>(tally.launches),
+                        .launch = *launch,
+                        .recording = folder,
+                        .message = launch->refusal};
   if (chosen) return kernel;
   kernel.message = "the program ended while it was being saved, or the disk is full";
   if (!capture::matches(request.kernel_pattern, launch->kernel)) {
@@ -57,9 +61,9 @@ std::optional<CapturedKernel> read_kernel(const fs::path& folder, const CaptureR
   return kernel;
 }
 
-void keep(CapturedKernel& kernel, const fs::path& recording, const fs::path& folder, DeviceFinder& finder) {
+void keep(CapturedKernel& kernel, const fs::path& folder, DeviceFinder& finder) {
   try {
-    rename(recording, folder);
+    rename(kernel.recording, folder);
     for (const char* file : {capture::tally_file, capture::first_launch_file, capture::chosen_launch_file})
       remove(folder / file);
     kernel.config = write_captured_config(kernel.launch, folder, finder);
@@ -116,10 +120,9 @@ Capture capture_program(const CaptureRequest& request) {
   for (CapturedKernel& kernel : capture.kernels) {
     for (int number = 2; !names.insert(kernel.name).second; ++number)
       kernel.name = fmt::format("{}-{}", kernel.launch.kernel, number);
-    const fs::path recording = std::exchange(kernel.config, {});
     if (kernel.message.empty() && request.kernel_pattern.empty() && ++kept > most_kept)
       kernel.message = fmt::format("only the {} costliest are kept; choose it with --kernel", most_kept);
-    if (kernel.message.empty()) keep(kernel, recording, request.out / kernel.name, finder);
+    if (kernel.message.empty()) keep(kernel, request.out / kernel.name, finder);
   }
   remove_all(recordings);
   make_contents_private(request.out);

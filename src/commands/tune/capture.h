@@ -10,8 +10,9 @@ struct CapturedKernel {
   std::string name;  // The kernel's, with a number after it where that is taken.
   std::uint64_t launches = 0;
   double total_us = 0;
-  capture::RecordedLaunch launch;  // The chosen one, or else the first.
-  std::filesystem::path config;    // Empty where there is a message.
+  capture::RecordedLaunch launch;   // The chosen one, or else the first.
+  std::filesystem::path recording;  // Where the library left it.
+  std::filesystem::path config;     // Empty where there is a message.
   std::string message;
 
   std::optional<Shape> work_group() const;  // None where the program left it to the driver.

@@ -19,7 +19,6 @@ Proposal unverified(const Row& row) {
 
 // The kernels whose replay at their own shape fails or proves nothing, by name.
 std::map<std::string, Proposal> replay_failures(const Capture& capture, RunRequest request, Progress& progress) {
-  request.studies.clear();
   for (const CapturedKernel& kernel : capture.kernels) {
     if (!kernel.config.empty() && kernel.work_group()) request.studies.push_back(kernel.config);
   }

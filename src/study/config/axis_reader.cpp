@@ -78,7 +78,7 @@ WorkGroupAxis read_work_groups(const JsonNode& node, const Study& study) {
   // A config may have an axis of that name.
   if (node.is_text() && lowercase(trimmed(node.text())) == "auto" &&
       !declared_names(study).contains(trimmed(node.text())))
-    return auto_work_groups(study.grid_dimensions());
+    return auto_work_groups(grid_dimensions(study.steps));
   WorkGroupAxis axis;
   if (!node.is_object()) {
     for (const JsonNode& item : node.items()) axis.shapes.push_back(read_shape(item));

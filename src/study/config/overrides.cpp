@@ -100,7 +100,7 @@ void apply_overrides(std::vector<Study>& studies, const Overrides& overrides) {
       shapes.shapes.push_back(shape_sizes(shape, "--work-group"));
   }
   for (Study& study : studies) {
-    if (overrides.has_auto_shapes()) study.work_group = auto_work_groups(study.grid_dimensions());
+    if (overrides.has_auto_shapes()) study.work_group = auto_work_groups(grid_dimensions(study.steps));
     if (!shapes.shapes.empty()) study.work_group = shapes;
     study.cache = overrides.cache.value_or(study.cache);
     check_names(study);

@@ -46,7 +46,7 @@ void read_axes(const JsonNode& config, Study& study) {
     for (const JsonNode& item : memory->items()) names.push_back(item.text());
     study.memory = located(memory->where(), [&] { return parse_memory_axis(names); });
   }
-  const std::size_t dimensions = study.grid_dimensions();
+  const std::size_t dimensions = grid_dimensions(study.steps);
   const auto shapes = config.find("work_group");
   study.work_group = shapes ? read_work_groups(*shapes, study) : default_work_groups(dimensions);
   if (const auto baseline = config.find("baseline")) study.baseline = read_baseline(*baseline, study);

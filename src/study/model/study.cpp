@@ -28,7 +28,7 @@ std::vector<std::string> Study::backends() const {
   return names;
 }
 
-std::size_t Study::grid_dimensions() const {
+std::size_t grid_dimensions(const std::vector<StepSpec>& steps) {
   std::size_t dimensions = 0;
   for (const StepSpec* step : with_nested(steps)) dimensions = std::max(dimensions, step->launch.grid.size());
   return dimensions;

@@ -146,7 +146,6 @@ struct Study {
 
   bool runs_on(const std::string& backend) const { return code.sources.contains(backend); }
   std::vector<std::string> backends() const;  // In order of preference.
-  std::size_t grid_dimensions() const;
 };
 
 // The buffers among the arguments, with those inside structs named by their path, such as "src.data".
@@ -154,5 +153,8 @@ std::vector<std::pair<std::string, const ArgumentSpec*>> buffer_specs(const std:
 
 // The steps and the steps inside them.
 std::vector<const StepSpec*> with_nested(const std::vector<StepSpec>& steps);
+
+// The most that any of their launches has.
+std::size_t grid_dimensions(const std::vector<StepSpec>& steps);
 
 }  // namespace warpsweep

@@ -87,8 +87,7 @@ ResolvedVariant resolve_reference(const Study& study, Variant model, const Devic
 
   // Its buffers are ordinary ones, whichever memory the variants use.
   if (std::ranges::find(study.memory, Space::global) != study.memory.end()) model.memory = Space::global;
-  std::size_t dimensions = 1;
-  for (const StepSpec* step : with_nested(verify.steps)) dimensions = std::max(dimensions, step->launch.grid.size());
+  const std::size_t dimensions = std::max<std::size_t>(grid_dimensions(verify.steps), 1);
   if (model.work_group.dimensions() > dimensions) model.work_group = {{model.work_group.total(), 1, 1}};
   if (!verify.work_group.empty()) model.work_group = resolve_shape(verify.work_group, scope);
   while ((verify.work_group.empty() || study.folder.is_embedded) &&
