@@ -17,6 +17,8 @@ def declared_modules() -> dict[str, list[str]]:
     folders = {folder.replace("/", "_"): folder for folder in named}
     modules = {folder: [folders[name] for name in names if name in folders] for folder, names in named.items()}
     modules["backends"].append("backends/seam")
+    for backend in BACKENDS:  # Its capture library may compile some of the back end's own files.
+        modules.get(f"backends/{backend}/capture", []).append(f"backends/{backend}")
     return modules
 
 

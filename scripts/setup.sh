@@ -5,6 +5,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
 has_program() { command -v "$1" >/dev/null; }
 has_header() { printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" | "${CXX:-c++}" -x c++ -E - >/dev/null 2>&1; }
+has_offloading() { [[ $(gcc -print-prog-name=accel/nvptx-none/mkoffload 2>/dev/null) == /* ]]; }
 has_opencl_driver() { compgen -G "${OCL_ICD_VENDORS:-/etc/OpenCL/vendors}/${1:-}*.icd" >/dev/null; }
 
 # Debian's Python packages are visible only to Debian's interpreter, which need not be first on the PATH.

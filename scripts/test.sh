@@ -15,6 +15,7 @@ install_missing
 need clang-19 has_program clang-19
 need oclgrind has_program oclgrind
 need mesa-opencl-icd has_opencl_driver rusticl
+need gcc-offload-nvptx has_offloading
 need dpkg-dev has_program dpkg-shlibdeps
 need file has_program file
 need gnuplot-nox has_program gnuplot

@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 #include <string>
+#include <system_error>
 
 namespace warpsweep {
 
@@ -34,6 +35,16 @@ auto located(const std::string& where, Action action) {
     throw;
   } catch (const InputError& error) {
     throw LocatedError(where, error.what());
+  }
+}
+
+// Runs `action`, and turns a failed call of the system into an `Error`.
+template <class Error>
+auto reported_as(const auto& action) {
+  try {
+    return action();
+  } catch (const std::system_error& error) {
+    throw Error(error.what());
   }
 }
 

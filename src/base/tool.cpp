@@ -1,7 +1,6 @@
 #include "base/tool.h"
 
 #include <fmt/format.h>
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -9,6 +8,7 @@
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/passing_fault.h"
+#include "base/spawn.h"
 #include "base/text.h"
 
 namespace warpsweep {
@@ -28,17 +28,9 @@ std::optional<std::string> find_tool(const std::vector<std::string>& names, std:
 
 ToolResult run_tool(const std::vector<std::string>& command) {
   const MemoryFile output;
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  for (const int stream : {STDOUT_FILENO, STDERR_FILENO})
-    posix_spawn_file_actions_adddup2(&actions, output.number(), stream);
-  pid_t pid = 0;
-  // Its signature predates const; it changes nothing.
-  const int result = posix_spawnp(&pid, command.front().c_str(), &actions, nullptr,
-                                  const_cast<char* const*>(c_strings(command).data()), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (result != 0)
-    throw NoDeviceError(fmt::format("cannot start {}: {}", command.front(), std::generic_category().message(result)));
+  const pid_t pid = reported_as<NoDeviceError>([&] {
+    return spawn({command}, {{STDOUT_FILENO, output.number()}, {STDERR_FILENO, output.number()}}, Attachment::attached);
+  });
   int status = 0;
   while (waitpid(pid, &status, 0) < 0 && errno == EINTR) {
   }

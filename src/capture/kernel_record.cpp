@@ -30,19 +30,39 @@ Item* shared_item(const std::filesystem::path& path) {
 
 std::uint64_t number_in(const char* variable) { return std::strtoull(setting(variable).c_str(), nullptr, 10); }
 
-}  // namespace
-
-KernelRecord& KernelRecord::of(const std::string& name, const std::string& code) {
-  static std::mutex mutex;
-  static auto& records = *new std::map<std::string, KernelRecord>;  // A program may launch while it exits.
-  const std::string identity = std::to_string(std::hash<std::string>()(name + '\n' + code));
-  const std::scoped_lock lock(mutex);
-  return records.try_emplace(identity, name, std::filesystem::path(setting(folder_variable)) / identity).first->second;
+std::filesystem::path path_of(const std::string& name) {
+  return std::filesystem::path(setting(folder_variable)) / name;
 }
 
-KernelRecord::KernelRecord(const std::string& name, std::filesystem::path folder)
+std::atomic_ref<std::uint64_t> taken_bytes() {
+  static auto* const taken = shared_item<std::uint64_t>(path_of("bytes"));
+  return std::atomic_ref(*taken);
+}
+
+}  // namespace
+
+void report_problem(const std::string& text) { std::ofstream(path_of(problems_file), std::ios::app) << text + '\n'; }
+
+void attempt(RecordedLaunch& launch, const std::function<void()>& step) {
+  try {
+    if (launch.refusal.empty()) step();
+  } catch (const std::exception& error) {
+    launch.refusal = error.what();
+  }
+}
+
+KernelRecord& KernelRecord::of(const RecordedLaunch& launch, const std::string& code) {
+  static std::mutex mutex;
+  static auto& records = *new std::map<std::string, KernelRecord>;  // A program may launch while it exits.
+  const std::string identity =
+      std::to_string(std::hash<std::string>()(launch.kernel + '\n' + launch.device + '\n' + code));
+  const std::scoped_lock lock(mutex);
+  return records.try_emplace(identity, launch, path_of(identity)).first->second;
+}
+
+KernelRecord::KernelRecord(const RecordedLaunch& launch, std::filesystem::path folder)
     : folder_(std::move(folder)),
-      chosen_launch_(matches(setting(kernel_variable), name) ? number_in(launch_variable) : 0) {
+      chosen_launch_(Pattern(setting(kernel_variable)).matches(launch) ? number_in(launch_variable) : 0) {
   std::error_code ignored;
   create_directory(folder_, ignored);
   tally_ = shared_item<Tally>(folder_ / tally_file);
@@ -66,11 +86,15 @@ void KernelRecord::record_chosen(const RecordedLaunch& launch) const {
   write_launch(folder_ / chosen_launch_file, launch);
 }
 
+void KernelRecord::require_room(std::uint64_t bytes) {
+  if (taken_bytes() + bytes > number_in(bytes_variable))
+    throw Refusal("its buffers, at least " + std::to_string(bytes) +
+                  " bytes, do not fit in what is left of --max-bytes");
+}
+
 void KernelRecord::claim_room(std::uint64_t bytes) {
-  static auto* const taken = shared_item<std::uint64_t>(std::filesystem::path(setting(folder_variable)) / "bytes");
-  if (std::atomic_ref(*taken).fetch_add(bytes) + bytes <= number_in(bytes_variable)) return;
-  std::atomic_ref(*taken) -= bytes;
-  throw Refusal("its buffers, " + std::to_string(bytes) + " bytes, do not fit in what is left of --max-bytes");
+  require_room(bytes);
+  taken_bytes() += bytes;
 }
 
 void KernelRecord::save(const std::string& file, const std::function<void(std::ostream&)>& write) const {

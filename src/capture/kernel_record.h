@@ -13,11 +13,17 @@ struct Refusal : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// Tells the user why a library cannot do its work.
+void report_problem(const std::string& text);
+
+// Unless the launch is refused already. Whatever the step throws becomes its refusal.
+void attempt(RecordedLaunch& launch, const std::function<void()>& step);
+
 // A kernel's folder, as a capture library sees it inside the user's program. Any thread may use it.
 class KernelRecord {
  public:
-  // Kernels with the same name and code share one, which lives as long as the process.
-  static KernelRecord& of(const std::string& name, const std::string& code);
+  // Kernels with the same name, device and code share one, which lives as long as the process.
+  static KernelRecord& of(const RecordedLaunch& launch, const std::string& code);
 
   struct Turn {
     bool is_first = false;
@@ -30,10 +36,11 @@ class KernelRecord {
   void record_chosen(const RecordedLaunch& launch) const;  // With a refusal, its data is deleted.
 
   // These throw Refusal.
+  static void require_room(std::uint64_t bytes);
   static void claim_room(std::uint64_t bytes);
   void save(const std::string& file, const std::function<void(std::ostream&)>& write) const;
 
-  KernelRecord(const std::string& name, std::filesystem::path folder);
+  KernelRecord(const RecordedLaunch& launch, std::filesystem::path folder);
 
  private:
   std::filesystem::path folder_;

@@ -29,6 +29,7 @@ void print_summary(const Capture& capture, const Tuning* tuning, Invocation& inv
 Capture capture_for(CaptureRequest request, Invocation& invocation) {
   request.keeps_stdout_free = invocation.json;
   Capture capture = capture_program(request);
+  for (const std::string& problem : capture.problems) print_message(problem);
   if (capture.end.was_interrupted) {
     print_summary(capture, nullptr, invocation);
     throw Interrupted();

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "plan/element_type.h"
@@ -45,6 +46,22 @@ struct Fill {
   bool operator==(const Fill&) const = default;
 };
 
+// The device's addresses from `start` up to `end`.
+struct AddressRange {
+  std::int64_t start = 0;
+  std::int64_t end = 0;
+
+  bool overlaps(const AddressRange& other) const { return start < other.end && other.start < end; }
+  auto operator<=>(const AddressRange&) const = default;
+};
+
+// Where a buffer must lie, so that pointers to it in other data hold.
+struct Placement {
+  std::int64_t address = 0;
+  AddressRange with_guards;  // They end where a neighbour's begin.
+  bool operator==(const Placement&) const = default;
+};
+
 // An array of `height` rows of `width` elements. Equal descriptions share one allocation.
 struct Buffer {
   std::string name;
@@ -57,6 +74,8 @@ struct Buffer {
   Fill fill;
   Reduce reduce = Reduce::none;
   Sampler sampler;
+  std::optional<Placement> placement;
+  std::string variable;  // Of the module. It gets the data before a run, and gives it back after.
 
   std::int64_t row_bytes() const { return width * type.bytes(); }
   std::int64_t bytes() const { return pitch_bytes * height; }

@@ -42,8 +42,8 @@ struct CardState {
   double lost_share = 0;  // Of the time, to other processes.
 };
 
-enum class Timing { gated, ungated, host };
-constexpr auto names_of(Timing /*tag*/) { return std::array{"gated", "ungated", "host"}; }
+enum class Timing { gated, ungated, host, kernels, wall };
+constexpr auto names_of(Timing /*tag*/) { return std::array{"gated", "ungated", "host", "kernels", "wall"}; }
 
 // How an instrumented plan uses its last buffer. That starts as `start` and zeros, and ends with a log whose length is
 // its first word.

@@ -33,6 +33,14 @@ std::int64_t Plan::footprint_bytes() const {
   return total;
 }
 
+std::set<AddressRange> Plan::fixed_ranges() const {
+  std::set<AddressRange> ranges;
+  for (const Buffer& buffer : buffers) {
+    if (buffer.placement) ranges.insert(buffer.placement->with_guards);
+  }
+  return ranges;
+}
+
 bool Plan::has_outputs() const { return std::ranges::any_of(buffers, &Buffer::is_compared); }
 
 }  // namespace warpsweep

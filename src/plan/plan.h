@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -36,7 +37,6 @@ struct Launch {
   Shape groups;
   std::int64_t shared_bytes = 0;  // Dynamic, beside that of the arguments.
   std::vector<Argument> arguments;
-  std::vector<std::size_t> constants;  // Buffers that go to the module's symbols of their names.
   std::size_t queue = 0;
 
   std::int64_t dynamic_shared_bytes() const;
@@ -73,6 +73,7 @@ struct Plan {
   std::size_t queues() const;
   std::int64_t footprint_bytes() const;
   bool has_outputs() const;
+  std::set<AddressRange> fixed_ranges() const;
   bool lies_in(Space space, const Argument& argument) const {
     return argument.kind == Argument::Kind::buffer && buffers[argument.buffer].space == space;
   }

@@ -63,11 +63,10 @@ std::string shape_refusal(const CompiledKernel& kernel, const Shape& work_group)
 
 void require_runnable_target(const CompiledProgram& compiled, const std::string& architecture) {
   if (compiled.target.empty() || runs_on(compiled.target, architecture)) return;
-  throw RowFailure(
-      Status::compile_error,
-      fmt::format(
-          "the kernel's file or options compile it for {0}, which {1} cannot run; change that, or use --arch {0}",
-          compiled.target, architecture));
+  throw RowFailure(Status::compile_error, fmt::format("the kernel's file or options compile it for {0}, which {1} "
+                                                      "cannot run; change that, name its PTX or source as "
+                                                      "kernel.file, or inspect it with --arch {0}",
+                                                      compiled.target, architecture));
 }
 
 }  // namespace warpsweep

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/shape.h"
+#include "base/spawn.h"
 
 namespace warpsweep {
 
@@ -23,6 +24,8 @@ struct Program {
   std::string compiler;                      // The toolchain that the config asks for, if any.
   std::vector<std::string> library_headers;  // Those that the compiler must find by itself.
   std::vector<std::string> hidden_macros;    // Those that such a header must not see. Each has a copy, WS_VALUE_NAME.
+  std::string ptx;                           // What a compiled file was made from, if the config tells.
+  Command build;                             // Of a whole program, in place of all the above but the key.
 };
 
 // Where a line of a program's text came from, by the #line directives in it.

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -18,23 +17,10 @@
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/passing_fault.h"
-#include "base/text.h"
+#include "base/spawn.h"
 #include "process/framing.h"
 
 namespace warpsweep {
-namespace {
-
-std::vector<std::string> environment_with(const std::optional<std::filesystem::path>& cache_home) {
-  const std::string prefix = "XDG_CACHE_HOME=";
-  std::vector<std::string> entries;
-  for (char** entry = environ; *entry; ++entry) {
-    if (!cache_home || !std::string_view(*entry).starts_with(prefix)) entries.emplace_back(*entry);
-  }
-  if (cache_home) entries.push_back(prefix + cache_home->string());
-  return entries;
-}
-
-}  // namespace
 
 ChildProcess::ChildProcess(const std::vector<std::string>& command,
                            const std::optional<std::filesystem::path>& cache_home) {
@@ -51,25 +37,13 @@ ChildProcess::ChildProcess(const std::vector<std::string>& command,
   fcntl(output_pipe_.number(), F_SETFL, O_NONBLOCK);
 
   // What a kernel or a compiler prints must not reach our standard output.
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, child_output.number(), STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, child_output.number(), STDERR_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, child_socket.number(), worker_socket);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  // In a group of its own it misses the terminal's Ctrl-C, which would look like a kernel's fault.
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-
-  // Its signature predates const; it changes nothing.
-  const int result = posix_spawnp(&pid_, command.front().c_str(), &actions, &attributes,
-                                  const_cast<char* const*>(c_strings(command).data()),
-                                  const_cast<char* const*>(c_strings(environment_with(cache_home)).data()));
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  errno = result;
-  if (result != 0) throw failure();
+  const std::map<int, int> streams{{STDOUT_FILENO, child_output.number()},
+                                   {STDERR_FILENO, child_output.number()},
+                                   {worker_socket, child_socket.number()}};
+  Command child{command};
+  if (cache_home) child.environment["XDG_CACHE_HOME"] = *cache_home;
+  // The terminal's Ctrl-C would look like a kernel's fault.
+  pid_ = reported_as<NoDeviceError>([&] { return spawn(child, streams, Attachment::detached); });
 }
 
 ChildProcess::~ChildProcess() { wait(); }

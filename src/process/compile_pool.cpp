@@ -13,7 +13,6 @@
 #include "base/scratch_folder.h"
 
 namespace warpsweep {
-namespace {
 
 std::size_t default_jobs(bool opens_a_card) {
   cpu_set_t allowed;
@@ -21,8 +20,6 @@ std::size_t default_jobs(bool opens_a_card) {
   // A context takes the card's memory, and is made one at a time.
   return std::min<std::size_t>(cores, opens_a_card ? 8 : 32);
 }
-
-}  // namespace
 
 CompilePool::CompilePool(DeviceInfo target, CompileOptions options)
     : target_(std::move(target)),

@@ -21,6 +21,8 @@ struct CompileOptions {
   Wrapper wrapper;
 };
 
+std::size_t default_jobs(bool opens_a_card);
+
 // Compiles for one device in worker processes, each program once. One thread at a time may call it.
 class CompilePool : public Compiler {
  public:

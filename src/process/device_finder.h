@@ -15,6 +15,7 @@ class DeviceFinder {
       : wrapper_(std::move(wrapper)), deadlines_(deadlines) {}
 
   DeviceList list_all();
+  const std::vector<DeviceInfo>& devices_of(const std::string& backend);
 
   // `wanted` is empty for the best device, "all", a back end or an id. Throws InputError or NoDeviceError.
   std::vector<DeviceInfo> choose(const std::string& wanted, const std::vector<std::string>& backends);
@@ -29,7 +30,6 @@ class DeviceFinder {
 
  private:
   void start(const std::string& backend);
-  const std::vector<DeviceInfo>& devices_of(const std::string& backend);
   std::vector<DeviceInfo> best_first(const std::vector<std::string>& backends, bool stops_at_a_gpu);
 
   Wrapper wrapper_;

@@ -34,8 +34,9 @@ WARPSWEEP_MESSAGE(DeviceInfo, id, backend, index, name, vendor, driver, compiler
                   max_buffer_bytes, cache_bytes, shared_bytes, constant_bytes, max_texture, bus_gb_per_s, has_fp16,
                   has_fp64, has_textures, has_pinned, has_managed, is_exclusive)
 WARPSWEEP_MESSAGE(DeviceList, devices, notes, unserved)
+WARPSWEEP_MESSAGE(Command, words, environment, folder)
 WARPSWEEP_MESSAGE(Program, key, file_name, text, options, include_dirs, instantiations, key_covers_all_includes,
-                  compiled_ending, compiler, library_headers, hidden_macros)
+                  compiled_ending, compiler, library_headers, hidden_macros, ptx, build)
 WARPSWEEP_MESSAGE(Parameter, kind, name, type_name, bytes, is_float, pads_three_lanes)
 WARPSWEEP_MESSAGE(CompiledKernel, name, symbol, parameters, registers, scalar_registers, shared_bytes, spill_bytes,
                   stack_bytes, barriers, max_threads, required_work_group, sub_group_size)
@@ -44,10 +45,13 @@ WARPSWEEP_MESSAGE(CompiledProgram, binary, ptx, kernels, constants, compiler, ta
 WARPSWEEP_MESSAGE(ElementType, scalar, lanes)
 WARPSWEEP_MESSAGE(Sampler, linear, normalized, as_float, address)
 WARPSWEEP_MESSAGE(Fill, kind, first_bits, last_bits, path, file_offset, file_stamp)
-WARPSWEEP_MESSAGE(Buffer, name, type, width, height, pitch_bytes, role, space, fill, reduce, sampler)
+WARPSWEEP_MESSAGE(AddressRange, start, end)
+WARPSWEEP_MESSAGE(Placement, address, with_guards)
+WARPSWEEP_MESSAGE(Buffer, name, type, width, height, pitch_bytes, role, space, fill, reduce, sampler, placement,
+                  variable)
 WARPSWEEP_MESSAGE(PointerField, offset, buffer)
 WARPSWEEP_MESSAGE(Argument, kind, name, type, bytes, pointers, buffer, shared_bytes, sampler)
-WARPSWEEP_MESSAGE(Launch, kernel, work_group, groups, shared_bytes, arguments, constants, queue)
+WARPSWEEP_MESSAGE(Launch, kernel, work_group, groups, shared_bytes, arguments, queue)
 WARPSWEEP_MESSAGE(Transfer, from, to, offset_bytes, bytes, queue)
 static void to_json(nlohmann::json& /*json*/, const Join& /*join*/) {}
 static void from_json(const nlohmann::json& /*json*/, Join& /*join*/) {}
@@ -65,7 +69,7 @@ namespace protocol {
 WARPSWEEP_MESSAGE(ListDevices, backend)
 WARPSWEEP_MESSAGE(Compile, program, target, scratch_prefix)
 WARPSWEEP_MESSAGE(IdentifyToolchains, target)
-WARPSWEEP_MESSAGE(OpenDevice, device)
+WARPSWEEP_MESSAGE(OpenDevice, device, fixed_ranges)
 WARPSWEEP_MESSAGE(StartBench, support, options)
 WARPSWEEP_MESSAGE(AddModule, key, binary)
 WARPSWEEP_MESSAGE(AddPlan, id, plan)

@@ -27,6 +27,7 @@ struct IdentifyToolchains {
 };
 struct OpenDevice {
   DeviceInfo device;
+  std::set<AddressRange> fixed_ranges;
 };
 struct StartBench {
   std::vector<CompiledProgram> support;

@@ -2,19 +2,23 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/clock.h"
 #include "base/error.h"
 
 namespace warpsweep {
 
 RemoteBench::RemoteBench(DeviceInfo device, BenchOptions options, CompileOptions worker_options, CompilePool& compiler,
-                         std::vector<Program> support, std::unique_ptr<Worker> worker)
+                         std::vector<Program> support, std::unique_ptr<Worker> worker,
+                         std::set<AddressRange> fixed_ranges)
     : device_(std::move(device)),
       options_(options),
       worker_options_(std::move(worker_options)),
       compiler_(compiler),
       support_(std::move(support)),
-      worker_(std::move(worker)) {
+      worker_(std::move(worker)),
+      fixed_ranges_(std::move(fixed_ranges)) {
   open();
   compiler_.share_device_with([this]() -> Worker& {
     reach(State::open);
@@ -29,7 +33,7 @@ void RemoteBench::open() {
     worker_.reset();  // First, or the old one's memory would still be taken.
     worker_ = std::make_unique<Worker>(worker_options_.deadlines, worker_options_.wrapper);
   }
-  worker_->send(protocol::OpenDevice{device_});
+  worker_->send(protocol::OpenDevice{device_, fixed_ranges_});
   state_ = State::opening;
   modules_.clear();
   plans_.clear();
@@ -65,6 +69,11 @@ void RemoteBench::reach(State wanted) {
 void RemoteBench::start() { reach(State::started); }
 
 void RemoteBench::load(const Job& job) {
+  if (std::set<AddressRange> needed = job.plan.fixed_ranges(); !std::ranges::includes(fixed_ranges_, needed)) {
+    fixed_ranges_.merge(needed);
+    worker_->end();
+    throw PassingFault("the worker lacks the addresses of its buffers");
+  }
   start();
   const std::string& key = job.plan.program_key;
   if (job.program && !modules_.contains(key)) {

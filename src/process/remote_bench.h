@@ -10,12 +10,14 @@ namespace warpsweep {
 // again what is needed.
 class RemoteBench : public Bench {
  public:
-  // `support` is kernels/support.cl. `worker` may be null, or one whose driver has started already.
+  // `support` is kernels/support.cl. `worker` may be null, or one whose driver has started already. A job
+  // that needs addresses beyond `fixed_ranges` costs a new worker.
   RemoteBench(DeviceInfo device, BenchOptions options, CompileOptions worker_options, CompilePool& compiler,
-              std::vector<Program> support, std::unique_ptr<Worker> worker = nullptr);
+              std::vector<Program> support, std::unique_ptr<Worker> worker = nullptr,
+              std::set<AddressRange> fixed_ranges = {});
   ~RemoteBench() override { compiler_.share_device_with(nullptr); }
 
-  void start();  // Waits until the device is ready.
+  void start() override;
 
   void keep(const Job& job) override;
   Agreement check(const Job& job, const std::vector<PlanId>& against) override;
@@ -34,13 +36,15 @@ class RemoteBench : public Bench {
   std::vector<Metric> summarize(const Job& job, const std::vector<std::string>& buffers) override {
     return ask_about<std::vector<Metric>>(job, protocol::Summarize{job.id, buffers});
   }
-  void save(const Job& job, const std::filesystem::path& folder) { ask_about(job, protocol::Save{job.id, folder}); }
+  void save(const Job& job, const std::filesystem::path& folder) override {
+    ask_about(job, protocol::Save{job.id, folder});
+  }
 
   void forget_plans_except(const std::vector<const Job*>& jobs) override;
   void forget_output(PlanId id) override;
   void forget_data() override;
 
-  std::string take_output() { return worker_->take_output(); }
+  std::string take_output() override { return worker_->take_output(); }
   std::string finish() { return worker_->finish(); }
 
  private:
@@ -69,6 +73,7 @@ class RemoteBench : public Bench {
   CompilePool& compiler_;
   std::vector<Program> support_;
   std::unique_ptr<Worker> worker_;
+  std::set<AddressRange> fixed_ranges_;
   State state_ = State::opening;
   std::unique_ptr<RemoteBench> counting_;  // A process of its own, so that the profiler never touches a timing.
   std::optional<CardState> card_state_;

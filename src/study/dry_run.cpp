@@ -11,7 +11,8 @@ namespace warpsweep {
 std::vector<std::string> dry_run(const Study& study, const std::optional<DeviceInfo>& device) {
   constexpr std::size_t most_variants = 100;
   if (!device && reads_device(study, variant_expressions(study))) return {};
-  const DeviceInfo target = device.value_or(DeviceInfo{.backend = study.code.sources.begin()->first});
+  const DeviceInfo target = device.value_or(
+      DeviceInfo{.backend = study.program ? study.backends().front() : study.code.sources.begin()->first});
   std::vector<std::string> warnings;
   offer_first_variants(study, target, most_variants, [&](const Variant& variant) {
     const ResolvedVariant resolved = resolve_variant(study, variant, target);

@@ -133,6 +133,7 @@ void Contest::verify_variant(std::int64_t variant) {
     add_compiler_facts(row, job, session_.device);
     const TimeSpent spent(session_.wall_s["verify"]);
     checker_.verify(job, row);
+    if (const auto seen = session_.bench.observation()) add_observation(row, *seen);
     const auto memory_note = backend_of(session_.device).memory_note;
     if (const auto note = memory_note ? memory_note(job.plan, session_.device) : std::nullopt) row.add_note(*note);
     if (const Launch* launch = main_launch(job, session_.bench))

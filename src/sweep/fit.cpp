@@ -39,6 +39,8 @@ void check_buffer_fit(const Buffer& buffer, const DeviceInfo& device) {
   require(buffer.space != Space::pinned || device.has_pinned, "this device cannot address pinned host memory");
   require(buffer.space != Space::managed || device.has_managed,
           fmt::format("this {} device has no managed memory", backend_of(device).title));
+  require((!buffer.placement && buffer.variable.empty()) || backend_of(device).has_addresses,
+          backend_of(device).title + " cannot put a buffer at an address, or into a variable");
   if (buffer.space != Space::texture) return;
   require(device.has_textures, "this device has no textures");
   require(bytes_of(buffer.type.scalar) <= 4 && buffer.type.lanes <= 4 && buffer.type.lanes != 3,
@@ -55,7 +57,7 @@ void check_launch_fit(const Launch& launch, const DeviceInfo& device) {
   require_room("the group", launch.dynamic_shared_bytes(), device.shared_bytes, "shared memory");
   for (const Argument& argument : launch.arguments) {
     require(argument.type.scalar != Scalar::f64 || device.has_fp64, "this device has no fp64");
-    require(argument.pointers.empty() || backend_of(device).has_pointers_in_structs,
+    require(argument.pointers.empty() || backend_of(device).has_addresses,
             backend_of(device).title + " cannot pass a buffer inside a struct");
   }
 }

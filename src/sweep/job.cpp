@@ -17,7 +17,7 @@ void require_runnable(const ResolvedVariant& resolved, const DeviceInfo& device)
 
 Job make_job(const ResolvedVariant& resolved, const DeviceInfo& device, Compiler& compiler) {
   require_runnable(resolved, device);
-  Job job{new_plan_id(), resolved.plan};
+  Job job{.id = new_plan_id(), .plan = resolved.plan, .run = resolved.run};
   if (resolved.program) {
     job.program = compiler.get(*resolved.program);
     if (resolved.kernel_places_buffers) {

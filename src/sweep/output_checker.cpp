@@ -28,7 +28,7 @@ void OutputChecker::verify(const Job& job, Row& row) {
   const VerifySpec::Kind kind = space_.study->verify.kind;
   if (kind == VerifySpec::Kind::off) {
     session_.bench.run_unchecked(job);
-  } else if (!job.plan.has_outputs()) {
+  } else if (!job.plan.has_outputs() && !job.run) {
     session_.bench.check(job, {});
   } else if (kind == VerifySpec::Kind::agreement) {
     verify_by_agreement(job, row);

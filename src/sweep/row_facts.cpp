@@ -24,7 +24,7 @@ Row blank_row(const ProblemSpace& space, std::int64_t variant, const DeviceInfo&
           .memory = name_of(point.memory),
           .work_group = point.work_group,
           .variant = variant,
-          .cache = name_of(study.cache),
+          .cache = study.program ? "" : name_of(study.cache),
           .is_baseline = variant == space.baseline};
 }
 
@@ -69,8 +69,18 @@ void add_compiler_facts(Row& row, const Job& job, const DeviceInfo& device) {
     add_resources(row, job.program->kernel(launch->kernel), *launch, device);
 }
 
+void add_observation(Row& row, const Observation& seen) {
+  if (seen.work_group && row.work_group != Shape{} && row.work_group != seen.work_group)
+    row.add_note(fmt::format("it was told {}, but ran another shape", row.work_group.text()));
+  row.work_group = seen.work_group.value_or(row.work_group);
+  row.groups = seen.groups;
+  row.registers = seen.registers;
+  row.occupancy = seen.occupancy;
+  for (const std::string& note : seen.notes) row.add_note(note);
+}
+
 void add_cache_notes(Row& row, const Plan& plan, const DeviceInfo& device) {
-  if (!row.gb_per_s) return;
+  if (!row.gb_per_s || plan.buffers.empty()) return;
   if (plan.footprint_bytes() <= device.cache_bytes) {
     row.add_note(fmt::format("the data fits in the {} cache, so GB/s may exceed what the memory sustains",
                              format_bytes(static_cast<double>(device.cache_bytes))));

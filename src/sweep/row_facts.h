@@ -30,4 +30,6 @@ void add_card_notes(Row& row, const CardState& state, std::int64_t top_clock_mhz
 // The study's own metrics, for a row that is timed.
 void add_metrics(Row& row, const ProblemSpace& space, Session& session);
 
+void add_observation(Row& row, const Observation& seen);
+
 }  // namespace warpsweep

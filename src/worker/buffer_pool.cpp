@@ -26,6 +26,10 @@ void BufferPool::trim(std::size_t in_use, std::int64_t budget_bytes) {
 
 GuardedBuffer& BufferPool::add(const Buffer& description, std::size_t in_use) {
   const std::int64_t guard_bytes = has_guards_ ? guard_bytes_for(description, device_) : 0;
+  std::erase_if(buffers_, [&](const GuardedBuffer& held) {
+    const auto& placement = held.description().placement;
+    return placement && description.placement && placement->with_guards.overlaps(description.placement->with_guards);
+  });
   trim(in_use, device_.memory_bytes / 3 - description.bytes());
   try {
     return buffers_.emplace_front(support_, description, seed_, guard_bytes);

@@ -37,12 +37,18 @@ GuardedBuffer::GuardedBuffer(SupportKernels& support, Buffer description, std::u
     : support_(support),
       description_(std::move(description)),
       seed_(digest_number(fmt::format("{} {}", seed, description_.name))),
-      guard_bytes_(guard_bytes) {
+      guard_bytes_{guard_bytes, guard_bytes} {
   Device& device = support.device();
   const Space space = description_.space;
-  const std::int64_t whole_bytes = description_.bytes() + 2 * guard_bytes_;
-  whole_ = device.allocate(whole_bytes, space == Space::pinned || space == Space::managed ? space : Space::global);
-  data_ = whole_->view(guard_bytes_, description_.bytes());
+  if (const auto& placement = description_.placement) {
+    const auto [start, end] = placement->with_guards;
+    guard_bytes_ = {placement->address - start, end - placement->address - description_.bytes()};
+    whole_ = device.memory_at(start);
+  }
+  const std::int64_t whole_bytes = guard_bytes_[0] + description_.bytes() + guard_bytes_[1];
+  if (!whole_)
+    whole_ = device.allocate(whole_bytes, space == Space::pinned || space == Space::managed ? space : Space::global);
+  data_ = whole_->view(guard_bytes_[0], description_.bytes());
   if (space == Space::pageable) host_ = device.allocate(description_.bytes(), space);
 
   const Scalar scalar = description_.type.scalar;
@@ -58,7 +64,7 @@ Region GuardedBuffer::region() const {
   const Buffer& buffer = description_;
   return {whole_.get(),
           buffer.type.scalar,
-          guard_bytes_,
+          guard_bytes_[0],
           buffer.scalars(),
           buffer.width * buffer.type.lanes,
           buffer.pitch_bytes == buffer.row_bytes() ? 0 : buffer.pitch_bytes};
@@ -66,7 +72,8 @@ Region GuardedBuffer::region() const {
 
 Region GuardedBuffer::guard(bool is_after) const {
   const Scalar scalar = description_.type.scalar;
-  return {whole_.get(), scalar, is_after ? guard_bytes_ + description_.bytes() : 0, guard_bytes_ / bytes_of(scalar)};
+  return {whole_.get(), scalar, is_after ? guard_bytes_[0] + description_.bytes() : 0,
+          guard_bytes_.at(is_after ? 1 : 0) / bytes_of(scalar)};
 }
 
 void GuardedBuffer::load_file() {
@@ -102,7 +109,7 @@ void GuardedBuffer::refill() {
   if (description_.space != Space::texture) return;
   support_.device().finish();
   // From the whole allocation: PoCL crashes on a copy from a sub-buffer to an image.
-  texture_ = support_.device().make_texture(*whole_, guard_bytes_, description_);
+  texture_ = support_.device().make_texture(*whole_, guard_bytes_[0], description_);
 }
 
 const std::optional<MoveRange>& GuardedBuffer::move_range() {

@@ -14,7 +14,7 @@ struct StrayWrite : RowFailure {
 // What memory holds that a kernel should not read. The two runs of a check use `first` and `second`.
 enum class Pattern { first, second, zeros };
 
-// A plan's buffer on the device, between two guard zones.
+// A plan's buffer on the device, between two guard zones. One with a placement brings its own sizes for them.
 class GuardedBuffer {
  public:
   GuardedBuffer(SupportKernels& support, Buffer description, std::uint64_t seed, std::int64_t guard_bytes);
@@ -50,10 +50,10 @@ class GuardedBuffer {
   SupportKernels& support_;
   Buffer description_;
   std::uint64_t seed_;
-  std::int64_t guard_bytes_;
+  std::array<std::int64_t, 2> guard_bytes_;  // Before and after.
   std::unique_ptr<Memory> whole_;
   std::unique_ptr<Memory> data_;
-  std::array<Pattern, 2> guards_{};  // Before and after.
+  std::array<Pattern, 2> guards_{};
   Move move_;
   std::optional<MoveRange> move_range_;
   bool has_move_range_ = false;

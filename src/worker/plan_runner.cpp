@@ -1,18 +1,25 @@
 #include "worker/plan_runner.h"
 
-#include <set>
-
 namespace warpsweep {
 
 void PlanRunner::reset() {
   for (GuardedBuffer* buffer : buffers_) {
     if (buffer->description().is_reset_every_run()) buffer->refill();
   }
-  // Other variants share the module, and may have left other data in its symbols.
-  std::set<std::size_t> constants;
-  for (const Launch* launch : plan_.launches()) constants.insert(launch->constants.begin(), launch->constants.end());
-  for (const std::size_t index : constants) {
-    device_.set_constant(*module_, plan_.buffers[index].name, buffers_[index]->memory(), plan_.buffers[index].bytes());
+  // Other variants share the module, and may have left other data in its variables.
+  for (GuardedBuffer* buffer : buffers_) {
+    const Buffer& description = buffer->description();
+    if (module_ && !description.variable.empty())
+      device_.copy(buffer->memory(), *device_.variable_for(description, *module_), 0, description.bytes(), 0);
+  }
+}
+
+void PlanRunner::collect() {
+  for (GuardedBuffer* buffer : buffers_) {
+    const Buffer& description = buffer->description();
+    if (module_ && !description.variable.empty())
+      device_.copy(*device_.variable_for(description, *module_), buffer->memory(), 0, description.bytes(), 0);
+    buffer->collect();
   }
 }
 
@@ -66,7 +73,7 @@ void PlanRunner::run_first(const PhaseListener& announce) {
     device_.finish();
   }
   announce(Phase::preparing);
-  for (GuardedBuffer* buffer : buffers_) buffer->collect();
+  collect();
 }
 
 void PlanRunner::run(const PhaseListener& announce) {
@@ -75,7 +82,7 @@ void PlanRunner::run(const PhaseListener& announce) {
   enqueue();
   device_.finish();
   announce(Phase::preparing);
-  for (GuardedBuffer* buffer : buffers_) buffer->collect();
+  collect();
 }
 
 std::vector<double> PlanRunner::time_steps_us() {

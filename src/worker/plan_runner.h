@@ -31,6 +31,7 @@ class PlanRunner {
   std::vector<double> time_steps_us();
 
  private:
+  void collect();  // Brings what a run left elsewhere into the buffers.
   void enqueue(const Step& step, std::size_t queues);
   DeviceArgument device_argument(const Argument& argument) const;
 

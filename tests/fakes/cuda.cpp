@@ -115,7 +115,9 @@ CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) {
                                   : cuMemHostAlloc(reinterpret_cast<void**>(address), bytes, 0);
 }
 
-CUresult cuModuleGetGlobal(CUdeviceptr* address, size_t*, CUmodule, const char*) { return cuMemAlloc(address, 65536); }
+CUresult cuModuleGetGlobal(CUdeviceptr* address, size_t* bytes, CUmodule, const char*) {
+  return cuMemAlloc(address, *bytes = 65536);
+}
 
 CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream) {
   std::memcpy(reinterpret_cast<void*>(to), reinterpret_cast<void*>(from), bytes);

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "backends/cuda/capture_support.h"
+#include "backends/cuda/cubin.h"
 #include "backends/cuda/headers.h"
 #include "backends/cuda/runtime.h"
 #include "backends/cuda/toolchains.h"
@@ -31,14 +33,15 @@ void check_constant_symbol(const Buffer& buffer, const CompiledProgram& program)
 
 // CUDA has no parameters for samplers, and needs none for constant or dynamic shared memory, though a portable
 // kernel keeps placeholders for those two.
-void adapt_launch(Launch& launch, const Plan& plan, const CompiledKernel& kernel, const CompiledProgram& program) {
+void adapt_launch(Launch& launch, Plan& plan, const CompiledKernel& kernel, const CompiledProgram& program) {
   std::erase_if(launch.arguments, [](const Argument& argument) { return argument.kind == Argument::Kind::sampler; });
   launch.shared_bytes = launch.dynamic_shared_bytes();
   for (Argument& argument : launch.arguments) {
     argument.shared_bytes = 0;
     if (!plan.lies_in(Space::constant, argument)) continue;
-    check_constant_symbol(plan.buffers[argument.buffer], program);
-    launch.constants.push_back(argument.buffer);
+    Buffer& buffer = plan.buffers[argument.buffer];
+    check_constant_symbol(buffer, program);
+    buffer.variable = buffer.name;
   }
   if (launch.arguments.size() == kernel.parameters.size()) return;
   std::erase_if(launch.arguments, [&](const Argument& argument) {
@@ -73,6 +76,12 @@ std::string disassemble_by_ptx_line(const CompiledProgram& program) {
   return result.succeeded ? result.output : "";
 }
 
+// gridDim.x is at the first address up to compute capability 9, and at the second from 10.
+bool reads_grid_size(const std::string& cubin, const std::string& symbol) {
+  const std::string code = disassemble(cubin, symbol).value_or("");
+  return mentions(code, {Cubin(cubin).architecture() < 100 ? "c[0x0][0xc]" : "c[0x0][0x370]"});
+}
+
 std::vector<std::string> sanitizer_pass(const char* tool) {
   return {"--tool", tool, "--show-backtrace", "device", "--report-api-errors", "no", "--print-limit", "4"};
 }
@@ -102,13 +111,18 @@ Backend backend() {
       .tool_folders = toolkit_programs(),
       .takes_portable_files = true,
       .has_constant_symbols = true,
-      .has_pointers_in_structs = true,
+      .has_addresses = true,
       .has_counters = true,
       .launch_sets_shared_bytes = true,
       .t1_size_counts_groups = true,
       .adapt_launch = adapt_launch,
       .disassemble = disassemble,
-      .disassemble_by_ptx_line = disassemble_by_ptx_line};
+      .disassemble_by_ptx_line = disassemble_by_ptx_line,
+#ifdef WARPSWEEP_CAPTURES_CUDA
+      .capture_environment = capture_environment,
+#endif
+      .complete_capture = complete_capture,
+      .reads_grid_size = reads_grid_size};
 }
 
 }  // namespace warpsweep::cuda

@@ -2,9 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <boost/algorithm/string/erase.hpp>
-#include <boost/core/demangle.hpp>
-
+#include "backends/cuda/cubin.h"
 #include "backends/seam/build_log.h"
 #include "base/text.h"
 #include "ptx/declarations.h"
@@ -23,16 +21,6 @@ Parameter parameter_from(const ptx::Parameter& declared) {
 }
 
 }  // namespace
-
-std::string source_name(const std::string& symbol) {
-  if (!symbol.starts_with("_Z")) return symbol;
-  std::string name = boost::erase_all_copy(boost::core::demangle(symbol.c_str()), "(anonymous namespace)::");
-  if (name.starts_with("void ")) name.erase(0, name.find(' ') + 1);
-  std::size_t end = name.size();
-  for (int depth = 0; end > 0 && (depth > 0 || end == name.size()); --end)
-    depth += int{name[end - 1] == ')'} - int{name[end - 1] == '('};
-  return name.ends_with(')') ? name.substr(0, end) : name;
-}
 
 CompiledProgram describe_program(std::string cubin, std::string ptx, const std::string& log,
                                  const std::map<std::string, std::string>& names) {

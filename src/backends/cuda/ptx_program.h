@@ -7,9 +7,6 @@
 
 namespace warpsweep::cuda {
 
-// "blur::tiled<4>" for the symbol of "void blur::tiled<4>(float*, int)".
-std::string source_name(const std::string& symbol);
-
 // The kernels that the PTX declares, with the resources that ptxas logged. `names` holds, by symbol, what the config
 // calls its instances of templates.
 CompiledProgram describe_program(std::string cubin, std::string ptx, const std::string& log,

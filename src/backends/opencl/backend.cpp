@@ -5,12 +5,13 @@
 
 #include "backends/opencl/runtime.h"
 #include "backends/opencl/toolchains.h"
+#include "backends/seam/build_log.h"
 
 namespace warpsweep::opencl {
 namespace {
 
 // A texture brings its own sampler, and `shared_bytes` goes to a last `local` pointer.
-void adapt_launch(Launch& launch, const Plan& plan, const CompiledKernel& kernel, const CompiledProgram& /*program*/) {
+void adapt_launch(Launch& launch, Plan& plan, const CompiledKernel& kernel, const CompiledProgram& /*program*/) {
   auto& arguments = launch.arguments;
   const auto takes = [&](std::size_t i, Parameter::Kind kind) {
     return i < kernel.parameters.size() && kernel.parameters[i].kind == kind;
@@ -49,6 +50,10 @@ std::map<std::string, std::string> capture_environment(const std::string& librar
   return variables;
 }
 
+bool reads_grid_size(const std::string& source, const std::string& /*symbol*/) {
+  return mentions(source, {"get_global_size", "get_num_groups"});
+}
+
 }  // namespace
 
 Backend backend() {
@@ -71,9 +76,11 @@ Backend backend() {
                         .passes = {{"--data-races", "--max-errors", "4", "--local-mem-size", "65536",
                                     "--global-mem-size", "1073741824"}},
                         .is_simulator = true},
+          .wants_whole_groups = true,
           .adapt_launch = adapt_launch,
           .memory_note = memory_note,
-          .capture_environment = capture_environment};
+          .capture_environment = capture_environment,
+          .reads_grid_size = reads_grid_size};
 }
 
 }  // namespace warpsweep::opencl

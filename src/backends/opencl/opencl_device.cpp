@@ -57,10 +57,6 @@ class OpenclDevice : public Device {
             }});
   }
 
-  // Constant memory is an argument here, so plans name no symbols.
-  void set_constant(Module& /*module*/, const std::string& /*symbol*/, Memory& /*from*/,
-                    std::int64_t /*bytes*/) override {}
-
   void join(std::size_t queues) override {
     if (queues > 1) submit({std::nullopt, [this, queues](cl::Event* /*event*/) { enqueue_join(queues); }});
   }
@@ -211,7 +207,7 @@ class OpenclDevice : public Device {
 
 }  // namespace
 
-std::unique_ptr<Device> open(const DeviceInfo& device) {
+std::unique_ptr<Device> open(const DeviceInfo& device, const std::set<AddressRange>& /*fixed_ranges*/) {
   return checked([&] { return std::make_unique<OpenclDevice>(device); });
 }
 

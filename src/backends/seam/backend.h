@@ -9,6 +9,7 @@
 #include "backends/seam/device.h"
 #include "backends/seam/language.h"
 #include "backends/seam/toolchain.h"
+#include "capture/recording.h"
 #include "plan/plan.h"
 
 namespace warpsweep {
@@ -16,7 +17,8 @@ namespace warpsweep {
 // Loads and launches binaries. Only workers call these, since each may load a vendor's driver.
 struct Runtime {
   DeviceList (*list_devices)() = nullptr;
-  std::unique_ptr<Device> (*open)(const DeviceInfo& device) = nullptr;
+  // Buffers can later be placed within `fixed_ranges`, where the back end has addresses.
+  std::unique_ptr<Device> (*open)(const DeviceInfo& device, const std::set<AddressRange>& fixed_ranges) = nullptr;
   // Corrects what another back end says of the same card. May be null.
   void (*correct_twin)(DeviceInfo& twin) = nullptr;
 };
@@ -42,13 +44,14 @@ struct Backend {
 
   bool takes_portable_files = false;  // Of another language, if they include warpsweep/portable.h.
   bool has_constant_symbols = false;
-  bool has_pointers_in_structs = false;
+  bool has_addresses = false;  // Data may hold pointers, and a module has variables.
   bool has_counters = false;
   bool launch_sets_shared_bytes = false;  // Otherwise dynamic shared memory goes to a parameter.
-  bool t1_size_counts_groups = false;     // Where a T1 file does not say.
+  bool wants_whole_groups = false;  // A program's grid is a multiple of its shape, so a kernel need not test its index.
+  bool t1_size_counts_groups = false;  // Where a T1 file does not say.
 
   // Adds and drops arguments, so that they are the kernel's parameters. Throws RowFailure.
-  void (*adapt_launch)(Launch& launch, const Plan& plan, const CompiledKernel& kernel,
+  void (*adapt_launch)(Launch& launch, Plan& plan, const CompiledKernel& kernel,
                        const CompiledProgram& program) = nullptr;
   // Says where the driver does not use the memory that the plan names. May be null.
   std::optional<std::string> (*memory_note)(const Plan& plan, const DeviceInfo& device) = nullptr;
@@ -60,6 +63,10 @@ struct Backend {
   // What makes a program load this back end's capture library. Each value goes in front of that variable's own, with a
   // colon between. Null where there is no such library.
   std::map<std::string, std::string> (*capture_environment)(const std::string& library) = nullptr;
+  // Works on what that library left in a kernel's folder. Throws InputError where it is of no use. May be null.
+  void (*complete_capture)(const capture::RecordedLaunch& launch, const std::filesystem::path& folder) = nullptr;
+  // Whether a kernel in captured code may ask for the size of its grid. False where that cannot be told.
+  bool (*reads_grid_size)(const std::string& code, const std::string& symbol) = nullptr;
 };
 
 }  // namespace warpsweep

@@ -50,6 +50,10 @@ class Device : public Handle {
   virtual std::unique_ptr<Texture> make_texture(Memory& texels, std::int64_t offset_bytes, const Buffer& layout) = 0;
   virtual std::unique_ptr<Module> load(const std::string& binary) = 0;
 
+  // Only where the back end has addresses.
+  virtual std::unique_ptr<Memory> memory_at(std::int64_t /*address*/) { return nullptr; }
+  virtual std::unique_ptr<Memory> variable_for(const Buffer& /*buffer*/, Module& /*module*/) { return nullptr; }
+
   // These wait for the first queue, and return when done.
   virtual void read(Memory& from, std::int64_t offset_bytes, std::span<char> to) = 0;
   virtual void write(Memory& to, std::int64_t offset_bytes, std::string_view from) = 0;
@@ -57,7 +61,6 @@ class Device : public Handle {
   // These only enqueue.
   virtual void launch(const DeviceLaunch& launch) = 0;
   virtual void copy(Memory& from, Memory& to, std::int64_t offset_bytes, std::int64_t bytes, std::size_t queue) = 0;
-  virtual void set_constant(Module& module, const std::string& symbol, Memory& from, std::int64_t bytes) = 0;
   virtual void join(std::size_t queues) = 0;
 
   virtual void wait_until_started() = 0;  // For the last launch, which some drivers compile first.

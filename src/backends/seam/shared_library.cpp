@@ -1,7 +1,6 @@
 #include "backends/seam/shared_library.h"
 
 #include <dlfcn.h>
-#include <fmt/format.h>
 
 #include <array>
 #include <climits>
@@ -11,12 +10,12 @@
 namespace warpsweep {
 
 SharedLibrary::SharedLibrary(const std::string& name) : name_(name), handle_(dlopen(name.c_str(), RTLD_LAZY)) {
-  if (!handle_) throw NoDeviceError(fmt::format("{} cannot be loaded", name));
+  if (!handle_) throw NoDeviceError(name + " cannot be loaded");
 }
 
 void* SharedLibrary::symbol(const char* name) const {
   void* const address = dlsym(handle_, name);
-  if (!address) throw NoDeviceError(fmt::format("{} is too old: it lacks {}", name_, name));
+  if (!address) throw NoDeviceError(name_ + " is too old: it lacks " + name);
   return address;
 }
 

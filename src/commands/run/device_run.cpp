@@ -66,7 +66,7 @@ std::string as_file_name(std::string text) {
 
 // A wrong output is saved too, since that is the one people want to look at.
 void save_outputs(const std::filesystem::path& root, std::size_t problem_number, const ProblemSpace& space,
-                  std::vector<Row>& rows, Session& session, RemoteBench& bench) {
+                  std::vector<Row>& rows, Session& session) {
   for (Row& row : rows) {
     if (row.status != Status::ok && row.status != Status::wrong_result) continue;
     const std::string name =
@@ -75,7 +75,7 @@ void save_outputs(const std::filesystem::path& root, std::size_t problem_number,
     create_directories(root / name, ignored);
     try {
       const Job job = session.job_for(space.resolve(row.variant, session.device));
-      bench.save(job, root / name);
+      session.bench.save(job, root / name);
       row.outputs = (root.filename() / name).string();
     } catch (const RowFailure& failure) {
       row.add_note(fmt::format("its outputs were not saved: {}", failure.what()));
@@ -85,8 +85,8 @@ void save_outputs(const std::filesystem::path& root, std::size_t problem_number,
 
 }  // namespace
 
-void run_spaces(Session& session, RemoteBench& bench, const std::vector<ProblemSpace>& spaces, ResultFolder& folder,
-                Progress& progress) {
+void run_spaces(Session& session, const std::vector<ProblemSpace>& spaces, ResultFolder& folder, Progress& progress) {
+  Bench& bench = session.bench;
   std::vector<const ProblemSpace*> unfinished;
   for (const ProblemSpace& space : spaces) {
     if (folder.is_finished(key_of(space, session))) {
@@ -123,7 +123,7 @@ void run_spaces(Session& session, RemoteBench& bench, const std::vector<ProblemS
     for (const Row& row : rows) finished.push_back(&row);
     folder.record(finished);
     if (session.options.saves_outputs)
-      save_outputs(folder.path() / "outputs", space - spaces.data(), *space, rows, session, bench);
+      save_outputs(folder.path() / "outputs", space - spaces.data(), *space, rows, session);
     explainer.explain(*space, rows);
     folder.record(finished);
     folder.finish(key);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "process/remote_bench.h"
 #include "results/result_folder.h"
 #include "sweep/problem_space.h"
 #include "sweep/progress.h"
@@ -9,7 +8,6 @@
 namespace warpsweep {
 
 // Runs the spaces one after another on the session's device, passing over those that the folder has finished.
-void run_spaces(Session& session, RemoteBench& bench, const std::vector<ProblemSpace>& spaces, ResultFolder& folder,
-                Progress& progress);
+void run_spaces(Session& session, const std::vector<ProblemSpace>& spaces, ResultFolder& folder, Progress& progress);
 
 }  // namespace warpsweep

@@ -7,10 +7,12 @@
 #include "commands/run/device_run.h"
 #include "commands/run/sanitizer_run.h"
 #include "commands/run/schedule.h"
+#include "process/remote_bench.h"
 #include "study/catalogue.h"
 #include "study/dry_run.h"
 #include "study/lint/swapped_arguments.h"
 #include "study/resolve/program_builder.h"
+#include "whole_program/program_bench.h"
 
 namespace warpsweep {
 namespace {
@@ -35,17 +37,53 @@ void warn_of_swapped_arguments(const Assignment& assignment, Progress& progress)
   }
 }
 
+std::set<AddressRange> fixed_ranges_of(const Assignment& assignment) {
+  std::set<AddressRange> ranges;
+  for (const ProblemSpace& space : assignment.spaces) {
+    const ResolvedVariant first = space.resolve(space.chosen.front(), assignment.device);
+    if (first.plan.footprint_bytes() <= assignment.device.memory_bytes) ranges.merge(first.plan.fixed_ranges());
+  }
+  return ranges;
+}
+
 // One card's back ends take turns, and a CPU waits for the cards, whose compilers would disturb it.
+// Whole programs come last, since each chooses its own card.
 std::vector<std::map<std::string, std::vector<Assignment*>>> stages_of(Schedule& schedule) {
-  std::vector<std::map<std::string, std::vector<Assignment*>>> stages(2);
+  std::vector<std::map<std::string, std::vector<Assignment*>>> stages(3);
   const bool all_have_uuids = std::ranges::none_of(
       schedule.setup.devices, [](const DeviceInfo& device) { return device.is_gpu && device.uuid.empty(); });
   for (Assignment& assignment : schedule.assignments) {
     const DeviceInfo& device = assignment.device;
     const std::string card = all_have_uuids ? device.uuid : device.name;
-    stages[device.is_gpu ? 0 : 1][device.is_gpu ? card : ""].push_back(&assignment);
+    if (assignment.has_whole_programs) {
+      stages[2][""].push_back(&assignment);
+    } else {
+      stages[device.is_gpu ? 0 : 1][device.is_gpu ? card : ""].push_back(&assignment);
+    }
   }
   return stages;
+}
+
+WallTimes run_kernels(Assignment& assignment, const RunRequest& request, ResultFolder& folder, Progress& progress) {
+  const DeviceInfo& device = assignment.device;
+  CompilePool compiler(device, request.compile);
+  RemoteBench bench(device, {.seed = request.options.seed}, request.compile, compiler, support_programs(device),
+                    std::move(assignment.worker), fixed_ranges_of(assignment));
+  Session session{device, request.options, compiler, bench};
+  run_spaces(session, assignment.spaces, folder, progress);
+  compiler.dismiss_workers();  // They end while the device's worker does.
+  return session.wall_s;
+}
+
+WallTimes run_programs(Assignment& assignment, const RunRequest& request, ResultFolder& folder, Progress& progress) {
+  assignment.worker.reset();
+  SweepOptions options = request.options;
+  options.explains = options.counts = false;
+  Builder builder(request.compile);
+  ProgramBench bench(assignment.device, builder, request.compile.deadlines.run_s);
+  Session session{assignment.device, options, builder, bench};
+  run_spaces(session, assignment.spaces, folder, progress);
+  return session.wall_s;
 }
 
 WallTimes run_in_turn(const std::vector<Assignment*>& assignments, const RunRequest& request, ResultFolder& folder,
@@ -57,14 +95,8 @@ WallTimes run_in_turn(const std::vector<Assignment*>& assignments, const RunRequ
       check_under_sanitizers(assignment->device, assignment->spaces, request, folder, progress);
       continue;
     }
-    const DeviceInfo& device = assignment->device;
-    CompilePool compiler(device, request.compile);
-    RemoteBench bench(device, {.seed = request.options.seed}, request.compile, compiler, support_programs(device),
-                      std::move(assignment->worker));
-    Session session{device, request.options, compiler, bench};
-    run_spaces(session, bench, assignment->spaces, folder, progress);
-    compiler.dismiss_workers();  // They end while the device's worker does.
-    for (const auto& [name, seconds] : session.wall_s) wall_s[name] += seconds;
+    const auto run_all = assignment->has_whole_programs ? run_programs : run_kernels;
+    for (const auto& [name, seconds] : run_all(*assignment, request, folder, progress)) wall_s[name] += seconds;
   }
   return wall_s;
 }

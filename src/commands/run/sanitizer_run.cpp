@@ -142,6 +142,7 @@ std::deque<Row> checked_rows(const Batch& batch, const DeviceInfo& device, const
 void prepare_check(RunRequest& request, std::vector<Study>& studies) {
   if (request.devices.empty()) request.devices = {backend_to_check_on(studies).name};
   for (Study& study : studies) {
+    if (study.program) throw InputError(fmt::format("--check is for kernels, and {} runs a whole program", study.name));
     for (const std::string& backend : study.backends())
       study.code.options[backend].emplace_back(Value(backend_named(backend).sanitizer.compiler_options), "--check");
   }

@@ -49,7 +49,19 @@ std::vector<DeviceInfo> devices_for(const Study& study, const RunRequest& reques
       if (std::ranges::find(devices, device.id, &DeviceInfo::id) == devices.end()) devices.push_back(std::move(device));
     }
   }
+  if (study.program && devices.size() > 1)
+    throw InputError(fmt::format("{}: a program chooses its own device, so name only one", study.name));
   return devices;
+}
+
+Assignment& assignment_for(const Study& study, const DeviceInfo& device, Schedule& schedule, DeviceFinder& finder) {
+  for (Assignment& each : schedule.assignments) {
+    if (each.device.id == device.id && each.has_whole_programs == study.program.has_value()) return each;
+  }
+  if (std::ranges::count(schedule.setup.devices, device.id, &DeviceInfo::id) == 0)
+    schedule.setup.devices.push_back(device);
+  return schedule.assignments.emplace_back(Assignment{
+      .device = device, .has_whole_programs = study.program.has_value(), .worker = finder.take_worker(device.backend)});
 }
 
 }  // namespace
@@ -63,17 +75,11 @@ Schedule make_schedule(const std::vector<Study>& studies, const RunRequest& requ
     StudyRecord& record = schedule.setup.studies.emplace_back(
         StudyRecord{study.name, study.description, study.file_name, study.config_json});
     for (const DeviceInfo& device : devices_for(study, request, finder)) {
-      auto assignment = std::ranges::find_if(schedule.assignments,
-                                             [&](const Assignment& each) { return each.device.id == device.id; });
-      if (assignment == schedule.assignments.end()) {
-        assignment =
-            schedule.assignments.insert(assignment, {.device = device, .worker = finder.take_worker(device.backend)});
-        schedule.setup.devices.push_back(device);
-      }
+      Assignment& assignment = assignment_for(study, device, schedule, finder);
       std::vector<ProblemSpace> spaces = problem_spaces_of(study, device, request.options);
       if (request.checks) spaces = shrunk(std::move(spaces), request.overrides, device);
       record.files.merge(check_spaces(spaces, device));
-      std::ranges::move(spaces, std::back_inserter(assignment->spaces));
+      std::ranges::move(spaces, std::back_inserter(assignment.spaces));
     }
   }
   const bool found_no_card =

@@ -12,6 +12,7 @@ namespace warpsweep {
 // What one device is to do.
 struct Assignment {
   DeviceInfo device;
+  bool has_whole_programs = false;  // Or else kernels.
   std::vector<ProblemSpace> spaces;
   std::unique_ptr<Worker> worker;  // The one that found the device, if no other assignment took it.
 };

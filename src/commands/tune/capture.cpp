@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 
 void check_pattern(const std::string& text) {
   try {
-    capture::matches(text, "");
+    const capture::Pattern pattern(text);
   } catch (const std::invalid_argument& error) {
     throw LocatedError("--kernel", error.what());
   }
@@ -37,28 +37,12 @@ void make_contents_private(const fs::path& folder) {
     permissions(path, fs::perms::group_all | fs::perms::others_all, fs::perm_options::remove);
 }
 
-std::optional<CapturedKernel> read_kernel(const fs::path& folder, const CaptureRequest& request) {
-  const auto chosen = capture::read_launch(folder / capture::chosen_launch_file);
-  const auto launch = chosen ? chosen : capture::read_launch(folder / capture::first_launch_file);
-  if (!launch) return std::nullopt;
-  const capture::Tally tally = capture::read_tally(folder / capture::tally_file);
-  // Launches that were still running when the program ended count as average ones.
-  const double mean_us =
-      static_cast<double>(tally.time_ns) / 1000 / static_cast<double>(std::max<std::uint64_t>(tally.timed_launches, 1));
-  CapturedKernel kernel{.name = launch->kernel,
-                        .launches = tally.launches,
-                        .total_us = mean_us * static_cast<double>(tally.launches),
-                        .launch = *launch,
-                        .recording = folder,
-                        .message = launch->refusal};
-  if (chosen) return kernel;
-  kernel.message = "the program ended while it was being saved, or the disk is full";
-  if (!capture::matches(request.kernel_pattern, launch->kernel)) {
-    kernel.message = "--kernel leaves it out";
-  } else if (std::cmp_less(tally.launches, request.launch)) {
-    kernel.message = fmt::format("it has no launch {}", request.launch);
-  }
-  return kernel;
+// Empty where it was saved.
+std::string why_unsaved(const WatchedKernel& kernel, const SavingRule& rule) {
+  if (kernel.has_chosen_launch) return kernel.launch.refusal;
+  if (!capture::Pattern(rule.kernel_pattern).matches(kernel.launch)) return "--kernel leaves it out";
+  if (std::cmp_less(kernel.tally.launches, rule.launch)) return fmt::format("it has no launch {}", rule.launch);
+  return "the program ended while it was being saved, or the disk is full";
 }
 
 void keep(CapturedKernel& kernel, const fs::path& folder, DeviceFinder& finder) {
@@ -76,26 +60,6 @@ void keep(CapturedKernel& kernel, const fs::path& folder, DeviceFinder& finder) 
 
 }  // namespace
 
-std::optional<Shape> CapturedKernel::work_group() const {
-  if (launch.work_group.empty()) return std::nullopt;
-  Shape shape;
-  std::ranges::copy(launch.work_group, shape.sizes.begin());
-  return shape;
-}
-
-std::optional<Shape> CapturedKernel::groups() const {
-  auto shape = work_group();
-  for (std::size_t axis = 0; shape && axis < launch.global_size.size(); ++axis)
-    shape->sizes.at(axis) = ceil_div(launch.global_size[axis], std::max<std::int64_t>((*shape)[axis], 1));
-  return shape;
-}
-
-double Capture::total_us() const {
-  double sum_us = 0;
-  for (const CapturedKernel& kernel : kernels) sum_us += kernel.total_us;
-  return sum_us;
-}
-
 Capture capture_program(const CaptureRequest& request) {
   constexpr std::size_t most_kept = 10;
   check_pattern(request.kernel_pattern);
@@ -109,17 +73,18 @@ Capture capture_program(const CaptureRequest& request) {
     remove(recordings);
     throw;
   }
-  for (const fs::path& folder : fs::directory_iterator(recordings)) {
-    if (auto kernel = read_kernel(folder, request)) capture.kernels.push_back(std::move(*kernel));
-  }
-  std::ranges::sort(capture.kernels, std::greater{}, &CapturedKernel::total_us);
+  const Watch watch = read_watch(recordings);
+  capture.problems = watch.problems;
+  capture.total_us = watch.total_us();
+  for (const WatchedKernel& kernel : watch.kernels)
+    capture.kernels.push_back({kernel, kernel.launch.name, {}, why_unsaved(kernel, request)});
 
   DeviceFinder finder;
   std::set<std::string> names{"results"};
   std::size_t kept = 0;
   for (CapturedKernel& kernel : capture.kernels) {
     for (int number = 2; !names.insert(kernel.name).second; ++number)
-      kernel.name = fmt::format("{}-{}", kernel.launch.kernel, number);
+      kernel.name = fmt::format("{}-{}", kernel.launch.name, number);
     if (kernel.message.empty() && request.kernel_pattern.empty() && ++kept > most_kept)
       kernel.message = fmt::format("only the {} costliest are kept; choose it with --kernel", most_kept);
     if (kernel.message.empty()) keep(kernel, request.out / kernel.name, finder);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
+
 #include "capture/recording.h"
 #include "process/device_finder.h"
 
@@ -9,6 +11,8 @@ namespace warpsweep {
 // Throws InputError where there can be none.
 std::filesystem::path write_captured_config(const capture::RecordedLaunch& launch, const std::filesystem::path& folder,
                                             DeviceFinder& finder);
+
+void write_config(const std::filesystem::path& path, const nlohmann::ordered_json& config);
 
 // The device of the same name, or else the best one of the same back end.
 DeviceInfo device_like(const capture::RecordedLaunch& launch, DeviceFinder& finder);

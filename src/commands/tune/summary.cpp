@@ -15,30 +15,39 @@ using Json = nlohmann::ordered_json;
 
 Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
+Json known_or_null(auto number) { return number == 0 ? Json() : Json(number); }
+
 std::string text_of(const std::optional<Shape>& shape) { return shape ? shape->text() : ""; }
 
 }  // namespace
 
 std::string summary_text(const Capture& capture, const Tuning* tuning) {
-  const double total_us = capture.total_us();
-  std::vector<TextColumn> columns{{"kernel"}, {"launches", true}, {"time", true}, {"share", true}, {"shape"},
-                                  {"groups"}, {"best"},           {"gain", true}, {"bound"},       {"config"}};
+  const double total_us = capture.total_us;
+  std::vector<TextColumn> columns{{"kernel"}, {"launches", true}, {"time", true},      {"share", true},
+                                  {"shape"},  {"groups"},         {"registers", true}, {"occupancy", true},
+                                  {"best"},   {"its groups"},     {"gain", true},      {"bound"},
+                                  {"config"}};
   std::vector<std::string> remarks;
   for (std::size_t i = 0; i < capture.kernels.size(); ++i) {
     const CapturedKernel& kernel = capture.kernels[i];
+    const capture::RecordedLaunch& launch = kernel.launch;
     const Proposal proposal = tuning ? tuning->proposals[i] : Proposal();
     const std::vector<std::string> cells{kernel.name,
-                                         fmt::to_string(kernel.launches),
-                                         format_time(kernel.total_us),
-                                         total_us > 0 ? format_percent(kernel.total_us / total_us) : "",
+                                         fmt::to_string(kernel.tally.launches),
+                                         format_time(kernel.tally.total_us()),
+                                         total_us > 0 ? format_percent(kernel.tally.total_us() / total_us) : "",
                                          kernel.work_group() ? text_of(kernel.work_group()) : "the driver's",
-                                         tuning ? "" : text_of(kernel.groups()),
+                                         text_of(kernel.groups()),
+                                         tuning || launch.registers == 0 ? "" : fmt::to_string(launch.registers),
+                                         tuning || launch.occupancy == 0 ? "" : format_percent(launch.occupancy),
                                          text_of(proposal.work_group),
+                                         text_of(proposal.groups),
                                          proposal.speedup ? fmt::format("{:.2f}×", *proposal.speedup) : "",
                                          proposal.bound,
                                          tuning ? "" : kernel.config.string()};
     for (std::size_t column = 0; column < cells.size(); ++column) columns[column].cells.push_back(cells[column]);
     if (!proposal.reason.empty()) remarks.push_back(fmt::format("{} {}.", kernel.name, proposal.reason));
+    if (!proposal.caution.empty()) remarks.push_back(fmt::format("{}: {}.", kernel.name, proposal.caution));
     if (!tuning && !kernel.message.empty())
       remarks.push_back(fmt::format("{} was not saved: {}.", kernel.name, kernel.message));
   }
@@ -53,24 +62,29 @@ std::string summary_text(const Capture& capture, const Tuning* tuning) {
 }
 
 std::string summary_json(const Capture& capture, const Tuning* tuning) {
-  Json json{{"program_exit_status", capture.end.exit_status}, {"total_us", capture.total_us()}};
+  Json json{{"program_exit_status", capture.end.exit_status}, {"total_us", capture.total_us}};
   if (tuning) json["tuned_total_us"] = tuning->tuned_total_us(capture);
   json["kernels"] = Json::array();
   for (std::size_t i = 0; i < capture.kernels.size(); ++i) {
     const CapturedKernel& kernel = capture.kernels[i];
     Json& entry = json["kernels"].emplace_back(Json{{"name", kernel.name},
-                                                    {"launches", kernel.launches},
-                                                    {"total_us", kernel.total_us},
+                                                    {"full_name", kernel.launch.full_name},
+                                                    {"launches", kernel.tally.launches},
+                                                    {"total_us", kernel.tally.total_us()},
                                                     {"work_group", text_or_null(text_of(kernel.work_group()))},
                                                     {"groups", text_or_null(text_of(kernel.groups()))},
+                                                    {"registers", known_or_null(kernel.launch.registers)},
+                                                    {"occupancy", known_or_null(kernel.launch.occupancy)},
                                                     {"config", text_or_null(kernel.config)},
                                                     {"message", text_or_null(kernel.message)}});
     if (!tuning) continue;
     const Proposal& proposal = tuning->proposals[i];
     entry["best_work_group"] = text_or_null(text_of(proposal.work_group));
+    entry["best_groups"] = text_or_null(text_of(proposal.groups));
     entry["speedup"] = proposal.speedup ? Json(*proposal.speedup) : Json();
     entry["bound"] = text_or_null(proposal.bound);
     entry["reason"] = text_or_null(proposal.reason);
+    entry["caution"] = text_or_null(proposal.caution);
   }
   return dump(json, 2) + "\n";
 }

@@ -8,9 +8,11 @@ namespace warpsweep {
 // What `tune` found for one kernel.
 struct Proposal {
   std::optional<Shape> work_group;  // None where the kernel was not swept.
-  std::optional<double> speedup;    // None too where the driver chose today's shape.
+  std::optional<Shape> groups;
+  std::optional<double> speedup;  // None too where the driver chose today's shape.
   std::string bound;
   std::string reason;  // Continues "It ...".
+  std::string caution;
   bool has_failed = false;
 };
 

@@ -1,17 +1,12 @@
 #pragma once
 
-#include <filesystem>
-#include <string>
-#include <vector>
+#include "whole_program/watching.h"
 
 namespace warpsweep {
 
-struct CaptureRequest {
+struct CaptureRequest : SavingRule {
   std::vector<std::string> command;
   std::filesystem::path out;
-  std::string kernel_pattern;  // A POSIX extended regular expression. Empty for the costliest kernels.
-  std::int64_t launch = 1;     // Of each kernel, from 1.
-  std::int64_t max_bytes = std::int64_t{4} << 30;
   bool keeps_stdout_free = false;  // The program's output then goes to standard error.
 };
 

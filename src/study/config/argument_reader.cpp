@@ -48,6 +48,15 @@ FillSpec read_fill(const JsonNode& node) {
   return {Kind::constant, {node.expression()}, where};
 }
 
+std::int64_t read_address(const JsonNode& node) {
+  const std::string text = node.is_text() ? lowercase(trimmed(node.text())) : "";
+  const std::string digits = text.starts_with("0x") ? text.substr(2) : "";
+  const bool is_hex = digits.size() <= 15 && digits.find_first_not_of("0123456789abcdef") == std::string::npos;
+  const std::int64_t address = is_hex ? std::strtoll(digits.c_str(), nullptr, 16) : 0;
+  if (address < 1 << 25) throw node.error(R"(an address is text such as "0x7f3a40000000")");
+  return address;
+}
+
 void read_buffer_keys(const JsonNode& node, ArgumentSpec& spec) {
   if (const auto count = node.expression_at("count")) spec.extent = {*count};
   if (node.find("extent")) {
@@ -61,6 +70,10 @@ void read_buffer_keys(const JsonNode& node, ArgumentSpec& spec) {
   spec.role = enum_at(node, "role", Role::input);
   spec.reduce = enum_at(node, "reduce", Reduce::none);
   if (const auto fill = node.find("fill")) spec.fill = read_fill(*fill);
+  if (const auto address = node.find("address")) spec.address = read_address(*address);
+  if (const auto variable = node.find("variable")) spec.variable = variable->text();
+  if ((spec.address || !spec.variable.empty()) && spec.space)
+    throw node.error("a buffer with an 'address' or a 'variable' takes no 'space'");
   if (spec.reduce != Reduce::none && spec.role != Role::output && spec.role != Role::inout) {
     throw node.error("'reduce' needs the role 'output' or 'inout'");
   }
@@ -68,7 +81,7 @@ void read_buffer_keys(const JsonNode& node, ArgumentSpec& spec) {
 
 ArgumentSpec read_argument(const JsonNode& node) {
   node.allow_keys({"name", "type", "value", "count", "extent", "pitch", "role", "fill", "space", "reduce", "when",
-                   "sampler", "fields"});
+                   "sampler", "fields", "address", "variable"});
   ArgumentSpec spec{node.at("name").text(), node.where(), node.at("type").text_template()};
   check_identifier(spec.name, node.at("name").where());
   spec.when = node.expression_at("when");

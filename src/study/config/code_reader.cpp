@@ -120,6 +120,18 @@ std::string read_compiler(const JsonNode& kernel, const CodeSpec& code) {
   return name;
 }
 
+void read_ptx(const JsonNode& kernel, const Folder& folder, CodeSpec& code) {
+  const auto node = kernel.find("ptx");
+  const auto is_compiled = [](const auto& entry) { return !entry.second.compiled_ending.empty(); };
+  if (!node || std::ranges::none_of(code.sources, is_compiled)) return;
+  const Backend* const backend = backend_for_file(node->text());
+  if (!backend || !lowercase(node->text()).ends_with(".ptx")) throw node->error("name a .ptx file");
+  const KernelSource source =
+      located(node->where(), [&] { return load_kernel_source(folder, node->text(), {}, backend->language); });
+  code.ptx = source.text;
+  code.ptx_digest = source.digest;
+}
+
 CodeSpec code_of_file(const std::string& file, const std::vector<std::string>& include_dirs) {
   const Backend& own = *backend_for_file(file);
   CodeSpec code;

@@ -13,6 +13,9 @@ CodeSpec read_code(const JsonNode& file, const JsonNode& kernel, const Folder& f
 // The toolchain that the config's `kernel` asks for; empty where it does not.
 std::string read_compiler(const JsonNode& kernel, const CodeSpec& code);
 
+// Beside a source, kernel.ptx is ignored: the compiler makes its own.
+void read_ptx(const JsonNode& kernel, const Folder& folder, CodeSpec& code);
+
 // What follows -I or --include-path; none for any other option.
 std::optional<std::string> folder_named_by(const std::string& option);
 

@@ -8,6 +8,7 @@
 #include "study/config/argument_reader.h"
 #include "study/config/axis_reader.h"
 #include "study/config/code_reader.h"
+#include "study/config/program_reader.h"
 #include "study/config/step_reader.h"
 #include "study/config/verify_reader.h"
 #include "study/lint/memory_axis.h"
@@ -73,6 +74,20 @@ std::vector<std::string> read_macros(const JsonNode& kernel, const Study& study)
   return macros;
 }
 
+// Returns what the steps start from.
+LaunchSpec read_kernel_keys(const JsonNode& config, Study& study) {
+  const JsonNode kernel = config.at("kernel");
+  kernel.allow_keys({"file", "name", "options", "include_dirs", "macros", "compiler", "ptx"});
+  study.code = read_code(kernel.at("file"), kernel, study.folder);
+  study.code.compiler = read_compiler(kernel, study.code);
+  read_ptx(kernel, study.folder, study.code);
+  study.arguments = read_arguments(config.items_at("arguments"));
+  LaunchSpec launch = read_launch_size(config, {});
+  if (kernel.find("name") || !config.find("steps")) launch.kernel = kernel.at("name").text_template();
+  study.steps = read_steps(config, launch, study.arguments);
+  return launch;
+}
+
 void read_reporting(const JsonNode& config, Study& study) {
   if (const auto cache = config.find("cache"))
     study.cache = located(cache->where(), [&] { return parse_enum<Cache>("cache state", cache->text()); });
@@ -103,24 +118,21 @@ Study read_study(const JsonNode& config, const std::string& default_name, const 
   config.allow_keys({"$schema", "version",      "name",      "description", "kernel",      "problem", "work_group",
                      "memory",  "parameters",   "let",       "defines",     "constraints", "skip",    "global_size",
                      "groups",  "shared_bytes", "arguments", "steps",       "bytes",       "flops",   "metrics",
-                     "verify",  "cache",        "baseline",  "studies"});
+                     "verify",  "cache",        "baseline",  "program",     "studies"});
   Study study{text_at(config, "name", default_name), text_at(config, "description", ""), config.where(), config.dump(),
               folder};
 
-  const JsonNode kernel = config.at("kernel");
-  kernel.allow_keys({"file", "name", "options", "include_dirs", "macros", "compiler"});
-  study.code = read_code(kernel.at("file"), kernel, folder);
-  study.code.compiler = read_compiler(kernel, study.code);
+  LaunchSpec launch;
+  if (config.find("program")) {
+    study.program = read_program(config);
+  } else {
+    launch = read_kernel_keys(config, study);
+  }
   study.lets = read_named(config, "let");
   study.defines = read_named(config, "defines");
   study.constraints = config.expressions_at("constraints");
-  study.arguments = read_arguments(config.items_at("arguments"));
-
-  LaunchSpec launch = read_launch_size(config, {});
-  if (kernel.find("name") || !config.find("steps")) launch.kernel = kernel.at("name").text_template();
-  study.steps = read_steps(config, launch, study.arguments);
   read_axes(config, study);
-  study.macros = read_macros(kernel, study);
+  if (!study.program) study.macros = read_macros(config.at("kernel"), study);
   read_reporting(config, study);
   study.verify = read_verify(config, study, launch);
   if (study.verify.kind == VerifySpec::Kind::reference) {

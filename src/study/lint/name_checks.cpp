@@ -39,6 +39,7 @@ std::set<std::string> visible_names(const Study& study) {
     if (!names.insert(name).second)
       throw LocatedError(study.file_name, fmt::format("the name '{}' is already taken", name));
   };
+  if (study.program) declare("dir");
   for (const Axis& axis : study.problem) declare(axis.name);
   for (const Axis& axis : study.parameters) declare(axis.name);
   for (const auto& [name, expression] : study.lets) declare(name);
@@ -67,6 +68,26 @@ void check_known(const std::vector<const Expression*>& expressions, const std::s
   }
 }
 
+void check_program_names(const Study& study, const ProgramSpec& program) {
+  const auto has_shape = [](const std::set<std::string>& names) {
+    return names.contains("WG_X") || names.contains("WG_Y") || names.contains("WG_Z");
+  };
+  const WorkGroupAxis& shapes = study.work_group;
+  if ((shapes.shapes.size() > 1 || !shapes.product.empty()) && !has_shape(names_read(study, plan_expressions(study))))
+    throw LocatedError(study.file_name, "the program is not told the work-group; put {WG_X} in one of its commands");
+  if (program.build.empty()) return;
+  std::vector<const Expression*> build;
+  build.reserve(program.build.size() + program.environment.size());
+  for (const Expression& word : program.build) build.push_back(&word);
+  for (const auto& [name, value] : program.environment) build.push_back(&value);
+  const std::set<std::string> read = names_read(study, build);
+  const auto is_read = [&](const Axis& axis) { return read.contains(axis.name); };
+  if (!read.contains("dir") && (has_shape(read) || std::ranges::any_of(study.problem, is_read) ||
+                                std::ranges::any_of(study.parameters, is_read)))
+    throw LocatedError(program.build.front().where(),
+                       "the variants would overwrite each other's build; have it write into {dir}");
+}
+
 }  // namespace
 
 void check_names(const Study& study) {
@@ -84,6 +105,7 @@ void check_names(const Study& study) {
   std::map<std::string, std::size_t> depths;
   for (const auto& [name, expression] : study.lets) check_let(study, name, depths);
 
+  if (study.program) check_program_names(study, *study.program);
   for (const auto& [name, expression] : study.lets) check_compared_words(study, expression);
   for (const Expression* expression : used_expressions(study)) check_compared_words(study, *expression);
 }

@@ -46,7 +46,7 @@ std::vector<std::string> swapped_argument_warnings(const Study& study, const Pla
   // Steps that choose their arguments swap them on purpose, to pass data to and fro.
   const auto chooses = [](const StepSpec* step) { return step->launch.arguments.has_value(); };
   if (plan.launches().empty() || std::ranges::any_of(with_nested(study.steps), chooses)) return {};
-  if (!study.code.sources.at(backend).compiled_ending.empty()) return {};
+  if (study.program || !study.code.sources.at(backend).compiled_ending.empty()) return {};
   const std::string code = without_comments(study.code.sources.at(backend).text);
   std::vector<std::string> warnings;
   std::set<std::string> seen;

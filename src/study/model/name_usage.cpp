@@ -14,6 +14,7 @@ struct ExpressionList {
   void add(const std::pair<std::string, Expression>& named) { add(named.second); }
   void add(const Axis& axis) { add(axis.values); }
   void add(const FillSpec& fill) { add(fill.operands); }
+  void add(const ProgramSpec& program) { add(program.build, program.run, program.environment, program.output); }
   void add(const SkipRule& rule) { add(rule.when); }
   void add(const MetricSpec& metric) { add(metric.value); }
   void add(const ArgumentSpec& a) { add(a.type, a.value, a.extent, a.pitch, a.fill, a.space, a.when, a.fields); }
@@ -51,7 +52,7 @@ std::vector<const Expression*> space_expressions(const Study& study) {
 
 std::vector<const Expression*> plan_expressions(const Study& study) {
   ExpressionList list;
-  list.add(study.defines, study.arguments, study.steps);
+  list.add(study.defines, study.arguments, study.steps, study.program);
   for (const auto& [backend, options] : study.code.options) list.add(options);
   return list.all;
 }

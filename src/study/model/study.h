@@ -58,6 +58,8 @@ struct ArgumentSpec {
   Sampler sampler;
   std::optional<Expression> when;
   std::vector<ArgumentSpec> fields;
+  std::optional<std::int64_t> address;
+  std::string variable;
 };
 
 struct LaunchSpec {
@@ -88,6 +90,16 @@ struct CodeSpec {
   std::map<std::string, KernelSource> sources;  // By back end, as the options are.
   std::map<std::string, std::vector<Expression>> options;
   std::string compiler;  // Empty for the first toolchain that can.
+  std::string ptx;       // What a compiled file was made from.
+  std::string ptx_digest;
+};
+
+struct ProgramSpec {
+  std::vector<Expression> build;  // Empty where there is nothing to build.
+  std::vector<Expression> run;
+  NamedExpressions environment;
+  std::optional<Expression> output;
+  std::vector<std::string> ignored_lines;
 };
 
 struct VerifySpec {
@@ -123,7 +135,8 @@ struct Study {
   Folder folder;
 
   CodeSpec code;
-  std::vector<std::string> macros;  // The parameters that the kernel sees as macros.
+  std::optional<ProgramSpec> program;  // In place of the code, the arguments and the steps.
+  std::vector<std::string> macros;     // The parameters that the kernel sees as macros.
   std::vector<Axis> problem;
   std::vector<Axis> parameters;
   std::vector<Space> memory;  // Empty without that axis.
@@ -144,7 +157,7 @@ struct Study {
   std::set<std::string> config_files;  // All that were read with it, the lists of studies too.
   std::vector<std::string> warnings;   // What the file asks for and does not get.
 
-  bool runs_on(const std::string& backend) const { return code.sources.contains(backend); }
+  bool runs_on(const std::string& backend) const { return program || code.sources.contains(backend); }
   std::vector<std::string> backends() const;  // In order of preference.
 };
 

@@ -15,6 +15,7 @@ namespace warpsweep {
 ArgumentResolver::ArgumentResolver(const Study& study, Scope& scope, Plan& plan)
     : study_(study), scope_(scope), plan_(plan) {
   for (const ArgumentSpec& spec : study.arguments) declare(spec, "");
+  located(study.file_name, [&] { add_guards_to_placements(plan.buffers); });
 }
 
 void ArgumentResolver::declare(const ArgumentSpec& spec, const std::string& prefix) {
@@ -102,7 +103,8 @@ std::vector<Argument> ArgumentResolver::arguments(const std::optional<std::vecto
   std::vector<Argument> resolved;
   const auto add_matching = [&](const std::string* name) {
     for (const ArgumentSpec& spec : study_.arguments) {
-      if (passed_.contains(&spec) && (!name || spec.name == *name)) resolved.push_back(resolve(spec));
+      if (passed_.contains(&spec) && (name ? spec.name == *name : spec.variable.empty()))
+        resolved.push_back(resolve(spec));
     }
   };
   if (!names) add_matching(nullptr);

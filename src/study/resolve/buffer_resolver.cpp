@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/enum_names.h"
 #include "base/size_limits.h"
 #include "base/units.h"
@@ -95,7 +97,9 @@ Buffer resolve_buffer(const ArgumentSpec& spec, Scope& scope, const Folder& fold
                 .role = spec.role,
                 .space = resolve_space(spec, scope),
                 .reduce = spec.reduce,
-                .sampler = spec.sampler};
+                .sampler = spec.sampler,
+                .variable = spec.variable};
+  if (spec.address) buffer.placement = {*spec.address};
   located(spec.where, [&] {
     resolve_layout(spec, scope, buffer);
     check_space(buffer);
@@ -110,6 +114,30 @@ Buffer resolve_buffer(const ArgumentSpec& spec, Scope& scope, const Folder& fold
     buffer.fill = default_random_fill(buffer.type.scalar);
   }
   return buffer;
+}
+
+void add_guards_to_placements(std::vector<Buffer>& buffers) {
+  constexpr std::int64_t widest_guard = 1 << 20;
+  std::vector<Buffer*> placed;
+  for (Buffer& buffer : buffers) {
+    if (buffer.placement) placed.push_back(&buffer);
+  }
+  const auto start_of = [](const Buffer* buffer) { return buffer->placement.value_or(Placement{}).address; };
+  std::ranges::sort(placed, {}, start_of);
+  const auto gap_before = [&](std::size_t i) {
+    if (i == 0 || i == placed.size()) return 2 * widest_guard;
+    const std::int64_t gap = start_of(placed[i]) - start_of(placed[i - 1]) - placed[i - 1]->bytes();
+    if (gap < 0) throw InputError(fmt::format("'{}' overlaps '{}'", placed[i - 1]->name, placed[i]->name));
+    return std::min(gap, 2 * widest_guard);
+  };
+  for (std::size_t i = 0; i < placed.size(); ++i) {
+    const std::int64_t start = start_of(placed[i]);
+    const std::int64_t step = bytes_of(placed[i]->type.scalar);
+    if (start % step != 0) throw InputError(fmt::format("the address of '{}' misaligns its type", placed[i]->name));
+    const auto half_of = [&](std::int64_t gap) { return gap / 2 / step * step; };
+    placed[i]->placement = {start,
+                            {start - half_of(gap_before(i)), start + placed[i]->bytes() + half_of(gap_before(i + 1))}};
+  }
 }
 
 }  // namespace warpsweep

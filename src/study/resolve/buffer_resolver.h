@@ -12,4 +12,7 @@ Buffer resolve_buffer(const ArgumentSpec& spec, Scope& scope, const Folder& fold
 // The bits of the expression's value in that type.
 std::uint64_t resolve_bits(const Expression& expression, Scalar scalar, Scope& scope);
 
+// Throws InputError where two buffers overlap.
+void add_guards_to_placements(std::vector<Buffer>& buffers);
+
 }  // namespace warpsweep

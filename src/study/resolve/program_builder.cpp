@@ -62,8 +62,10 @@ NamedValues device_macros(const DeviceInfo& device) {
 Program build_program(const CodeSpec& code, const NamedValues& macros, const Plan& plan, const DeviceInfo& device,
                       Scope& scope) {
   const KernelSource& source = code.sources.at(device.backend);
-  Program program{
-      .file_name = source.file_name, .include_dirs = source.include_dirs, .compiled_ending = source.compiled_ending};
+  Program program{.file_name = source.file_name,
+                  .include_dirs = source.include_dirs,
+                  .compiled_ending = source.compiled_ending,
+                  .ptx = code.ptx};
   const Backend& backend = backend_of(device);
   if (source.compiled_ending.empty() && std::ranges::count(backend.toolchains, code.compiler, &Toolchain::name) > 0)
     program.compiler = code.compiler;
@@ -100,6 +102,7 @@ Program build_program(const CodeSpec& code, const NamedValues& macros, const Pla
   }
   program.text = macro_lines + source.text;
   program.key = digest(fmt::format("{}\n{}\n{}\n{}", source.digest, program.compiler, macro_lines, other_code));
+  if (!code.ptx.empty()) program.key = digest(program.key + code.ptx_digest);
   // Equal texts in two folders may then read different headers.
   if (!program.key_covers_all_includes)
     program.key = digest(fmt::format("{}\n{}", program.key, fmt::join(source.include_dirs, "\n")));

@@ -1,7 +1,11 @@
 #include "study/resolve/resolver.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
+#include "base/digest.h"
 #include "study/model/memory_names.h"
 #include "study/model/name_usage.h"
 #include "study/resolve/data_file.h"
@@ -35,6 +39,22 @@ void attach_program(ResolvedVariant& resolved, const Study& study, const CodeSpe
   resolved.program = std::move(program);
 }
 
+// Variants that are built in the same way share a folder.
+void attach_commands(ResolvedVariant& resolved, const Study& study, const ProgramSpec& spec, Scope& scope) {
+  scope.set("dir", Value(folder_mark));
+  const auto command_of = [&](const std::vector<Expression>& words) {
+    Command command{.folder = absolute(study.folder.path / ".")};
+    for (const Expression& word : words) command.words.push_back(scope.text(word));
+    for (const auto& [name, value] : spec.environment) command.environment[name] = scope.text(value);
+    return command;
+  };
+  const Command build = command_of(spec.build);
+  resolved.program =
+      Program{.key = digest(fmt::format("{} {} {}", build.words, build.environment, std::vector{build.folder})),
+              .build = build};
+  resolved.run = {command_of(spec.run), spec.output ? scope.text(*spec.output) : "", spec.ignored_lines};
+}
+
 std::optional<double> amount_of_work(const std::optional<Expression>& expression, Scope& scope) {
   if (!expression) return std::nullopt;
   const double amount = scope.real(*expression);
@@ -55,6 +75,8 @@ ResolvedVariant expected_files(const Study& study, const Variant& model, Scope& 
     }
     buffer.fill = located(file.where(), [&] { return fill_from_file(study.folder.path / scope.text(file), buffer); });
     buffer.space = Space::global;
+    buffer.placement.reset();
+    buffer.variable.clear();
   }
   return {{std::move(plan)}};
 }
@@ -73,6 +95,7 @@ ResolvedVariant resolve_variant(const Study& study, const Variant& variant, cons
     if (!name.starts_with("WS_") && resolved.program)
       resolved.macros.emplace_back(name, Value(macro_text(name, value)));
   }
+  if (study.program) attach_commands(resolved, study, *study.program, scope);
   resolved.kernel_places_buffers = study.kernel_places_buffers;
   resolved.bytes = amount_of_work(study.bytes, scope);
   resolved.flops = amount_of_work(study.flops, scope);

@@ -4,6 +4,7 @@
 
 #include "plan/metric.h"
 #include "plan/program.h"
+#include "plan/whole_program.h"
 #include "study/resolve/step_resolver.h"
 #include "study/resolve/variant_space.h"
 
@@ -11,7 +12,8 @@ namespace warpsweep {
 
 struct ResolvedVariant : ResolvedSteps {
   std::optional<Program> program;  // None where nothing is launched.
-  NamedValues macros;              // Those of the variant, as text.
+  std::optional<ProgramRun> run;
+  NamedValues macros;  // Those of the variant, as text.
   std::optional<double> bytes;
   std::optional<double> flops;
   bool kernel_places_buffers = false;

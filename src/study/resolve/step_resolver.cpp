@@ -127,7 +127,8 @@ ResolvedSteps resolve_steps(const Study& study, const std::vector<StepSpec>& ste
                             Scope& scope) {
   StepResolver resolver(study, work_group, scope);
   resolver.add(steps);
-  if (resolver.result.plan.steps.empty()) resolver.result.skip_reason = "no step applies to this variant";
+  if (resolver.result.plan.steps.empty() && !study.program)
+    resolver.result.skip_reason = "no step applies to this variant";
   return std::move(resolver.result);
 }
 

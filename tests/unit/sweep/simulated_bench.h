@@ -55,13 +55,7 @@ class SimulatedBench : public Bench, public Compiler {
 
   std::vector<double> time_steps_us(const Job& job) override { return {true_time_us(variant_of(job))}; }
   std::optional<CardState> card_state() override { return state; }
-  std::string run_instrumented(const Job& /*job*/, const FindingsLayout& /*layout*/) override { return ""; }
-  std::vector<double> read_counters(const Job& /*job*/, Cache /*cache*/,
-                                    const std::vector<std::string>& /*names*/) override {
-    return {};
-  }
-  std::vector<Metric> summarize(const Job& /*job*/, const std::vector<std::string>& /*buffers*/) override { return {}; }
-  void forget_plans_except(const std::vector<const Job*>& /*jobs*/) override {}
+  void save(const Job& /*job*/, const std::filesystem::path& /*folder*/) override {}
   void forget_output(PlanId id) override { kept_.erase(id); }
   void forget_data() override { kept_.clear(); }
 

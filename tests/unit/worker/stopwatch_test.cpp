@@ -36,8 +36,6 @@ struct SimulatedDevice : Device {
   }
   void copy(Memory& /*from*/, Memory& /*to*/, std::int64_t /*offset*/, std::int64_t /*bytes*/,
             std::size_t /*queue*/) override {}
-  void set_constant(Module& /*module*/, const std::string& /*symbol*/, Memory& /*from*/,
-                    std::int64_t /*bytes*/) override {}
   void join(std::size_t /*queues*/) override {}
   void wait_until_started() override {}
   void finish() override {}

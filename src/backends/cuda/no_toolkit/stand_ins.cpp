@@ -12,7 +12,9 @@ constexpr const char* not_built = "CUDA: this build has no CUDA back end; instal
 }  // namespace
 
 DeviceList list_devices() { return {{}, {not_built}}; }
-std::unique_ptr<Device> open(const DeviceInfo& /*device*/) { throw NoDeviceError(not_built); }
+std::unique_ptr<Device> open(const DeviceInfo& /*device*/, const std::set<AddressRange>& /*fixed_ranges*/) {
+  throw NoDeviceError(not_built);
+}
 void correct_twin(DeviceInfo& /*twin*/) {}
 
 Toolchain nvrtc_toolchain() {

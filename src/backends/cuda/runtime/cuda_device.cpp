@@ -3,6 +3,7 @@
 
 #include "backends/cuda/runtime.h"
 #include "backends/cuda/runtime/counters.h"
+#include "backends/cuda/runtime/fixed_addresses.h"
 #include "backends/cuda/runtime/resources.h"
 #include "backends/seam/spin_gate.h"
 
@@ -34,6 +35,11 @@ class CudaDevice : public Device {
   }
   std::unique_ptr<Module> load(const std::string& binary) override { return std::make_unique<CudaModule>(binary); }
 
+  std::unique_ptr<Memory> memory_at(std::int64_t address) override { return std::make_unique<CudaMemory>(address); }
+  std::unique_ptr<Memory> variable_for(const Buffer& buffer, Module& module) override {
+    return std::make_unique<CudaMemory>(dynamic_cast<CudaModule&>(module).variable_for(buffer));
+  }
+
   void read(Memory& from, std::int64_t offset_bytes, std::span<char> to) override {
     enqueue_copy(address_of(from) + offset_bytes, reinterpret_cast<CUdeviceptr>(to.data()), std::ssize(to), 0);
     stream(0).finish();
@@ -61,10 +67,6 @@ class CudaDevice : public Device {
 
   void copy(Memory& from, Memory& to, std::int64_t offset_bytes, std::int64_t bytes, std::size_t queue) override {
     enqueue_copy(address_of(from) + offset_bytes, address_of(to) + offset_bytes, bytes, queue);
-  }
-
-  void set_constant(Module& module, const std::string& symbol, Memory& from, std::int64_t bytes) override {
-    enqueue_copy(address_of(from), dynamic_cast<CudaModule&>(module).variable(symbol), bytes, 0);
   }
 
   void join(std::size_t queues) override {
@@ -133,8 +135,9 @@ class CudaDevice : public Device {
 
 }  // namespace
 
-std::unique_ptr<Device> open(const DeviceInfo& device) {
+std::unique_ptr<Device> open(const DeviceInfo& device, const std::set<AddressRange>& fixed_ranges) {
   check(api().cuInit(0), "cuInit");
+  reserve_addresses(fixed_ranges);
   CUdevice card = 0;
   check(api().cuDeviceGet(&card, static_cast<int>(device.index)), "cuDeviceGet");
   CUcontext context = nullptr;
@@ -143,6 +146,7 @@ std::unique_ptr<Device> open(const DeviceInfo& device) {
     throw RowFailure(Status::fault, "it is in exclusive-process mode, and another process has it");
   check(result, "cuDevicePrimaryCtxRetain");
   check(api().cuCtxSetCurrent(context), "cuCtxSetCurrent");
+  map_addresses(fixed_ranges, card);
   return std::make_unique<CudaDevice>(device.index);
 }
 

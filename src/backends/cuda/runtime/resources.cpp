@@ -1,6 +1,9 @@
 #include "backends/cuda/runtime/resources.h"
 
+#include <fmt/format.h>
+
 #include <array>
+#include <utility>
 
 namespace warpsweep::cuda {
 namespace {
@@ -103,10 +106,15 @@ CUfunction CudaModule::function(const std::string& symbol, std::int64_t dynamic_
   return function.handle;
 }
 
-CUdeviceptr CudaModule::variable(const std::string& symbol) const {
+CUdeviceptr CudaModule::variable_for(const Buffer& buffer) const {
   CUdeviceptr address = 0;
-  check(api().cuModuleGetGlobal(&address, nullptr, handle_, symbol.c_str()), "cuModuleGetGlobal");
-  return address;
+  std::size_t bytes = 0;
+  const CUresult result = api().cuModuleGetGlobal(&address, &bytes, handle_, buffer.variable.c_str());
+  if (result != CUDA_ERROR_NOT_FOUND) check(result, "cuModuleGetGlobal");
+  if (std::cmp_greater_equal(bytes, buffer.bytes())) return address;
+  throw RowFailure(Status::compile_error,
+                   fmt::format("the kernel's file has no variable '{}' that holds the {} bytes of '{}'",
+                               buffer.variable, buffer.bytes(), buffer.name));
 }
 
 void Stream::wait_for(const Stream& other) const {

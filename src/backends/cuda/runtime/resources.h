@@ -45,7 +45,7 @@ class CudaModule : public Module {
   ~CudaModule() override { api().cuModuleUnload(handle_); }
 
   CUfunction function(const std::string& symbol, std::int64_t dynamic_shared_bytes);
-  CUdeviceptr variable(const std::string& symbol) const;
+  CUdeviceptr variable_for(const Buffer& buffer) const;
 
  private:
   struct Function {

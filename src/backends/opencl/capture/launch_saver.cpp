@@ -69,18 +69,22 @@ capture::RecordedLaunch outline_of(const EnqueuedLaunch& launch) {
   if (const std::size_t at = options.rfind(argument_info_option.substr(1)); at != std::string::npos)
     options.erase(at, argument_info_option.size() - 1);
   std::error_code ignored;
+  const auto name = ask<std::string>(below->clGetKernelInfo, launch.kernel, CL_KERNEL_FUNCTION_NAME);
   return {.backend = "opencl",
           .device = ask<std::string>(below->clGetDeviceInfo, device_of(launch), CL_DEVICE_NAME),
-          .kernel = ask<std::string>(below->clGetKernelInfo, launch.kernel, CL_KERNEL_FUNCTION_NAME),
+          .name = name,
+          .full_name = name,
+          .kernel = name,
           .global_size = {launch.global_size.begin(), launch.global_size.end()},
           .work_group = {launch.work_group.begin(), launch.work_group.end()},
+          .code_ending = ".cl",
           .options = options,
           .working_folder = std::filesystem::current_path(ignored)};
 }
 
 capture::KernelRecord& record_of(const EnqueuedLaunch& launch) {
   const capture::RecordedLaunch outline = outline_of(launch);
-  return capture::KernelRecord::of(outline.kernel, outline.device + '\n' + outline.options + '\n' + source_of(launch));
+  return capture::KernelRecord::of(outline, outline.options + '\n' + source_of(launch));
 }
 
 void LaunchSaver::save_before(const std::vector<SetArgument>& arguments) {
@@ -92,7 +96,7 @@ void LaunchSaver::save_before(const std::vector<SetArgument>& arguments) {
   std::uint64_t bytes = 0;
   for (const auto& argument : recorded_.arguments) bytes += argument.has_data() ? argument.bytes : 0;
   capture::KernelRecord::claim_room(bytes);
-  record_.save(capture::source_file, [&](std::ostream& file) { file << source; });
+  record_.save(capture::code_file, [&](std::ostream& file) { file << source; });
   if (!launch_.waits_for.empty()) require(below->clWaitForEvents(launch_.waits_for.size(), launch_.waits_for.data()));
   save_buffers(false);
 }

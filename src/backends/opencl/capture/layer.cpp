@@ -128,19 +128,12 @@ cl_int enqueue_timed(const EnqueuedLaunch& launch, capture::KernelRecord& record
 
 cl_int enqueue_saved(const EnqueuedLaunch& launch, const KernelState& kernel, cl_event* event) {
   capture::RecordedLaunch recorded = outline_of(launch);
-  const auto attempt = [&](auto step) {
-    try {
-      if (recorded.refusal.empty()) step();
-    } catch (const std::exception& error) {
-      recorded.refusal = error.what();
-    }
-  };
   if (state().open_user_events > 0) recorded.refusal = "it may wait for an event that the program sets later";
   LaunchSaver saver(launch, *kernel.record, recorded);
-  attempt([&] { saver.save_before(kernel.arguments); });
+  capture::attempt(recorded, [&] { saver.save_before(kernel.arguments); });
   const cl_int status = enqueue_timed(launch, *kernel.record, event);
   if (status != CL_SUCCESS) recorded.refusal = "the driver refused the launch, with error " + std::to_string(status);
-  attempt([&] { saver.save_after(); });
+  capture::attempt(recorded, [&] { saver.save_after(); });
   kernel.record->record_chosen(recorded);
   take_times();
   return status;

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cuda.h>
+
+#include "backends/seam/shared_library.h"
+
+namespace warpsweep::cuda {
+
+// What the capture library asks of the program's driver.
+struct CaptureDriver {
+  SharedLibrary library{"libcuda.so.1"};
+  WARPSWEEP_IMPORT(cuGetErrorString);
+  WARPSWEEP_IMPORT(cuDeviceGetName);
+  WARPSWEEP_IMPORT(cuDeviceGetAttribute);
+  WARPSWEEP_IMPORT(cuCtxGetDevice);
+  WARPSWEEP_IMPORT(cuCtxSynchronize);
+  WARPSWEEP_IMPORT(cuStreamIsCapturing);
+  WARPSWEEP_IMPORT(cuKernelGetFunction);
+  WARPSWEEP_IMPORT(cuKernelGetLibrary);
+  WARPSWEEP_IMPORT(cuFuncGetName);
+  WARPSWEEP_IMPORT(cuFuncGetModule);
+  WARPSWEEP_IMPORT(cuFuncGetAttribute);
+  WARPSWEEP_IMPORT(cuFuncGetParamInfo);
+  WARPSWEEP_IMPORT(cuOccupancyMaxActiveBlocksPerMultiprocessor);
+  WARPSWEEP_IMPORT(cuModuleGetGlobal);
+  WARPSWEEP_IMPORT(cuPointerGetAttribute);
+  WARPSWEEP_IMPORT(cuMemGetAddressRange);
+  WARPSWEEP_IMPORT(cuMemcpyDtoH);
+  WARPSWEEP_IMPORT(cuMemcpyHtoD);
+  WARPSWEEP_IMPORT(cuMemcpy3D);
+  WARPSWEEP_IMPORT(cuMemsetD2D8);
+  WARPSWEEP_IMPORT(cuMemsetD2D16);
+  WARPSWEEP_IMPORT(cuMemsetD2D32);
+  WARPSWEEP_IMPORT(cuLaunchKernel);
+  WARPSWEEP_IMPORT(cuGraphGetNodes);
+  WARPSWEEP_IMPORT(cuGraphNodeGetType);
+  WARPSWEEP_IMPORT(cuGraphKernelNodeGetParams);
+  WARPSWEEP_IMPORT(cuGraphKernelNodeGetAttribute);
+  WARPSWEEP_IMPORT(cuGraphMemsetNodeGetParams);
+  WARPSWEEP_IMPORT(cuGraphMemcpyNodeGetParams);
+  WARPSWEEP_IMPORT(cuGraphChildGraphNodeGetGraph);
+  WARPSWEEP_IMPORT(cuGraphGetEdges_v2);
+};
+
+const CaptureDriver& driver();  // Throws where it is too old.
+
+// Throws a capture::Refusal.
+void require(CUresult result);
+
+}  // namespace warpsweep::cuda

@@ -1,0 +1,124 @@
+#include "backends/cuda/capture/launch.h"
+
+#include <algorithm>
+#include <boost/algorithm/string.hpp>
+#include <boost/core/demangle.hpp>
+
+namespace warpsweep::cuda {
+namespace {
+
+// Cut at each separator that is outside all brackets.
+std::vector<std::string> outer_parts(const std::string& text, char separator) {
+  std::vector<std::string> parts(1);
+  for (int depth = 0; const char c : text) {
+    depth += int{c == '(' || c == '<' || c == '{'} - int{c == ')' || c == '>' || c == '}'};
+    c == separator&& depth == 0 ? parts.push_back("") : parts.back().push_back(c);
+  }
+  return parts;
+}
+
+std::string card_name() {
+  CUdevice card = 0;
+  std::array<char, 256> name{};
+  require(driver().cuCtxGetDevice(&card));
+  require(driver().cuDeviceGetName(name.data(), name.size(), card));
+  return name.data();
+}
+
+}  // namespace
+
+capture::RecordedLaunch named_launch(const std::string& symbol, const std::string& device) {
+  constexpr std::size_t longest = 60;
+  const std::string full_name = source_name(symbol);
+  const std::string own = outer_parts(full_name, ':').back();
+  std::string name = own.substr(0, std::min(own.find('<'), longest));
+  std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+  return {.backend = "cuda",
+          .device = device,
+          .name = name.empty() ? "kernel" : name,
+          .full_name = full_name,
+          .symbol = symbol,
+          .kernel = symbol,
+          .code_ending = ".cubin"};
+}
+
+void set_grid(capture::RecordedLaunch& launch, const std::array<unsigned, 3>& groups,
+              const std::array<unsigned, 3>& work_group) {
+  std::size_t dimensions = groups.size();
+  while (dimensions > 1 && groups.at(dimensions - 1) == 1 && work_group.at(dimensions - 1) == 1) --dimensions;
+  for (std::size_t axis = 0; axis < dimensions; ++axis) {
+    launch.global_size.push_back(std::int64_t{groups.at(axis)} * work_group.at(axis));
+    launch.work_group.push_back(work_group.at(axis));
+  }
+}
+
+std::vector<std::string> parameter_types(const std::string& symbol) {
+  const std::string signature = boost::erase_all_copy(boost::core::demangle(symbol.c_str()), "(anonymous namespace)::");
+  const std::string name = source_name(symbol) + "(";
+  const std::size_t start = signature.find(name);
+  if (start == std::string::npos) return {};
+  std::vector<std::string> types =
+      outer_parts(signature.substr(start + name.size(), signature.size() - start - name.size() - 1), ',');
+  for (std::string& type : types) {
+    for (const char* qualifier : {" const", " volatile", " restrict"}) boost::erase_all(type, qualifier);
+    boost::trim(type);
+  }
+  return types;
+}
+
+ProgramKernel::ProgramKernel(CUfunction handle, LoadedCode& loaded) : function(handle) {
+  const char* name = nullptr;
+  CUlibrary library = nullptr;
+  LoadedCode::begin_loading();
+  if (driver().cuFuncGetName(&name, handle) != CUDA_SUCCESS) {
+    require(driver().cuKernelGetFunction(&function, reinterpret_cast<CUkernel>(handle)));
+    require(driver().cuKernelGetLibrary(&library, reinterpret_cast<CUkernel>(handle)));
+    require(driver().cuFuncGetName(&name, function));
+  }
+  outline = named_launch(name, card_name());
+  int registers = 0;
+  require(driver().cuFuncGetAttribute(&registers, CU_FUNC_ATTRIBUTE_NUM_REGS, function));
+  outline.registers = registers;
+  require(driver().cuFuncGetModule(&module, function));
+  loaded.end_loading(module);
+  image_owner = library ? static_cast<const void*>(library) : module;
+  code = loaded.module_of(module, outline.symbol);
+  record = &capture::KernelRecord::of(outline, code ? std::to_string(code->digest) : "");
+}
+
+void ProgramLaunch::copy_arguments(void* const* pointers, void* const* extra) {
+  const char* packed = nullptr;
+  for (; extra && extra[0] != CU_LAUNCH_PARAM_END; extra += 2) {
+    if (extra[0] == CU_LAUNCH_PARAM_BUFFER_POINTER) packed = static_cast<const char*>(extra[1]);
+  }
+  std::size_t offset = 0;
+  std::size_t bytes = 0;
+  for (std::size_t i = 0;
+       (pointers || packed) && driver().cuFuncGetParamInfo(kernel->function, i, &offset, &bytes) == CUDA_SUCCESS; ++i)
+    arguments.emplace_back(pointers ? static_cast<const char*>(pointers[i]) : packed + offset, bytes);
+}
+
+void ProgramLaunch::note_attribute(CUlaunchAttributeID id, const CUlaunchAttributeValue& value) {
+  if (id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE && value.cooperative != 0) refusal = "it is a cooperative launch";
+  if (id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION && value.clusterDim.x * value.clusterDim.y * value.clusterDim.z > 1)
+    refusal = "it is launched in clusters";
+}
+
+capture::RecordedLaunch ProgramLaunch::outline() const {
+  capture::RecordedLaunch launch = kernel->outline;
+  set_grid(launch, groups, work_group);
+  launch.shared_bytes = shared_bytes;
+  launch.refusal = refusal;
+  const int threads = static_cast<int>(work_group[0] * work_group[1] * work_group[2]);
+  CUdevice card = 0;
+  int resident = 0;
+  int most_threads = 1;
+  driver().cuCtxGetDevice(&card);
+  driver().cuDeviceGetAttribute(&most_threads, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, card);
+  driver().cuOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel->function, threads, shared_bytes);
+  const int resident_warps = resident * ((threads + 31) / 32);
+  launch.occupancy = 32.0 * resident_warps / most_threads;
+  return launch;
+}
+
+}  // namespace warpsweep::cuda

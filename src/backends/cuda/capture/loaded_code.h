@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "backends/cuda/capture/driver.h"
+#include "backends/cuda/cubin.h"
+
+namespace warpsweep::cuda {
+
+// A module, as the driver loaded it.
+struct ModuleCode {
+  std::string cubin;
+  std::vector<CubinSymbol> symbols;
+  std::size_t digest = 0;
+  CUmodule handle = nullptr;  // Null until it is known.
+
+  bool names(const std::string& symbol) const;
+};
+
+// The code of a program's modules. The driver shows each cubin, but not to which handle it belongs.
+class LoadedCode {
+ public:
+  // The driver calls these while it holds its own locks.
+  void add(std::uint32_t id, std::string_view cubin);
+  void remove(std::uint32_t id);
+
+  static void begin_loading();
+  void end_loading(CUmodule handle);  // What this thread has loaded since belongs to it.
+  // Of the module or library that was made of `image`.
+  void keep_ptx(const void* owner, const void* image);
+
+  std::shared_ptr<const ModuleCode> module_of(CUmodule handle, const std::string& kernel) const;  // May be null.
+  std::string ptx_of(const void* owner, unsigned architecture) const;  // As text or a fat binary. May be empty.
+
+ private:
+  mutable std::mutex mutex_;
+  std::map<std::uint32_t, std::shared_ptr<ModuleCode>> modules_;  // The ids rise.
+  std::map<const void*, std::string> copied_images_;
+  std::map<const void*, std::string_view> images_;
+};
+
+}  // namespace warpsweep::cuda

@@ -1,0 +1,59 @@
+#include "backends/cuda/capture_support.h"
+
+#include <fmt/format.h>
+
+#include "backends/cuda/toolkit.h"
+#include "backends/seam/build_log.h"
+#include "base/error.h"
+#include "base/scratch_folder.h"
+#include "base/size_limits.h"
+#include "base/tool.h"
+
+namespace warpsweep::cuda {
+namespace {
+
+// A texture's handle is a small number, which nothing tells from another argument.
+void refuse_textures(const capture::RecordedLaunch& launch, const std::string& cuobjdump, const std::string& cubin) {
+  const std::string code = run_tool({cuobjdump, "-sass", "-fun", launch.symbol, cubin}).output;
+  if (mentions(code, {" TEX.", " TLD.", " TLD4.", " TXD.", " TXQ", " TEXS.", " TLDS.", " SULD.", " SUST.", " SURED.",
+                      " SUATOM."}))
+    throw InputError("it uses a texture or a surface");
+}
+
+// Empty without the tool.
+std::string unpacked_ptx(const std::filesystem::path& file, const std::optional<std::string>& cuobjdump) {
+  if (std::string text = read_file(file, UINT64_MAX); text.find('\0') == std::string::npos) return text;
+  if (!cuobjdump) return "";
+  const ScratchFolder folder;
+  run_tool({"env", "-C", folder.path(), *cuobjdump, "-xptx", "all", absolute(file)});
+  const std::filesystem::directory_iterator found(folder.path());
+  return found == end(found)
+             ? ""
+             : read_file(found->path(), UINT64_MAX).c_str();  // NOLINT(*-redundant-string-cstr): it is padded
+}
+
+}  // namespace
+
+std::map<std::string, std::string> capture_environment(const std::string& library) {
+  constexpr const char* injection = "CUDA_INJECTION64_PATH";
+  if (const char* const other = std::getenv(injection); other && *other != '\0')
+    throw InputError(fmt::format("{} names another profiler, and CUDA takes only one; unset it", injection));
+  std::map<std::string, std::string> variables{{injection, library}};
+  for (const std::filesystem::path& root : toolkit_roots()) {
+    for (const char* folder : {"lib64", "extras/CUPTI/lib64", "lib"}) {
+      if (exists(root / folder / "libcupti.so")) variables.emplace(cupti_folder_variable, root / folder);
+    }
+  }
+  return variables;
+}
+
+void complete_capture(const capture::RecordedLaunch& launch, const std::filesystem::path& folder) {
+  const auto cuobjdump = find_tool({"cuobjdump"}, toolkit_programs());
+  if (launch.may_use_textures && cuobjdump) refuse_textures(launch, *cuobjdump, folder / capture::code_file);
+  const std::filesystem::path file = folder / capture::ptx_file;
+  const std::string ptx = exists(file) ? unpacked_ptx(file, cuobjdump) : "";
+  remove(file);
+  if (ptx.size() <= limits::source_bytes && mentions(ptx, {".entry " + launch.symbol})) write_atomically(file, ptx);
+}
+
+}  // namespace warpsweep::cuda

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <elf.h>
+
+#include <array>
+#include <bit>
+#include <map>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+// The capture library compiles this too, so it depends on no other library.
+namespace warpsweep::cuda {
+
+// These and Cubin throw std::out_of_range where the bytes are too few, or not what they should be.
+std::string_view part_of(std::string_view bytes, std::uint64_t offset, std::uint64_t size);
+
+template <class Item>
+Item item_at(std::string_view bytes, std::uint64_t offset) {
+  std::array<char, sizeof(Item)> copy{};
+  part_of(bytes, offset, copy.size()).copy(copy.data(), copy.size());
+  return std::bit_cast<Item>(copy);
+}
+
+struct CubinSymbol {
+  std::string name;
+  std::string section;  // Empty where it is defined elsewhere.
+  std::uint64_t offset = 0;
+  std::uint64_t bytes = 0;
+  bool is_kernel = false;
+  bool is_variable = false;
+};
+
+// The sections and symbols of a cubin, whose bytes must outlive it.
+class Cubin {
+ public:
+  explicit Cubin(std::string_view bytes);
+
+  unsigned architecture() const;                      // 90 for sm_90.
+  Elf64_Shdr section(const std::string& name) const;  // All zeros where there is none.
+  std::string_view content(const std::string& section_name) const;
+  std::vector<CubinSymbol> symbols() const;                  // By their numbers.
+  bool is_set_by_loader(const CubinSymbol& variable) const;  // To the address of a function or another variable.
+
+ private:
+  Elf64_Shdr section_at(std::size_t index) const;
+  std::string name_in(std::size_t table, std::size_t offset) const;
+
+  std::string_view bytes_;
+  Elf64_Ehdr header_;
+  std::map<std::string, Elf64_Shdr> sections_;
+};
+
+// "blur::tiled<4>" for the symbol of "void blur::tiled<4>(float*, int)".
+std::string source_name(const std::string& symbol);
+
+}  // namespace warpsweep::cuda

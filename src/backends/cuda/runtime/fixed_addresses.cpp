@@ -1,0 +1,63 @@
+#include "backends/cuda/runtime/fixed_addresses.h"
+
+#include <fmt/format.h>
+
+#include <vector>
+
+#include "backends/cuda/runtime/driver_api.h"
+#include "base/passing_fault.h"
+#include "base/shape.h"
+#include "plan/status.h"
+
+namespace warpsweep::cuda {
+namespace {
+
+struct VirtualMemoryApi {
+  const SharedLibrary& library = api().library;
+  WARPSWEEP_IMPORT(cuMemAddressReserve);
+  WARPSWEEP_IMPORT(cuMemGetAllocationGranularity);
+  WARPSWEEP_IMPORT(cuMemCreate);
+  WARPSWEEP_IMPORT(cuMemMap);
+  WARPSWEEP_IMPORT(cuMemSetAccess);
+};
+
+std::vector<AddressRange> in_whole_pages(const std::set<AddressRange>& ranges, std::int64_t page_bytes) {
+  std::vector<AddressRange> joined;
+  for (const auto& [start, end] : ranges) {
+    const std::int64_t first = start / page_bytes * page_bytes;
+    if (joined.empty() || first > joined.back().end) joined.push_back({first, first});
+    joined.back().end = std::max(joined.back().end, round_up(end, page_bytes));
+  }
+  return joined;
+}
+
+}  // namespace
+
+void reserve_addresses(const std::set<AddressRange>& ranges) {
+  // The driver honours an address only at this alignment, and otherwise succeeds with another one.
+  for (const auto& [start, end] : in_whole_pages(ranges, 32 << 20)) {
+    CUdeviceptr address = 0;
+    check(VirtualMemoryApi().cuMemAddressReserve(&address, end - start, 0, start, 0), "cuMemAddressReserve");
+    if (address != static_cast<CUdeviceptr>(start))
+      throw RowFailure(Status::fault, fmt::format("{} ({:#x} to {:#x})", addresses_are_taken, start, end));
+  }
+}
+
+void map_addresses(const std::set<AddressRange>& ranges, CUdevice card) {
+  if (ranges.empty()) return;
+  const VirtualMemoryApi driver;
+  const CUmemAllocationProp kind{.type = CU_MEM_ALLOCATION_TYPE_PINNED,
+                                 .location = {CU_MEM_LOCATION_TYPE_DEVICE, card}};
+  const CUmemAccessDesc access{kind.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+  std::size_t page_bytes = 0;
+  check(driver.cuMemGetAllocationGranularity(&page_bytes, &kind, CU_MEM_ALLOC_GRANULARITY_MINIMUM),
+        "cuMemGetAllocationGranularity");
+  for (const auto& [start, end] : in_whole_pages(ranges, static_cast<std::int64_t>(page_bytes))) {
+    CUmemGenericAllocationHandle memory = 0;
+    check(driver.cuMemCreate(&memory, end - start, &kind, 0), "cuMemCreate");
+    check(driver.cuMemMap(start, end - start, 0, memory, 0), "cuMemMap");
+    check(driver.cuMemSetAccess(start, end - start, &access, 1), "cuMemSetAccess");
+  }
+}
+
+}  // namespace warpsweep::cuda

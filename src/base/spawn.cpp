@@ -1,0 +1,42 @@
+#include "base/spawn.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <spawn.h>
+#include <unistd.h>
+
+#include <system_error>
+
+#include "base/text.h"
+
+namespace warpsweep {
+
+pid_t spawn(const Command& command, const std::map<int, int>& streams, Attachment attachment) {
+  std::vector<std::string> environment;
+  for (char** entry = environ; *entry; ++entry) {
+    if (!command.environment.contains(split(*entry, '=').front())) environment.emplace_back(*entry);
+  }
+  for (const auto& [name, value] : command.environment) environment.push_back(fmt::format("{}={}", name, value));
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  for (const auto& [theirs, ours] : streams) posix_spawn_file_actions_adddup2(&actions, ours, theirs);
+  if (!command.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
+  if (attachment == Attachment::detached) {
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  }
+  pid_t process = 0;
+  // Its signature predates const; it changes nothing.
+  const int failure = posix_spawnp(&process, command.words.front().c_str(), &actions, &attributes,
+                                   const_cast<char* const*>(c_strings(command.words).data()),
+                                   const_cast<char* const*>(c_strings(environment).data()));
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  if (failure != 0) throw std::system_error(failure, std::generic_category(), "cannot start " + command.words.front());
+  return process;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace warpsweep {
+
+// Nothing goes through a shell.
+struct Command {
+  std::vector<std::string> words;
+  std::map<std::string, std::string> environment;  // Added to this process's own.
+  std::string folder;                              // Where it starts. Empty for where this process is.
+};
+
+// A detached process has no input, and a group of its own, so it misses the terminal's Ctrl-C.
+enum class Attachment { attached, detached };
+
+// `streams` maps the child's descriptors to this process's. Throws std::system_error.
+pid_t spawn(const Command& command, const std::map<int, int>& streams, Attachment attachment);
+
+}  // namespace warpsweep

@@ -1,0 +1,110 @@
+#include "whole_program/execution.h"
+
+#include <fmt/format.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <csignal>
+#include <future>
+#include <utility>
+
+#include "base/clock.h"
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "base/tool.h"
+#include "plan/whole_program.h"
+#include "process/child_process.h"
+
+namespace warpsweep {
+namespace {
+
+// A thread of its own notes the time of its end. Its whole group is killed when this is destroyed.
+class TimedProcess {
+ public:
+  explicit TimedProcess(pid_t process)
+      : process_(process), end_(std::async(std::launch::async, [process] {
+          siginfo_t unused{};
+          while (waitid(P_PID, process, &unused, WEXITED | WNOWAIT) < 0 && errno == EINTR) {
+          }
+          return monotonic_s();
+        })) {}
+  TimedProcess(const TimedProcess&) = delete;
+  TimedProcess& operator=(const TimedProcess&) = delete;
+  ~TimedProcess() { finish(); }
+
+  bool ends_within(double time_s) const {
+    return end_.wait_for(std::chrono::duration<double>(time_s)) == std::future_status::ready;
+  }
+  double end_s() const { return end_.get(); }
+
+  // Returns the status as waitpid gives it.
+  int finish() {
+    if (process_ == 0) return status_;
+    kill(-process_, SIGKILL);
+    end_.wait();
+    waitpid(std::exchange(process_, 0), &status_, 0);
+    return status_;
+  }
+
+ private:
+  pid_t process_;
+  int status_ = 0;
+  std::shared_future<double> end_;
+};
+
+// A compiler's first error matters most, and a program's last words.
+std::string excerpt_of(const std::string& printed, Status failure) {
+  constexpr std::size_t longest = 2000;
+  const std::size_t start = failure == Status::compile_error ? 0 : printed.size() - std::min(printed.size(), longest);
+  const std::string text = trimmed(printed.substr(start, longest));
+  return text.empty() ? "" : "\n" + text;
+}
+
+pid_t start(const Command& command, const MemoryFile& output, const MemoryFile& errors, Status on_failure) {
+  try {
+    return spawn(command, {{STDOUT_FILENO, output.number()}, {STDERR_FILENO, errors.number()}}, Attachment::detached);
+  } catch (const std::system_error& error) {
+    throw RowFailure(on_failure, error.what());
+  }
+}
+
+}  // namespace
+
+std::string in_folder(const std::string& text, const std::string& folder) {
+  return boost::replace_all_copy(text, folder_mark, folder);
+}
+
+Command in_folder(Command command, const std::string& folder) {
+  for (std::string& word : command.words) word = in_folder(word, folder);
+  for (auto& [name, value] : command.environment) value = in_folder(value, folder);
+  return command;
+}
+
+Execution execute(const Command& command, Status on_failure, double timeout_s, const std::stop_token& stop) {
+  constexpr double slice_s = 0.05;
+  constexpr off_t most_output_bytes = 1 << 30;
+  const std::string name = std::filesystem::path(command.words.front()).filename();
+  const MemoryFile output;
+  const MemoryFile errors;
+  const double start_s = monotonic_s();
+  TimedProcess process(start(command, output, errors, on_failure));
+  for (double waited_s = 0; !process.ends_within(slice_s); waited_s += slice_s) {
+    throw_if_interrupted();
+    if (stop.stop_requested()) throw Interrupted();
+    if (waited_s > timeout_s) {
+      throw RowFailure(Status::timeout, fmt::format("{} did not end within {} s; raise {}", name, timeout_s,
+                                                    on_failure == Status::fault ? "--timeout" : "--compile-timeout"));
+    }
+    if (lseek(output.number(), 0, SEEK_CUR) + lseek(errors.number(), 0, SEEK_CUR) > most_output_bytes)
+      throw RowFailure(on_failure, name + " printed more than 1 GiB");
+  }
+  const int status = process.finish();
+  throw_if_interrupted();
+  if (status == 0) return {output.read(), 1e6 * (process.end_s() - start_s)};
+  const std::string printed = errors.read();
+  throw RowFailure(on_failure, fmt::format("{} failed ({}){}", name, describe_end(status),
+                                           excerpt_of(printed.empty() ? output.read() : printed, on_failure)));
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,164 @@
+"""`capture` and `tune`, on CUDA programs."""
+
+import json
+import shutil
+import subprocess
+import sys
+import textwrap
+from importlib.util import find_spec
+
+import pytest
+from conftest import ROOT
+from test_capture import QUICK
+
+DATA = ROOT / "tests/data/capture"
+FIVE = {"gather", "scale", "tile_sums", "row_maxima", "total"}
+
+
+@pytest.fixture(scope="session")
+def built(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("programs")
+
+    def build(source, *flags):
+        program = folder / "".join([source, *flags, ".out"])
+        if not program.exists():
+            nvcc = shutil.which("nvcc") or pytest.skip("no nvcc")
+            subprocess.run([nvcc, "-arch=native", *flags, DATA / source, "-o", program], check=True)
+        return program
+
+    return build
+
+
+def kernels_of(warpsweep, *program, command="tune", flags=(), status=0):
+    quick = QUICK if command == "tune" else []
+    done = warpsweep(command, "--out", "saved", "--json", *quick, *flags, "--", *program)
+    assert done.returncode == status, done.stderr + done.stdout
+    return {kernel["name"]: kernel for kernel in json.loads(done.stdout)["kernels"]}
+
+
+def swept(kernels):
+    return {name for name, kernel in kernels.items() if kernel["best_work_group"]}
+
+
+@pytest.mark.alone
+def test_each_kind_of_kernel_gets_the_grid_that_it_needs(warpsweep, cuda, built):
+    kernels = kernels_of(warpsweep, built("kernels.cu"), "plain")
+    assert swept(kernels) == FIVE
+    gather, scale, maxima = kernels["gather"], kernels["scale"], kernels["row_maxima"]
+    assert (gather["work_group"], gather["occupancy"], gather["registers"] > 0) == ("32", 0.5, True)
+    assert int(gather["best_work_group"]) * int(gather["best_groups"]) == 1 << 20
+    assert int(scale["best_work_group"]) * int(scale["best_groups"]) > 8 * 64
+    assert (maxima["best_groups"], int(maxima["best_work_group"]) > 32) == ("256", True)
+    assert kernels["tile_sums"]["reason"] == "is tied to its shape"
+
+
+@pytest.mark.parametrize(
+    ("flags", "task", "launches"),
+    [
+        (["-cudart=shared"], "plain", dict.fromkeys(FIVE, 1)),
+        ([], "graph", dict.fromkeys(FIVE, 3)),
+        ([], "managed", {"scale": 1}),
+        ([], "pooled", {"scale": 1}),
+        ([], "threads", {"scale": 4}),
+    ],
+)
+def test_the_programs_output_stays_and_every_launch_replays(warpsweep, cuda, built, flags, task, launches):
+    program = built("kernels.cu", *flags)
+    alone = subprocess.run([program, task], capture_output=True, text=True, check=True)
+    done = warpsweep("tune", "--out", "saved", "--json", *QUICK, "--work-group=128", "--", program, task)
+    assert (done.returncode, done.stderr[: len(alone.stdout)]) == (0, alone.stdout), done.stderr + done.stdout
+    kernels = json.loads(done.stdout)["kernels"]
+    assert {kernel["name"]: kernel["launches"] for kernel in kernels if kernel["best_work_group"]} == launches
+
+
+def test_a_capture_can_be_pointed_at_the_source_and_given_parameters(warpsweep, cuda, built):
+    kernels = kernels_of(warpsweep, built("kernels.cu"), "plain", command="capture")
+    for name, parameters in ("scale", {"UNROLL": [1, 2]}), ("gather", {}):
+        config = json.loads((warpsweep.folder / kernels[name]["config"]).read_text())
+        config["kernel"]["file"] = str(DATA / "kernels.cu")
+        edited = warpsweep.write("saved/edited.json", {**config, "parameters": parameters})
+        sweep = warpsweep.sweep(edited, "--work-group", kernels[name]["work_group"], device=cuda)
+        sweep.assert_all_ok()
+        assert [row["verified"] for row in sweep.rows] == ["reference"] * len(parameters.get("UNROLL", [1]))
+
+
+def test_a_crash_keeps_what_was_saved(warpsweep, cuda, built):
+    kernels = kernels_of(warpsweep, built("kernels.cu"), "crash", command="capture", status=134)
+    assert {name for name, kernel in kernels.items() if kernel["config"] and kernel["total_us"] > 0} == FIVE
+
+
+def test_only_the_kernel_with_a_texture_is_left_out(warpsweep, cuda, built):
+    kernels = kernels_of(warpsweep, built("kernels.cu"), "texture", command="capture")
+    assert (kernels["look_up"]["message"], kernels["scale"]["message"]) == ("it uses a texture or a surface", None)
+
+
+def test_thrust(warpsweep, cuda, built):
+    kernels = kernels_of(warpsweep, built("thrust.cu"))
+    assert len(swept(kernels)) >= 0.75 * len(kernels) > 4
+
+
+def test_the_driver_api(warpsweep, cuda):
+    assert swept(kernels_of(warpsweep, sys.executable, DATA / "driver_api.py")) == {"number"}
+
+
+LIBRARIES = {
+    "cupy": """
+        import cupy
+        x = cupy.arange(1, 1 << 20, dtype="f4")
+        print(cupy.sqrt(x).sum())
+    """,
+    "numba": """
+        import numpy
+        from numba import cuda
+        @cuda.jit
+        def double(values):
+            if cuda.grid(1) < values.size: values[cuda.grid(1)] *= 2
+        double[1 << 15, 32](cuda.to_device(numpy.linspace(1, 2, 1 << 20)))
+        cuda.synchronize()
+    """,
+    "torch": """
+        import torch
+        x = torch.rand(512, 512, device="cuda")
+        print((x @ x + x).softmax(1).sum().item())
+    """,
+    "triton": """
+        import torch, triton, triton.language as tl
+        @triton.jit
+        def double(values, BLOCK: tl.constexpr):
+            at = values + tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+            tl.store(at, 2 * tl.load(at))
+        double[(1024,)](torch.rand(1 << 20).cuda(), 1024)
+        torch.cuda.synchronize()
+    """,
+}
+
+
+def python_program(warpsweep, library, text):
+    if not find_spec(library):
+        pytest.skip(f"no {library}")
+    return sys.executable, warpsweep.write("app.py", textwrap.dedent(text))
+
+
+@pytest.mark.parametrize("library", LIBRARIES)
+def test_python_libraries(warpsweep, cuda, library):
+    kernels = kernels_of(warpsweep, *python_program(warpsweep, library, LIBRARIES[library]))
+    assert len(swept(kernels)) >= 0.75 * len(kernels) > 0
+
+
+def test_a_profiler_in_the_program_is_named(warpsweep, cuda):
+    text = """
+        import torch
+        x = torch.rand(1 << 16).cuda()
+        with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]):
+            for _ in range(20): x += 1
+        print("done")
+    """
+    done = warpsweep("capture", "--out", "saved", "--", *python_program(warpsweep, "torch", text))
+    assert (done.returncode, done.stdout[:5]) == (0, "done\n"), done.stderr
+    assert "a profiler of its own" in done.stderr
+
+
+def test_a_profiler_in_the_environment_is_refused(warpsweep, nvrtc):
+    warpsweep.environment["CUDA_INJECTION64_PATH"] = "other.so"
+    done = warpsweep("capture", "--out", "saved", "--", "true")
+    assert (done.returncode, "names another profiler" in done.stderr) == (2, True)
