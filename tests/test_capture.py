@@ -84,6 +84,38 @@ def test_tune_proposes_a_verified_shape_and_names_a_kernel_that_is_tied_to_its_o
     assert {row["device"] for row in rows} == {device}
 
 
+def test_the_grid_follows_the_way_in_which_a_kernel_divides_its_work(warpsweep):
+    body = '''
+        source = """
+        kernel void stride(global int* out, int n) {
+          for (int i = get_global_id(0); i < n; i += get_global_size(0)) out[i] += i;
+        }
+        kernel void by_row(global int* out) {
+          for (int x = get_local_id(0); x < 64; x += get_local_size(0)) out[get_group_id(0) * 64 + x] += x;
+        }"""
+        launch(build(source), "stride", [64], [32], counts, np.int32(256))
+        launch(build(source), "by_row", [128], [32], counts)
+    '''
+    kernels_of(warpsweep, body, *QUICK, "--work-group", "32,64", command="tune")
+    rows = json.loads((warpsweep.folder / "saved/results.json").read_text())["rows"]
+    assert {row["verified"] for row in rows} == {"reference"}
+    assert {row["groups"] for row in rows if row["study"] == "by_row"} == {"4"}
+    assert len({row["groups"] for row in rows if (row["study"], row["work_group"]) == ("stride", "32")}) == 5
+
+
+def test_no_gain_is_promised_for_launches_of_other_shapes(warpsweep):
+    command = program(warpsweep, "count_up(shape=[1]); count_up(shape=[64])")
+    summary = json.loads(warpsweep("tune", "--out", "saved", "--json", *QUICK, *command).stdout)
+    assert "several shapes" in summary["kernels"][0]["caution"]
+    assert summary["tuned_total_us"] == summary["total_us"]
+
+
+def test_captures_of_version_1_open(warpsweep, cpu):
+    folder = ROOT / "tests/data/version_1/capture"
+    assert_replays(warpsweep, folder / "gather.json", cpu)
+    assert warpsweep("run", folder / "shift.json", "--dry-run").returncode == 0
+
+
 @on_opencl
 def test_a_capture_holds_headers_typedefs_structs_and_odd_values_and_can_be_moved(warpsweep, device):
     use(warpsweep, device)

@@ -92,6 +92,19 @@ def test_only_the_kernel_with_a_texture_is_left_out(warpsweep, cuda, built):
     assert (kernels["look_up"]["message"], kernels["scale"]["message"]) == ("it uses a texture or a surface", None)
 
 
+def test_a_capture_of_version_1_replays(warpsweep, cuda):
+    if warpsweep.json("devices")["devices"][0]["architecture"] != "sm_90":
+        pytest.skip("it was taken on sm_90")
+    sweep = warpsweep.sweep(ROOT / "tests/data/version_1/capture/shift.json", "--budget", 1, device=cuda)
+    assert [(row["status"], row["verified"]) for row in sweep.rows] == [("ok", "reference")]
+
+
+def test_a_capture_on_another_architecture_names_the_cure(warpsweep, fake_cuda):
+    warpsweep.environment["FAKE_ARCHITECTURE"] = "80"
+    [row] = warpsweep.sweep(ROOT / "tests/data/version_1/capture/shift.json", "--budget", 1, device="cuda:0").rows
+    assert (row["status"], "name its PTX or source" in row["message"]) == ("compile_error", True), row["message"]
+
+
 def test_thrust(warpsweep, cuda, built):
     kernels = kernels_of(warpsweep, built("thrust.cu"))
     assert len(swept(kernels)) >= 0.75 * len(kernels) > 4
@@ -109,6 +122,7 @@ LIBRARIES = {
     """,
     "numba": """
         import numpy
+        numpy.row_stack = numpy.vstack  # Some releases of Numba need it, and NumPy has dropped it.
         from numba import cuda
         @cuda.jit
         def double(values):

@@ -68,7 +68,10 @@ KernelRecord::KernelRecord(const RecordedLaunch& launch, std::filesystem::path f
   tally_ = shared_item<Tally>(folder_ / tally_file);
 }
 
-KernelRecord::Turn KernelRecord::count_launch() {
+KernelRecord::Turn KernelRecord::count_packed(std::uint64_t shape) {
+  std::uint64_t first = 0;
+  if (!std::atomic_ref(tally_->first_shape).compare_exchange_strong(first, shape) && first != shape)
+    ++std::atomic_ref(tally_->launches_of_other_shapes);
   const std::uint64_t number = ++std::atomic_ref(tally_->launches);
   return {number == 1, number == chosen_launch_};
 }

@@ -29,7 +29,11 @@ class KernelRecord {
     bool is_first = false;
     bool is_chosen = false;
   };
-  Turn count_launch();
+  Turn count_launch(const auto& work_group) {
+    std::uint64_t shape = 1;
+    for (const std::uint64_t size : work_group) shape = shape << 20U | size;
+    return count_packed(shape);
+  }
   void add_time(std::uint64_t time_ns);
 
   void record_first(const RecordedLaunch& launch) const { write_launch(folder_ / first_launch_file, launch); }
@@ -43,6 +47,8 @@ class KernelRecord {
   KernelRecord(const RecordedLaunch& launch, std::filesystem::path folder);
 
  private:
+  Turn count_packed(std::uint64_t shape);
+
   std::filesystem::path folder_;
   Tally* tally_;
   std::uint64_t chosen_launch_;  // 0 where none is.

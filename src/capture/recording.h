@@ -40,6 +40,8 @@ struct Tally {
   std::uint64_t launches = 0;
   std::uint64_t timed_launches = 0;
   std::uint64_t time_ns = 0;
+  std::uint64_t first_shape = 0;  // Packed, and never 0 once it is set.
+  std::uint64_t launches_of_other_shapes = 0;
 
   double total_us() const;  // Launches that were still running when the program ended count as average ones.
 };

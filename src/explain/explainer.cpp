@@ -205,7 +205,7 @@ void Explainer::conclude(Case& each) {
     if (!session_.device.is_gpu) {
       row.explanation.clear();
     } else if (!each.can_be_counted()) {
-      row.explanation += " (its work cannot be counted here, so the evidence is thin)";
+      row.explanation += " (without NVIDIA's PTX its work cannot be counted, so the evidence is thin)";
     } else if (!each.has_failed) {
       row.explanation = "was not examined, to save time; sweep fewer variants to have it examined";
     }

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
+#include <span>
 
 #include "backends/table.h"
 
@@ -12,7 +14,27 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-enum Probe : std::uint8_t { own_launch, other_group_count, fewer_threads, other_shape };
+enum Probe : std::uint8_t { own_launch, other_group_count, fewer_threads, first_other_shape };
+
+using Sizes = std::vector<std::int64_t>;
+
+// The shape and the groups of each probe. The last ones halve and double the shape along each axis.
+std::vector<std::pair<Sizes, Sizes>> probe_launches(const capture::RecordedLaunch& launch) {
+  std::vector<std::pair<Sizes, Sizes>> probes(first_other_shape, {launch.work_group, launch.groups()});
+  std::int64_t& count = probes[other_group_count].second.front();
+  count = count > 1 ? ceil_div(count, 4) : 4;
+  probes[fewer_threads].first.front() = ceil_div(launch.work_group.front(), 2);
+  for (std::size_t axis = 0; axis < launch.work_group.size(); ++axis) {
+    const std::int64_t own = launch.work_group[axis];
+    for (const std::int64_t size : {own / 2, launch.group_threads() <= 512 ? 2 * own : 0}) {
+      if (size == 0) continue;
+      auto& [shape, groups] = probes.emplace_back(launch.work_group, launch.groups());
+      shape[axis] = size;
+      groups[axis] = ceil_div(launch.global_size[axis], size);
+    }
+  }
+  return probes;
+}
 
 void clear_grid(Json& config) {
   for (const char* key : {"global_size", "groups", "parameters", "constraints", "baseline"}) config.erase(key);
@@ -40,6 +62,9 @@ void set_grid(Json& config, const capture::RecordedLaunch& launch, GridRule rule
   if (rule == GridRule::same_threads) {
     config["global_size"] = launch.global_size;
     if (backend_named(launch.backend).wants_whole_groups) require_whole_groups(config, launch);
+  } else if (rule == GridRule::tied) {
+    config["global_size"] = launch.global_size;
+    config["work_group"] = Json::array({launch.work_group});
   } else if (rule == GridRule::same_groups) {
     config["groups"] = launch.groups();
   } else {
@@ -51,32 +76,39 @@ void set_grid(Json& config, const capture::RecordedLaunch& launch, GridRule rule
 }
 
 void set_probes(Json& config, const capture::RecordedLaunch& launch) {
-  const std::int64_t width = launch.work_group.front();
-  const std::int64_t count = launch.groups().front();
-  const std::int64_t half_width = ceil_div(width, 2);
-  const std::int64_t other_width = launch.group_threads() <= 512 ? 2 * width : half_width;
-  const std::array widths{width, width, half_width, other_width};
-  const std::array counts{count, count > 1 ? ceil_div(count, 4) : 4, count, ceil_div(count * width, other_width)};
-  const auto with_first = [](Json sizes, const auto& firsts) {
-    sizes[0] = fmt::format("[{}][PROBE]", fmt::join(firsts, ", "));
-    return sizes;
-  };
+  const auto probes = probe_launches(launch);
+  Json shape;
   clear_grid(config);
-  config["parameters"]["PROBE"] = "range(4)";
+  for (std::size_t axis = 0; axis < launch.work_group.size(); ++axis) {
+    Sizes sizes;
+    Sizes counts;
+    for (const auto& [work_group, groups] : probes) {
+      sizes.push_back(work_group[axis]);
+      counts.push_back(groups[axis]);
+    }
+    shape.push_back(fmt::format("{}[PROBE]", sizes));
+    config["groups"].push_back(fmt::format("{}[PROBE]", counts));
+  }
+  config["parameters"]["PROBE"] = fmt::format("range({})", probes.size());
   config["kernel"]["macros"] = Json::array();
-  config["work_group"] = Json::array({with_first(launch.work_group, widths)});
-  config["groups"] = with_first(launch.groups(), counts);
+  config["work_group"] = Json::array({shape});
 }
 
-GridRule rule_shown_by(const std::vector<const Row*>& probes, const std::function<bool()>& reads_grid_size) {
-  const auto status_of = [&](Probe probe) { return probes.at(probe)->status; };
-  const Row& own = *probes.at(own_launch);
-  const bool is_flat = own.work_group.dimensions() == 1 && own.groups.value_or(Shape{}).dimensions() == 1;
-  if (status_of(other_group_count) == Status::ok && is_flat && reads_grid_size()) return GridRule::any_size;
-  const bool needs_its_groups = status_of(other_shape) != Status::ok && status_of(other_shape) != Status::skipped;
-  const bool was_narrower = probes.at(fewer_threads)->work_group != own.work_group;
-  return needs_its_groups && was_narrower && status_of(fewer_threads) == Status::ok ? GridRule::same_groups
-                                                                                    : GridRule::same_threads;
+GridRule rule_shown_by(const capture::RecordedLaunch& launch, const std::vector<const Row*>& probes,
+                       const std::function<bool()>& reads_grid_size) {
+  const auto works = [](const Row* row) { return row->status == Status::ok; };
+  if (works(probes.at(other_group_count)) && launch.work_group.size() == 1 && reads_grid_size())
+    return GridRule::any_size;
+  const auto others = std::span(probes).subspan(first_other_shape);
+  const bool narrower_groups_do = launch.work_group.front() > 1 && works(probes.at(fewer_threads));
+  const auto has_same_height = [&](const Row* row) { return row->work_group[0] != launch.work_group.front(); };
+  const auto breaks = [&](const Row* row) {
+    return has_same_height(row) && !works(row) && row->status != Status::skipped;
+  };
+  if (narrower_groups_do && std::ranges::any_of(others, breaks)) return GridRule::same_groups;
+  // Half of an odd width does not divide the grid.
+  const bool is_telling = launch.work_group.front() % 2 == 0 || !backend_named(launch.backend).wants_whole_groups;
+  return is_telling && std::ranges::none_of(others, works) ? GridRule::tied : GridRule::same_threads;
 }
 
 }  // namespace warpsweep

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "base/scratch_folder.h"
@@ -50,42 +51,50 @@ Results run_probes(const std::vector<const CapturedKernel*>& kernels, RunRequest
   return std::move(outcome.results);
 }
 
-void adopt_grid_rule(const CapturedKernel& kernel, const std::vector<const Row*>& probes) {
+GridRule adopt_grid_rule(const CapturedKernel& kernel, const std::vector<const Row*>& probes) {
   const capture::RecordedLaunch& launch = kernel.launch;
-  const GridRule rule = rule_shown_by(probes, [&] {
+  const GridRule rule = rule_shown_by(launch, probes, [&] {
     const std::string code = read_file(kernel.folder() / ("kernel" + launch.code_ending), UINT64_MAX);
     return backend_named(launch.backend).reads_grid_size(code, launch.symbol);
   });
   edit_config(kernel, kernel.config, [&](auto& config) { set_grid(config, launch, rule); });
+  return rule;
 }
 
-// Gives each config the grid that its kernel needs. Returns, by name, those whose own launch fails or proves nothing.
-std::map<std::string, Proposal> probe(const Capture& capture, const RunRequest& request, Progress& progress) {
+struct Findings {
+  std::map<std::string, Proposal> failures;  // Of kernels whose own launch fails, or proves nothing.
+  std::set<std::string> tied;
+};
+
+// Gives each config the grid that its kernel needs.
+Findings probe(const Capture& capture, const RunRequest& request, Progress& progress) {
   std::vector<const CapturedKernel*> kernels;
   for (const CapturedKernel& kernel : capture.kernels) {
     if (!kernel.config.empty() && kernel.work_group()) kernels.push_back(&kernel);
   }
   if (kernels.empty()) return {};
   const Results results = run_probes(kernels, request, progress);
-  std::map<std::string, Proposal> failures;
+  Findings found;
   for (const CapturedKernel* kernel : kernels) {
     const std::vector<const Row*> probes = rows_of(*kernel, results);
     const Row& own = *probes.front();
     if (own.status != Status::ok) {
-      failures[kernel->name] = {.reason = "does not replay at its own shape: " + split(own.message, '\n').front(),
-                                .has_failed = true};
+      found.failures[kernel->name] = {.reason = "does not replay at its own shape: " + split(own.message, '\n').front(),
+                                      .has_failed = true};
     } else if (own.verified == Verified::none) {
-      failures[kernel->name] = unverified(own);
-    } else {
-      adopt_grid_rule(*kernel, probes);
+      found.failures[kernel->name] = unverified(own);
+    } else if (adopt_grid_rule(*kernel, probes) == GridRule::tied) {
+      found.tied.insert(kernel->name);
     }
   }
-  return failures;
+  return found;
 }
 
 // A launch that finds its data in the cache, or has other sizes than the saved one, may gain more or less.
 std::string caution_about(const CapturedKernel& kernel, const Row& best) {
   constexpr double timing_overhead_us = 5;
+  if (kernel.tally.launches_of_other_shapes > 0)
+    return "the program launches it with several shapes, so the gain holds for the saved launch alone";
   const double saved_us = best.median_us.value_or(0) * best.speedup.value_or(0);
   const double mean_us = kernel.tally.total_us() / static_cast<double>(kernel.tally.launches);
   if (best.is_baseline || saved_us == 0 || (saved_us < 1.5 * mean_us + timing_overhead_us && mean_us < 1.5 * saved_us))
@@ -96,7 +105,7 @@ std::string caution_about(const CapturedKernel& kernel, const Row& best) {
       saved_us > mean_us && best.cache == "cold" ? "--cache warm or another --launch" : "another --launch");
 }
 
-Proposal proposal_for(const CapturedKernel& kernel, const Results& results) {
+Proposal proposal_for(const CapturedKernel& kernel, const Results& results, bool seems_tied) {
   const std::vector<const Row*> rows = rows_of(kernel, results);
   const auto verdict = std::ranges::find(results.verdicts, kernel.name, &Verdict::study);
   const auto index = verdict == results.verdicts.end() ? std::nullopt : verdict->best;
@@ -113,7 +122,7 @@ Proposal proposal_for(const CapturedKernel& kernel, const Results& results) {
                     .reason = best.explanation,
                     .caution = caution_about(kernel, best)};
   const auto has_other_shape = [&](const Row* row) { return row->work_group != kernel.work_group(); };
-  if (std::ranges::any_of(rows, has_other_shape) &&
+  if ((seems_tied || std::ranges::any_of(rows, has_other_shape)) &&
       std::ranges::none_of(rows, [&](const Row* row) { return row->is_timed() && has_other_shape(row); }))
     proposal.reason = "is tied to its shape" + (best.explanation.empty() ? "" : ", and " + best.explanation);
   return proposal;
@@ -123,8 +132,10 @@ Proposal proposal_for(const CapturedKernel& kernel, const Results& results) {
 
 double Tuning::tuned_total_us(const Capture& capture) const {
   double sum_us = 0;
-  for (std::size_t i = 0; i < proposals.size(); ++i)
-    sum_us += capture.kernels[i].tally.total_us() / proposals[i].speedup.value_or(1);
+  for (std::size_t i = 0; i < proposals.size(); ++i) {
+    const capture::Tally& tally = capture.kernels[i].tally;
+    sum_us += tally.total_us() / (tally.launches_of_other_shapes > 0 ? 1 : proposals[i].speedup.value_or(1));
+  }
   return sum_us;
 }
 
@@ -134,7 +145,10 @@ Tuning tune(const Capture& capture, RunRequest request, Progress& progress) {
     DeviceFinder finder;
     request.devices = {device_like(saved->launch, finder).id};
   }
-  const std::map<std::string, Proposal> failures = probe(capture, request, progress);
+  // A kernel that is tied to its shape may never end with another.
+  if (double& timeout_s = request.compile.deadlines.run_s; timeout_s == Deadlines{}.run_s)
+    timeout_s = std::min(timeout_s, std::ceil(2 + 20 * capture.total_us / 1e6));
+  const auto [failures, tied] = probe(capture, request, progress);
   for (const CapturedKernel& kernel : capture.kernels) {
     if (!kernel.config.empty() && !failures.contains(kernel.name)) request.studies.push_back(kernel.config);
   }
@@ -146,7 +160,7 @@ Tuning tune(const Capture& capture, RunRequest request, Progress& progress) {
     } else if (kernel.config.empty() || !tuning.sweep) {
       tuning.proposals.push_back({.reason = "was not saved: " + kernel.message});
     } else {
-      tuning.proposals.push_back(proposal_for(kernel, tuning.sweep->results));
+      tuning.proposals.push_back(proposal_for(kernel, tuning.sweep->results, tied.contains(kernel.name)));
     }
   }
   return tuning;

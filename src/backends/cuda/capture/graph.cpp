@@ -127,7 +127,7 @@ bool ProgramGraph::prepare_launch(const ProgramState& program, const std::string
   std::set<const Node*> chosen;
   for (const Node& node : nodes_) {
     const auto* launch = std::get_if<ProgramLaunch>(&node);
-    const auto turn = launch ? launch->kernel->record->count_launch() : capture::KernelRecord::Turn{};
+    const auto turn = launch ? launch->kernel->record->count_launch(launch->work_group) : capture::KernelRecord::Turn{};
     if (turn.is_first) launch->kernel->record->record_first(launch->outline());
     if (turn.is_chosen) chosen.insert(&node);
   }

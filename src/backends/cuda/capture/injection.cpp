@@ -73,7 +73,7 @@ void launch(const Call& call, CUfunction function, const auto& sizes, const auto
                        sizes.sharedMemBytes};
   capture::KernelRecord& record = *launch.kernel->record;
   expect_launch(call.data.correlationId, record);
-  const auto [is_first, is_chosen] = record.count_launch();
+  const auto [is_first, is_chosen] = record.count_launch(launch.work_group);
   if (is_first) record.record_first(launch.outline());
   if (!is_chosen) return;
   launch.refusal = refusal_while_capturing();

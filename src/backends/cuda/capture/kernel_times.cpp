@@ -30,7 +30,7 @@ capture::KernelRecord& count_unseen(const CUpti_ActivityKernel9& kernel) {
   launch.registers = kernel.registersPerThread;
   launch.refusal = "it is not launched by an ordinary call of the host";
   capture::KernelRecord& record = capture::KernelRecord::of(launch, "");
-  if (record.count_launch().is_first) record.record_chosen(launch);
+  if (record.count_launch(launch.work_group).is_first) record.record_chosen(launch);
   return record;
 }
 

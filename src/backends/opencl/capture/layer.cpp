@@ -156,7 +156,7 @@ cl_int enqueue(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, con
   if (!known.record || known.queue != queue) known.record = &record_of(launch);
   known.queue = queue;
   capture::KernelRecord& record = *known.record;
-  const auto [is_first, is_chosen] = record.count_launch();
+  const auto [is_first, is_chosen] = record.count_launch(sizes(work_group));
   const KernelState snapshot = is_chosen ? known : KernelState();
   constexpr std::size_t most_running = 1024;
   const bool has_many = state().running.size() >= most_running;
