@@ -1,6 +1,7 @@
 """`capture` and `tune`, on CUDA programs."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -46,7 +47,7 @@ def test_each_kind_of_kernel_gets_the_grid_that_it_needs(warpsweep, cuda, built)
     assert swept(kernels) == FIVE
     gather, scale, maxima = kernels["gather"], kernels["scale"], kernels["row_maxima"]
     assert (gather["work_group"], gather["occupancy"], gather["registers"] > 0) == ("32", 0.5, True)
-    assert int(gather["best_work_group"]) * int(gather["best_groups"]) == 1 << 20
+    assert int(gather["best_groups"]) == -(-(1 << 20) // int(gather["best_work_group"]))
     assert int(scale["best_work_group"]) * int(scale["best_groups"]) > 8 * 64
     assert (maxima["best_groups"], int(maxima["best_work_group"]) > 32) == ("256", True)
     assert kernels["tile_sums"]["reason"] == "is tied to its shape"
@@ -105,6 +106,12 @@ def test_a_capture_on_another_architecture_names_the_cure(warpsweep, fake_cuda):
     assert (row["status"], "name its PTX or source" in row["message"]) == ("compile_error", True), row["message"]
 
 
+def test_addresses_that_are_taken_are_asked_for_again(warpsweep, fake_cuda):
+    warpsweep.environment["FAKE_TAKEN_ONCE"] = str(mark := warpsweep.write("mark", ""))
+    warpsweep.sweep(ROOT / "tests/data/version_1/capture/shift.json", "--budget", 1, device="cuda:0").assert_all_ok()
+    assert not mark.exists()
+
+
 def test_thrust(warpsweep, cuda, built):
     kernels = kernels_of(warpsweep, built("thrust.cu"))
     assert len(swept(kernels)) >= 0.75 * len(kernels) > 4
@@ -159,7 +166,7 @@ def test_python_libraries(warpsweep, cuda, library):
     assert len(swept(kernels)) >= 0.75 * len(kernels) > 0
 
 
-def test_a_profiler_in_the_program_is_named(warpsweep, cuda):
+def test_a_profiler_in_the_program_spoils_neither_it_nor_the_times(warpsweep, cuda):
     text = """
         import torch
         x = torch.rand(1 << 16).cuda()
@@ -169,7 +176,7 @@ def test_a_profiler_in_the_program_is_named(warpsweep, cuda):
     """
     done = warpsweep("capture", "--out", "saved", "--", *python_program(warpsweep, "torch", text))
     assert (done.returncode, done.stdout[:5]) == (0, "done\n"), done.stderr
-    assert "a profiler of its own" in done.stderr
+    assert re.search(r"elementwise_kernel +20 +[1-9]", done.stdout), done.stdout
 
 
 def test_a_profiler_in_the_environment_is_refused(warpsweep, nvrtc):

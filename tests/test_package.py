@@ -53,6 +53,7 @@ def test_the_tarball_runs_anywhere_and_knows_nothing_of_the_checkout(warpsweep, 
         assert os.fsencode(folder) not in (prefix / "bin/warpsweep").read_bytes()
     capture = [prefix / "bin/warpsweep", "capture", "--out", tmp_path / "captured", "--", "printenv", "OPENCL_LAYERS"]
     assert output_of(*capture).strip() == str(prefix / "lib/warpsweep/libwarpsweep_opencl.so")
+    assert {path.name for path in prefix.glob("lib/warpsweep/*")} == {path.name for path in BUILD.glob("libwarp*.so")}
     assert_runs_and_plots(prefix, warpsweep, cpu)
 
 

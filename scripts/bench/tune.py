@@ -14,7 +14,7 @@ SOURCE = Path(__file__).with_suffix(".cu")
 def build(program: Path, shapes: dict[str, str]) -> Path:
     header = program.with_suffix(".h")
     header.write_text("".join(f"#define {name}_shape dim3({s.replace('x', ',')})\n" for name, s in shapes.items()))
-    output_of("nvcc", "-arch=native", "-include", header, SOURCE, "-o", program)
+    output_of("nvcc", "-include", header, SOURCE, "-o", program)
     return program
 
 
@@ -24,6 +24,8 @@ def measure(warpsweep: str, folder: Path) -> None:
     start = time.monotonic()
     kernels = json_of(warpsweep, "tune", "--json", "--out", folder / "tuned", "--", draft)["kernels"]
     print(f"tune took {time.monotonic() - start:.1f} s with empty caches\n")
+
+    print(output_of(warpsweep, "tune", "--out", folder / "shown", "--", draft))
 
     changed = build(folder / "changed", {kernel["name"]: kernel["best_work_group"] for kernel in kernels})
     again = json_of(warpsweep, "capture", "--json", "--kernel=^$", "--out", folder / "again", "--", changed)

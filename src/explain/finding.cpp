@@ -109,6 +109,8 @@ class Judge {
     if (timeline.longest_group_share > notable_share && timeline.resident_share < 0.4 && groups > units)
       share = std::min(share, timeline.resident_share);
     if (share == 0 || share > 0.72) return std::nullopt;
+    // The start and the end of a very short kernel leave the card idle whatever its groups do.
+    if (by_count >= 0.8 && groups >= units && net_us_ < 2 * launch_us_) return std::nullopt;
     std::string spread = "ends with a few groups that run on alone";
     if (by_count < 0.8)
       spread = fmt::format("spreads {} groups unevenly over {} units", evidence_.groups, evidence_.units);

@@ -56,6 +56,9 @@ struct AddressRange {
 };
 
 // Where a buffer must lie, so that pointers to it in other data hold.
+// A driver grants fixed addresses only in whole blocks of this size.
+constexpr std::int64_t address_block = 32 << 20;
+
 struct Placement {
   std::int64_t address = 0;
   AddressRange with_guards;  // They end where a neighbour's begin.

@@ -3,9 +3,12 @@
 //   FAKE_CLOCK_MHZ                   what the card really runs at; it states 1500
 //   FAKE_cuInit and so on            the error that this call returns
 //   FAKE_FAULTING_THREADS            a launch with groups of this size faults, and so does every later call
+//   FAKE_TAKEN_ONCE                  a file; while it exists, a fixed address is refused and the file is removed
 #include <cuda.h>
+#include <sys/mman.h>
 
 #include <array>
+#include <cstdio>
 #include <cstring>
 #include <map>
 
@@ -66,6 +69,9 @@ SUCCEEDS(cuStreamCreate, CUstream*, unsigned)
 SUCCEEDS(cuStreamDestroy, CUstream)
 SUCCEEDS(cuStreamSynchronize, CUstream)
 SUCCEEDS(cuStreamWaitEvent, CUstream, CUevent, unsigned)
+SUCCEEDS(cuMemCreate, CUmemGenericAllocationHandle*, size_t, const CUmemAllocationProp*, unsigned long long)
+SUCCEEDS(cuMemMap, CUdeviceptr, size_t, size_t, CUmemGenericAllocationHandle, unsigned long long)
+SUCCEEDS(cuMemSetAccess, CUdeviceptr, size_t, const CUmemAccessDesc*, size_t)
 SUCCEEDS(cuEventDestroy, CUevent)
 SUCCEEDS(cuEventSynchronize, CUevent)
 
@@ -113,6 +119,16 @@ CUresult cuMemAllocManaged(CUdeviceptr* address, size_t bytes, unsigned) { retur
 CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) {
   return bytes > size_t{1} << 30U ? CUDA_ERROR_OUT_OF_MEMORY
                                   : cuMemHostAlloc(reinterpret_cast<void**>(address), bytes, 0);
+}
+
+CUresult cuMemAddressReserve(CUdeviceptr* address, size_t bytes, size_t, CUdeviceptr wanted, unsigned long long) {
+  void* const hint = std::remove(setting("TAKEN_ONCE").c_str()) == 0 ? nullptr : reinterpret_cast<void*>(wanted);
+  void* const place = mmap(hint, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  return answer(address, reinterpret_cast<CUdeviceptr>(place));
+}
+
+CUresult cuMemGetAllocationGranularity(size_t* bytes, const CUmemAllocationProp*, CUmemAllocationGranularity_flags) {
+  return answer(bytes, 2 << 20);
 }
 
 CUresult cuModuleGetGlobal(CUdeviceptr* address, size_t* bytes, CUmodule, const char*) {

@@ -1,5 +1,7 @@
 #include "backends/opencl/backend.h"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <filesystem>
 
@@ -41,12 +43,19 @@ std::optional<std::string> memory_note(const Plan& plan, const DeviceInfo& devic
 
 // The loaders of the CUDA Toolkit and of some Python packages ignore layers, so the system's takes their place.
 std::map<std::string, std::string> capture_environment(const std::string& library) {
+  constexpr const char* sorting = "OCL_ICD_PLATFORM_SORT";
   // pyopencl's cache would hand the driver a binary.
   std::map<std::string, std::string> variables{{"OPENCL_LAYERS", library}, {"PYOPENCL_NO_CACHE", "1"}};
   for (const char* folder : {"/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu", "/usr/lib64", "/usr/lib"}) {
     const std::filesystem::path loader = std::filesystem::path(folder) / "libOpenCL.so.1";
     if (exists(loader)) variables.emplace("LD_PRELOAD", loader);
   }
+  // Only the system's loader sorts the platforms, and a program's numbers for its devices must not change.
+  Dl_info usual{};
+  std::error_code ignored;
+  if (dladdr(dlsym(RTLD_DEFAULT, "clGetPlatformIDs"), &usual) != 0 && variables.contains("LD_PRELOAD") &&
+      !std::filesystem::equivalent(usual.dli_fname, variables.at("LD_PRELOAD"), ignored) && !std::getenv(sorting))
+    variables.emplace(sorting, "none");
   return variables;
 }
 

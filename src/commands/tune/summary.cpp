@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/text.h"
 #include "base/units.h"
 #include "report/page.h"
 #include "results/json_fields.h"
@@ -52,6 +53,10 @@ std::string summary_text(const Capture& capture, const Tuning* tuning) {
       remarks.push_back(fmt::format("{} was not saved: {}.", kernel.name, kernel.message));
   }
   Page page(false, false);
+  std::set<std::string> devices;
+  for (const CapturedKernel& kernel : capture.kernels) devices.insert(trimmed(kernel.launch.device));
+  devices.erase("");
+  page.paragraph(fmt::format("The program's kernels on {}:", listed({devices.begin(), devices.end()})));
   page.table(std::move(columns));
   for (const std::string& remark : remarks) page.paragraph(remark);
   if (tuning && tuning->tuned_total_us(capture) < total_us) {
@@ -69,6 +74,7 @@ std::string summary_json(const Capture& capture, const Tuning* tuning) {
     const CapturedKernel& kernel = capture.kernels[i];
     Json& entry = json["kernels"].emplace_back(Json{{"name", kernel.name},
                                                     {"full_name", kernel.launch.full_name},
+                                                    {"device", text_or_null(trimmed(kernel.launch.device))},
                                                     {"launches", kernel.tally.launches},
                                                     {"total_us", kernel.tally.total_us()},
                                                     {"work_group", text_or_null(text_of(kernel.work_group()))},

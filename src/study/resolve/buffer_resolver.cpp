@@ -135,8 +135,11 @@ void add_guards_to_placements(std::vector<Buffer>& buffers) {
     const std::int64_t step = bytes_of(placed[i]->type.scalar);
     if (start % step != 0) throw InputError(fmt::format("the address of '{}' misaligns its type", placed[i]->name));
     const auto half_of = [&](std::int64_t gap) { return gap / 2 / step * step; };
+    const std::int64_t end = start + placed[i]->bytes();
+    // The next block of addresses may be the driver's own, as it is below a memory pool.
     placed[i]->placement = {start,
-                            {start - half_of(gap_before(i)), start + placed[i]->bytes() + half_of(gap_before(i + 1))}};
+                            {std::max(start - half_of(gap_before(i)), start / address_block * address_block),
+                             std::min(end + half_of(gap_before(i + 1)), round_up(end, address_block))}};
   }
 }
 

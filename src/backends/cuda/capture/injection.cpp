@@ -48,8 +48,9 @@ struct Call {
     if (watcher().has_unloaded.exchange(false)) watcher().kernels.clear();
     auto& known = watcher().kernels[{data.context, handle}];
     if (!known) {
-      known = std::make_shared<ProgramKernel>(handle, watcher().loaded);
-      expect_kernel(known->outline.symbol, *known->record);
+      const auto found = std::make_shared<ProgramKernel>(handle, watcher().loaded);
+      found->shares_its_symbol = !expect_kernel(found->outline.symbol, *found->record);
+      known = found;
     }
     return known;
   }
@@ -72,7 +73,7 @@ void launch(const Call& call, CUfunction function, const auto& sizes, const auto
                        {sizes.blockDimX, sizes.blockDimY, sizes.blockDimZ},
                        sizes.sharedMemBytes};
   capture::KernelRecord& record = *launch.kernel->record;
-  expect_launch(call.data.correlationId, record);
+  if (launch.kernel->shares_its_symbol) expect_launch(call.data.correlationId, record);
   const auto [is_first, is_chosen] = record.count_launch(launch.work_group);
   if (is_first) record.record_first(launch.outline());
   if (!is_chosen) return;

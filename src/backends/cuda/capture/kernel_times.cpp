@@ -79,9 +79,9 @@ void expect_launch(std::uint32_t correlation, capture::KernelRecord& record) {
   expected().launches[correlation] = &record;
 }
 
-void expect_kernel(const std::string& symbol, capture::KernelRecord& record) {
+bool expect_kernel(const std::string& symbol, capture::KernelRecord& record) {
   const std::scoped_lock lock(expected().mutex);
-  expected().kernels[symbol] = &record;
+  return expected().kernels.try_emplace(symbol, &record).first->second == &record;
 }
 
 }  // namespace warpsweep::cuda

@@ -18,6 +18,7 @@ struct ProgramKernel {
   std::shared_ptr<const ModuleCode> code;  // May be null.
   capture::RecordedLaunch outline;
   capture::KernelRecord* record = nullptr;
+  bool shares_its_symbol = false;
 };
 
 // One launch, with a copy of its arguments.

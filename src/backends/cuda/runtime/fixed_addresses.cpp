@@ -34,8 +34,8 @@ std::vector<AddressRange> in_whole_pages(const std::set<AddressRange>& ranges, s
 }  // namespace
 
 void reserve_addresses(const std::set<AddressRange>& ranges) {
-  // The driver honours an address only at this alignment, and otherwise succeeds with another one.
-  for (const auto& [start, end] : in_whole_pages(ranges, 32 << 20)) {
+  // Where the driver cannot honour an address, it succeeds with another one.
+  for (const auto& [start, end] : in_whole_pages(ranges, address_block)) {
     CUdeviceptr address = 0;
     check(VirtualMemoryApi().cuMemAddressReserve(&address, end - start, 0, start, 0), "cuMemAddressReserve");
     if (address != static_cast<CUdeviceptr>(start))
