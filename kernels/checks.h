@@ -10,16 +10,15 @@ enum { CURVE, SMALL_NOISE, LARGE_NOISE, SLOPE, SLOPE_ELSEWHERE, NOISE_FIELDS };
 enum { BY_NOISE, AS_A_REPEAT, WITH_BIAS, FINDING_CANCELLATION, AS_UNMEASURED };
 
 WS_FUNCTION ulong magnitude_bits(ulong bits, uint type) { return bits & (~0UL >> (65 - 8 * size_of(type))); }
-WS_FUNCTION ulong infinity_bits(uint type) { return type == F16 ? 0x7c00 : type == F32 ? 0x7f800000 : 0x7ff0000000000000UL; }
-WS_FUNCTION bool is_finite_bits(ulong bits, uint type) { return type < F16 || magnitude_bits(bits, type) < infinity_bits(type); }
-WS_FUNCTION bool is_nan_bits(ulong bits, uint type) { return type >= F16 && magnitude_bits(bits, type) > infinity_bits(type); }
+WS_FUNCTION bool is_finite_bits(ulong bits, uint type) { return !IS_FLOAT(type) || magnitude_bits(bits, type) < infinity_bits(type); }
+WS_FUNCTION bool is_nan_bits(ulong bits, uint type) { return IS_FLOAT(type) && magnitude_bits(bits, type) + (type == F8E4M3) > infinity_bits(type); }
 
 // Subtracts in the values' own precision.
 WS_FUNCTION float minus(ulong a, ulong b, uint type) {
 #ifdef WS_FP64
   if (type == F64) return (float)(ws_bits_double(a) - ws_bits_double(b));
 #endif
-  if (type >= F16) return to_float(a, type) - to_float(b, type);
+  if (IS_FLOAT(type)) return to_float(a, type) - to_float(b, type);
   const ulong sign = type % 2 == 0 ? 1UL << (8 * size_of(type) - 1) : 0;
   return (a ^ sign) >= (b ^ sign) ? (float)((a ^ sign) - (b ^ sign)) : -(float)((b ^ sign) - (a ^ sign));
 }
@@ -80,14 +79,14 @@ WS_KERNEL void ws_compare(SWEPT_REGION, REGION(other), ulong rtol, ulong atol, u
         large[side] = own[LARGE_NOISE];
       }
       const float excess = minus(a, e, type), gap = fabs(excess), value = minus(e, 0, type), size = fabs(value);
-      const float limit = type < F16 ? 1 : loose * (elsewhere > 0 ? size + elsewhere : fmax(size, small_value));
+      const float limit = !IS_FLOAT(type) ? 1 : loose * (elsewhere > 0 ? size + elsewhere : fmax(size, small_value));
       if (rule == FINDING_CANCELLATION) {
         third += gap >= cancellation && gap > fine * size && gap <= margin + per_slope * slope;
         continue;
       }
       margin += fmin(per_slope * elsewhere, fmax(fine * (size + slope), cancellation));
       // Where the inputs do not move a value, its noise is unknown.
-      if (type >= F16 && elsewhere == 0) margin = unmoved * fmax(size, small_value);
+      if (IS_FLOAT(type) && elsewhere == 0) margin = unmoved * fmax(size, small_value);
       if (rule == AS_A_REPEAT) margin = limit;
       // N roundings make a noise of the root of N last places, but add up to N of them if they lean one way.
       if (rule == WITH_BIAS && large[1] > 0 && large[0] > 16 * large[1]) margin += large[0] / (2 * per_slope * size) * large[0];
@@ -97,7 +96,7 @@ WS_KERNEL void ws_compare(SWEPT_REGION, REGION(other), ulong rtol, ulong atol, u
         third += rule != AS_UNMEASURED && gap > limit;
         continue;
       }
-      const float unmeasured = type != F16 ? 4 * loose * fmax(size + slope, small_value) : elsewhere == 0 ? limit : 0;
+      const float unmeasured = type != F16 && type != BF16 ? 4 * loose * fmax(size + slope, small_value) : elsewhere == 0 ? limit : 0;
       const bool is_less_precise = large[1] > 16 * large[0] && large[1] > fine * (size + slope);
       if (beyond_floats < 0 && rule == AS_UNMEASURED && gap <= unmeasured && !is_less_precise) {
         second += excess > 0, third += (excess > 0) == (value > 0);
@@ -119,7 +118,7 @@ WS_KERNEL void ws_survey(SWEPT_REGION, ulong poison, ulong atol) {
     if (bits == poison) ++poisoned, first = min(first, i);
     if (!is_finite_bits(bits, type)) ++infinite;
     else if (atol != 0) telling += !is_within(bits, 0, type, 0, atol, 0);
-    else telling += (type < F16 ? bits : magnitude_bits(bits, type)) != 0;
+    else telling += (!IS_FLOAT(type) ? bits : magnitude_bits(bits, type)) != 0;
   }
   add_findings(findings, poisoned, first, telling, infinite);
 }
@@ -159,7 +158,7 @@ WS_KERNEL void ws_add_noise(SWEPT_REGION, REGION(other), WS_GLOBAL float* noise,
     const ulong moved = load_bits(SCALAR_AT(data, start + i), size_of(type)), still = load_bits(SCALAR_AT(other, start + i), size_of(type));
     const float change = minus(moved, still, type);
     const float curve = own[CURVE] = steps == 1 ? 3 * change : own[CURVE] + (steps == 2 ? -3 * change : change);
-    if (is_large && steps == 3 && type >= F16 && isfinite(change)) {
+    if (is_large && steps == 3 && IS_FLOAT(type) && isfinite(change)) {
       // A jump, as to a marker value, is no slope.
       const bool is_smooth = draw == 0 && 2 * fabs(curve) <= fabs(change);
       const float most = is_smooth ? fabs(change) : fmin(fabs(minus(moved, 0, type)), fabs(minus(still, 0, type)));
@@ -169,8 +168,8 @@ WS_KERNEL void ws_add_noise(SWEPT_REGION, REGION(other), WS_GLOBAL float* noise,
     if (draw > 0) continue;
     WS_GLOBAL float* const kept = own + (is_large ? LARGE_NOISE : SMALL_NOISE);
     // An integer is in doubt only where a change of the inputs' last bits changes it.
-    if (type < F16 && !is_large) *kept = fmax(*kept, fabs(change) / 2);
-    if (type >= F16 && steps == 3 && isfinite(curve)) *kept = fmax(*kept, fabs(curve));
+    if (!IS_FLOAT(type) && !is_large) *kept = fmax(*kept, fabs(change) / 2);
+    if (IS_FLOAT(type) && steps == 3 && isfinite(curve)) *kept = fmax(*kept, fabs(curve));
   }
 }
 #endif

@@ -4,7 +4,8 @@
 
 #define IN_PART(number) (number % PARTS == PART)
 
-enum { I8, U8, I16, U16, I32, U32, I64, U64, F16, F32, F64 };
+enum { I8, U8, I16, U16, I32, U32, I64, U64, F8E5M2, F8E4M3, BF16, F16, F32, F64 };
+#define IS_FLOAT(type) (type >= F8E5M2)
 enum { CONSTANT, IOTA, RANDOM, PERMUTATION };
 
 // A group covers one stretch of indexes. A CPU's groups have one thread, which then reads in order.
@@ -12,7 +13,7 @@ enum { CONSTANT, IOTA, RANDOM, PERMUTATION };
 #define FOR_EACH_INDEX(i, count) \
   _Pragma("unroll 1") for (uint i = ws_group_id(0) * STRETCH + ws_local_id(0), end = min((ws_group_id(0) + 1) * STRETCH, count); i < end; i += ws_local_size(0))
 
-WS_FUNCTION uint size_of(uint type) { return type >= F16 ? 2u << (type - F16) : 1u << (type / 2); }
+WS_FUNCTION uint size_of(uint type) { return type >= F16 ? 2u << (type - F16) : 1u << (type / 2 % 4); }
 
 // A pitch of 0 means that the rows have no padding.
 WS_FUNCTION ulong place(ulong index, ulong row_scalars, ulong pitch, uint size) {
@@ -32,18 +33,32 @@ WS_FUNCTION void store_bits(WS_GLOBAL uchar* at, uint size, ulong bits) {
   else *at = (uchar)bits;
 }
 
-// Halves are converted by hand, since not every device has them.
+WS_FUNCTION uint fraction_bits(uint type) { return type == F16 ? 10 : type == F8E4M3 ? 3 : 2; }
+WS_FUNCTION uint bias_of(uint type) { return type == F8E4M3 ? 7 : 15; }
+
+// For F8E4M3, which has no infinity, those of NaN.
+WS_FUNCTION ulong infinity_bits(uint type) {
+  if (type >= F32) return type == F32 ? 0x7f800000 : 0x7ff0000000000000UL;
+  return type == F16 ? 0x7c00 : type == BF16 ? 0x7f80 : type == F8E4M3 ? 0x7f : 0x7c;
+}
+
+// Small floats are converted by hand, since not every device has them.
 WS_FUNCTION float to_float(ulong bits, uint type) {
-  if (type == F32) return ws_bits_float((uint)bits);
-  const uint rest = (uint)bits & 0x7fff;
-  const float size = rest < 0x400 ? rest / 16777216.0f : ws_bits_float((rest << 13) + (rest >= 0x7c00 ? 0x70000000 : 0x38000000));
-  return bits & 0x8000 ? -size : size;
+  if (type == F32 || type == BF16) return ws_bits_float((uint)bits << (type == F32 ? 0 : 16));
+  const uint sign = type == F16 ? 0x8000 : 0x80, rest = (uint)bits & (sign - 1), fraction = fraction_bits(type);
+  const uint widened = (rest << (23 - fraction)) + ((127 - bias_of(type)) << 23);
+  float size = ws_bits_float(rest >= infinity_bits(type) ? widened | 0x7f800000 : widened);
+  if (rest >> fraction == 0) size = rest * ws_bits_float((128 - bias_of(type) - fraction) << 23);
+  return bits & sign ? -size : size;
 }
 
 WS_FUNCTION ulong from_float(float number, uint type) {
-  if (type == F32) return ws_float_bits(number);
+  if (type == F32 || type == BF16) return ws_float_bits(number) >> (type == F32 ? 0 : 16);
   const float size = fabs(number);
-  return (number < 0 ? 0x8000 : 0) | (size < 1.0f / 16384 ? (uint)(size * 16777216.0f) : (ws_float_bits(size) - 0x38000000) >> 13);
+  const uint fraction = fraction_bits(type), offset = (127 - bias_of(type)) << 23;
+  const uint rest = ws_float_bits(size) < offset + (1 << 23) ? (uint)(size * ws_bits_float((126 + bias_of(type) + fraction) << 23))
+                                                           : (ws_float_bits(size) - offset) >> (23 - fraction);
+  return (number < 0 ? (type == F16 ? 0x8000 : 0x80) : 0) | rest;
 }
 
 // The finalizer of SplitMix64.
@@ -74,7 +89,7 @@ WS_FUNCTION ulong random_bits(ulong noise, uint type, ulong low, ulong high, ulo
     return number < ws_bits_double(high) && number > ws_bits_double(low) ? ws_double_bits(number) : low;
   }
 #endif
-  if (type >= F16) {
+  if (IS_FLOAT(type)) {
     const float share = (uint)(noise >> 40) / 16777216.0f;
     const ulong bits = from_float(fma(share, to_float(high, type), (1 - share) * to_float(low, type)), type);
     return to_float(bits, type) < to_float(high, type) && to_float(bits, type) > to_float(low, type) ? bits : low;
@@ -87,7 +102,7 @@ WS_FUNCTION ulong index_bits(ulong index, uint type) {
 #ifdef WS_FP64
   if (type == F64) return ws_double_bits((double)index);
 #endif
-  return type >= F16 ? from_float((float)index, type) : index;
+  return IS_FLOAT(type) ? from_float((float)index, type) : index;
 }
 
 // Findings are a count, the first index counted, and further counts that each kernel defines.

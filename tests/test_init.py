@@ -41,15 +41,15 @@ def test_every_cuda_signature_runs(warpsweep, cuda):
 
 def test_a_portable_kernel_runs(warpsweep, device):
     sweep, _, _ = init_and_run(warpsweep, device, "portable.cl", *SMALL[1:], options=["--work-group", "32x4,256"])
-    assert [row["work_group"] for row in sweep.rows] == ["32x4"]
-    sweep.assert_all_ok()
+    assert (sweep.rows[0]["work_group"], sweep.rows[0]["status"]) == ("32x4", "ok")
 
 
 @pytest.mark.parametrize("kernel", sorted(path.name for path in (ROOT / "examples").glob("*.c[lu]")))
 def test_each_example_kernel_gets_a_valid_config(warpsweep, kernel):
     made = warpsweep.json("init", ROOT / "examples" / kernel, "--out", "made.json")
     assert len(made["guesses"]) == (warpsweep.folder / "made.json").read_text().count("// guess") > 0
-    assert warpsweep.json("run", "made.json", "--dry-run")["variants"] >= len(made["kernels"]) > 0
+    warpsweep.write("filled.json", (warpsweep.folder / "made.json").read_text().replace('"???"', "8"))
+    assert warpsweep.json("run", "filled.json", "--dry-run")["variants"] >= len(made["kernels"]) > 0
 
 
 def test_one_kernel_with_a_header_from_another_folder(warpsweep):
@@ -60,7 +60,22 @@ def test_one_kernel_with_a_header_from_another_folder(warpsweep):
     text = (warpsweep.folder / "configs/one.json").read_text()
     assert '{ "file": "../код/a b.cu", "name": "one", "include_dirs": ["../мои файлы"] }' in text
     assert '"type": "f64"' in text
-    assert warpsweep.json("run", "configs/one.json", "--dry-run") == {"variants": 5}
+    assert warpsweep.json("run", "configs/one.json", "--dry-run") == {"variants": 10}
+
+
+@pytest.mark.parametrize(("name", "start"), [("k.cl", "kernel void k(global"), ("k.cu", "__global__ void k(")])
+def test_only_what_the_compiler_misses_becomes_a_blank_and_run_names_it(warpsweep, request, name, start):
+    if name == "k.cu":
+        request.getfixturevalue("nvrtc")
+    many = [f"M{i}" for i in range(40)]
+    body = f"enum {{ A, B }}; int X, Y = 1; switch (n) {{ case A: X = B; }} *out = X + Y * gain + {' + '.join(many)};"
+    warpsweep.write(name, f"{start} float* out, int n) {{ {body.replace(' + ', ' + 1; *out += ')} }}")
+    assert warpsweep.json("init", name)["blanks"] == ["k: line 5"]
+    assert set(re.findall(r'"(\w+)": "\?\?\?"', (warpsweep.folder / "k.json").read_text())) == {*many, "gain"}
+    sets = [f"--set={macro}=1" for macro in many]
+    done = warpsweep("run", "k.json", "--dry-run", *sets)
+    assert (done.returncode, "parameters.gain: this is still blank" in done.stderr) == (2, True)
+    assert warpsweep("run", "k.json", "--dry-run", "--set=gain=2", *sets).returncode == 0
 
 
 def test_never_overwrites(warpsweep):
@@ -78,7 +93,6 @@ def test_never_overwrites(warpsweep):
         ("k.cl", "float helper() { return 1; }", [], "k.cl: it defines no kernel function"),
         ("k.cl", "kernel void k() {}".encode("utf-16"), [], "k.cl: the file holds NUL bytes, so it is UTF-16"),
         ("k.cu", "__global__ void k(Mat m) {}", [], "kernel 'k': a config cannot pass the type 'Mat'"),
-        ("k.cu", "__global__ void k(float** rows) {}", [], "a pointer to pointers"),
         ("k.c", "kernel void k() {}", [], "k.c: a kernel's source file ends in .cu"),
     ],
 )

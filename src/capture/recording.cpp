@@ -10,8 +10,8 @@ namespace warpsweep::capture {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedArgument, kind, name, type, bytes, value, first_use, address, variable,
                                    is_passed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedLaunch, backend, device, name, full_name, symbol, kernel, global_size,
-                                   work_group, shared_bytes, registers, occupancy, refusal, code_ending, options,
-                                   working_folder, may_use_textures, arguments)
+                                   work_group, shared_bytes, registers, occupancy, is_cooperative, cluster, refusal,
+                                   code_ending, options, working_folder, may_use_textures, arguments)
 // NOLINTEND(misc-use-internal-linkage)
 
 double Tally::total_us() const {

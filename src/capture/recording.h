@@ -73,7 +73,9 @@ struct RecordedLaunch {
   std::int64_t shared_bytes = 0;         // Dynamic, beside that of the arguments.
   std::int64_t registers = 0;            // This and the occupancy are 0 where the driver does not tell.
   double occupancy = 0;
-  std::string refusal;  // Why it was not saved.
+  bool is_cooperative = false;
+  std::vector<std::int64_t> cluster;  // Empty where the launch names none.
+  std::string refusal;                // Why it was not saved.
   std::string code_ending;
   std::string options;
   std::string working_folder;

@@ -8,6 +8,7 @@
 #include "cli/terminal.h"
 #include "commands/init/config_file.h"
 #include "results/json_fields.h"
+#include "study/expression/blank.h"
 
 namespace warpsweep {
 namespace {
@@ -15,16 +16,23 @@ namespace {
 void write_config_and_print(const init::Request& request, Invocation& invocation) {
   const init::Outcome outcome = init::write_config(request);
   for (const std::string& reason : outcome.left_out) print_message("left out " + reason);
+  if (!outcome.was_compiled) print_message("no compiler could be asked, so macros that the file needs may be missing");
   const std::string config = outcome.config.string();
   if (invocation.json) {
-    const nlohmann::ordered_json json{
-        {"config", config}, {"kernels", outcome.kernels}, {"guesses", outcome.guesses}, {"left_out", outcome.left_out}};
+    const nlohmann::ordered_json json{{"config", config},
+                                      {"kernels", outcome.kernels},
+                                      {"guesses", outcome.guesses},
+                                      {"blanks", outcome.blanks},
+                                      {"left_out", outcome.left_out}};
     invocation.print(dump(json, 2) + "\n");
     return;
   }
+  const std::string blanks =
+      outcome.blanks.empty() ? "" : fmt::format(", fill in each {} ({})", blank_mark, listed(outcome.blanks));
   invocation.print(
-      printable(fmt::format("Wrote {} for {}.\nCheck the {} marked \"guess\", then give it to 'warpsweep run'.\n",
-                            config, listed(outcome.kernels), counted(std::ssize(outcome.guesses), "line"))));
+      printable(fmt::format("Wrote {} for {}.\nCheck the {} marked \"guess\"{}, then give it to 'warpsweep run'.\n"
+                            "If a program launches the kernel, 'warpsweep capture' writes a config with no guesses.\n",
+                            config, listed(outcome.kernels), counted(std::ssize(outcome.guesses), "line"), blanks)));
 }
 
 }  // namespace

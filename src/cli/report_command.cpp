@@ -5,6 +5,7 @@
 #include "base/enum_names.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
+#include "report/dispatch_header.h"
 #include "report/results_text.h"
 #include "report/winner_macros.h"
 #include "results/formats.h"
@@ -19,7 +20,8 @@ namespace warpsweep {
 namespace {
 
 struct ReportOptions {
-  std::string path;
+  std::vector<std::string> paths;
+  double loss_percent = 5;
   std::string format = "table";
   std::vector<std::string> statuses;
   Overrides axes;
@@ -36,7 +38,7 @@ std::string formatted(const Results& results, const std::string& format, std::si
       {"header", winner_header},
       {"flags", winner_flags},
   };
-  std::vector<std::string> names;
+  std::vector<std::string> names{"dispatch"};
   for (const auto& [name, print] : printers) {
     if (name == format) return print(results);
     names.push_back(name);
@@ -57,8 +59,21 @@ RowFilter filter_of(const ReportOptions& options) {
   return filter;
 }
 
+void report_dispatch(const ReportOptions& options, Invocation& invocation) {
+  std::vector<Results> all;
+  for (const std::string& path : options.paths) {
+    const Results& results = all.emplace_back(selected(load_results(path), filter_of(options)));
+    if (!results.complete || !results.shards.empty())
+      print_message(fmt::format("the winners in {} may yet prove slower or wrong; 'run --resume' settles them", path));
+  }
+  const double loss = options.loss_percent / 100;
+  invocation.print(dispatch_header(plan_dispatch(all, loss), loss));
+}
+
 void report(const ReportOptions& options, Invocation& invocation) {
-  Results whole = load_results(options.path);
+  if (lowercase(options.format) == "dispatch" && !invocation.json) return report_dispatch(options, invocation);
+  if (options.paths.size() > 1) throw InputError("only --format dispatch takes several results");
+  Results whole = load_results(options.paths.front());
   // Before the filter, which drops a verdict along with its winner.
   const std::set<std::string> settled = whole.finished_contests();
   const Results results = selected(std::move(whole), filter_of(options));
@@ -79,11 +94,18 @@ void add_report_command(CLI::App& app, Invocation& invocation) {
       {"report r --format markdown --top 3", "report r --study workgroup/stencil --memory shared --format csv",
        "report r --study workgroup/copy --format header"},
       [=, &invocation] { report(*options, invocation); });
-  command.add_option("result", options->path, "A result folder or its results.json")->required();
+  command.add_option("result", options->paths, "A result folder or its results.json; for dispatch, one for each card")
+      ->required();
   command
-      .add_option("--format", options->format,
-                  "table, markdown, csv, json, t4, or the winner as a C header or -D flags: header, flags")
+      .add_option(
+          "--format", options->format,
+          "table, markdown, csv, json, t4; the winner as C macros: header, flags; a C lookup by problem: dispatch")
       ->type_name("F");
+  command.add_option("--loss", options->loss_percent, "How much slower a dispatched variant may be (default 5)")
+      ->type_name("PERCENT")
+      ->check([](const std::string& text) {
+        return std::strtod(text.c_str(), nullptr) >= 0 ? "" : "give a number of 0 or more";
+      });
   add_list_option(command, "--study", options->filter.studies, "Only this study")->type_name("NAME");
   add_list_option(command, "--device", options->filter.devices, "Only these devices or back ends");
   add_list_option(command, "--work-group", options->axes.work_groups, "Only these shapes");

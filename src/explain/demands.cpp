@@ -77,8 +77,8 @@ std::vector<Demand> stated_demands(const Row& row, const Plan& plan, const Devic
   const auto holds = [&](Scalar scalar) {
     return std::ranges::any_of(plan.buffers, [&](const Buffer& buffer) { return buffer.type.scalar == scalar; });
   };
-  // Halves may go through tensor cores, of which nothing is known here.
-  if (holds(Scalar::f16)) return demands;
+  // Small floats may go through tensor cores, of which nothing is known here.
+  if (std::ranges::any_of(std::array{Scalar::f8e5m2, Scalar::f8e4m3, Scalar::bf16, Scalar::f16}, holds)) return demands;
   const std::string without_f32 = holds(Scalar::f64) ? "fp64" : "int32";
   const std::string type = holds(Scalar::f32) ? "fp32" : without_f32;
   demands.push_back({type == "int32" ? "multiply" : type, "compute", {type, "gflop_per_s"}, row.flops.value_or(0)});

@@ -47,6 +47,7 @@ class Bench : public Handle {
 
   // Only a bench of kernels has these.
   virtual std::vector<double> time_steps_us(const Job& /*job*/) { return {}; }
+  virtual std::int64_t resident_clusters(const Job& /*job*/, std::size_t /*step*/) { return 0; }
   virtual std::optional<CardState> card_state() { return std::nullopt; }
   virtual std::vector<double> read_counters(const Job& /*job*/, Cache /*cache*/,
                                             const std::vector<std::string>& /*names*/) {

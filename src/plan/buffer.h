@@ -23,6 +23,9 @@ constexpr bool is_host(Space space) { return space == Space::pinned || space == 
 enum class Reduce { none, sum, min, max };
 constexpr auto names_of(Reduce /*tag*/) { return std::array{"none", "sum", "min", "max"}; }
 
+enum class Order { fixed, any };
+constexpr auto names_of(Order /*tag*/) { return std::array{"fixed", "any"}; }
+
 enum class Address { clamp, border, wrap, mirror };
 constexpr auto names_of(Address /*tag*/) { return std::array{"clamp", "border", "wrap", "mirror"}; }
 
@@ -55,10 +58,10 @@ struct AddressRange {
   auto operator<=>(const AddressRange&) const = default;
 };
 
-// Where a buffer must lie, so that pointers to it in other data hold.
 // A driver grants fixed addresses only in whole blocks of this size.
 constexpr std::int64_t address_block = 32 << 20;
 
+// Where a buffer must lie, so that pointers to it in other data hold.
 struct Placement {
   std::int64_t address = 0;
   AddressRange with_guards;  // They end where a neighbour's begin.
@@ -79,6 +82,10 @@ struct Buffer {
   Sampler sampler;
   std::optional<Placement> placement;
   std::string variable;  // Of the module. It gets the data before a run, and gives it back after.
+  Order order = Order::fixed;
+  std::int64_t depth = 1;      // The rows form so many slices.
+  bool is_surface = false;     // A texture that kernels reach without a sampler, as they must to write it.
+  bool has_row_table = false;  // Kernels get an array of pointers to its rows.
 
   std::int64_t row_bytes() const { return width * type.bytes(); }
   std::int64_t bytes() const { return pitch_bytes * height; }

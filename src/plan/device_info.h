@@ -46,6 +46,8 @@ struct DeviceInfo {
   bool has_textures = false;
   bool has_pinned = false;
   bool has_managed = false;
+  bool has_clusters = false;  // Tensor maps come with them.
+  bool has_cooperative_launch = false;
   bool is_exclusive = false;  // Only one process at a time may open it.
 };
 

@@ -13,9 +13,9 @@ namespace {
 
 const std::map<std::string, Scalar>& scalar_spellings() {
   static const auto spellings = [] {
-    const std::array<std::string_view, 11> c_names{
+    const std::array<std::string_view, 14> c_names{
         "char,signed char,int8_t",
-        "uchar,unsigned char,uint8_t,bool",
+        "uchar,unsigned char,uint8_t,bool,__nv_fp8_storage_t",
         "short,short int,int16_t",
         "ushort,unsigned short,unsigned short int,uint16_t",
         "int,signed,signed int,int32_t,int32",
@@ -23,7 +23,10 @@ const std::map<std::string, Scalar>& scalar_spellings() {
         "long,long int,long long,long long int,longlong,int64_t,int64,ptrdiff_t",
         "ulong,unsigned long,unsigned long int,unsigned long long,unsigned long long "
         "int,ulonglong,uint64_t,uint64,size_t",
-        "half,__half",
+        "__nv_fp8_e5m2,float8_e5m2",
+        "__nv_fp8_e4m3,float8_e4m3fn",
+        "bfloat16,nv_bfloat16,__nv_bfloat16,c10::bfloat16",
+        "half,__half,c10::half",
         "float,float32",
         "double,float64"};
     std::map<std::string, Scalar> all;
@@ -37,26 +40,36 @@ const std::map<std::string, Scalar>& scalar_spellings() {
   return spellings;
 }
 
-std::uint64_t encode_half(double number) {
-  const double size = std::abs(number);
-  const int exponent = std::max(size == 0 ? -14 : std::ilogb(size), -14);
-  const auto steps = static_cast<std::uint64_t>(std::nearbyint(std::ldexp(size, 10 - exponent)));
-  return (std::signbit(number) ? 0x8000U : 0U) | ((static_cast<std::uint64_t>(exponent + 14) << 10U) + steps);
+std::uint64_t sign_bit(Scalar scalar) { return std::uint64_t{1} << static_cast<unsigned>(8 * bytes_of(scalar) - 1); }
+int least_exponent(Scalar scalar) { return 2 - static_cast<int>(sign_bit(scalar) >> (fraction_bits(scalar) + 1U)); }
+
+// Of a float of up to 16 bits. What is too large gives bits beyond those of the finite values.
+std::uint64_t encode_magnitude(Scalar scalar, double size) {
+  const int exponent = std::max(std::ilogb(size), least_exponent(scalar));
+  const auto steps = static_cast<std::uint64_t>(std::nearbyint(std::ldexp(size, fraction_bits(scalar) - exponent)));
+  return (static_cast<std::uint64_t>(exponent - least_exponent(scalar)) << fraction_bits(scalar)) + steps;
 }
 
-double decode_half(std::uint64_t bits) {
-  const auto exponent = static_cast<int>(bits >> 10U & 31U);
-  const auto fraction = static_cast<double>(bits & 1023U);
-  double size = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(fraction + 1024, exponent - 25);
-  if (exponent == 31) size = fraction == 0 ? INFINITY : NAN;
-  return (bits & 0x8000U) != 0 ? -size : size;
+double decode_magnitude(Scalar scalar, std::uint64_t bits) {
+  if (bits >= infinity_bits(scalar)) return bits == infinity_bits(scalar) && scalar != Scalar::f8e4m3 ? INFINITY : NAN;
+  const std::uint64_t doublings = std::max<std::uint64_t>(bits >> fraction_bits(scalar), 1) - 1;
+  return std::ldexp(static_cast<double>(bits - (doublings << fraction_bits(scalar))),
+                    static_cast<int>(doublings) + least_exponent(scalar) - fraction_bits(scalar));
 }
 
 }  // namespace
 
 std::int64_t bytes_of(Scalar scalar) {
-  constexpr std::array sizes{1, 1, 2, 2, 4, 4, 8, 8, 2, 4, 8};
+  constexpr std::array sizes{1, 1, 2, 2, 4, 4, 8, 8, 1, 1, 2, 2, 4, 8};
   return sizes.at(static_cast<std::size_t>(scalar));
+}
+
+int fraction_bits(Scalar scalar) {
+  return std::array{2, 3, 7, 10, 23, 52}.at(static_cast<int>(scalar) - static_cast<int>(Scalar::f8e5m2));
+}
+
+std::uint64_t infinity_bits(Scalar scalar) {
+  return sign_bit(scalar) - (std::uint64_t{1} << (scalar == Scalar::f8e4m3 ? 0 : fraction_bits(scalar)));
 }
 
 std::uint64_t encode(Scalar scalar, const Value& number) {
@@ -67,8 +80,11 @@ std::uint64_t encode(Scalar scalar, const Value& number) {
   const double real = number.real();
   if (scalar == Scalar::f64) return std::bit_cast<std::uint64_t>(real);
   if (is_float(scalar)) {
-    if (!(std::abs(real) < (scalar == Scalar::f16 ? 65520.0 : 0x1.ffffffp127))) throw misfit();
-    return scalar == Scalar::f16 ? encode_half(real) : std::bit_cast<std::uint32_t>(static_cast<float>(real));
+    if (!(std::abs(real) < 0x1.ffffffp127)) throw misfit();
+    if (scalar == Scalar::f32) return std::bit_cast<std::uint32_t>(static_cast<float>(real));
+    const std::uint64_t magnitude = encode_magnitude(scalar, std::abs(real));
+    if (magnitude >= infinity_bits(scalar)) throw misfit();
+    return magnitude | (std::signbit(real) ? sign_bit(scalar) : 0);
   }
   const long double exact = number.is_integer() ? static_cast<long double>(number.integer()) : real;
   const int width = static_cast<int>(bytes_of(scalar)) * 8;
@@ -80,7 +96,8 @@ std::uint64_t encode(Scalar scalar, const Value& number) {
 long double decode(Scalar scalar, std::uint64_t bits) {
   if (scalar == Scalar::f64) return std::bit_cast<double>(bits);
   if (scalar == Scalar::f32) return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
-  if (scalar == Scalar::f16) return decode_half(bits);
+  if (is_float(scalar))
+    return ((bits & sign_bit(scalar)) != 0 ? -1 : 1) * decode_magnitude(scalar, bits & (sign_bit(scalar) - 1));
   const auto spare = static_cast<unsigned>(64 - bytes_of(scalar) * 8);
   if (is_signed(scalar)) return static_cast<std::int64_t>(bits << spare) >> spare;
   return bits << spare >> spare;

@@ -10,7 +10,9 @@
 namespace warpsweep {
 namespace {
 
-std::string numpy_code(Scalar scalar) { return fmt::format("{}{}", name_of(scalar).front(), bytes_of(scalar)); }
+std::string numpy_code(Scalar scalar) {
+  return fmt::format("{}{}", is_held_as_bits(scalar) ? 'u' : name_of(scalar).front(), bytes_of(scalar));
+}
 
 // The text of one entry of the header's dictionary, between `open` and `close`.
 std::string_view header_entry(std::string_view header, std::string_view key, char open, char close) {
@@ -26,6 +28,9 @@ Scalar header_scalar(std::string_view header) {
   if (code.starts_with('>'))
     throw InputError("the array is big-endian; save it after astype('<" + std::string(code.substr(1)) + "')");
   if (code == "|b1") return Scalar::u8;
+  // As ml_dtypes saves its types.
+  if (code.ends_with("V1") || code.ends_with("f1")) return Scalar::u8;
+  if (code.ends_with("V2")) return Scalar::u16;
   for (std::size_t i = 0; i < names_of(Scalar{}).size(); ++i) {
     if (!code.empty() && code.substr(1) == numpy_code(static_cast<Scalar>(i))) return static_cast<Scalar>(i);
   }

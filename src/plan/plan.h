@@ -19,6 +19,13 @@ struct PointerField {
   std::size_t buffer = 0;
 };
 
+// Describes a buffer to the unit that copies tiles of it.
+struct TensorMap {
+  static constexpr std::int64_t bytes = 128;
+  std::vector<std::int64_t> box;  // A size for each of the buffer's dimensions.
+  std::int64_t swizzle_bytes = 0;
+};
+
 struct Argument {
   enum class Kind { value, structure, buffer, shared, sampler };
   Kind kind = Kind::value;
@@ -29,6 +36,7 @@ struct Argument {
   std::size_t buffer = 0;
   std::int64_t shared_bytes = 0;
   Sampler sampler;
+  std::optional<TensorMap> tensor_map;  // Passed in place of the buffer.
 };
 
 struct Launch {
@@ -38,6 +46,9 @@ struct Launch {
   std::int64_t shared_bytes = 0;  // Dynamic, beside that of the arguments.
   std::vector<Argument> arguments;
   std::size_t queue = 0;
+  bool is_cooperative = false;
+  Shape cluster;           // In groups.
+  std::int64_t waves = 0;  // Above 0, binding sets the groups to so many times what the device holds at once.
 
   std::int64_t dynamic_shared_bytes() const;
 };

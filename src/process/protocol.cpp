@@ -32,7 +32,7 @@ WARPSWEEP_MESSAGE(Shape, sizes)
 WARPSWEEP_MESSAGE(DeviceInfo, id, backend, index, name, vendor, driver, compiler, toolchains, architecture, uuid,
                   is_gpu, units, clock_mhz, warp_size, max_threads, max_work_group, max_groups, memory_bytes,
                   max_buffer_bytes, cache_bytes, shared_bytes, constant_bytes, max_texture, bus_gb_per_s, has_fp16,
-                  has_fp64, has_textures, has_pinned, has_managed, is_exclusive)
+                  has_fp64, has_textures, has_pinned, has_managed, has_clusters, has_cooperative_launch, is_exclusive)
 WARPSWEEP_MESSAGE(DeviceList, devices, notes, unserved)
 WARPSWEEP_MESSAGE(Command, words, environment, folder)
 WARPSWEEP_MESSAGE(Program, key, file_name, text, options, include_dirs, instantiations, key_covers_all_includes,
@@ -48,10 +48,11 @@ WARPSWEEP_MESSAGE(Fill, kind, first_bits, last_bits, path, file_offset, file_sta
 WARPSWEEP_MESSAGE(AddressRange, start, end)
 WARPSWEEP_MESSAGE(Placement, address, with_guards)
 WARPSWEEP_MESSAGE(Buffer, name, type, width, height, pitch_bytes, role, space, fill, reduce, sampler, placement,
-                  variable)
+                  variable, order, depth, is_surface, has_row_table)
 WARPSWEEP_MESSAGE(PointerField, offset, buffer)
-WARPSWEEP_MESSAGE(Argument, kind, name, type, bytes, pointers, buffer, shared_bytes, sampler)
-WARPSWEEP_MESSAGE(Launch, kernel, work_group, groups, shared_bytes, arguments, queue)
+WARPSWEEP_MESSAGE(TensorMap, box, swizzle_bytes)
+WARPSWEEP_MESSAGE(Argument, kind, name, type, bytes, pointers, buffer, shared_bytes, sampler, tensor_map)
+WARPSWEEP_MESSAGE(Launch, kernel, work_group, groups, shared_bytes, arguments, queue, is_cooperative, cluster, waves)
 WARPSWEEP_MESSAGE(Transfer, from, to, offset_bytes, bytes, queue)
 static void to_json(nlohmann::json& /*json*/, const Join& /*join*/) {}
 static void from_json(const nlohmann::json& /*json*/, Join& /*join*/) {}
@@ -79,6 +80,7 @@ WARPSWEEP_MESSAGE(Check, id, against)
 WARPSWEEP_MESSAGE(RunUnchecked, id)
 WARPSWEEP_MESSAGE(TakeSample, id, cache, estimate_us)
 WARPSWEEP_MESSAGE(TimeSteps, id)
+WARPSWEEP_MESSAGE(CountClusters, id, step)
 WARPSWEEP_MESSAGE(ReadCounters, id, cache, names)
 WARPSWEEP_MESSAGE(RunInstrumented, id, layout)
 WARPSWEEP_MESSAGE(WatchCard, duration_us)

@@ -60,6 +60,10 @@ struct RunUnchecked {
 struct TimeSteps {
   PlanId id = 0;
 };
+struct CountClusters {
+  PlanId id = 0;
+  std::size_t step = 0;
+};
 struct TakeSample {
   PlanId id = 0;
   Cache cache{};
@@ -86,9 +90,9 @@ struct Save {
   std::string folder;
 };
 
-using Request =
-    std::variant<ListDevices, Compile, IdentifyToolchains, OpenDevice, StartBench, AddModule, AddPlan, Forget, Keep,
-                 Check, RunUnchecked, TakeSample, TimeSteps, ReadCounters, WatchCard, Summarize, Save, RunInstrumented>;
+using Request = std::variant<ListDevices, Compile, IdentifyToolchains, OpenDevice, StartBench, AddModule, AddPlan,
+                             Forget, Keep, Check, RunUnchecked, TakeSample, TimeSteps, ReadCounters, WatchCard,
+                             Summarize, Save, RunInstrumented, CountClusters>;
 
 struct Done {
   bool done = true;
@@ -101,7 +105,7 @@ struct Failure {
 };
 
 using Reply = std::variant<Done, Failure, Phase, DeviceList, CompiledProgram, Agreement, Sample, CardState,
-                           std::vector<double>, std::vector<Metric>, std::string>;
+                           std::vector<double>, std::vector<Metric>, std::string, std::int64_t>;
 
 std::string encode(const Request& request);
 std::string encode(const Reply& reply);

@@ -28,6 +28,9 @@ class RemoteBench : public Bench {
   std::vector<double> time_steps_us(const Job& job) override {
     return ask_about<std::vector<double>>(job, protocol::TimeSteps{job.id});
   }
+  std::int64_t resident_clusters(const Job& job, std::size_t step) override {
+    return ask_about<std::int64_t>(job, protocol::CountClusters{job.id, step});
+  }
   std::optional<CardState> card_state() override;  // A reading serves for a tenth of a second.
   std::vector<double> read_counters(const Job& job, Cache cache, const std::vector<std::string>& names) override;
   std::string run_instrumented(const Job& job, const FindingsLayout& layout) override {

@@ -17,7 +17,8 @@ namespace {
 const Row& only_winner(const Results& results) {
   const std::size_t problems = results.contests().size();
   if (problems > 1)
-    throw InputError(fmt::format("there are {} winners; pick one with --study, --device and --set", problems));
+    throw InputError(fmt::format(
+        "there are {} winners; pick one with --study, --device and --set, or use --format dispatch", problems));
   std::vector<const Row*> rows;
   rows.reserve(results.rows.size());
   for (const Row& row : results.rows) rows.push_back(&row);
@@ -30,7 +31,7 @@ const Row& only_winner(const Results& results) {
 NamedValues macros_of(const Row& row) {
   NamedValues macros = row.macros;
   for (const auto& [name, value] : row.parameters) {
-    if (std::ranges::count(row.macros, name, &NamedValues::value_type::first) == 0)
+    if (std::ranges::count(row.macros, name, &NamedValues::value_type::first) == 0 && value != Value(""))
       macros.emplace_back("WARPSWEEP_" + name, value);
   }
   for (const auto& [name, value] : macros) {

@@ -63,7 +63,10 @@ std::string RowLabels::operator()(const Row& row) const {
   std::vector<std::string> words;
   if (work_group_varies || (!memory_varies && varying_parameters.empty())) words.push_back(row.work_group.text());
   if (memory_varies) words.push_back(row.memory);
-  for (const std::size_t i : varying_parameters) words.push_back(describe({row.parameters.at(i)}));
+  for (const std::size_t i : varying_parameters) {
+    if (row.parameters.at(i).second != Value("")) words.push_back(describe({row.parameters[i]}));
+  }
+  if (words.empty()) words.push_back(describe({row.parameters.at(varying_parameters.front())}));
   return fmt::to_string(fmt::join(words, " "));
 }
 

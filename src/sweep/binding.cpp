@@ -7,6 +7,7 @@
 #include "backends/table.h"
 #include "base/enum_names.h"
 #include "plan/status.h"
+#include "sweep/row_facts.h"
 
 namespace warpsweep {
 namespace {
@@ -24,8 +25,10 @@ ParameterKind kind_needed(const Argument& argument, const Plan& plan) {
 
 bool matches(const Argument& argument, const Parameter& parameter, const Plan& plan) {
   const ParameterKind needed = kind_needed(argument, plan);
-  const bool same_family =
-      parameter.is_float.value_or(is_float(argument.type.scalar)) == is_float(argument.type.scalar);
+  const Scalar scalar = argument.type.scalar;
+  const bool needs_floats = is_float(scalar) && !is_held_as_bits(scalar);
+  const bool same_family = parameter.is_float.value_or(needs_floats) == needs_floats;
+  if (argument.tensor_map) return parameter.bytes == TensorMap::bytes;
   if (needed == ParameterKind::value) {
     const auto bytes = static_cast<std::int64_t>(argument.bytes.size());
     return parameter.kind <= ParameterKind::word && parameter.bytes.value_or(bytes) == bytes &&
@@ -76,6 +79,26 @@ void check_kernel_limits(const Launch& launch, const CompiledKernel& kernel, con
   }
 }
 
+void fit_to_units(Launch& launch, const CompiledKernel& kernel, const DeviceInfo& device) {
+  if (launch.waves == 0 && !launch.is_cooperative) return;
+  const auto target = kernel.registers ? occupancy::find_target(device.architecture) : std::nullopt;
+  if (!target && launch.waves > 0)
+    throw RowFailure(Status::skipped, "'waves' needs the kernel's occupancy, which is unknown on this device");
+  if (!target) return;
+  const std::int64_t held = device.units * occupancy_of(target->architecture, usage_of(kernel, launch)).groups_per_unit;
+  if (launch.waves > 0) {
+    launch.groups = launch.cluster;
+    launch.groups.sizes[0] *= std::max<std::int64_t>(launch.waves * held / launch.cluster.total(), 1);
+  }
+  if (launch.is_cooperative && launch.groups.total() > held && held > 0) {
+    throw RowFailure(
+        Status::skipped,
+        fmt::format(
+            R"(a cooperative launch needs its {} groups at once, and the device holds {}; "groups": {{"waves": 1}} gives as many as fit)",
+            launch.groups.total(), held));
+  }
+}
+
 }  // namespace
 
 void place_buffers_as_declared(Plan& plan, const CompiledProgram& program) {
@@ -99,6 +122,7 @@ void bind_to_kernels(Plan& plan, const CompiledProgram& program, const DeviceInf
     backend_of(device).adapt_launch(*launch, plan, kernel, program);
     check_arguments(*launch, plan, kernel);
     check_kernel_limits(*launch, kernel, device);
+    fit_to_units(*launch, kernel, device);
     launch->kernel = kernel.symbol;
   }
 }

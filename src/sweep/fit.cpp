@@ -41,11 +41,14 @@ void check_buffer_fit(const Buffer& buffer, const DeviceInfo& device) {
           fmt::format("this {} device has no managed memory", backend_of(device).title));
   require((!buffer.placement && buffer.variable.empty()) || backend_of(device).has_addresses,
           backend_of(device).title + " cannot put a buffer at an address, or into a variable");
+  require(!buffer.has_row_table || backend_of(device).has_addresses,
+          backend_of(device).title + " has no arrays of pointers");
   if (buffer.space != Space::texture) return;
   require(device.has_textures, "this device has no textures");
+  require(!is_held_as_bits(buffer.type.scalar), "a texture cannot hold " + buffer.type.name());
   require(bytes_of(buffer.type.scalar) <= 4 && buffer.type.lanes <= 4 && buffer.type.lanes != 3,
           fmt::format("a texture cannot hold {}: it takes 1, 2 or 4 lanes of up to 32 bits", buffer.type.name()));
-  require_no(excess_of("the texture", Shape{{buffer.width, buffer.height, 1}}, device.max_texture));
+  require_no(excess_of("the texture", Shape{{buffer.width, buffer.height / buffer.depth, 1}}, device.max_texture));
 }
 
 void check_launch_fit(const Launch& launch, const DeviceInfo& device) {
@@ -55,7 +58,16 @@ void check_launch_fit(const Launch& launch, const DeviceInfo& device) {
   }
   require_no(axis_refusal(launch.work_group, launch.groups, device));
   require_room("the group", launch.dynamic_shared_bytes(), device.shared_bytes, "shared memory");
+  const std::string lack = fmt::format("this {} device has no ", backend_of(device).title);
+  require(!launch.is_cooperative || device.has_cooperative_launch, lack + "cooperative launches");
+  require(launch.cluster.total() == 1 || device.has_clusters, lack + "clusters");
+  for (std::size_t axis = 0; axis < launch.groups.sizes.size() && launch.waves == 0; ++axis) {
+    if (launch.groups[axis] % launch.cluster[axis] == 0) continue;
+    require(false,
+            fmt::format("clusters of {} do not divide the {} groups", launch.cluster.text(), launch.groups.text()));
+  }
   for (const Argument& argument : launch.arguments) {
+    require(!argument.tensor_map || device.has_clusters, lack + "tensor maps");
     require(argument.type.scalar != Scalar::f64 || device.has_fp64, "this device has no fp64");
     require(argument.pointers.empty() || backend_of(device).has_addresses,
             backend_of(device).title + " cannot pass a buffer inside a struct");

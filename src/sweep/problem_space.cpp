@@ -1,5 +1,7 @@
 #include "sweep/problem_space.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
 #include <random>
@@ -30,17 +32,40 @@ std::vector<std::vector<Variant>> variants_to_choose_from(const Study& study, co
   return sample_by_problem(study, device, size, options.seed);
 }
 
+std::vector<std::vector<Variant>> variants_of_all_rivals(const Study& study, const DeviceInfo& device,
+                                                         const SweepOptions& options) {
+  std::vector<std::vector<Variant>> problems = variants_to_choose_from(study.parts().front(), device, options);
+  for (std::size_t rival = 1; rival < study.rivals.size(); ++rival) {
+    for (std::vector<Variant>& own : variants_to_choose_from(study.rivals[rival], device, options)) {
+      for (Variant& variant : own) variant.rival = rival;
+      const auto same =
+          std::ranges::find(problems, own.front().problem, [](const auto& all) { return all.front().problem; });
+      if (same == problems.end()) {
+        throw LocatedError(study.rivals.front().file_name,
+                           fmt::format("it is the reference, but has no variant for {}",
+                                       describe(named(study.problem, own.front().problem))));
+      }
+      same->insert(same->end(), own.begin(), own.end());
+    }
+  }
+  return problems;
+}
+
 void add_baseline(ProblemSpace& space, const DeviceInfo& device) {
-  const auto baseline = baseline_of(*space.study, space.variants.front().problem, device);
-  if (!baseline) return;
-  space.baseline = std::ranges::find(space.variants, *baseline) - space.variants.begin();
-  if (space.baseline == std::ssize(space.variants)) space.variants.push_back(*baseline);
+  for (std::size_t rival = 0; rival < space.study->parts().size(); ++rival) {
+    auto baseline = baseline_of(space.study->parts()[rival], space.variants.front().problem, device);
+    if (!baseline) continue;
+    baseline->rival = rival;
+    space.baseline = std::ranges::find(space.variants, *baseline) - space.variants.begin();
+    if (space.baseline == std::ssize(space.variants)) space.variants.push_back(*baseline);
+  }
 }
 
 void plan_coarse_shapes(ProblemSpace& space) {
-  const std::size_t dimensions = grid_dimensions(space.study->steps);
   const auto fine = std::ranges::stable_partition(space.chosen, [&](std::int64_t variant) {
-    return variant == space.baseline || is_coarse(space.variants[variant].work_group, dimensions);
+    const Study& part = space.part_of(variant);
+    return variant == space.baseline || !part.work_group.is_auto ||
+           is_coarse(space.variants[variant].work_group, grid_dimensions(part.steps));
   });
   space.planned -= fine.size();
   space.refines_shapes = true;
@@ -51,16 +76,20 @@ void plan_coarse_shapes(ProblemSpace& space) {
 std::optional<ResolvedVariant> ProblemSpace::resolve_reference(const DeviceInfo& device,
                                                                std::int64_t most_threads) const {
   if (!study->verify.has_reference()) return std::nullopt;
-  const auto model = std::ranges::find_if(
-      variants, [&](const Variant& variant) { return can_run(resolve_variant(*study, variant, device), device); });
+  const Study& first = study->parts().front();
+  const auto model = std::ranges::find_if(variants, [&](const Variant& variant) {
+    return variant.rival == 0 && can_run(resolve_variant(first, variant, device), device);
+  });
+  if (model == variants.end() && !study->rivals.empty())
+    return ResolvedVariant{{.skip_reason = fmt::format("no variant of {} can run", first.name)}};
   if (model == variants.end()) return std::nullopt;
-  return warpsweep::resolve_reference(*study, *model, device, std::min(most_threads, device.max_threads));
+  return warpsweep::resolve_reference(first, *model, device, std::min(most_threads, device.max_threads));
 }
 
 std::vector<ProblemSpace> problem_spaces_of(const Study& study, const DeviceInfo& device, const SweepOptions& options) {
   std::vector<ProblemSpace> spaces;
   std::size_t dealt = 0;  // Runs on across problems, so that small ones spread over the shards too.
-  for (std::vector<Variant>& variants : variants_to_choose_from(study, device, options)) {
+  for (std::vector<Variant>& variants : variants_of_all_rivals(study, device, options)) {
     ProblemSpace space{&study, std::move(variants)};
     add_baseline(space, device);
     space.chosen.resize(space.variants.size());
@@ -76,8 +105,8 @@ std::vector<ProblemSpace> problem_spaces_of(const Study& study, const DeviceInfo
     space.planned = std::min(space.chosen.size(), options.strategy == Strategy::guided
                                                       ? (budget + options.shard.count - 1) / options.shard.count
                                                       : budget);
-    if (study.work_group.is_auto && !options.budget && !options.time_budget_s && options.shard.count == 1 &&
-        options.strategy == Strategy::random)
+    if (std::ranges::any_of(study.parts(), [](const Study& part) { return part.work_group.is_auto; }) &&
+        !options.budget && !options.time_budget_s && options.shard.count == 1 && options.strategy == Strategy::random)
       plan_coarse_shapes(space);
     if (!space.chosen.empty()) spaces.push_back(std::move(space));
   }
@@ -87,7 +116,7 @@ std::vector<ProblemSpace> problem_spaces_of(const Study& study, const DeviceInfo
 std::map<std::string, std::string> check_spaces(const std::vector<ProblemSpace>& spaces, const DeviceInfo& device) {
   InputFiles files;
   for (const ProblemSpace& space : spaces) {
-    files.add(space.study->code, device.backend);
+    for (const Study& part : space.study->parts()) files.add(part.code, device.backend);
     files.add(space.study->verify.code, device.backend);
     for (const std::int64_t variant : std::span(space.chosen).first(space.planned)) {
       throw_if_interrupted();

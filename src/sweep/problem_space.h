@@ -15,8 +15,9 @@ struct ProblemSpace {
   bool refines_shapes = false;  // Beyond the planned variants, around the fastest of them.
 
   NamedValues problem() const { return named(study->problem, variants.front().problem); }
+  const Study& part_of(std::int64_t variant) const { return study->parts()[variants.at(variant).rival]; }
   ResolvedVariant resolve(std::int64_t variant, const DeviceInfo& device) const {
-    return resolve_variant(*study, variants.at(variant), device);
+    return resolve_variant(part_of(variant), variants.at(variant), device);
   }
 
   // Set up like the first variant that can run, whichever are chosen. None where the study has no reference.

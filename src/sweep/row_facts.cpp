@@ -20,7 +20,7 @@ Row blank_row(const ProblemSpace& space, std::int64_t variant, const DeviceInfo&
           .device_name = device.name,
           .started_at = utc_timestamp(),
           .problem = space.problem(),
-          .parameters = named(study.parameters, point.parameters),
+          .parameters = parameters_of(study, point),
           .memory = name_of(point.memory),
           .work_group = point.work_group,
           .variant = variant,
@@ -60,7 +60,22 @@ void add_resources(Row& row, const CompiledKernel& kernel, const Launch& launch,
   row.groups_per_unit = result.groups_per_unit;
   row.occupancy = result.occupancy;
   row.occupancy_limit = result.limits;
-  if (result.groups_per_unit == 0) throw RowFailure(Status::skipped, result.message);
+  if (result.groups_per_unit > 0) return;
+  const bool has_cure = device.vendor == Vendor::nvidia && result.limits == std::vector<std::string>{"registers"};
+  throw RowFailure(Status::skipped,
+                   result.message + (has_cure ? R"(; "launch_bounds": true under 'kernel' makes them fit)" : ""));
+}
+
+// A cluster's groups must lie on neighbouring units, so some room may stay unused.
+void add_cluster_limit(Row& row, const Job& job, const Launch& launch, Session& session) {
+  if (launch.cluster.total() == 1 || !row.groups_per_unit || !row.occupancy) return;
+  const auto is_it = [&](const Step& step) { return std::get_if<Launch>(&step) == &launch; };
+  const std::size_t step = std::ranges::find_if(job.plan.steps, is_it) - job.plan.steps.begin();
+  const std::int64_t groups = session.bench.resident_clusters(job, step) * launch.cluster.total();
+  const std::int64_t room = *row.groups_per_unit * session.device.units;
+  if (groups + launch.cluster.total() > room) return;
+  *row.occupancy *= static_cast<double>(groups) / static_cast<double>(room);
+  row.occupancy_limit = {"cluster"};
 }
 
 void add_compiler_facts(Row& row, const Job& job, const DeviceInfo& device) {
@@ -103,7 +118,7 @@ void add_card_notes(Row& row, const CardState& state, std::int64_t top_clock_mhz
 }
 
 void add_metrics(Row& row, const ProblemSpace& space, Session& session) {
-  const Study& study = *space.study;
+  const Study& study = space.part_of(row.variant);
   if (study.metrics.empty()) return;
   std::vector<const Expression*> expressions;
   expressions.reserve(study.metrics.size());

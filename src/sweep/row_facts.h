@@ -30,6 +30,7 @@ void add_card_notes(Row& row, const CardState& state, std::int64_t top_clock_mhz
 // The study's own metrics, for a row that is timed.
 void add_metrics(Row& row, const ProblemSpace& space, Session& session);
 
+void add_cluster_limit(Row& row, const Job& job, const Launch& launch, Session& session);
 void add_observation(Row& row, const Observation& seen);
 
 }  // namespace warpsweep

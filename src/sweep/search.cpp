@@ -11,8 +11,16 @@ namespace warpsweep {
 std::vector<Features> features_of(const std::vector<const Variant*>& variants) {
   std::map<std::string, double> word_numbers;
   std::vector<Features> all;
+  std::size_t most_parameters = 0;
+  bool has_rivals = false;
+  for (const Variant* variant : variants) {
+    most_parameters = std::max(most_parameters, variant->parameters.size());
+    has_rivals |= variant->rival > 0;
+  }
   for (const Variant* variant : variants) {
     Value::List values = variant->parameters;
+    values.resize(most_parameters);
+    if (has_rivals) values.emplace_back(static_cast<std::int64_t>(variant->rival));
     values.emplace_back(static_cast<std::int64_t>(variant->memory));
     for (const std::int64_t size : variant->work_group.sizes) values.emplace_back(size);
     values.emplace_back(variant->work_group.total());
@@ -33,7 +41,7 @@ Search::Search(const ProblemSpace& space, const SweepOptions& options) : space_(
   features_ = features_of(chosen);
 }
 
-// The untried neighbours of the fastest rows of each memory type, with their parameters.
+// The untried neighbours of the fastest rows of each memory type and rival, with their parameters.
 std::vector<std::int64_t> Search::finer_shapes(const std::map<std::int64_t, Row>& rows) const {
   constexpr std::size_t leaders = 2;
   constexpr std::ptrdiff_t most_shapes = 40;
@@ -53,13 +61,13 @@ std::vector<std::int64_t> Search::finer_shapes(const std::map<std::int64_t, Row>
   if (std::ranges::all_of(rows, [](const auto& entry) { return entry.second.status == Status::skipped; }))
     std::ranges::for_each(space_.chosen, offer);
 
-  std::map<Space, std::size_t> followed;
+  std::map<std::pair<Space, std::size_t>, std::size_t> followed;
   for (const Row* row : timed) {
     const Variant& leader = space_.variants[row->variant];
-    if (followed[leader.memory]++ >= leaders) continue;
+    if (followed[{leader.memory, leader.rival}]++ >= leaders) continue;
     std::vector<std::int64_t> family = space_.chosen;
     std::erase_if(family, [&](std::int64_t variant) {
-      return space_.variants[variant].memory != leader.memory ||
+      return space_.variants[variant].memory != leader.memory || space_.variants[variant].rival != leader.rival ||
              space_.variants[variant].parameters != leader.parameters;
     });
     const std::size_t before = cohort.size();
@@ -69,7 +77,7 @@ std::vector<std::int64_t> Search::finer_shapes(const std::map<std::int64_t, Row>
         offer(variant);
     }
     if (cohort.size() > before)
-      followed[leader.memory] = leaders;  // The runner-up's turn comes when this leads nowhere.
+      followed[{leader.memory, leader.rival}] = leaders;  // The runner-up's turn comes when this leads nowhere.
   }
   return cohort;
 }

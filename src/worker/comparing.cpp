@@ -33,6 +33,8 @@ class OutputComparer {
     }
     const Difference plain = difference(how());
     if (plain.count == 0) return {};
+    if (has_floats() && !has_rounding_noise(own_.region().scalar))
+      return are_ties(plain) ? Likeness{} : describe(plain);
     if (!may_be_noise(plain)) return describe(plain);
     try {
       return judge(after_noise(), plain);
@@ -58,9 +60,21 @@ class OutputComparer {
 
   // Rounding changes an integer only where it meets a tie, which is rare. A count that is off by one is not noise.
   bool may_be_noise(const Difference& plain) const {
+    return how().margin.allows_noise && plain.hopeless == 0 && (has_floats() || is_rare(plain));
+  }
+
+  bool is_rare(const Difference& plain) const {
     constexpr std::int64_t values_per_tie = 500;
-    return how().margin.allows_noise && plain.hopeless == 0 &&
-           (has_floats() || plain.count * values_per_tie <= own_.region().scalars);
+    return plain.count * values_per_tie <= own_.region().scalars;
+  }
+
+  // The same holds for a float of 8 bits, which then goes to the next value.
+  bool are_ties(const Difference& plain) const {
+    const Scalar scalar = own_.region().scalar;
+    Comparison one_step = how();
+    one_step.margin.rtol = std::exp2(-fraction_bits(scalar));
+    one_step.margin.least = static_cast<double>(decode(scalar, 1U << fraction_bits(scalar)));
+    return one_step.margin.allows_noise && is_rare(plain) && difference(one_step).count == 0;
   }
 
   Comparison by_noise(Comparison::Rule rule = Comparison::Rule::by_noise) const {

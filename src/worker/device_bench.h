@@ -27,6 +27,7 @@ class DeviceBench {
   void run_unchecked(PlanId id);
   Sample sample(PlanId id, Cache cache, std::optional<double> estimate_us);
   std::vector<double> time_steps(PlanId id);
+  std::int64_t resident_clusters(PlanId id, std::size_t step) { return runner(id).resident_clusters(step); }
   CardState watch_card(std::uint32_t duration_us) { return support_.watch_card(duration_us); }
   std::vector<double> read_counters(PlanId id, Cache cache, const std::vector<std::string>& names);
 

@@ -13,15 +13,12 @@ namespace {
 
 constexpr int guard_round = 2;
 
-std::uint64_t infinity_bits(Scalar scalar) {
-  if (scalar == Scalar::f16) return 0x7c00U;
-  return scalar == Scalar::f32 ? 0x7f800000U : 0x7ff0000000000000U;
-}
-
 // For floats a signalling NaN: reading it spoils the result, and any arithmetic in place changes it.
 // It differs between buffers, or a copy that overruns both would go unseen.
 std::uint64_t marker_bits(Scalar scalar, std::uint64_t seed, int round) {
   const std::uint64_t noise = (seed & ~std::uint64_t{0xc3}) | static_cast<std::uint64_t>(round + 1);
+  // There are hardly any such NaNs, and arithmetic gives a positive one.
+  if (is_float(scalar) && !has_rounding_noise(scalar)) return scalar == Scalar::f8e4m3 ? 0xffU : 0xfdU;
   if (is_float(scalar)) {
     const std::uint64_t infinity = infinity_bits(scalar);
     return infinity | (noise & ((infinity & -infinity) / 2 - 1));
@@ -50,6 +47,14 @@ GuardedBuffer::GuardedBuffer(SupportKernels& support, Buffer description, std::u
     whole_ = device.allocate(whole_bytes, space == Space::pinned || space == Space::managed ? space : Space::global);
   data_ = whole_->view(guard_bytes_[0], description_.bytes());
   if (space == Space::pageable) host_ = device.allocate(description_.bytes(), space);
+  if (space == Space::texture) texture_ = device.make_texture(description_);
+  if (description_.has_row_table) {
+    std::vector<std::uint64_t> rows(description_.height);
+    for (std::size_t row = 0; row < rows.size(); ++row) rows[row] = data_->address() + row * description_.pitch_bytes;
+    const std::string_view bytes(reinterpret_cast<const char*>(rows.data()), sizeof rows[0] * rows.size());
+    row_table_ = device.allocate(std::ssize(bytes), Space::global);
+    device.write(*row_table_, 0, bytes);
+  }
 
   const Scalar scalar = description_.type.scalar;
   if (region().pitch_bytes != 0) {
@@ -93,9 +98,14 @@ void GuardedBuffer::load_file() {
 
 void GuardedBuffer::publish() {
   if (host_) support_.device().copy(*data_, *host_, 0, description_.bytes(), 0);
+  if (!texture_) return;
+  support_.device().finish();
+  // From the whole allocation: PoCL crashes on a copy from a sub-buffer to an image.
+  texture_->copy_from(*whole_, guard_bytes_[0]);
 }
 
 void GuardedBuffer::collect() {
+  if (texture_ && description_.role != Role::input) texture_->copy_to(*whole_, guard_bytes_[0]);
   if (host_) support_.device().copy(*host_, *data_, 0, description_.bytes(), 0);
 }
 
@@ -106,16 +116,12 @@ void GuardedBuffer::refill() {
   description_.fill.kind == Fill::Kind::file ? load_file() : support_.fill(region(), description_.fill, seed);
   if (move_.steps > 0 && move_range_) support_.move(region(), move_, *move_range_);
   publish();
-  if (description_.space != Space::texture) return;
-  support_.device().finish();
-  // From the whole allocation: PoCL crashes on a copy from a sub-buffer to an image.
-  texture_ = support_.device().make_texture(*whole_, guard_bytes_[0], description_);
 }
 
 const std::optional<MoveRange>& GuardedBuffer::move_range() {
   const Scalar scalar = description_.type.scalar;
   const Fill& fill = description_.fill;
-  if (std::exchange(has_move_range_, true) || !is_float(scalar) || fill.kind == Fill::Kind::none ||
+  if (std::exchange(has_move_range_, true) || !has_rounding_noise(scalar) || fill.kind == Fill::Kind::none ||
       description_.role == Role::output)
     return move_range_;
   if (description_.role != Role::input) refill();
@@ -159,7 +165,7 @@ std::uint64_t GuardedBuffer::guard_bits(Pattern pattern) const {
   const std::uint64_t sign = std::uint64_t{1} << static_cast<unsigned>(8 * bytes_of(scalar) - 1);
   if (!is_signed(scalar)) return pattern == Pattern::first ? 0 : sign | (sign - 1);
   if (!is_float(scalar)) return pattern == Pattern::first ? sign : sign - 1;
-  return infinity_bits(scalar) | (pattern == Pattern::first ? sign : 0);
+  return (infinity_bits(scalar) - (scalar == Scalar::f8e4m3 ? 1 : 0)) | (pattern == Pattern::first ? sign : 0);
 }
 
 void GuardedBuffer::set_guard(bool is_after, Pattern pattern) {

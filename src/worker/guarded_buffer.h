@@ -21,7 +21,8 @@ class GuardedBuffer {
 
   const Buffer& description() const { return description_; }
   Region region() const;
-  Memory& memory() { return host_ ? *host_ : *data_; }  // What kernels and copies get.
+  Memory& memory() { return host_ ? *host_ : *data_; }  // What copies get.
+  Memory& passed_memory() { return row_table_ ? *row_table_ : memory(); }
   Texture* texture() { return texture_.get(); }
 
   void refill();
@@ -34,7 +35,7 @@ class GuardedBuffer {
   bool can_move() { return move_range().has_value(); }
   void move_to(const Move& move);
 
-  void collect();  // Brings pageable memory to the device, where it can be checked.
+  void collect();  // Brings pageable memory and textures to where they can be checked.
   void check_guards();
   std::optional<std::string> restore_if_changed();  // For an input: says what had changed.
 
@@ -60,6 +61,7 @@ class GuardedBuffer {
   std::optional<std::pair<std::int64_t, std::int64_t>> file_checksum_;
   std::unique_ptr<Memory> file_data_;  // A second copy, made only once the first has to be restored.
   std::unique_ptr<Memory> host_;
+  std::unique_ptr<Memory> row_table_;
   std::unique_ptr<Texture> texture_;
 };
 

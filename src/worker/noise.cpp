@@ -10,12 +10,12 @@ constexpr int most_rounds = 8;
 // Inputs move by their own last bits, but no less than the finest output can show. Large steps suit the coarsest type.
 double step_share(const PlanRunner& runner, Scalar input, bool is_large) {
   Scalar coarsest = input;
-  Scalar finest_output = Scalar::f16;
+  Scalar finest_output = Scalar::bf16;
   for (GuardedBuffer* buffer : runner.buffers()) {
     const Scalar scalar = buffer->description().type.scalar;
     const bool is_compared = buffer->description().is_compared();
-    if (is_float(scalar) && (is_compared || buffer->can_move())) coarsest = std::min(coarsest, scalar);
-    if (is_compared) finest_output = std::max(finest_output, is_float(scalar) ? scalar : Scalar::f64);
+    if (has_rounding_noise(scalar) && (is_compared || buffer->can_move())) coarsest = std::min(coarsest, scalar);
+    if (is_compared) finest_output = std::max(finest_output, has_rounding_noise(scalar) ? scalar : Scalar::f64);
   }
   return is_large ? precision_of(coarsest).large_step : precision_of(std::min(input, finest_output)).small_step;
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 
@@ -30,6 +31,14 @@ std::uint64_t folded_lane(const std::vector<std::uint64_t>& parts, std::size_t l
   return result_type == Scalar::f32 ? std::bit_cast<std::uint32_t>(static_cast<float>(result)) : bits;
 }
 
+// Unsigned numbers in the order of the values. Applied to a key, `is_key` gives the bits again.
+std::uint64_t sorting_key(std::uint64_t bits, Scalar scalar, bool is_key) {
+  const std::uint64_t sign =
+      is_signed(scalar) ? std::uint64_t{1} << static_cast<unsigned>(8 * bytes_of(scalar) - 1) : 0;
+  const bool is_negative_float = is_float(scalar) && ((bits & sign) != 0) != is_key;
+  return bits ^ (is_negative_float ? sign | (sign - 1) : sign);
+}
+
 }  // namespace
 
 Output::Output(SupportKernels& support, GuardedBuffer& buffer, const Plan& plan, Pattern poison)
@@ -39,6 +48,33 @@ Output::Output(SupportKernels& support, GuardedBuffer& buffer, const Plan& plan,
       poison_(buffer.poison_bits(poison)),
       source_(&buffer.memory()) {
   if (description_.reduce != Reduce::none) fold();
+  if (description_.order == Order::any) sort();
+}
+
+void Output::sort() {
+  const Scalar scalar = region().scalar;
+  const std::int64_t lanes = description_.type.lanes;
+  std::vector<std::uint64_t> keys = support_->read_bits(region(), 0, region().scalars);
+  for (std::uint64_t& key : keys) key = sorting_key(key, scalar, false);
+  // The first lane is kept beside each element, since it nearly always decides.
+  std::vector<std::pair<std::uint64_t, const std::uint64_t*>> elements;
+  for (std::size_t i = 0; i < keys.size(); i += lanes) elements.emplace_back(keys[i], &keys[i]);
+  std::ranges::sort(elements, [&](const auto& a, const auto& b) {
+    if (a.first != b.first) return a.first < b.first;
+    return std::lexicographical_compare(a.second + 1, a.second + lanes, b.second + 1, b.second + lanes);
+  });
+  std::string bytes;
+  for (const auto& [first, element] : elements) {
+    for (const std::uint64_t key : std::span(element, lanes))
+      bytes.append(std::bit_cast<std::array<char, 8>>(sorting_key(key, scalar, true)).data(), bytes_of(scalar));
+  }
+  extent_.region = {hold(bytes), scalar, 0, region().scalars, region().row_scalars};
+}
+
+Memory* Output::hold(const std::string& bytes) {
+  own_ = support_->device().allocate(std::ssize(bytes), Space::global);
+  support_->device().write(*own_, 0, bytes);
+  return own_.get();
 }
 
 void Output::fold() {
@@ -46,16 +82,14 @@ void Output::fold() {
   for (std::int64_t i = 0; i < std::ssize(parts) && description_.fill.kind == Fill::Kind::none; ++i) {
     if (parts[i] == poison_) poisoned_parts_.push_back(i);
   }
-  // A sum of halves soon passes their range.
-  const Scalar scalar = region().scalar == Scalar::f16 ? Scalar::f32 : region().scalar;
+  // A sum of small floats soon passes their range.
+  const Scalar scalar = is_float(region().scalar) ? std::max(region().scalar, Scalar::f32) : region().scalar;
   const std::int64_t lanes = description_.type.lanes;
   std::string bytes;
   for (std::int64_t lane = 0; lane < lanes; ++lane)
     bytes.append(std::bit_cast<std::array<char, 8>>(folded_lane(parts, lane, description_, scalar)).data(),
                  bytes_of(scalar));
-  own_ = support_->device().allocate(std::ssize(bytes), Space::global);
-  support_->device().write(*own_, 0, bytes);
-  extent_ = {{own_.get(), scalar, 0, lanes, lanes}, lanes};
+  extent_ = {{hold(bytes), scalar, 0, lanes, lanes}, lanes};
 }
 
 void Output::detach() {
@@ -74,6 +108,7 @@ double Output::magnitude_at(double share) {
 }
 
 std::string Output::place(std::int64_t scalar_index) const {
+  if (description_.order == Order::any) return "once sorted, " + place_in(description_, scalar_index);
   if (description_.reduce == Reduce::none) return place_in(description_, scalar_index);
   return fmt::format("the {} of '{}'{}", name_of(description_.reduce), description_.name,
                      description_.type.lanes > 1 ? fmt::format(" lane {}", scalar_index) : "");

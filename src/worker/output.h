@@ -5,8 +5,8 @@
 
 namespace warpsweep {
 
-// The values of one compared buffer after a run, folded where it has `reduce`. They lie in the buffer itself until
-// they are detached.
+// The values of one compared buffer after a run, folded where it has `reduce` and sorted where it has any order. They
+// lie in the buffer itself until they are detached.
 class Output {
  public:
   Output(SupportKernels& support, GuardedBuffer& buffer, const Plan& plan, Pattern poison);
@@ -29,6 +29,8 @@ class Output {
 
  private:
   void fold();
+  void sort();
+  Memory* hold(const std::string& bytes);
 
   SupportKernels* support_;
   Buffer description_;

@@ -35,20 +35,29 @@ DeviceArgument PlanRunner::device_argument(const Argument& argument) const {
   if (argument.kind == Argument::Kind::sampler) return {.sampler = argument.sampler};
   if (argument.kind == Argument::Kind::buffer) {
     GuardedBuffer& buffer = *buffers_[argument.buffer];
-    return buffer.texture() ? DeviceArgument{.texture = buffer.texture()} : DeviceArgument{.memory = &buffer.memory()};
+    if (buffer.texture()) return {.texture = buffer.texture()};
+    return {.memory = &buffer.passed_memory(), .tensor_map = argument.tensor_map, .layout = &buffer.description()};
   }
   DeviceArgument value{.bytes = argument.bytes};
   for (const PointerField& field : argument.pointers)
-    value.pointers.emplace_back(field.offset, &buffers_[field.buffer]->memory());
+    value.pointers.emplace_back(field.offset, &buffers_[field.buffer]->passed_memory());
   return value;
+}
+
+DeviceLaunch PlanRunner::device_launch(const Launch& launch) const {
+  DeviceLaunch call{module_,      launch.kernel,         launch.work_group, launch.groups, {}, launch.shared_bytes,
+                    launch.queue, launch.is_cooperative, launch.cluster};
+  for (const Argument& argument : launch.arguments) call.arguments.push_back(device_argument(argument));
+  return call;
+}
+
+std::int64_t PlanRunner::resident_clusters(std::size_t step) const {
+  return device_.resident_clusters(device_launch(std::get<Launch>(plan_.steps.at(step))));
 }
 
 void PlanRunner::enqueue(const Step& step, std::size_t queues) {
   if (const auto* launch = std::get_if<Launch>(&step)) {
-    DeviceLaunch call{module_, launch->kernel,       launch->work_group, launch->groups,
-                      {},      launch->shared_bytes, launch->queue};
-    for (const Argument& argument : launch->arguments) call.arguments.push_back(device_argument(argument));
-    device_.launch(call);
+    device_.launch(device_launch(*launch));
   } else if (const auto* transfer = std::get_if<Transfer>(&step)) {
     device_.copy(buffers_[transfer->from]->memory(), buffers_[transfer->to]->memory(), transfer->offset_bytes,
                  transfer->bytes, transfer->queue);

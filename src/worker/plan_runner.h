@@ -29,10 +29,12 @@ class PlanRunner {
 
   // Rough times, launch overhead included: enough to tell which kernel takes longest.
   std::vector<double> time_steps_us();
+  std::int64_t resident_clusters(std::size_t step) const;
 
  private:
   void collect();  // Brings what a run left elsewhere into the buffers.
   void enqueue(const Step& step, std::size_t queues);
+  DeviceLaunch device_launch(const Launch& launch) const;
   DeviceArgument device_argument(const Argument& argument) const;
 
   Device& device_;

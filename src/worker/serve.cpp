@@ -60,6 +60,7 @@ class Server {
   Reply handle(const Check& request) { return bench_->check(request.id, request.against); }
   Reply handle(const TakeSample& request) { return bench_->sample(request.id, request.cache, request.estimate_us); }
   Reply handle(const TimeSteps& request) { return bench_->time_steps(request.id); }
+  Reply handle(const CountClusters& request) { return bench_->resident_clusters(request.id, request.step); }
   Reply handle(const ReadCounters& request) { return bench_->read_counters(request.id, request.cache, request.names); }
   Reply handle(const RunInstrumented& request) { return bench_->run_instrumented(request.id, request.layout); }
   Reply handle(const WatchCard& request) { return bench_->watch_card(request.duration_us); }

@@ -31,6 +31,12 @@ void check_constant_symbol(const Buffer& buffer, const CompiledProgram& program)
   }
 }
 
+// A handle's parameter says nothing of its kind, so the instructions have to.
+void adapt_texture(Buffer& buffer, const std::string& ptx) {
+  if (!ptx.empty() && !mentions(ptx, {".3d."})) buffer.depth = 1;
+  buffer.is_surface |= mentions(ptx, {"suld."}) && !mentions(ptx, {"tex.", "tld4."});
+}
+
 // CUDA has no parameters for samplers, and needs none for constant or dynamic shared memory, though a portable
 // kernel keeps placeholders for those two.
 void adapt_launch(Launch& launch, Plan& plan, const CompiledKernel& kernel, const CompiledProgram& program) {
@@ -38,6 +44,7 @@ void adapt_launch(Launch& launch, Plan& plan, const CompiledKernel& kernel, cons
   launch.shared_bytes = launch.dynamic_shared_bytes();
   for (Argument& argument : launch.arguments) {
     argument.shared_bytes = 0;
+    if (plan.lies_in(Space::texture, argument)) adapt_texture(plan.buffers[argument.buffer], program.ptx);
     if (!plan.lies_in(Space::constant, argument)) continue;
     Buffer& buffer = plan.buffers[argument.buffer];
     check_constant_symbol(buffer, program);
@@ -101,14 +108,15 @@ Backend backend() {
                    .kernel_keyword = "__global__",
                    .device_keyword = "__device__",
                    .predefined_macros = {"__CUDACC__ 1", "__CUDACC_RTC__ 1", "__CUDA_ARCH__ 750", "__cplusplus 201703"},
-                   .built_in_prefixes = {"cuda", "CUDA", "CUB", "CURAND", "THRUST_", "NV_"},
-                   .texture_type = "cudaTextureObject_t"},
+                   .texture_types = "cudaTextureObject_t cudaSurfaceObject_t",
+                   .undefined_marks = {"error: identifier \""}},
       .toolchains = {nvrtc_toolchain(), nvcc_toolchain(), ptxas_toolchain(), cubin_toolchain()},
       .runtime = {list_devices, open, correct_twin},
       .sanitizer = {.tool = "compute-sanitizer",
                     .cure = "compute-sanitizer, from the CUDA Toolkit, on the PATH",
                     .passes = {sanitizer_pass("memcheck"), sanitizer_pass("racecheck"), sanitizer_pass("synccheck")}},
       .tool_folders = toolkit_programs(),
+      .register_option = "--maxrregcount=",
       .takes_portable_files = true,
       .has_constant_symbols = true,
       .has_addresses = true,

@@ -1,6 +1,7 @@
 #include "backends/opencl/backend.h"
 
 #include <dlfcn.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -12,6 +13,17 @@
 namespace warpsweep::opencl {
 namespace {
 
+void adapt_texture(Buffer& buffer, const Parameter& parameter) {
+  const bool is_solid = mentions(parameter.type_name, {"image3d"});
+  if (!is_solid) buffer.depth = 1;
+  if (is_solid && buffer.depth == 1)
+    throw RowFailure(Status::compile_error,
+                     fmt::format("'{}' is an image3d_t, so its extent needs a depth above 1", buffer.name));
+  if (mentions(parameter.type_name, {"write_only"}) && buffer.role == Role::input)
+    throw RowFailure(Status::compile_error,
+                     fmt::format("the kernel writes '{}', so it needs the role 'output'", buffer.name));
+}
+
 // A texture brings its own sampler, and `shared_bytes` goes to a last `local` pointer.
 void adapt_launch(Launch& launch, Plan& plan, const CompiledKernel& kernel, const CompiledProgram& /*program*/) {
   auto& arguments = launch.arguments;
@@ -19,6 +31,8 @@ void adapt_launch(Launch& launch, Plan& plan, const CompiledKernel& kernel, cons
     return i < kernel.parameters.size() && kernel.parameters[i].kind == kind;
   };
   for (std::size_t i = 0; i < arguments.size(); ++i) {
+    if (plan.lies_in(Space::texture, arguments[i]) && takes(i, Parameter::Kind::texture))
+      adapt_texture(plan.buffers[arguments[i].buffer], kernel.parameters[i]);
     const bool given = i + 1 < arguments.size() && arguments[i + 1].kind == Argument::Kind::sampler;
     if (given || !plan.lies_in(Space::texture, arguments[i]) || !takes(i + 1, Parameter::Kind::sampler)) continue;
     const Argument sampler{.kind = Argument::Kind::sampler, .sampler = plan.buffers[arguments[i].buffer].sampler};
@@ -74,8 +88,8 @@ Backend backend() {
                        .kernel_keyword = "kernel",
                        .has_bare_keywords = true,
                        .predefined_macros = {"__OPENCL_VERSION__ 120", "__OPENCL_C_VERSION__ 120", "cl_khr_fp64 1"},
-                       .built_in_prefixes = {"CL_", "CLK_"},
-                       .texture_type = "image2d_t"},
+                       .texture_types = "image2d_t image3d_t",
+                       .undefined_marks = {"undeclared identifier '", "unknown type name '"}},
           .toolchains = {driver_toolchain(), ptx_toolchain(), clang_toolchain()},
           .runtime = {list_devices, open},
           .sanitizer = {.tool = "oclgrind",
@@ -85,6 +99,7 @@ Backend backend() {
                         .passes = {{"--data-races", "--max-errors", "4", "--local-mem-size", "65536",
                                     "--global-mem-size", "1073741824"}},
                         .is_simulator = true},
+          .register_option = "-cl-nv-maxrregcount=",
           .wants_whole_groups = true,
           .adapt_launch = adapt_launch,
           .memory_note = memory_note,

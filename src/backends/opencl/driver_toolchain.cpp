@@ -32,6 +32,8 @@ Parameter describe_parameter(const cl::Kernel& kernel, cl_uint index) {
   std::string_view qualifier;
   if (type_name.starts_with("image1d") || type_name.starts_with("image2d") || type_name.starts_with("image3d")) {
     parameter.kind = Kind::texture;
+    if (kernel.getArgInfo<CL_KERNEL_ARG_ACCESS_QUALIFIER>(index) == CL_KERNEL_ARG_ACCESS_WRITE_ONLY)
+      qualifier = "write_only ";
   } else if (type_name == "sampler_t") {
     parameter.kind = Kind::sampler;
   } else {

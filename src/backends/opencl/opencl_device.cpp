@@ -21,8 +21,8 @@ class OpenclDevice : public Device {
   std::unique_ptr<Memory> allocate(std::int64_t bytes, Space space) override {
     return checked([&] { return allocate_memory(context_, info_, bytes, space); });
   }
-  std::unique_ptr<Texture> make_texture(Memory& texels, std::int64_t offset_bytes, const Buffer& layout) override {
-    return checked([&] { return std::make_unique<ClTexture>(queue(0), texels, offset_bytes, layout); });
+  std::unique_ptr<Texture> make_texture(const Buffer& layout) override {
+    return checked([&] { return std::make_unique<ClTexture>(queue(0), layout); });
   }
   std::unique_ptr<Module> load(const std::string& binary) override {
     return checked([&] { return std::make_unique<ClModule>(context_, binary); });
@@ -167,7 +167,7 @@ class OpenclDevice : public Device {
     if (argument.memory) {
       kernel.setArg(index, own(*argument.memory).buffer);
     } else if (argument.texture) {
-      kernel.setArg(index, dynamic_cast<ClTexture&>(*argument.texture).image);
+      kernel.setArg(index, dynamic_cast<ClTexture&>(*argument.texture).image());
     } else if (argument.shared_bytes) {
       kernel.setArg(index, cl::Local(*argument.shared_bytes));
     } else if (const auto& sampler = argument.sampler) {

@@ -74,14 +74,31 @@ std::unique_ptr<ClMemory> allocate_memory(const cl::Context& context, const Devi
   return memory;
 }
 
-ClTexture::ClTexture(const cl::CommandQueue& queue, Memory& texels, std::int64_t offset_bytes, const Buffer& layout)
-    : image(queue.getInfo<CL_QUEUE_CONTEXT>(), CL_MEM_READ_ONLY, image_format(layout), layout.width, layout.height) {
-  // A copy from a buffer takes no pitch, so padded rows go one by one.
-  const std::int64_t rows = layout.pitch_bytes == layout.row_bytes() ? layout.height : 1;
-  for (std::int64_t row = 0; row < layout.height; row += rows) {
-    queue.enqueueCopyBufferToImage(own(texels).buffer, image, offset_bytes + row * layout.pitch_bytes,
-                                   {0, static_cast<std::size_t>(row), 0},
-                                   {static_cast<std::size_t>(layout.width), static_cast<std::size_t>(rows), 1});
+ClTexture::ClTexture(cl::CommandQueue queue, Buffer layout) : queue_(std::move(queue)), layout_(std::move(layout)) {
+  const cl::Context context = queue_.getInfo<CL_QUEUE_CONTEXT>();
+  const cl_mem_flags access = layout_.is_surface ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY;
+  if (layout_.depth > 1) {
+    image_ = std::make_shared<cl::Image3D>(context, access, image_format(layout_), layout_.width,
+                                           layout_.height / layout_.depth, layout_.depth);
+  } else {
+    image_ = std::make_shared<cl::Image2D>(context, access, image_format(layout_), layout_.width, layout_.height);
+  }
+}
+
+void ClTexture::copy(Memory& texels, std::int64_t offset_bytes, bool is_inward) {
+  using Sizes = std::array<std::size_t, 3>;
+  const std::size_t height = layout_.height / layout_.depth;
+  // These copies take no pitch, so padded rows go one by one.
+  const bool is_padded = layout_.pitch_bytes != layout_.row_bytes();
+  const Sizes part{static_cast<std::size_t>(layout_.width), is_padded ? 1 : height,
+                   is_padded ? 1 : static_cast<std::size_t>(layout_.depth)};
+  for (std::size_t row = 0; row < height * layout_.depth; row += part[1] * part[2]) {
+    const Sizes origin{0, row % height, row / height};
+    const std::size_t offset = offset_bytes + row * layout_.pitch_bytes;
+    checked([&] {
+      return is_inward ? queue_.enqueueCopyBufferToImage(own(texels).buffer, image(), offset, origin, part)
+                       : queue_.enqueueCopyImageToBuffer(image(), own(texels).buffer, origin, part, offset);
+    });
   }
 }
 

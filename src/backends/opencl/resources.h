@@ -19,10 +19,20 @@ inline ClMemory& own(Memory& memory) { return dynamic_cast<ClMemory&>(memory); }
 std::unique_ptr<ClMemory> allocate_memory(const cl::Context& context, const DeviceInfo& device, std::int64_t bytes,
                                           Space space);
 
-struct ClTexture : Texture {
-  ClTexture(const cl::CommandQueue& queue, Memory& texels, std::int64_t offset_bytes, const Buffer& layout);
+class ClTexture : public Texture {
+ public:
+  ClTexture(cl::CommandQueue queue, Buffer layout);
 
-  cl::Image2D image;
+  void copy_from(Memory& texels, std::int64_t offset_bytes) override { copy(texels, offset_bytes, true); }
+  void copy_to(Memory& texels, std::int64_t offset_bytes) override { copy(texels, offset_bytes, false); }
+  const cl::Image& image() const { return *image_; }
+
+ private:
+  void copy(Memory& texels, std::int64_t offset_bytes, bool is_inward);
+
+  cl::CommandQueue queue_;
+  Buffer layout_;
+  std::shared_ptr<cl::Image> image_;
 };
 
 cl::Sampler make_sampler(const cl::Context& context, const Sampler& sampler);

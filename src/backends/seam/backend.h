@@ -41,6 +41,7 @@ struct Backend {
   Runtime runtime;
   Sanitizer sanitizer;
   std::vector<std::string> tool_folders;  // Where its programs are, if not on the PATH.
+  std::string register_option;            // Before a number, it caps a thread's registers on NVIDIA's cards.
 
   bool takes_portable_files = false;  // Of another language, if they include warpsweep/portable.h.
   bool has_constant_symbols = false;

@@ -8,16 +8,21 @@
 #include <vector>
 
 #include "base/handle.h"
-#include "plan/buffer.h"
 #include "plan/device_info.h"
+#include "plan/plan.h"
 #include "plan/status.h"
 
 namespace warpsweep {
 
 struct Memory : Handle {
   virtual std::unique_ptr<Memory> view(std::int64_t offset_bytes, std::int64_t bytes) = 0;
+  virtual std::uint64_t address() const { return 0; }  // Only where the back end has addresses.
 };
-struct Texture : Handle {};
+// Both copies are only enqueued, in the first queue. The memory has the layout that the texture was made for.
+struct Texture : Handle {
+  virtual void copy_from(Memory& texels, std::int64_t offset_bytes) = 0;
+  virtual void copy_to(Memory& texels, std::int64_t offset_bytes) = 0;
+};
 struct Module : Handle {};
 
 struct DeviceArgument {
@@ -27,6 +32,8 @@ struct DeviceArgument {
   Texture* texture = nullptr;
   std::optional<std::int64_t> shared_bytes;
   std::optional<Sampler> sampler;
+  std::optional<TensorMap> tensor_map;  // Of `memory`, which has that layout.
+  const Buffer* layout = nullptr;
 };
 
 struct DeviceLaunch {
@@ -37,6 +44,8 @@ struct DeviceLaunch {
   std::vector<DeviceArgument> arguments;
   std::int64_t shared_bytes = 0;
   std::size_t queue = 0;
+  bool is_cooperative = false;
+  Shape cluster;
 };
 
 struct OutOfMemory : RowFailure {
@@ -47,12 +56,13 @@ struct OutOfMemory : RowFailure {
 class Device : public Handle {
  public:
   virtual std::unique_ptr<Memory> allocate(std::int64_t bytes, Space space) = 0;
-  virtual std::unique_ptr<Texture> make_texture(Memory& texels, std::int64_t offset_bytes, const Buffer& layout) = 0;
+  virtual std::unique_ptr<Texture> make_texture(const Buffer& layout) = 0;
   virtual std::unique_ptr<Module> load(const std::string& binary) = 0;
 
   // Only where the back end has addresses.
   virtual std::unique_ptr<Memory> memory_at(std::int64_t /*address*/) { return nullptr; }
   virtual std::unique_ptr<Memory> variable_for(const Buffer& /*buffer*/, Module& /*module*/) { return nullptr; }
+  virtual std::int64_t resident_clusters(const DeviceLaunch& /*launch*/) { return 0; }
 
   // These wait for the first queue, and return when done.
   virtual void read(Memory& from, std::int64_t offset_bytes, std::span<char> to) = 0;

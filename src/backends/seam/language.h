@@ -20,8 +20,8 @@ struct Language {
   std::string device_keyword;                  // Where there is one, a function without it is the host's.
   bool has_bare_keywords = false;              // `global` means `__global`.
   std::vector<std::string> predefined_macros;  // "NAME VALUE"
-  std::vector<std::string> built_in_prefixes;
-  std::string texture_type;
+  std::string texture_types;                   // With spaces between them.
+  std::vector<std::string> undefined_marks;    // What its compilers write just before a name that they do not know.
 };
 
 }  // namespace warpsweep

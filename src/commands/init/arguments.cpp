@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "commands/init/buffer_use.h"
 #include "commands/init/layout.h"
+#include "study/expression/blank.h"
 
 namespace warpsweep::init {
 namespace {
@@ -21,8 +22,9 @@ class ArgumentGuesser {
   std::vector<ArgumentDraft> drafts(const std::vector<Variable>& variables) const {
     std::vector<ArgumentDraft> all;
     for (std::size_t i = 0; i < variables.size(); ++i) {
-      const bool comes_with_texture =
-          variables[i].kind == Variable::Kind::sampler && i > 0 && variables[i - 1].kind == Variable::Kind::texture;
+      const bool comes_with_texture = variables[i].kind == Variable::Kind::sampler && i > 0 &&
+                                      variables[i - 1].kind == Variable::Kind::texture &&
+                                      !variables[i - 1].is_write_only;
       if (!comes_with_texture) all.push_back(draft(variables[i]));
     }
     return all;
@@ -33,7 +35,7 @@ class ArgumentGuesser {
     ArgumentDraft argument;
     argument.set("name", variable.name);
     if (variable.kind == Variable::Kind::texture) {
-      add_texture(argument);
+      add_texture(variable, argument);
     } else if (variable.kind == Variable::Kind::sampler) {
       argument.set("type", "sampler");
     } else if (variable.kind == Variable::Kind::record && !variable.is_pointer) {
@@ -70,18 +72,35 @@ class ArgumentGuesser {
     }
   }
 
-  void add_texture(ArgumentDraft& argument) const {
+  void add_texture(const Variable& variable, ArgumentDraft& argument) const {
     const Code code = body_.code;
-    std::string type = has(code, "read_imageui") ? "u32x4" : "f32x4";
-    if (has(code, "read_imagei")) type = "i32x4";
-    const auto texel = find_element_type(fmt::to_string(fmt::join(inside(code, position(code, "tex2D") + 1), " ")));
-    argument.set("type", texel ? texel->name() : type);
-    const auto& grid = sizes_.grid();
-    argument.keys.emplace_back(
-        "extent", grid.size() > 1 ? fmt::format(R"(["{}", "{}"])", grid[0].text(), grid[1].text()) : "[2048, 2048]");
+    bool is_solid = variable.texture_type == "image3d_t";
+    bool is_written = variable.is_write_only;
+    std::string type = "f32x4";
+    for (std::size_t i = 0; i < code.size(); ++i) {
+      const bool is_template = at(code, i + 1) == "<";
+      const bool is_access =
+          code[i].find("_image") != std::string::npos || code[i].starts_with("tex") || code[i].starts_with("surf");
+      const auto is_it = [&](Code given) { return at(given, 0) == variable.path; };
+      if (!is_access ||
+          std::ranges::none_of(split_at(inside(code, is_template ? closing(code, i + 1) + 1 : i + 1), ","), is_it))
+        continue;
+      is_solid |= code[i].find("3D") != std::string::npos;
+      is_written |= code[i].ends_with("write");
+      if (code[i].ends_with("imagei") || code[i].ends_with("imageui"))
+        type = code[i].ends_with("ui") ? "u32x4" : "i32x4";
+      const auto texel = find_element_type(fmt::to_string(fmt::join(is_template ? inside(code, i + 1) : Code(), " ")));
+      if (texel || code[i].starts_with("surf")) type = texel ? texel->name() : "f32";
+    }
+    argument.set("type", type);
+    Tokens extent(is_solid ? 3 : 2, blank_mark);
+    for (std::size_t axis = 0; axis < extent.size() && sizes_.grid().size() >= extent.size(); ++axis)
+      extent[axis] = sizes_.grid()[axis].text();
+    argument.keys.emplace_back("extent", fmt::format(R"(["{}"])", fmt::join(extent, R"(", ")")));
     argument.set("space", "texture");
-    argument.keys.emplace_back("sampler", R"({ "filter": "nearest", "address": "clamp" })");
-    argument.guesses.emplace_back("the type, extent and sampler");
+    if (is_written) argument.set("role", "output");
+    if (!is_written) argument.keys.emplace_back("sampler", R"({ "filter": "nearest", "address": "clamp" })");
+    argument.guesses.emplace_back("the type and the extent");
   }
 
   Product farthest(const BufferUse& use, Product least, const Product& unknown) const {
@@ -97,10 +116,14 @@ class ArgumentGuesser {
            std::ranges::all_of(use.offsets, [](const Tokens& offset) { return offset == Tokens{"@group0"}; });
   }
 
-  // Returns the number of elements.
-  std::string add_size(const Variable& variable, const BufferUse& use, ArgumentDraft& argument) const {
+  void add_size(const Variable& variable, const BufferUse& use, ArgumentDraft& argument) const {
     const Element element = element_of(variable);
     const Product per_item{element.per_item};
+    if (variable.is_table) {
+      argument.keys.insert(argument.keys.end(),
+                           {{"extent", fmt::format(R"(["{0}", "{0}"])", blank_mark)}, {"row_pointers", "true"}});
+      return;
+    }
     if (pitch_of(variable)) {
       const auto& grid = sizes_.grid();
       const Product width = farthest(use, grid[0], grid[0]) * per_item;
@@ -108,7 +131,7 @@ class ArgumentGuesser {
       argument.keys.emplace_back("extent", fmt::format(R"(["{}", "{}"])", width.text(), height.text()));
       argument.set("pitch", Product{element.type.bytes(), {fmt::format("round_up({}, 128)", width.text())}}.text());
       argument.guesses.emplace_back("a pitched image");
-      return (width * height).text();
+      return;
     }
     Product unknown = sizes_.threads();
     if (variable.space == Space::constant || !use.atomic.empty()) unknown = sizes_.bins().value_or(Product{256});
@@ -116,7 +139,7 @@ class ArgumentGuesser {
         use.offsets.empty() && !use.is_handed_on && (use.is_read || use.is_written || !use.atomic.empty());
     Product count =
         farthest(use, (use.offsets.empty() || use.is_handed_on) && !is_single ? unknown : Product{}, unknown);
-    if (!use.atomic.empty() && count.names.empty() && count.factor == 1024) count = unknown;
+    if (!use.atomic.empty() && count.names == Tokens{"WG_X"}) count = unknown;
     if (variable.length.value_or(0) > 0) count = {variable.length.value_or(1)};
     std::string text = (count * per_item).text();
     if (is_one_per_group(use))
@@ -124,7 +147,6 @@ class ArgumentGuesser {
     argument.set("count", text);
     if (variable.length.value_or(0) == 0)
       argument.guesses.emplace_back(is_one_per_group(use) ? "one result per group" : "the count");
-    return text;
   }
 
   void add_buffer(const Variable& variable, ArgumentDraft& argument) const {
@@ -135,12 +157,11 @@ class ArgumentGuesser {
       return;
     }
     const BufferUse use = find_use(variable.path, body_);
-    const std::string count = add_size(variable, use, argument);
+    add_size(variable, use, argument);
     const Element element = element_of(variable);
-    const bool may_change = use.is_written || use.is_handed_on || !use.atomic.empty();
+    const bool may_change = use.is_written || use.is_handed_on || variable.is_table || !use.atomic.empty();
     const bool is_input = variable.is_const || variable.space == Space::constant || !may_change;
-    const bool is_inout = !is_input && use.atomic.empty() && (use.is_read || use.is_handed_on);
-    argument.traffic = fmt::format("{} * {}", element.type.bytes() * (is_inout ? 2 : 1), count);
+    const bool is_inout = !is_input && use.atomic.empty() && (use.is_read || use.is_handed_on || variable.is_table);
     if (variable.space == Space::constant) argument.set("space", "constant");
     if (!is_input) {
       add_output(use, is_inout, element.has_gaps, argument);

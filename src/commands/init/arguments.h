@@ -10,7 +10,6 @@ struct ArgumentDraft {
   std::vector<std::pair<std::string, std::string>> keys;  // Each with its JSON.
   Tokens guesses;
   std::vector<ArgumentDraft> fields;
-  std::string traffic;  // The bytes that it moves, as an expression.
 
   void set(const std::string& key, const std::string& text);
 };

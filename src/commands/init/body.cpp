@@ -121,14 +121,32 @@ Code Body::bound_of(const std::string& name) const {
 }
 
 Tokens reachable_code(const Function& kernel, const Outline& outline) {
-  std::multimap<std::string, Code> unreached;
-  for (const Function& function : outline.functions) {
-    if (!function.is_kernel) unreached.emplace(split(function.name, ':').back(), function.body);
-  }
+  constexpr std::size_t most_tokens = 100'000;
   Tokens code(kernel.body.begin(), kernel.body.end());
-  for (std::size_t i = 0; i < code.size(); ++i) {
-    while (const auto callee = unreached.extract(code[i]))
-      code.insert(code.end(), callee.mapped().begin(), callee.mapped().end());
+  for (std::size_t i = 0; i < code.size() && code.size() < most_tokens; ++i) {
+    const std::size_t open = at(code, i + 1) == "<" ? closing(between(code, 0, i + 40), i + 1) + 1 : i + 1;
+    if (at(code, open) != "(") continue;
+    const std::vector<Code> arguments = split_at(inside(code, open), ",");
+    const auto callee = std::ranges::find_if(outline.functions, [&](const Function& each) {
+      return !each.is_kernel && split(each.name, ':').back() == code[i] &&
+             split_declarations(each.parameters).size() >= arguments.size();
+    });
+    if (callee == outline.functions.end()) continue;
+    Tokens inlined;
+    Tokens body(callee->body.begin(), callee->body.end());
+    for (std::size_t k = 0; k < arguments.size(); ++k) {
+      const Code parameter = split_declarations(callee->parameters)[k];
+      const std::string name = at(parameter, next_stop(parameter, 0, "= [") - 1);
+      const std::string own = fmt::format("{}_{}", name, i);
+      inlined.insert(inlined.end(), {";", own, "="});
+      inlined.insert(inlined.end(), arguments[k].begin(), arguments[k].end());
+      std::ranges::replace(body, name, own);
+    }
+    code.erase(code.begin() + static_cast<std::ptrdiff_t>(open) + 1,
+               code.begin() + static_cast<std::ptrdiff_t>(std::min(closing(code, open), code.size())));
+    code.insert(code.end(), inlined.begin(), inlined.end());
+    code.emplace_back(";");
+    code.insert(code.end(), body.begin(), body.end());
   }
   return code;
 }

@@ -17,7 +17,7 @@ struct Body {
   Code bound_of(const std::string& name) const;  // A bound that is one variable gives way to that one's value.
 };
 
-// The kernel's own tokens, then those of the functions that it reaches.
+// The kernel's own tokens, then those of each function that it calls, with the arguments assigned to its parameters.
 Tokens reachable_code(const Function& kernel, const Outline& outline);
 Body read_body(Code reachable, const Outline& outline);
 

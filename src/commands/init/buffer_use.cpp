@@ -1,5 +1,7 @@
 #include "commands/init/buffer_use.h"
 
+#include <set>
+
 #include "base/text.h"
 
 namespace warpsweep::init {

@@ -11,7 +11,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "commands/init/config_text.h"
-#include "study/expression/expression.h"
+#include "commands/inspect/undefined_names.h"
 #include "study/source/kernel_source.h"
 
 namespace warpsweep::init {
@@ -57,11 +57,15 @@ Outcome write_config(const Request& request) {
       load_kernel_source({}, kernel, {request.include_dirs.begin(), request.include_dirs.end()}, pasting);
   // A portable kernel is read as a .cl file, since only there does every parameter keep its name and space.
   const Language& language = (source.is_portable ? backend_for_file("portable.cl") : backend)->language;
-  const Draft draft = located(kernel, [&] { return draft_config(source.text, language, request.kernel_name); });
+  const auto undefined = undefined_names({.name = kernel, .include_dirs = request.include_dirs}, backend->name);
+  const Draft draft = located(
+      kernel, [&] { return draft_config(source.text, language, request.kernel_name, undefined.value_or(Tokens())); });
   ConfigText config = config_text(draft, paths);
   write_new_file(outcome.config, config.text);
   for (const StudyDraft& study : draft.studies) outcome.kernels.push_back(study.name);
   outcome.guesses = std::move(config.guesses);
+  outcome.blanks = std::move(config.blanks);
+  outcome.was_compiled = undefined.has_value();
   outcome.left_out = draft.left_out;
   return outcome;
 }

@@ -17,7 +17,9 @@ struct Outcome {
   std::filesystem::path config;
   std::vector<std::string> kernels;
   std::vector<std::string> guesses;
+  std::vector<std::string> blanks;
   std::vector<std::string> left_out;
+  bool was_compiled = false;
 };
 
 // Never replaces a file. Throws InputError or OutputError.

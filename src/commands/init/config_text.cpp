@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "study/expression/blank.h"
 
 namespace warpsweep::init {
 namespace {
@@ -32,11 +34,8 @@ void add_members(Tokens& members, const Pairs& pairs, auto to_json) {
 
 std::string json_object(const Tokens& members) { return fmt::format("{{ {} }}", fmt::join(members, ", ")); }
 
-void add_traffic(const std::vector<ArgumentDraft>& arguments, Tokens& terms) {
-  for (const ArgumentDraft& argument : arguments) {
-    if (!argument.traffic.empty()) terms.push_back(argument.traffic);
-    add_traffic(argument.fields, terms);
-  }
+std::string number_or_blank(const std::optional<std::int64_t>& value) {
+  return value ? fmt::to_string(*value) : in_quotes(blank_mark);
 }
 
 class ConfigWriter {
@@ -63,7 +62,11 @@ class ConfigWriter {
   }
 
  private:
-  void line(const std::string& text) { config_.text += std::string(2 * depth_, ' ') + text + "\n"; }
+  void line(const std::string& text) {
+    config_.text += std::string(2 * depth_, ' ') + text + "\n";
+    if (text.find(in_quotes(blank_mark)) != std::string::npos)
+      config_.blanks.push_back(fmt::format("{}: line {}", kernel_, std::ranges::count(config_.text, '\n')));
+  }
 
   void open(const std::string& text) {
     line(text);
@@ -89,21 +92,18 @@ class ConfigWriter {
   void write_axes(const StudyDraft& study) {
     const Tuning& tuning = study.tuning;
     Tokens problem;
-    add_members(problem, study.problem, std::identity());
+    add_members(problem, study.problem, number_or_blank);
     member("problem", json_object(problem), "guess: the values");
     Tokens parameters;
     add_members(parameters, tuning.types, in_quotes);
-    add_members(parameters, tuning.parameters, std::identity());
+    add_members(parameters, tuning.parameters, number_or_blank);
     if (!parameters.empty())
       member("parameters", json_object(parameters), "guess: the values; all must give one result");
     Tokens defines;
     add_members(defines, tuning.defines, in_quotes);
     if (!defines.empty()) member("defines", json_object(defines), "guess: these follow the work-group");
-    const char* const usual = study.grid.size() > 1 ? R"([32, "32x4", "32x8", 128, 256])" : "[32, 64, 128, 256, 512]";
-    member("work_group", tuning.shapes.empty() ? usual : json_list(tuning.shapes), tuning.shapes_reason);
-    if (tuning.max_threads)
-      member("constraints", fmt::format(R"(["WG_X * WG_Y * WG_Z <= {}"])", *tuning.max_threads),
-             "the kernel's launch bounds");
+    member("work_group", tuning.shapes.empty() ? in_quotes("auto") : json_list(tuning.shapes), tuning.shapes_reason);
+    if (!tuning.cluster.empty()) member("cluster", in_quotes(tuning.cluster));
   }
 
   void write_study(const StudyDraft& study) {
@@ -114,17 +114,16 @@ class ConfigWriter {
     write_axes(study);
     Tokens grid;
     for (const Product& size : study.grid) grid.push_back(size.text());
-    member(study.grid_counts_groups ? "groups" : "global_size", json_list(grid),
-           fmt::format("guess: one {} for each", study.grid_counts_groups ? "group" : "thread"));
+    if (study.is_cooperative) {
+      member("cooperative", "true");
+      member("groups", R"({ "waves": 1 })", "guess: as many as the card holds at once");
+    } else {
+      member(study.grid_counts_groups ? "groups" : "global_size", json_list(grid),
+             fmt::format("guess: one {} for each", study.grid_counts_groups ? "group" : "thread"));
+    }
     if (!study.shared_bytes.empty())
       member("shared_bytes", in_quotes(study.shared_bytes), "guess: one element per thread");
-    // Left as a comment, since a rate from a wrong guess would look like a measurement.
-    Tokens traffic;
-    add_traffic(study.arguments, traffic);
-    if (!traffic.empty()) {
-      line("// For GB/s, check the bytes that one run reads and writes:");
-      line(fmt::format(R"(// "bytes": "{}",)", fmt::join(traffic, " + ")));
-    }
+    line(R"(// For GB/s, give what one run reads and writes as "bytes".)");
     line("// The variants are checked against each other. To check them against a plain kernel:");
     line(R"(// "verify": { "kernel": "NAME" },)");
     open("\"arguments\": [");

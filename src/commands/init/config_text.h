@@ -13,6 +13,7 @@ struct KernelPaths {
 struct ConfigText {
   std::string text;
   std::vector<std::string> guesses;  // As the comments give them.
+  std::vector<std::string> blanks;
 };
 
 ConfigText config_text(const Draft& draft, const KernelPaths& paths);

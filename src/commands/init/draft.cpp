@@ -46,6 +46,7 @@ StudyDraft draft_study(const Function& kernel, const Outline& outline, const Pre
   study.problem = sizes.problem();
   study.grid = sizes.grid();
   study.grid_counts_groups = sizes.grid_counts_groups();
+  study.is_cooperative = has(code, "this_grid") && has(code, "sync") && !has(code, "this_cluster");
   if (const auto bytes = dynamic_shared_element_bytes(code, outline, types))
     study.shared_bytes = per_thread(sizes, *bytes);
   study.arguments = guess_arguments(variables, body, sizes, outline.language);
@@ -68,8 +69,12 @@ std::vector<const Function*> chosen_kernels(const Outline& outline, const std::s
 
 }  // namespace
 
-Draft draft_config(std::string_view source, const Language& language, const std::string& kernel_name) {
-  const Preprocessed file = preprocess(source, language);
+Draft draft_config(std::string_view source, const Language& language, const std::string& kernel_name,
+                   const Tokens& undefined_names) {
+  Preprocessed file = preprocess(source, language);
+  for (const std::string& name : undefined_names) {
+    if (at(file.tokens, position(file.tokens, name) + 1) != "(") file.macros.emplace(name, std::nullopt);
+  }
   const Outline outline = read_outline(file.tokens, language);
   const std::vector<const Function*> kernels = chosen_kernels(outline, kernel_name);
   Draft draft;

@@ -13,6 +13,7 @@ struct StudyDraft {
   Settings problem;
   std::vector<Product> grid;
   bool grid_counts_groups = false;
+  bool is_cooperative = false;
   std::string shared_bytes;
   std::vector<ArgumentDraft> arguments;
 };
@@ -23,6 +24,7 @@ struct Draft {
 };
 
 // For the kernel of that name, or else for each one in the source, whose includes are pasted in. Throws InputError.
-Draft draft_config(std::string_view source, const Language& language, const std::string& kernel_name);
+Draft draft_config(std::string_view source, const Language& language, const std::string& kernel_name,
+                   const Tokens& undefined_names = {});
 
 }  // namespace warpsweep::init

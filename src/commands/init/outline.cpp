@@ -89,10 +89,7 @@ class OutlineReader {
       }
     }
     if (!has(head, "enum")) return;
-    for (const Code item : split_at(record.members, ",")) {
-      outline.enumerators.insert(at(item, 0));
-      add_constant(item);
-    }
+    for (const Code item : split_at(record.members, ",")) add_constant(item);
   }
 
   void add_constant(Code declarator) {

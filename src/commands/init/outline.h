@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <set>
 
 #include "backends/seam/language.h"
 #include "commands/init/code.h"
@@ -29,7 +28,6 @@ struct Outline {
   std::vector<Function> functions;
   std::map<std::string, Record> records;
   std::map<std::string, Tokens> aliases;
-  std::set<std::string> enumerators;
   std::map<std::string, std::int64_t> constants;
   std::vector<Code> constant_symbols;  // The __constant__ variables that the host must fill.
   std::vector<Code> dynamic_shared;

@@ -76,7 +76,7 @@ class Preprocessor {
     std::ranges::copy(between(tokens, body_start, tokens.size()), std::back_inserter(macro.body));
     const auto number = name == guarded_ && !macro.parameters ? constant_value(macro.body) : std::nullopt;
     if (number) {
-      result_.defaults[name] = *number;
+      result_.macros[name] = *number;
       macro.body = {name};
     }
     macros_[name] = std::move(macro);
@@ -98,7 +98,7 @@ class Preprocessor {
     expand(asked, condition, 0);
     for (std::string& token : condition) {
       if (is_identifier(token))
-        token = result_.defaults.contains(token) ? std::to_string(result_.defaults[token]) : "0";
+        token = result_.macros.contains(token) ? std::to_string(result_.macros[token].value_or(0)) : "0";
     }
     return constant_value(condition).value_or(0) != 0;
   }

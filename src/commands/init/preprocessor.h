@@ -9,8 +9,8 @@ namespace warpsweep::init {
 
 struct Preprocessed {
   Tokens tokens;
-  // Macros whose number stands behind an #ifndef, so that a config may set them. They stay in the tokens.
-  std::map<std::string, std::int64_t> defaults;
+  // Those that a config may set, each with its number behind an #ifndef, if any. They stay in the tokens.
+  std::map<std::string, std::optional<std::int64_t>> macros;
 };
 
 // Follows #define and #if in text whose includes are pasted in already. Throws InputError past its limits.

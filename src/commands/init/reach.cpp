@@ -13,7 +13,7 @@ std::optional<Product> Sizes::sum_reach(Code code, const std::optional<Product>&
   if (depth > 16 || --steps_left_ < 0) return std::nullopt;
   std::optional<Product> largest;
   const auto rank = [&](const Product& product) {
-    return std::pair{product.factor == 0 ? 0 : product.names.size(), value_of(product)};
+    return std::pair{product.factor == 0 ? 0 : product.degree(), value_of(product)};
   };
   for (const Code term : split_at(code, "+ -")) {
     std::optional<Product> product = term_reach(term, depth);
@@ -24,29 +24,14 @@ std::optional<Product> Sizes::sum_reach(Code code, const std::optional<Product>&
   return largest;
 }
 
-// Where t counts tiles up to n / 16, the divisor is left out of its reach, so 16 * t must lose its factor.
-void Sizes::cancel_tile_size(std::vector<Code>& factors) const {
-  for (const Code counter : factors) {
-    const Code bound = counter.size() == 1 ? body_.bound_of(counter[0]) : Code{};
-    if (bound.size() < 3 || next_stop(bound, 0, "/ + -") != bound.size() - 2 || bound[bound.size() - 2] != "/")
-      continue;
-    const auto size =
-        std::ranges::find_if(factors, [&](Code factor) { return std::ranges::equal(factor, bound.last(1)); });
-    if (size == factors.end()) continue;
-    factors.erase(size);
-    return;
-  }
-}
-
 std::optional<Product> Sizes::term_reach(Code term, int depth) const {
   term = term.first(next_stop(term, 0, "/ >>"));  // Leaving a divisor out errs on the safe side.
   if (const std::size_t modulo = next_stop(term, 0, "%"); modulo < term.size()) term = term.subspan(modulo + 1);
-  std::vector<Code> factors = split_at(term, "*");
+  const std::vector<Code> factors = split_at(term, "*");
   // A group's index times its size, however that is spelled, spans the grid.
   for (const Code factor : factors) {
     if (at(factor, 0).starts_with("@group") && !grid_counts_groups_) return name_reach(factor[0], depth);
   }
-  cancel_tile_size(factors);
   Product product;
   for (const Code factor : factors) {
     std::optional<Product> part;
@@ -79,7 +64,8 @@ std::optional<Product> Sizes::name_reach(const std::string& name, int depth) con
   if (const auto bound = body_.bounds.find(name); bound != body_.bounds.end()) {
     if (auto product = sum_reach(bound->second, std::nullopt, depth + 1)) return product;
   }
-  if (name.starts_with("@local") || name.starts_with("@size")) return Product{1024};
+  if (name.starts_with("@local") || name.starts_with("@size"))
+    return Product{1, {std::string("WG_") + "XYZ"[name.back() - '0']}};
   if (const auto value = body_.assigned.find(name); value != body_.assigned.end()) {
     // A counter that starts from a number may end anywhere.
     if (value->second == Tokens{"0"}) return std::nullopt;

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/text.h"
 #include "commands/init/names.h"
@@ -50,6 +51,10 @@ Product Product::operator*(const Product& other) const {
   Product product{std::min<std::int64_t>(factor * other.factor, INT32_MAX), names};
   product.names.insert(product.names.end(), other.names.begin(), other.names.end());
   return product;
+}
+
+std::size_t Product::degree() const {
+  return std::ranges::count_if(names, [](const std::string& name) { return !name.starts_with("WG_"); });
 }
 
 std::string Product::text() const {
@@ -100,7 +105,7 @@ std::optional<Product> Sizes::guarded_size(std::size_t axis) const {
     const auto bound = body_.bounds.find(token);
     if (bound == body_.bounds.end() || !follows_axis(body_, token, axis)) continue;
     auto size = sum_reach(bound->second, std::nullopt, 0);
-    if (size && !size->names.empty() && size->factor > 0) return size;
+    if (size && size->degree() > 0 && size->factor > 0) return size;
   }
   return std::nullopt;
 }
@@ -123,14 +128,6 @@ std::optional<Product> Sizes::row_length(std::size_t axis) const {
   return std::nullopt;
 }
 
-// A count that neither another axis of the grid nor a loop covers, as the third size of a matrix product.
-std::optional<Product> Sizes::spare_count(const Tokens& taken) const {
-  for (const auto& [name, value] : problem_) {
-    if (meaning_of(name) == Meaning::count && !has(taken, name) && !loops_over(body_, name)) return Product{1, {name}};
-  }
-  return std::nullopt;
-}
-
 Product Sizes::named_size(std::size_t axis, std::size_t dimensions, const Tokens& taken) {
   const auto named = [&](Meaning meaning) -> std::optional<Product> {
     const auto found = std::ranges::find(problem_, meaning, [](const auto& entry) { return meaning_of(entry.first); });
@@ -141,8 +138,12 @@ Product Sizes::named_size(std::size_t axis, std::size_t dimensions, const Tokens
   if (dimensions == 1 && height && grid_counts_groups_) return *height;
   if (dimensions == 1 && width && height && !named(Meaning::count)) return *width * *height;
   if (const auto own = named(dimensions == 1 ? Meaning::count : static_cast<Meaning>(axis))) return *own;
-  if (const auto count = named(Meaning::count); count && !grid_counts_groups_)
-    return spare_count(taken).value_or(*count);
+  // One that neither another axis of the grid nor a loop covers, as the third size of a matrix product.
+  for (const auto& [name, value] : problem_) {
+    if (meaning_of(name) == Meaning::count && !has(taken, name) && !loops_over(body_, name) && !grid_counts_groups_)
+      return {1, {name}};
+  }
+  if (const auto count = named(Meaning::count); count && !grid_counts_groups_) return *count;
   const std::string name = dimensions == 1 ? "n" : std::array{"width", "height", "depth"}.at(axis);
   const bool is_taken = std::ranges::count(parameters_, name, &Settings::value_type::first) > 0;
   return {1, {problem_.emplace_back(is_taken ? name + "_" : name, 1).first}};
@@ -150,15 +151,23 @@ Product Sizes::named_size(std::size_t axis, std::size_t dimensions, const Tokens
 
 // A few million steps of work, in powers of two so that a kernel without a guard stays within its buffers.
 void Sizes::choose_values() {
-  const Tokens in_grid = threads().names;
-  std::size_t degree = in_grid.size() + (grid_counts_groups_ ? 1 : 0);
+  Tokens spanned = threads().names;
   const bool loops = std::ranges::any_of(problem_, [&](const auto& axis) {
-    return (is_size(axis.first) || has(in_grid, axis.first)) && loops_over(body_, axis.first);
+    return (is_size(axis.first) || has(spanned, axis.first) || axis.second == 1) && loops_over(body_, axis.first);
   });
-  degree += loops ? 1 : 0;
-  const std::int64_t side = std::array{1 << 22, 2048, loops ? 512 : 128, 64}.at(std::min<std::size_t>(degree, 4) - 1);
+  std::size_t degree = spanned.size() + (grid_counts_groups_ || loops ? 1 : 0);
+  // Whatever scales an index is a size too, whatever its name.
+  for (std::size_t i = 0; i < body_.code.size(); ++i) {
+    if (body_.code[i] != "[") continue;
+    const Product span = reach(inside(between(body_.code, i, i + 100), 0), {});
+    degree = std::max(degree, span.degree());
+    if (span.names.size() > 1) spanned.insert(spanned.end(), span.names.begin(), span.names.end());
+  }
+  const std::int64_t side =
+      std::array{1 << 22, 2048, loops ? 512 : 128, 64}.at(std::clamp<std::size_t>(degree, 1, 4) - 1);
   for (auto& [name, value] : problem_) {
-    if (is_size(name) || has(in_grid, name)) value = side;
+    if (is_size(name) || has(threads().names, name) || (value == 1 && (has(spanned, name) || loops_over(body_, name))))
+      value = side;
   }
 }
 
@@ -183,10 +192,11 @@ std::optional<std::string> Sizes::axis_of(const Variable& variable) const {
 }
 
 double Sizes::value_of(const Product& product) const {
-  auto value = static_cast<double>(product.factor);
+  constexpr double usual_side = 256;
+  double value = static_cast<double>(product.factor) * std::pow(usual_side, product.names.size() - product.degree());
   for (const Settings* settings : {&problem_, &parameters_}) {
     for (const auto& [name, number] : *settings) {
-      for (const std::string& used : product.names) value *= used == name ? static_cast<double>(number) : 1;
+      for (const std::string& used : product.names) value *= used == name ? static_cast<double>(number.value_or(1)) : 1;
     }
   }
   return value;

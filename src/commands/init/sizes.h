@@ -11,10 +11,11 @@ struct Product {
   Tokens names;
 
   Product operator*(const Product& other) const;
+  std::size_t degree() const;  // The group's sizes do not count.
   std::string text() const;
 };
 
-using Settings = std::vector<std::pair<std::string, std::int64_t>>;
+using Settings = std::vector<std::pair<std::string, std::optional<std::int64_t>>>;  // A blank has no value.
 
 // Guesses the problem's axes, the grid, and how far an index can reach.
 class Sizes {
@@ -39,11 +40,9 @@ class Sizes {
   void add_axes(const std::vector<const Variable*>& variables);
   std::optional<Product> guarded_size(std::size_t axis) const;
   std::optional<Product> row_length(std::size_t axis) const;
-  std::optional<Product> spare_count(const Tokens& taken) const;
   Product named_size(std::size_t axis, std::size_t dimensions, const Tokens& taken);
   void choose_values();
   std::optional<Product> sum_reach(Code code, const std::optional<Product>& unknown, int depth) const;
-  void cancel_tile_size(std::vector<Code>& factors) const;
   std::optional<Product> term_reach(Code term, int depth) const;
   std::optional<Product> name_reach(const std::string& name, int depth) const;
 

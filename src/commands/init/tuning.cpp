@@ -7,8 +7,8 @@
 
 #include "base/shape.h"
 #include "base/text.h"
-#include "commands/init/free_names.h"
 #include "commands/init/names.h"
+#include "study/expression/blank.h"
 
 namespace warpsweep::init {
 namespace {
@@ -86,14 +86,13 @@ class TuningGuesser {
       const std::string name = name_in(parameter);
       const auto shape_name = is_type_parameter(parameter) ? std::nullopt : as_shape_name(name);
       arguments.push_back("{" + shape_name.value_or(name) + "}");
-      if (!shape_name && !is_type_parameter(parameter))
-        tuning.parameters.emplace_back(name, outline_.value_of(default_in(parameter)).value_or(usual_value(name)));
+      if (!shape_name && !is_type_parameter(parameter)) tuning.parameters.emplace_back(name, default_of(parameter));
     }
     tuning.kernel_name =
         arguments.empty() ? kernel_.name : fmt::format("{}<{}>", kernel_.name, fmt::join(arguments, ", "));
   }
 
-  void add_macro(const std::string& name, std::int64_t value) {
+  void add_macro(const std::string& name, std::optional<std::int64_t> value) {
     if (const auto shape_name = as_shape_name(name)) {
       tuning.defines.emplace_back(name, *shape_name);
     } else {
@@ -102,24 +101,26 @@ class TuningGuesser {
   }
 
   void limit_shapes() {
-    for (const char* name : {"__launch_bounds__", "WS_BOUNDS"}) {
-      const std::vector<Code> bounds = attribute_arguments(kernel_.head, name);
-      if (!bounds.empty()) tuning.max_threads = outline_.value_of(bounds.front());
-    }
+    if (has(kernel_.body, "this_cluster")) tuning.cluster = blank_mark;
+    if (const auto cluster = fixed_shape(attribute_arguments(kernel_.head, "__cluster_dims__")))
+      tuning.cluster = cluster->text();
     const auto tile = fixed_shape(tile_);
     if (const auto required = fixed_shape(required_)) {
       tuning.shapes = {required->text()};
       tuning.shapes_reason = "the kernel requires it";
-    } else if (tile && tile->total() >= 32 && tile->total() <= tuning.max_threads.value_or(1024)) {
+    } else if (tile && tile->total() >= 32 && tile->total() <= 1024) {
       tuning.shapes = {tile->text()};
       tuning.shapes_reason = "guess: its shared array's size; size that by WG_X and WG_Y to compare shapes";
-    } else if (tuning.max_threads.value_or(32) < 32) {
-      tuning.shapes = {fmt::to_string(tuning.max_threads.value_or(1))};
-      tuning.shapes_reason = "the kernel's launch bounds";
     }
   }
 
  private:
+  std::optional<std::int64_t> default_of(Code parameter) const {
+    const Code given = default_in(parameter);
+    return is_any(at(given, 0), "true false") ? std::optional<std::int64_t>(given[0] == "true")
+                                              : outline_.value_of(given);
+  }
+
   std::optional<Shape> fixed_shape(const std::vector<Code>& sizes) const {
     if (sizes.empty() || sizes.size() > 3) return std::nullopt;
     Shape shape;
@@ -157,14 +158,9 @@ Tuning guess_tuning(const Function& kernel, const Outline& outline, const Prepro
   for (const char* attribute : {"reqd_work_group_size", "__launch_bounds__", "WS_BOUNDS"})
     std::ranges::copy(inside(kernel.head, position(kernel.head, attribute) + 1), std::back_inserter(code));
   for (const Code symbol : outline.constant_symbols) std::ranges::copy(symbol, std::back_inserter(code));
-  for (const auto& [name, value] : file.defaults) {
-    if (has(code, name)) guesser.add_macro(name, value);
-  }
-  // The whole file is compiled, so the other kernels' macros need values too.
-  for (const Function& other : outline.functions) std::ranges::copy(other.body, std::back_inserter(code));
-  for (const std::string& name : free_names(code, file.tokens, outline)) {
-    if (!file.defaults.contains(name) && !types.contains(name))
-      guesser.add_macro(name, meaning_of(name) == Meaning::count ? 1024 : usual_value(name));
+  // The whole file is compiled, so what another kernel misses needs a value too.
+  for (const auto& [name, value] : file.macros) {
+    if (!types.contains(name) && (!value || has(code, name))) guesser.add_macro(name, value);
   }
   guesser.limit_shapes();
   guesser.tuning.types = std::move(types);

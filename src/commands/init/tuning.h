@@ -11,9 +11,9 @@ struct Tuning {
   TypeAxes types;
   Settings parameters;
   std::vector<std::pair<std::string, std::string>> defines;
-  std::vector<std::string> shapes;  // Empty for the default ones.
+  std::vector<std::string> shapes;  // Empty for "auto".
   std::string shapes_reason;
-  std::optional<std::int64_t> max_threads;
+  std::string cluster;
 };
 
 // The template's type parameters, which the signature needs.

@@ -45,7 +45,8 @@ class VariableReader {
       words.pop_back();
     }
     Variable variable = type_named(fmt::to_string(fmt::join(words, " ")), type_arguments, bindings);
-    if (variable.is_pointer && marks.is_pointer) throw InputError("a config cannot pass a pointer to pointers");
+    variable.is_table |= marks.is_table || (variable.is_pointer && marks.is_pointer);
+    variable.is_write_only = marks.is_write_only;
     variable.name = marks.name;
     variable.length = marks.length;
     variable.is_const |= marks.is_const && !variable.is_pointer;
@@ -74,15 +75,16 @@ class VariableReader {
  private:
   bool read_qualifier(const std::string& token, Variable& marks) const {
     const std::string word = outline_.language.has_bare_keywords && !token.starts_with("__") ? "__" + token : token;
-    if (is_any(word, "__write_only __read_write")) throw InputError("a config cannot pass an image that is written");
-    if (token == "*" && marks.is_pointer) throw InputError("a config cannot pass a pointer to pointers");
+    marks.is_write_only |= is_any(word, "__write_only __read_write");
+    marks.is_table |= token == "*" && marks.is_pointer;
     marks.is_const |= token == "const" && !marks.is_pointer;
     marks.is_pointer |= is_any(token, "* &");
     if (word == "__local") marks.space = Space::shared;
     if (is_any(word, "__constant __constant__")) marks.space = Space::constant;
     return is_any(token, "const volatile struct class enum typename extern static mutable public register restrict") ||
            is_any(word,
-                  "__global __local __constant __private __read_only __restrict __restrict__ __constant__ "
+                  "__global __local __constant __private __read_only __write_only __read_write __restrict __restrict__ "
+                  "__constant__ "
                   "__shared__ __device__ __grid_constant__");
   }
 
@@ -90,14 +92,16 @@ class VariableReader {
     if (bindings.contains(name)) return bindings.at(name);
     if (axes_.contains(name)) return {.type = parse_element_type(axes_[name]), .type_axis = name};
     if (outline_.records.contains(name)) return record(outline_.records.at(name), arguments, bindings);
-    if (name == outline_.language.texture_type) return {.kind = Variable::Kind::texture};
+    if (is_any(name, outline_.language.texture_types)) return {.kind = Variable::Kind::texture, .texture_type = name};
     if (name == "sampler_t") return {.kind = Variable::Kind::sampler};
     if (outline_.aliases.contains(name)) return read(outline_.aliases.at(name), {}, false);
     if (name == "void") return {.type = {Scalar::u8}};
     if (const auto type = name == lowercase(name) ? find_element_type(name) : std::nullopt) return {.type = *type};
     if (!is_identifier(name) || name != uppercase(name)) {
-      throw InputError(fmt::format(
-          "a config cannot pass the type '{}'; if a header declares it, name its folder with --include-dir", name));
+      throw InputError(
+          fmt::format("a config cannot pass the type '{}'; if a header declares it, name its folder with "
+                      "--include-dir, or else use 'warpsweep capture'",
+                      name));
     }
     axes_[name] = "float";
     return {.type_axis = name};

@@ -11,10 +11,13 @@ struct Variable {
   Kind kind = Kind::number;
   std::string name;
   std::string path;  // "src.cols"
+  std::string texture_type;
   ElementType type;
   std::string type_axis;  // The template parameter or macro that names the type.
   bool is_pointer = false;
+  bool is_table = false;  // Of pointers.
   bool is_const = false;
+  bool is_write_only = false;
   Space space = Space::global;
   std::optional<std::int64_t> length;  // Of an array.
   std::vector<Variable> fields;

@@ -106,7 +106,11 @@ bool is_kernel_file(const std::string& name) { return backend_for_file(name) != 
 std::vector<Study> overridden_studies(const SubjectRequest& request) {
   std::vector<Study> studies = load_studies({request.name});
   apply_overrides(studies, request.overrides);
-  return studies;
+  std::vector<Study> parts;
+  for (Study& study : studies) {
+    for (Study& part : study.parts()) parts.emplace_back(part).config_files = study.config_files;
+  }
+  return parts;
 }
 
 std::vector<Shape> requested_shapes(const Overrides& overrides) {

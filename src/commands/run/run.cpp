@@ -32,7 +32,8 @@ std::vector<Study> requested_studies(const RunRequest& request, Progress& progre
 void warn_of_swapped_arguments(const Assignment& assignment, Progress& progress) {
   for (const ProblemSpace& space : assignment.spaces) {
     const Plan plan = space.resolve(space.chosen.front(), assignment.device).plan;
-    for (const std::string& warning : swapped_argument_warnings(*space.study, plan, assignment.device.backend))
+    for (const std::string& warning :
+         swapped_argument_warnings(space.part_of(space.chosen.front()), plan, assignment.device.backend))
       progress.warn(warning);
   }
 }
@@ -160,9 +161,11 @@ std::uint64_t count_requested_variants(const RunRequest& request, Progress& prog
     const std::string wanted = request.devices.empty() ? "" : comma_separated(request.devices).front();
     const auto found =
         space_needs_device(study) ? std::optional(choose_devices(finder, wanted, study).front()) : std::nullopt;
-    for (const std::string& warning : dry_run(study, found)) progress.warn(warning);
+    for (const Study& part : study.parts()) {
+      for (const std::string& warning : dry_run(part, found)) progress.warn(warning);
+    }
     const DeviceInfo device = found.value_or(DeviceInfo{.backend = study.backends().front()});
-    if (!is_thinned && !study.baseline && !study.work_group.is_auto) {
+    if (!is_thinned && !study.baseline && !study.work_group.is_auto && study.rivals.empty()) {
       count += count_variants(study, &device);
       continue;
     }

@@ -143,8 +143,10 @@ void prepare_check(RunRequest& request, std::vector<Study>& studies) {
   if (request.devices.empty()) request.devices = {backend_to_check_on(studies).name};
   for (Study& study : studies) {
     if (study.program) throw InputError(fmt::format("--check is for kernels, and {} runs a whole program", study.name));
-    for (const std::string& backend : study.backends())
-      study.code.options[backend].emplace_back(Value(backend_named(backend).sanitizer.compiler_options), "--check");
+    for (Study& part : study.parts()) {
+      for (const std::string& backend : study.backends())
+        part.code.options[backend].emplace_back(Value(backend_named(backend).sanitizer.compiler_options), "--check");
+    }
   }
 }
 

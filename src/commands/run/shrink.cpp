@@ -10,14 +10,15 @@ std::optional<double> cost_of(const ProblemSpace& space, const Value::List& prob
   double cost = 0;
   try {
     for (const std::int64_t index : {space.chosen.front(), space.chosen.back()}) {
+      const Study& study = space.part_of(index);
       Variant variant = space.variants[index];
       variant.problem = problem;
-      Scope scope = study_scope(*space.study, &device);
-      enter_variant(scope, *space.study, variant);
-      if (!std::ranges::all_of(space.study->constraints,
+      Scope scope = study_scope(study, &device);
+      enter_variant(scope, study, variant);
+      if (!std::ranges::all_of(study.constraints,
                                [&](const Expression& rule) { return scope.evaluate(rule).truthy(); }))
         return std::nullopt;
-      const Plan plan = resolve_variant(*space.study, variant, device).plan;
+      const Plan plan = resolve_variant(study, variant, device).plan;
       cost += static_cast<double>(plan.footprint_bytes()) / 8;
       for (const Launch* launch : plan.launches())
         cost += static_cast<double>(launch->groups.total()) * static_cast<double>(launch->work_group.total());

@@ -51,6 +51,8 @@ class ConfigWriter {
         {"version", 1}, {"description", "Captured on " + trimmed(launch_.device) + of_what}, {"kernel", kernel_}};
     set_grid(config, launch_, GridRule::same_threads);
     if (launch_.shared_bytes > 0) config["shared_bytes"] = growing_with_the_group(launch_.shared_bytes, launch_);
+    if (launch_.is_cooperative) config["cooperative"] = true;
+    if (!launch_.cluster.empty()) config["cluster"] = launch_.cluster;
     Json passed = Json::array();
     Json names = Json::array();
     for (std::size_t i = 0; i < launch_.arguments.size(); ++i) {

@@ -82,6 +82,13 @@ Scalar likely_type(const fs::path& before, const fs::path& after) {
   const auto hold_for_nearly_all = [&](const auto& test) {
     return !words.empty() && 50 * std::ranges::count_if(words, test) >= 49 * std::ssize(words);
   };
+  // The lower half of a float is as good as random. Half floats pass for these too, with the same last bit.
+  if (hold_for_nearly_all([](std::uint64_t word) {
+        return std::ranges::all_of(std::array{0U, 16U, 32U, 48U},
+                                   [&](unsigned shift) { return is_ordinary(Scalar::bf16, word >> shift); });
+      }) &&
+      4 * std::ranges::count_if(words, [](std::uint64_t word) { return (word & 0x3ffU) != 0; }) > std::ssize(words))
+    return Scalar::bf16;
   // A double such as 1.5 would pass for a zero and a float.
   const bool has_low_halves = std::ranges::any_of(words, [](std::uint64_t word) { return word << 32U != 0; });
   if (has_low_halves && hold_for_nearly_all([](std::uint64_t word) {

@@ -22,7 +22,8 @@ using Sizes = std::vector<std::int64_t>;
 std::vector<std::pair<Sizes, Sizes>> probe_launches(const capture::RecordedLaunch& launch) {
   std::vector<std::pair<Sizes, Sizes>> probes(first_other_shape, {launch.work_group, launch.groups()});
   std::int64_t& count = probes[other_group_count].second.front();
-  count = count > 1 ? ceil_div(count, 4) : 4;
+  const std::int64_t cluster = launch.cluster.empty() ? 1 : launch.cluster.front();
+  count = cluster * (count > cluster ? ceil_div(count, 4 * cluster) : 4);
   probes[fewer_threads].first.front() = ceil_div(launch.work_group.front(), 2);
   for (std::size_t axis = 0; axis < launch.work_group.size(); ++axis) {
     const std::int64_t own = launch.work_group[axis];

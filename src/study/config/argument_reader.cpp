@@ -77,11 +77,28 @@ void read_buffer_keys(const JsonNode& node, ArgumentSpec& spec) {
   if (spec.reduce != Reduce::none && spec.role != Role::output && spec.role != Role::inout) {
     throw node.error("'reduce' needs the role 'output' or 'inout'");
   }
+  spec.order = enum_at(node, "order", Order::fixed);
+  if (spec.order == Order::any &&
+      (spec.reduce != Reduce::none || (spec.role != Role::output && spec.role != Role::inout)))
+    throw node.error("'order' needs the role 'output' or 'inout', and no 'reduce'");
+  // A queue is seldom full.
+  if (spec.order == Order::any && spec.role == Role::output && !spec.fill)
+    spec.fill = FillSpec{Fill::Kind::constant, {Expression("0", spec.where)}, spec.where};
+  spec.has_row_table = node.find("row_pointers") && node.at("row_pointers").boolean();
+  if (const auto map = node.find("tensor_map")) {
+    map->allow_keys({"box", "swizzle"});
+    spec.box = map->expressions_at("box");
+    spec.swizzle = map->expression_at("swizzle");
+    if (spec.box.size() != spec.extent.size())
+      throw map->error("'box' needs a size for each of the buffer's dimensions");
+  }
+  if (int{spec.has_row_table} + int{!spec.box.empty()} + int{spec.space.has_value()} > 1)
+    throw node.error("give only one of 'row_pointers', 'tensor_map' and 'space'");
 }
 
 ArgumentSpec read_argument(const JsonNode& node) {
   node.allow_keys({"name", "type", "value", "count", "extent", "pitch", "role", "fill", "space", "reduce", "when",
-                   "sampler", "fields", "address", "variable"});
+                   "sampler", "fields", "address", "variable", "order", "row_pointers", "tensor_map"});
   ArgumentSpec spec{node.at("name").text(), node.where(), node.at("type").text_template()};
   check_identifier(spec.name, node.at("name").where());
   spec.when = node.expression_at("when");

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/enum_names.h"
+#include "study/expression/blank.h"
 #include "study/model/auto_shapes.h"
 #include "study/model/memory_names.h"
 #include "study/model/name_usage.h"
@@ -14,6 +15,7 @@ namespace {
 
 // Text such as "32x8" is a shape, and any other an expression for one size.
 std::vector<Expression> shape_or_size(const JsonNode& node) {
+  if (node.text() == blank_mark) throw blank_error(node.where());
   try {
     return shape_sizes(node.text(), node.where());
   } catch (const LocatedError&) {
@@ -113,12 +115,13 @@ std::vector<Space> parse_memory_axis(const std::vector<std::string>& names) {
   return spaces;
 }
 
-BaselineSpec read_baseline(const JsonNode& node, const Study& study) {
+BaselineSpec read_baseline(const JsonNode& node, const Study& study, const std::string& other_key) {
   std::vector<std::string> axes{"work_group"};
   if (!study.memory.empty()) axes.emplace_back("memory");
   for (const Axis& axis : study.parameters) axes.push_back(axis.name);
   BaselineSpec baseline;
   for (const auto& [name, value] : node.members()) {
+    if (!name.empty() && name == other_key) continue;
     if (std::ranges::count(study.problem, name, &Axis::name) > 0)
       throw value.error(fmt::format("'{}' is part of the problem, and every problem has its baseline", name));
     if (std::ranges::count(axes, name) == 0) throw node.error(unknown_name("axis", name, axes));

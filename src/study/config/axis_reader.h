@@ -22,7 +22,7 @@ WorkGroupAxis default_work_groups(std::size_t grid_dimensions);
 std::vector<Space> parse_memory_axis(const std::vector<std::string>& names);
 
 // Once the study has its axes.
-BaselineSpec read_baseline(const JsonNode& node, const Study& study);
+BaselineSpec read_baseline(const JsonNode& node, const Study& study, const std::string& other_key = "");
 
 // A key that becomes a name in expressions or a macro must be a C identifier.
 void check_identifier(const std::string& name, const std::string& where);

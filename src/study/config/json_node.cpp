@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "study/config/json_syntax.h"
+#include "study/expression/blank.h"
 
 namespace warpsweep {
 
@@ -21,6 +22,13 @@ JsonNode JsonNode::translated_from(std::map<std::string, std::string> origins) c
   JsonNode root = *this;
   root.origins_ = std::make_shared<std::map<std::string, std::string>>(std::move(origins));
   return root;
+}
+
+JsonNode JsonNode::backed_by(const JsonNode& others, std::set<std::string> hidden) const {
+  JsonNode node = *this;
+  node.backing_ = std::make_shared<JsonNode>(others);
+  node.hidden_ = std::move(hidden);
+  return node;
 }
 
 JsonNode JsonNode::child(const nlohmann::ordered_json& json, std::string path) const {
@@ -42,7 +50,8 @@ std::string JsonNode::where() const { return path_.empty() || origins_ ? file_na
 std::optional<JsonNode> JsonNode::find(const std::string& key) const {
   if (!is_object()) throw error(fmt::format("expected an object in braces, not {:.60}", dump()));
   const auto found = json_->find(key);
-  if (found == json_->end() || found->is_null()) return std::nullopt;
+  if (found == json_->end() || found->is_null())
+    return backing_ && !hidden_.contains(key) ? backing_->find(key) : std::nullopt;
   return child(*found, path_.empty() ? key : path_ + "." + key);
 }
 
@@ -103,6 +112,7 @@ bool JsonNode::boolean() const {
 }
 
 Expression JsonNode::expression() const {
+  if (is_text() && text() == blank_mark) throw blank_error(where());
   return is_text() ? Expression(text(), where()) : Expression(value(), where());
 }
 

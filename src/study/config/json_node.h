@@ -4,6 +4,7 @@
 #include <memory>
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,9 @@ class JsonNode {
 
   // For a translated document: its parts report the places that `origins` gives for their paths, or their parent's.
   JsonNode translated_from(std::map<std::string, std::string> origins) const;
+
+  // An object that has the keys of `others` too, where it has none of its own and they are not hidden.
+  JsonNode backed_by(const JsonNode& others, std::set<std::string> hidden) const;
 
   bool is_object() const;
   bool is_list() const;
@@ -53,6 +57,8 @@ class JsonNode {
   std::string file_name_;
   std::string path_;
   std::shared_ptr<const std::map<std::string, std::string>> origins_;
+  std::shared_ptr<const JsonNode> backing_;
+  std::set<std::string> hidden_;
 };
 
 }  // namespace warpsweep

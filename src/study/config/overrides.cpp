@@ -6,6 +6,7 @@
 
 #include "base/enum_names.h"
 #include "study/config/axis_reader.h"
+#include "study/expression/blank.h"
 #include "study/lint/memory_axis.h"
 #include "study/lint/name_checks.h"
 #include "study/model/name_usage.h"
@@ -13,14 +14,23 @@
 namespace warpsweep {
 namespace {
 
+std::vector<Study*> with_rivals(std::vector<Study>& studies) {
+  std::vector<Study*> all;
+  for (Study& study : studies) {
+    all.push_back(&study);
+    for (Study& rival : study.rivals) all.push_back(&rival);
+  }
+  return all;
+}
+
 void override_axis(std::vector<Study>& studies, const std::string& name, const std::vector<std::string>& values) {
   const std::string where = "--set " + name;
   if (std::ranges::any_of(values, &std::string::empty)) throw LocatedError(where, "a value is missing");
   std::set<std::string> axis_names;
-  for (Study& study : studies) {
-    std::set<std::string> known = declared_names(study);
+  for (Study* study : with_rivals(studies)) {
+    std::set<std::string> known = declared_names(*study);
     known.erase(name);
-    for (auto* axes : {&study.problem, &study.parameters}) {
+    for (auto* axes : {&study->problem, &study->parameters}) {
       for (Axis& axis : *axes) {
         axis_names.insert(axis.name);
         if (axis.name != name) continue;
@@ -35,6 +45,8 @@ void override_axis(std::vector<Study>& studies, const std::string& name, const s
 
 // In a list of studies, each keeps the memory types that it has.
 void override_memory(std::vector<Study>& studies, const std::vector<Space>& memory) {
+  if (std::ranges::any_of(studies, [](const Study& study) { return !study.rivals.empty(); }))
+    throw LocatedError("--memory", "each rival has its own memory types; edit the config");
   if (studies.size() == 1) {
     if (const auto flaw = memory_axis_flaw(studies.front(), memory)) throw LocatedError("--memory", *flaw);
     studies.front().memory = memory;
@@ -51,6 +63,17 @@ void override_memory(std::vector<Study>& studies, const std::vector<Space>& memo
       throw LocatedError("--memory", fmt::format("none of these studies has the memory type {}", name_of(space)));
   }
   std::erase_if(studies, [](const Study& study) { return study.memory.empty(); });
+}
+
+// Only now, since --set may fill them in.
+void refuse_blank_axes(const Study& study) {
+  for (const auto* axes : {&study.problem, &study.parameters}) {
+    for (const Axis& axis : *axes) {
+      for (const Expression& value : axis.values) {
+        if (value.tree().root.constant == Value(blank_mark)) throw blank_error(value.where());
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -99,11 +122,12 @@ void apply_overrides(std::vector<Study>& studies, const Overrides& overrides) {
     for (const std::string& shape : comma_separated(overrides.work_groups))
       shapes.shapes.push_back(shape_sizes(shape, "--work-group"));
   }
-  for (Study& study : studies) {
-    if (overrides.has_auto_shapes()) study.work_group = auto_work_groups(grid_dimensions(study.steps));
-    if (!shapes.shapes.empty()) study.work_group = shapes;
-    study.cache = overrides.cache.value_or(study.cache);
-    check_names(study);
+  for (Study* study : with_rivals(studies)) {
+    if (overrides.has_auto_shapes()) study->work_group = auto_work_groups(grid_dimensions(study->steps));
+    if (!shapes.shapes.empty()) study->work_group = shapes;
+    study->cache = overrides.cache.value_or(study->cache);
+    check_names(*study);
+    refuse_blank_axes(*study);
   }
 }
 

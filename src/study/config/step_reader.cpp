@@ -25,8 +25,8 @@ LaunchSpec completed(const JsonNode& node, LaunchSpec launch) {
 
 LaunchSpec read_launch_step(const JsonNode& node, const LaunchSpec& defaults,
                             const std::vector<ArgumentSpec>& arguments) {
-  node.allow_keys({"kernel", "arguments", "work_group", "global_size", "groups", "shared_bytes", "queue", "when", "for",
-                   "copy", "join", "steps"});
+  node.allow_keys({"kernel", "arguments", "work_group", "global_size", "groups", "shared_bytes", "cooperative",
+                   "cluster", "queue", "when", "for", "copy", "join", "steps"});
   LaunchSpec launch = read_launch_size(node, defaults);
   if (const auto kernel = node.find("kernel")) launch.kernel = kernel->text_template();
   if (const auto shape = node.find("work_group")) launch.work_group = read_shape(*shape);
@@ -70,11 +70,18 @@ LaunchSpec read_launch_size(const JsonNode& node, LaunchSpec defaults) {
   if (node.find("global_size") && node.find("groups")) throw node.error("give 'global_size' or 'groups', not both");
   for (const std::string key : {"global_size", "groups"}) {
     if (!node.find(key)) continue;
-    defaults.grid = node.expressions_at(key);
+    defaults.waves.reset();
+    if (key == "groups" && node.at(key).is_object()) {
+      node.at(key).allow_keys({"waves"});
+      defaults.waves = node.at(key).at("waves").expression();
+    }
+    defaults.grid = defaults.waves ? std::vector{Expression("1", node.where())} : node.expressions_at(key);
     defaults.grid_counts_groups = key == "groups";
     if (defaults.grid.empty() || defaults.grid.size() > 3) throw node.at(key).error("a grid has one to three sizes");
   }
   if (node.find("shared_bytes")) defaults.shared_bytes = node.expression_at("shared_bytes");
+  if (node.find("cooperative")) defaults.cooperative = node.expression_at("cooperative");
+  if (const auto cluster = node.find("cluster")) defaults.cluster = read_shape(*cluster);
   return defaults;
 }
 

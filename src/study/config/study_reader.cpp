@@ -9,6 +9,7 @@
 #include "study/config/axis_reader.h"
 #include "study/config/code_reader.h"
 #include "study/config/program_reader.h"
+#include "study/config/rivals_reader.h"
 #include "study/config/step_reader.h"
 #include "study/config/verify_reader.h"
 #include "study/lint/memory_axis.h"
@@ -77,10 +78,13 @@ std::vector<std::string> read_macros(const JsonNode& kernel, const Study& study)
 // Returns what the steps start from.
 LaunchSpec read_kernel_keys(const JsonNode& config, Study& study) {
   const JsonNode kernel = config.at("kernel");
-  kernel.allow_keys({"file", "name", "options", "include_dirs", "macros", "compiler", "ptx"});
+  kernel.allow_keys(
+      {"file", "name", "options", "include_dirs", "macros", "compiler", "ptx", "max_registers", "launch_bounds"});
   study.code = read_code(kernel.at("file"), kernel, study.folder);
   study.code.compiler = read_compiler(kernel, study.code);
   read_ptx(kernel, study.folder, study.code);
+  study.code.max_registers = kernel.expression_at("max_registers");
+  study.code.launch_bounds = kernel.expression_at("launch_bounds");
   study.arguments = read_arguments(config.items_at("arguments"));
   LaunchSpec launch = read_launch_size(config, {});
   if (kernel.find("name") || !config.find("steps")) launch.kernel = kernel.at("name").text_template();
@@ -115,10 +119,12 @@ void check_config_version(const JsonNode& config) {
 
 Study read_study(const JsonNode& config, const std::string& default_name, const Folder& folder) {
   check_config_version(config);
-  config.allow_keys({"$schema", "version",      "name",      "description", "kernel",      "problem", "work_group",
-                     "memory",  "parameters",   "let",       "defines",     "constraints", "skip",    "global_size",
-                     "groups",  "shared_bytes", "arguments", "steps",       "bytes",       "flops",   "metrics",
-                     "verify",  "cache",        "baseline",  "program",     "studies"});
+  config.allow_keys({"$schema",    "version",     "name",       "description",  "kernel",    "problem",
+                     "work_group", "memory",      "parameters", "let",          "defines",   "constraints",
+                     "skip",       "global_size", "groups",     "shared_bytes", "arguments", "steps",
+                     "bytes",      "flops",       "metrics",    "verify",       "cache",     "baseline",
+                     "rivals",     "cooperative", "cluster",    "program",      "studies"});
+  if (config.find("rivals")) return read_rivals(config, text_at(config, "name", default_name), folder);
   Study study{text_at(config, "name", default_name), text_at(config, "description", ""), config.where(), config.dump(),
               folder};
 

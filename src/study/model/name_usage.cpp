@@ -17,8 +17,13 @@ struct ExpressionList {
   void add(const ProgramSpec& program) { add(program.build, program.run, program.environment, program.output); }
   void add(const SkipRule& rule) { add(rule.when); }
   void add(const MetricSpec& metric) { add(metric.value); }
-  void add(const ArgumentSpec& a) { add(a.type, a.value, a.extent, a.pitch, a.fill, a.space, a.when, a.fields); }
-  void add(const LaunchSpec& launch) { add(launch.kernel, launch.work_group, launch.grid, launch.shared_bytes); }
+  void add(const ArgumentSpec& a) {
+    add(a.type, a.value, a.extent, a.pitch, a.fill, a.space, a.when, a.fields, a.box, a.swizzle);
+  }
+  void add(const LaunchSpec& launch) {
+    add(launch.kernel, launch.work_group, launch.grid, launch.shared_bytes, launch.waves, launch.cooperative,
+        launch.cluster);
+  }
   void add(const StepSpec& s) { add(s.when, s.queue, s.launch, s.offset, s.count, s.loop, s.steps); }
 
   template <class Item>
@@ -52,7 +57,8 @@ std::vector<const Expression*> space_expressions(const Study& study) {
 
 std::vector<const Expression*> plan_expressions(const Study& study) {
   ExpressionList list;
-  list.add(study.defines, study.arguments, study.steps, study.program);
+  list.add(study.defines, study.arguments, study.steps, study.program, study.code.max_registers,
+           study.code.launch_bounds);
   for (const auto& [backend, options] : study.code.options) list.add(options);
   return list.all;
 }

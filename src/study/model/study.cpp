@@ -1,5 +1,7 @@
 #include "study/model/study.h"
 
+#include <algorithm>
+
 #include "backends/table.h"
 
 namespace warpsweep {
@@ -20,6 +22,11 @@ std::vector<const StepSpec*> with_nested(const std::vector<StepSpec>& steps) {
     for (const StepSpec* inner : with_nested(step.steps)) all.push_back(inner);
   }
   return all;
+}
+
+bool Study::runs_on(const std::string& backend) const {
+  return program ||
+         std::ranges::all_of(parts(), [&](const Study& part) { return part.code.sources.contains(backend); });
 }
 
 std::vector<std::string> Study::backends() const {

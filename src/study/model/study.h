@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -60,6 +61,10 @@ struct ArgumentSpec {
   std::vector<ArgumentSpec> fields;
   std::optional<std::int64_t> address;
   std::string variable;
+  Order order = Order::fixed;
+  bool has_row_table = false;
+  std::vector<Expression> box;  // Of a tensor map.
+  std::optional<Expression> swizzle;
 };
 
 struct LaunchSpec {
@@ -69,6 +74,9 @@ struct LaunchSpec {
   std::vector<Expression> grid;
   bool grid_counts_groups = false;
   std::optional<Expression> shared_bytes;
+  std::optional<Expression> waves;  // In place of a grid, which is then one group.
+  std::optional<Expression> cooperative;
+  std::vector<Expression> cluster;
 };
 
 struct StepSpec {
@@ -92,6 +100,8 @@ struct CodeSpec {
   std::string compiler;  // Empty for the first toolchain that can.
   std::string ptx;       // What a compiled file was made from.
   std::string ptx_digest;
+  std::optional<Expression> max_registers;
+  std::optional<Expression> launch_bounds;  // The groups that a unit must hold.
 };
 
 struct ProgramSpec {
@@ -126,6 +136,8 @@ struct MetricSpec {
   std::string unit;
 };
 
+constexpr const char* rival_axis = "rival";
+
 // A checked config.
 struct Study {
   std::string name;
@@ -156,8 +168,12 @@ struct Study {
   bool kernel_places_buffers = false;  // Each is in global or constant memory as the parameter that takes it says.
   std::set<std::string> config_files;  // All that were read with it, the lists of studies too.
   std::vector<std::string> warnings;   // What the file asks for and does not get.
+  // Implementations that compete in one verdict. The study itself is then a copy of the first, under its own name.
+  std::vector<Study> rivals;
 
-  bool runs_on(const std::string& backend) const { return program || code.sources.contains(backend); }
+  std::span<const Study> parts() const { return rivals.empty() ? std::span(this, 1) : std::span(rivals); }
+  std::span<Study> parts() { return rivals.empty() ? std::span(this, 1) : std::span(rivals); }
+  bool runs_on(const std::string& backend) const;
   std::vector<std::string> backends() const;  // In order of preference.
 };
 

@@ -36,6 +36,14 @@ void ArgumentResolver::declare(const ArgumentSpec& spec, const std::string& pref
   }
   Argument& argument =
       memory_arguments_[&spec] = {.kind = Argument::Kind::buffer, .name = spec.name, .type = buffer.type};
+  if (!spec.box.empty()) {
+    if (!prefix.empty()) throw LocatedError(spec.where, "a tensor map cannot be a struct's field");
+    TensorMap& map = argument.tensor_map.emplace();
+    for (const Expression& size : spec.box) map.box.push_back(scope_.integer(size, 1));
+    map.swizzle_bytes = spec.swizzle ? scope_.integer(*spec.swizzle, 0) : 0;
+    if (std::ranges::count(std::array{0, 32, 64, 128}, map.swizzle_bytes) == 0)
+      throw LocatedError(spec.where, "'swizzle' is 0, 32, 64 or 128 bytes");
+  }
   if (buffer.space == Space::shared) {
     argument.kind = Argument::Kind::shared;
     argument.shared_bytes = buffer.bytes();

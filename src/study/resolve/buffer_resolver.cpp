@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "base/enum_names.h"
 #include "base/size_limits.h"
 #include "base/units.h"
 #include "study/expression/operators.h"
@@ -55,6 +54,7 @@ void resolve_layout(const ArgumentSpec& spec, Scope& scope, Buffer& buffer) {
   check_size(extent.total(), buffer.type.bytes());
   buffer.width = extent[0];
   buffer.height = extent[1] * extent[2];
+  buffer.depth = extent[2];
   buffer.pitch_bytes = spec.pitch ? scope.integer(*spec.pitch, buffer.row_bytes()) : buffer.row_bytes();
   check_size(buffer.height, buffer.pitch_bytes);
   if (buffer.pitch_bytes % bytes_of(buffer.type.scalar) != 0) {
@@ -64,10 +64,8 @@ void resolve_layout(const ArgumentSpec& spec, Scope& scope, Buffer& buffer) {
 
 void check_space(const Buffer& buffer) {
   if (buffer.space == Space::private_) throw InputError("an argument cannot be in private memory");
-  if ((buffer.space == Space::constant || buffer.space == Space::texture) && buffer.role != Role::input) {
-    throw InputError(
-        fmt::format("kernels only read {} memory, so '{}' must be an input", name_of(buffer.space), buffer.name));
-  }
+  if (buffer.space == Space::constant && buffer.role != Role::input)
+    throw InputError(fmt::format("kernels only read constant memory, so '{}' must be an input", buffer.name));
   const Scalar scalar = buffer.type.scalar;
   if (buffer.space != Space::texture || is_float(scalar)) return;
   if (buffer.sampler.as_float && bytes_of(scalar) > 2) throw InputError("'as_float' takes integers of 8 or 16 bits");
@@ -98,7 +96,10 @@ Buffer resolve_buffer(const ArgumentSpec& spec, Scope& scope, const Folder& fold
                 .space = resolve_space(spec, scope),
                 .reduce = spec.reduce,
                 .sampler = spec.sampler,
-                .variable = spec.variable};
+                .variable = spec.variable,
+                .order = spec.order,
+                .has_row_table = spec.has_row_table};
+  buffer.is_surface = buffer.space == Space::texture && buffer.role != Role::input;
   if (spec.address) buffer.placement = {*spec.address};
   located(spec.where, [&] {
     resolve_layout(spec, scope, buffer);

@@ -46,9 +46,12 @@ Fill fill_from_file(const std::filesystem::path& path, const Buffer& buffer) {
     } catch (const InputError& error) {
       throw refusal(error.what());
     }
-    if (header.scalar != buffer.type.scalar) {
-      throw refusal(
-          fmt::format("it holds {}, but '{}' is {}", name_of(header.scalar), buffer.name, buffer.type.name()));
+    const Scalar scalar = buffer.type.scalar;
+    const bool holds_bits = !is_float(header.scalar) && bytes_of(header.scalar) == bytes_of(scalar);
+    if (is_held_as_bits(scalar) ? !holds_bits : header.scalar != scalar) {
+      throw refusal(fmt::format("it holds {}, but '{}' is {}{}", name_of(header.scalar), buffer.name,
+                                buffer.type.name(),
+                                is_held_as_bits(scalar) ? "; save its bits, as integers of the same width" : ""));
     }
     if (header.scalars != buffer.scalars()) {
       throw refusal(fmt::format("it holds {} values, but '{}' has {}", header.scalars, buffer.name, buffer.scalars()));

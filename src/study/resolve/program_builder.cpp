@@ -8,6 +8,7 @@
 #include "backends/table.h"
 #include "base/digest.h"
 #include "base/enum_names.h"
+#include "occupancy/model.h"
 #include "study/source/source_text.h"
 
 namespace warpsweep {
@@ -51,7 +52,30 @@ std::vector<std::string> library_headers_of(const KernelSource& source) {
   return headers;
 }
 
+// Launch bounds come down to the most registers with which a unit holds that many groups. None where all are allowed.
+std::optional<std::int64_t> register_cap(const CodeSpec& code, const Plan& plan, const DeviceInfo& device,
+                                         Scope& scope) {
+  constexpr std::int64_t all = 255;
+  constexpr std::int64_t fewest = 24;
+  const std::int64_t stated = code.max_registers ? scope.integer(*code.max_registers, 0) : 0;
+  const std::int64_t groups = code.launch_bounds ? scope.integer(*code.launch_bounds, 0) : 0;
+  std::int64_t cap = stated > 0 ? std::min(stated, all) : all;
+  const auto target = occupancy::find_target(device.architecture);
+  for (const Launch* launch : plan.launches()) {
+    const auto held_with = [&](std::int64_t registers) {
+      return occupancy_of(target.value().architecture, {launch->work_group.total(), registers}).groups_per_unit;
+    };
+    // More groups than the unit has room for cannot be had by any cap.
+    while (groups > 0 && target && cap > fewest && held_with(cap) < std::min(groups, held_with(fewest))) --cap;
+  }
+  return cap < all ? std::optional(cap) : std::nullopt;
+}
+
 }  // namespace
+
+bool can_cap_registers(const CodeSpec& code, const DeviceInfo& device) {
+  return device.vendor == Vendor::nvidia && code.sources.at(device.backend).compiled_ending != ".cubin";
+}
 
 NamedValues device_macros(const DeviceInfo& device) {
   NamedValues macros{{"WS_" + uppercase(name_of(device.vendor)), Value(true)}};
@@ -72,6 +96,8 @@ Program build_program(const CodeSpec& code, const NamedValues& macros, const Pla
   for (const Expression& option : code.options.at(device.backend)) {
     if (std::string text = scope.text(option); !trimmed(text).empty()) program.options.push_back(std::move(text));
   }
+  if (const auto cap = register_cap(code, plan, device, scope); cap && can_cap_registers(code, device))
+    program.options.push_back(backend.register_option + fmt::to_string(*cap));
   program.key_covers_all_includes =
       !source.has_computed_includes && std::ranges::none_of(program.options, may_name_headers);
   if (!program.key_covers_all_includes && backend.language.pastes_includes) {

@@ -18,4 +18,6 @@ std::vector<Program> support_programs(const DeviceInfo& device);
 // WS_NVIDIA and the like, for code that uses one vendor's instructions.
 NamedValues device_macros(const DeviceInfo& device);
 
+bool can_cap_registers(const CodeSpec& code, const DeviceInfo& device);
+
 }  // namespace warpsweep

@@ -35,6 +35,10 @@ void attach_program(ResolvedVariant& resolved, const Study& study, const CodeSpe
   resolved.plan.tolerance = study.verify.tolerance;
   if (resolved.plan.launches().empty()) return;
   Program program = located(study.file_name, [&] { return build_program(code, macros, resolved.plan, device, scope); });
+  const bool is_capped = code.max_registers && scope.holds(code.max_registers);
+  if ((is_capped || (code.launch_bounds && scope.holds(code.launch_bounds))) && !can_cap_registers(code, device))
+    resolved.warning =
+        "'max_registers' and 'launch_bounds' do nothing here; they need an NVIDIA card, and source or PTX";
   resolved.plan.program_key = program.key;
   resolved.program = std::move(program);
 }
@@ -70,13 +74,14 @@ ResolvedVariant expected_files(const Study& study, const Variant& model, Scope& 
     const Expression& file =
         std::ranges::find(study.verify.expected, buffer.name, &NamedExpressions::value_type::first)->second;
     if (buffer.reduce != Reduce::none) {  // The file holds the folded value.
-      buffer.width = buffer.height = 1;
+      buffer.width = buffer.height = buffer.depth = 1;
       buffer.pitch_bytes = buffer.row_bytes();
     }
     buffer.fill = located(file.where(), [&] { return fill_from_file(study.folder.path / scope.text(file), buffer); });
     buffer.space = Space::global;
     buffer.placement.reset();
     buffer.variable.clear();
+    buffer.has_row_table = false;
   }
   return {{std::move(plan)}};
 }
@@ -111,7 +116,9 @@ ResolvedVariant resolve_reference(const Study& study, Variant model, const Devic
   // Its buffers are ordinary ones, whichever memory the variants use.
   if (std::ranges::find(study.memory, Space::global) != study.memory.end()) model.memory = Space::global;
   const std::size_t dimensions = std::max<std::size_t>(grid_dimensions(verify.steps), 1);
-  if (model.work_group.dimensions() > dimensions) model.work_group = {{model.work_group.total(), 1, 1}};
+  const auto counts_groups = [](const StepSpec* step) { return step->launch.grid_counts_groups; };
+  if (model.work_group.dimensions() > dimensions && std::ranges::none_of(with_nested(verify.steps), counts_groups))
+    model.work_group = {{model.work_group.total(), 1, 1}};
   if (!verify.work_group.empty()) model.work_group = resolve_shape(verify.work_group, scope);
   while ((verify.work_group.empty() || study.folder.is_embedded) &&
          model.work_group.total() > std::max<std::int64_t>(most_threads, 1))

@@ -64,7 +64,10 @@ class StepResolver {
                   .groups = resolve_shape(spec.grid, scope_),
                   .shared_bytes = spec.shared_bytes ? scope_.integer(*spec.shared_bytes, 0) : 0,
                   .arguments = arguments_.arguments(spec.arguments),
-                  .queue = queue};
+                  .queue = queue,
+                  .is_cooperative = spec.cooperative && scope_.holds(spec.cooperative),
+                  .cluster = resolve_shape(spec.cluster, scope_),
+                  .waves = spec.waves ? scope_.integer(*spec.waves, 1) : 0};
     if (launch.shared_bytes > limits::buffer_bytes)
       throw InputError("'shared_bytes' is larger than the limit on a buffer");
     for (const Argument& argument : launch.arguments) {
@@ -72,7 +75,7 @@ class StepResolver {
         throw InputError(fmt::format("a kernel cannot reach pageable memory; only copy '{}'", argument.name));
       }
     }
-    if (launch.work_group.dimensions() > spec.grid.size()) {
+    if (launch.work_group.dimensions() > spec.grid.size() && !spec.grid_counts_groups) {
       result.skip_reason = fmt::format("the shape has {} dimensions, but the grid has {}",
                                        launch.work_group.dimensions(), spec.grid.size());
     }
@@ -82,7 +85,8 @@ class StepResolver {
             "the grid's size along {} is 1 and was rounded up to the shape's, so most threads idle or repeat work",
             "xyz"[axis]);
       }
-      launch.groups.sizes.at(axis) = ceil_div(launch.groups[axis], launch.work_group[axis]);
+      launch.groups.sizes.at(axis) =
+          round_up(ceil_div(launch.groups[axis], launch.work_group[axis]), launch.cluster[axis]);
     }
     return launch;
   }
@@ -101,7 +105,8 @@ class StepResolver {
     }
     if (to.role == Role::input)
       throw InputError(fmt::format("'{}' is an input; to be copied to, it needs another role", to.name));
-    if (transfer.from == transfer.to || (is_host(from.space) && is_host(to.space)) || from.space == Space::texture) {
+    if (transfer.from == transfer.to || (is_host(from.space) && is_host(to.space)) || from.space == Space::texture ||
+        to.space == Space::texture) {
       throw InputError("a copy needs two buffers, neither a texture, and at least one on the device");
     }
     transfer.offset_bytes = offset * from.type.bytes();

@@ -36,7 +36,10 @@ bool reads_device(const Study& study, const std::vector<const Expression*>& expr
                              [](const std::string& name) { return name.starts_with("device."); });
 }
 
-bool space_needs_device(const Study& study) { return reads_device(study, space_expressions(study)); }
+bool space_needs_device(const Study& study) {
+  return std::ranges::any_of(study.parts(),
+                             [](const Study& part) { return reads_device(part, space_expressions(part)); });
+}
 
 std::uint64_t count_variants(const Study& study, const DeviceInfo* device) {
   SpaceWalker walker(study, device);
@@ -104,6 +107,20 @@ std::optional<Variant> baseline_of(const Study& study, const Value::List& proble
   narrowed.constraints.clear();
   if (!first) visit_variants(narrowed, device, take);
   return first;
+}
+
+NamedValues parameters_of(const Study& study, const Variant& variant) {
+  if (study.rivals.empty()) return named(study.parameters, variant.parameters);
+  const Study& own = study.rivals.at(variant.rival);
+  NamedValues all{{rival_axis, Value(own.name)}};
+  for (const Study& rival : study.rivals) {
+    for (const Axis& axis : rival.parameters) {
+      const std::size_t place = std::ranges::find(own.parameters, axis.name, &Axis::name) - own.parameters.begin();
+      if (std::ranges::count(all, axis.name, &NamedValues::value_type::first) == 0)
+        all.emplace_back(axis.name, place < own.parameters.size() ? variant.parameters[place] : Value(""));
+    }
+  }
+  return all;
 }
 
 NamedValues named(const std::vector<Axis>& axes, const Value::List& values) {

@@ -15,6 +15,7 @@ struct Variant {
   Value::List parameters;
   Space memory = Space::global;
   Shape work_group;
+  std::size_t rival = 0;  // Whose axes they are.
   bool operator==(const Variant&) const = default;
 };
 
@@ -46,6 +47,9 @@ void offer_first_variants(const Study& study, const DeviceInfo& device, std::siz
 
 // Whether or not the axes and the constraints let it through. None where the study names no baseline.
 std::optional<Variant> baseline_of(const Study& study, const Value::List& problem, const DeviceInfo& device);
+
+// With rivals: the rival's name, and then the parameters of them all. Those that it lacks are empty text.
+NamedValues parameters_of(const Study& study, const Variant& variant);
 
 NamedValues named(const std::vector<Axis>& axes, const Value::List& values);
 

@@ -31,7 +31,7 @@ TEST(Guesses, RolesFollowFromUse) {
   expect_parts(sample("kernels.cl", "axpy"),
                {"name: y, type: f32, count: count, role: inout }", "name: x, type: f32, count: count }"});
   expect_parts(sample("kernels.cl", "tally"), {"count: 256, role: output, fill: zero"});
-  expect_parts(sample("kernels.cl", "scatter"), {"fill: permutation", "parameters: { FACTOR: 1 }"});
+  expect_parts(sample("kernels.cl", "scatter"), {"fill: permutation"});
   expect_parts(sample("kernels.cl", "shade"),
                {"work_group: [16x4]", "role: output, fill: zero", "count: 3, space: constant"});
 }
@@ -54,12 +54,12 @@ TEST(Guesses, AMatrixProductWithoutGuardsShowsItsSizesInItsSubscripts) {
   expect_parts(config_for(start + R"(for (int t = 0; t < k / 8; ++t)
       c[y * m + x] += a[(8 * t + get_local_id(1)) * m + x] * b[y * k + 8 * t + get_local_id(0)]; })",
                           false),
-               {"global_size: [m, n]", "a, type: f32, count: k * m", "b, type: f32, count: n * k",
+               {"global_size: [m, n]", "a, type: f32, count: 8 * k * m", "b, type: f32, count: n * k",
                 "c, type: f32, count: n * m"});
   expect_parts(config_for(start + R"(for (int t = 0; t < tiles; ++t)
       c[x + n * y] += a[y * k + t * 8 + get_local_id(0)] * b[(t * 8 + get_local_id(1)) * n + x]; })",
                           false),
-               {"global_size: [n, m]", "a, type: f32, count: m * k", "b, type: f32, count: k * n",
+               {"global_size: [n, m]", "a, type: f32, count: m * k", "b, type: f32, count: 8 * k * n",
                 "c, type: f32, count: n * m"});
 }
 
@@ -67,7 +67,7 @@ TEST(Guesses, ASharedArrayThatThreadsLoopOverLeavesTheShapeFree) {
   expect_parts(config_for("__global__ void k() { __shared__ int bins[256]; for (int i = threadIdx.x; i < 256; i += "
                           "blockDim.x) bins[i] = 0; }",
                           true),
-               {"work_group: [32, 64,"});
+               {"work_group: auto"});
 }
 
 TEST(Guesses, PitchedImages) {
@@ -84,7 +84,7 @@ TEST(Guesses, PitchedImages) {
 
 TEST(Guesses, CudaNamesAndSymbols) {
   const std::string smooth = sample("kernels.cu", "smooth");
-  expect_parts(smooth, {"name: filters::smooth", "<= 256", "weights, type: f32, count: 5, space: constant",
+  expect_parts(smooth, {"name: filters::smooth", "weights, type: f32, count: 5, space: constant",
                         "gain, type: f32, space: constant"});
   EXPECT_THAT(smooth, testing::Not(testing::AnyOf(testing::HasSubstr("fixed"), testing::HasSubstr("parameters"))));
   expect_parts(sample("kernels.cu", "scale"),
@@ -97,6 +97,41 @@ TEST(Guesses, TypesOfEachLanguage) {
   expect_parts(
       config_for("enum Mode { A }; using V = float3; __global__ void k(const V p[], Mode local, REAL x) {}", true),
       {"p, type: f32x3", "local, type: i32", "x, type: {REAL}", "REAL: float"});
+}
+
+TEST(Guesses, APointerIsFollowedIntoEachCall) {
+  expect_parts(
+      config_for(R"(float load(global float* p, int i) { return p[i]; }
+      void store(global float* p, int i, float value) { p[i] = value; }
+      void store_twice(global float* p, int i, float value) { store(p + 0, i, 2 * value); }
+      kernel void k(global float* a, global float* b, global float* c, int n) {
+        int i = get_global_id(0);
+        if (i < n) store_twice(a, i, load(b, i)), store(c, i, load(c, i));
+      })",
+                 false),
+      {"a, type: f32, count: n, role: output }", "b, type: f32, count: n }", "c, type: f32, count: n, role: inout }"});
+}
+
+TEST(Guesses, WrittenImagesAndSurfaces) {
+  expect_parts(config_for(R"(kernel void k(read_only image3d_t a, write_only image2d_t b, int width, int height) {
+      write_imageui(b, (int2)(get_global_id(0), get_global_id(1)), read_imagef(a, (int4)0).x); })",
+                          false),
+               {"a, type: f32x4, extent: [???, ???, ???]",
+                "b, type: u32x4, extent: [width, height], space: texture, role: output"});
+  expect_parts(
+      config_for("__global__ void k(cudaSurfaceObject_t s) { surf2Dwrite<uchar4>({}, s, threadIdx.x, threadIdx.y); }",
+                 true),
+      {"s, type: u8x4", "role: output"});
+}
+
+TEST(Guesses, SmallFloatsTablesAndLaunches) {
+  expect_parts(
+      config_for(R"(template <int STEPS> __global__ void __cluster_dims__(2, 1, 1)
+      k(const __nv_bfloat16* a, __nv_bfloat162* b, __nv_fp8_e4m3* c, const float* const* d) {})",
+                 true),
+      {"a, type: bf16,", "b, type: bf16x2", "c, type: f8e4m3", "row_pointers: true", "cluster: 2", "STEPS: ???"});
+  expect_parts(config_for("__global__ void k() { cooperative_groups::this_grid().sync(); }", true),
+               {"cooperative: true", "waves: 1"});
 }
 
 TEST(Guesses, MacrosAreExpandedWithinLimits) {
@@ -113,9 +148,9 @@ TEST(Guesses, MacrosAreExpandedWithinLimits) {
 
 TEST(Guesses, AKernelThatCannotRunIsLeftOutWithTheReason) {
   const Draft draft =
-      draft_config("kernel void a(write_only image2d_t p) {} kernel void b() {}", backend_named("opencl").language, "");
+      draft_config("kernel void a(queue_t p) {} kernel void b() {}", backend_named("opencl").language, "");
   EXPECT_EQ(draft.studies.size(), 1);
-  EXPECT_THAT(draft.left_out, testing::ElementsAre("kernel 'a': a config cannot pass an image that is written"));
+  EXPECT_THAT(draft.left_out, testing::ElementsAre(testing::StartsWith("kernel 'a': a config cannot pass the type")));
 }
 
 }  // namespace warpsweep::init

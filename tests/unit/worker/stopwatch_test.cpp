@@ -23,10 +23,7 @@ struct SimulatedDevice : Device {
     if (bytes > largest_allocation_bytes) throw OutOfMemory("full");
     return std::make_unique<SimulatedMemory>();
   }
-  std::unique_ptr<Texture> make_texture(Memory& /*texels*/, std::int64_t /*offset*/,
-                                        const Buffer& /*layout*/) override {
-    return nullptr;
-  }
+  std::unique_ptr<Texture> make_texture(const Buffer& /*layout*/) override { return nullptr; }
   std::unique_ptr<Module> load(const std::string& /*binary*/) override { return std::make_unique<Module>(); }
   void read(Memory& /*from*/, std::int64_t /*offset*/, std::span<char> /*to*/) override {}
   void write(Memory& /*to*/, std::int64_t /*offset*/, std::string_view /*from*/) override {}

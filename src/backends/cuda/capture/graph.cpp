@@ -48,7 +48,8 @@ ProgramLaunch launch_of(CUgraphNode node, const KernelFinder& find_kernel) {
 
 void require_undoable(const ProgramLaunch& launch, const ProgramState& program) {
   const auto calls = [&](const char* function) { return launch.kernel->code && launch.kernel->code->names(function); };
-  if (!launch.refusal.empty()) throw capture::Refusal(launch.refusal);
+  if (launch.is_cooperative || !launch.cluster.empty())
+    throw capture::Refusal("its graph has a cooperative launch, or one in clusters");
   if (calls("vprintf") || calls("malloc") || calls("free") || program.has_surfaces)
     throw capture::Refusal("a kernel of its graph may print, allocate or write to a surface, which cannot be undone");
 }

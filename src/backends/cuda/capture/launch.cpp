@@ -99,9 +99,9 @@ void ProgramLaunch::copy_arguments(void* const* pointers, void* const* extra) {
 }
 
 void ProgramLaunch::note_attribute(CUlaunchAttributeID id, const CUlaunchAttributeValue& value) {
-  if (id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE && value.cooperative != 0) refusal = "it is a cooperative launch";
+  if (id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE) is_cooperative = value.cooperative != 0;
   if (id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION && value.clusterDim.x * value.clusterDim.y * value.clusterDim.z > 1)
-    refusal = "it is launched in clusters";
+    cluster = {value.clusterDim.x, value.clusterDim.y, value.clusterDim.z};
 }
 
 capture::RecordedLaunch ProgramLaunch::outline() const {
@@ -109,6 +109,8 @@ capture::RecordedLaunch ProgramLaunch::outline() const {
   set_grid(launch, groups, work_group);
   launch.shared_bytes = shared_bytes;
   launch.refusal = refusal;
+  launch.is_cooperative = is_cooperative;
+  launch.cluster = cluster;
   const int threads = static_cast<int>(work_group[0] * work_group[1] * work_group[2]);
   CUdevice card = 0;
   int resident = 0;

@@ -34,6 +34,8 @@ struct ProgramLaunch {
   unsigned shared_bytes = 0;
   std::vector<std::string> arguments;
   std::string refusal;
+  bool is_cooperative = false;
+  std::vector<std::int64_t> cluster;
 };
 
 // With the names that follow from a kernel's symbol, and the name of that card.

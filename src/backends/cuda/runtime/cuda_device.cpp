@@ -1,27 +1,13 @@
-#include <cstring>
 #include <deque>
 
 #include "backends/cuda/runtime.h"
 #include "backends/cuda/runtime/counters.h"
 #include "backends/cuda/runtime/fixed_addresses.h"
-#include "backends/cuda/runtime/resources.h"
+#include "backends/cuda/runtime/launching.h"
 #include "backends/seam/spin_gate.h"
 
 namespace warpsweep::cuda {
 namespace {
-
-std::string parameter_bytes(const DeviceArgument& argument) {
-  std::string bytes = argument.bytes;
-  const auto put_word = [&](std::size_t offset, std::uint64_t word) {
-    bytes.resize(std::max(bytes.size(), offset + sizeof word));
-    std::memcpy(&bytes[offset], &word, sizeof word);
-  };
-  for (const auto& [offset, memory] : argument.pointers) put_word(offset, address_of(*memory));
-  if (argument.memory) put_word(0, address_of(*argument.memory));
-  if (argument.texture) put_word(0, dynamic_cast<CudaTexture&>(*argument.texture).object());
-  if (argument.shared_bytes) put_word(0, 0);
-  return bytes;
-}
 
 class CudaDevice : public Device {
  public:
@@ -30,8 +16,8 @@ class CudaDevice : public Device {
   std::unique_ptr<Memory> allocate(std::int64_t bytes, Space space) override {
     return std::make_unique<CudaMemory>(bytes, space);
   }
-  std::unique_ptr<Texture> make_texture(Memory& texels, std::int64_t offset_bytes, const Buffer& layout) override {
-    return std::make_unique<CudaTexture>(texels, offset_bytes, layout, stream(0).handle());
+  std::unique_ptr<Texture> make_texture(const Buffer& layout) override {
+    return std::make_unique<CudaTexture>(layout, stream(0).handle());
   }
   std::unique_ptr<Module> load(const std::string& binary) override { return std::make_unique<CudaModule>(binary); }
 
@@ -41,32 +27,20 @@ class CudaDevice : public Device {
   }
 
   void read(Memory& from, std::int64_t offset_bytes, std::span<char> to) override {
-    enqueue_copy(address_of(from) + offset_bytes, reinterpret_cast<CUdeviceptr>(to.data()), std::ssize(to), 0);
+    enqueue_copy(from.address() + offset_bytes, reinterpret_cast<CUdeviceptr>(to.data()), std::ssize(to), 0);
     stream(0).finish();
   }
 
   void write(Memory& to, std::int64_t offset_bytes, std::string_view from) override {
-    enqueue_copy(reinterpret_cast<CUdeviceptr>(from.data()), address_of(to) + offset_bytes, std::ssize(from), 0);
+    enqueue_copy(reinterpret_cast<CUdeviceptr>(from.data()), to.address() + offset_bytes, std::ssize(from), 0);
     stream(0).finish();
   }
 
-  void launch(const DeviceLaunch& launch) override {
-    std::vector<std::string> values;
-    std::vector<void*> parameters;
-    values.reserve(launch.arguments.size());
-    parameters.reserve(launch.arguments.size());
-    for (const DeviceArgument& argument : launch.arguments)
-      parameters.push_back(values.emplace_back(parameter_bytes(argument)).data());
-    CUfunction function = dynamic_cast<CudaModule&>(*launch.module).function(launch.kernel, launch.shared_bytes);
-    const Shape& groups = launch.groups;
-    const Shape& shape = launch.work_group;
-    check(api().cuLaunchKernel(function, groups[0], groups[1], groups[2], shape[0], shape[1], shape[2],
-                               launch.shared_bytes, stream(launch.queue).handle(), parameters.data(), nullptr),
-          "cuLaunchKernel");
-  }
+  void launch(const DeviceLaunch& launch) override { enqueue_launch(launch, stream(launch.queue).handle()); }
+  std::int64_t resident_clusters(const DeviceLaunch& launch) override { return most_resident_clusters(launch); }
 
   void copy(Memory& from, Memory& to, std::int64_t offset_bytes, std::int64_t bytes, std::size_t queue) override {
-    enqueue_copy(address_of(from) + offset_bytes, address_of(to) + offset_bytes, bytes, queue);
+    enqueue_copy(from.address() + offset_bytes, to.address() + offset_bytes, bytes, queue);
   }
 
   void join(std::size_t queues) override {

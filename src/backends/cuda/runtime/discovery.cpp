@@ -66,6 +66,8 @@ DeviceInfo describe_card(int index) {
   }
   info.has_pinned = attribute(CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY) != 0;
   info.has_managed = attribute(CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY) != 0;
+  info.has_clusters = attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) >= 9;
+  info.has_cooperative_launch = attribute(CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH) != 0;
   info.is_exclusive = attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_MODE) == CU_COMPUTEMODE_EXCLUSIVE_PROCESS;
   return info;
 }

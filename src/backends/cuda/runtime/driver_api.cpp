@@ -21,7 +21,8 @@ void check(CUresult result, const char* call) {
                                           name ? name : fmt::to_string(static_cast<int>(result)), call);
   if (result == CUDA_ERROR_OUT_OF_MEMORY) throw OutOfMemory(message);
   const bool is_refusal = result == CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES || result == CUDA_ERROR_INVALID_VALUE ||
-                          result == CUDA_ERROR_NOT_SUPPORTED;
+                          result == CUDA_ERROR_NOT_SUPPORTED || result == CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE ||
+                          result == CUDA_ERROR_INVALID_CLUSTER_SIZE;
   throw RowFailure(is_refusal ? Status::skipped : Status::fault, message);
 }
 

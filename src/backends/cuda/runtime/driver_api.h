@@ -27,11 +27,13 @@ struct DriverApi {
   WARPSWEEP_IMPORT(cuMemFree);
   WARPSWEEP_IMPORT(cuMemFreeHost);
   WARPSWEEP_IMPORT(cuMemcpyAsync);
-  WARPSWEEP_IMPORT(cuMemcpy2DAsync);
-  WARPSWEEP_IMPORT(cuArrayCreate);
+  WARPSWEEP_IMPORT(cuMemcpy3DAsync);
+  WARPSWEEP_IMPORT(cuArray3DCreate);
   WARPSWEEP_IMPORT(cuArrayDestroy);
   WARPSWEEP_IMPORT(cuTexObjectCreate);
   WARPSWEEP_IMPORT(cuTexObjectDestroy);
+  WARPSWEEP_IMPORT(cuSurfObjectCreate);
+  WARPSWEEP_IMPORT(cuSurfObjectDestroy);
   WARPSWEEP_IMPORT(cuModuleLoadData);
   WARPSWEEP_IMPORT(cuModuleUnload);
   WARPSWEEP_IMPORT(cuModuleGetFunction);

@@ -67,26 +67,36 @@ std::unique_ptr<Memory> CudaMemory::view(std::int64_t offset_bytes, std::int64_t
   return std::make_unique<CudaMemory>(address_ + offset_bytes);
 }
 
-CudaTexture::CudaTexture(Memory& texels, std::int64_t offset_bytes, const Buffer& layout, CUstream stream) {
-  const CUDA_ARRAY_DESCRIPTOR shape{static_cast<std::size_t>(layout.width), static_cast<std::size_t>(layout.height),
-                                    array_format(layout.type.scalar), static_cast<unsigned>(layout.type.lanes)};
+CudaTexture::CudaTexture(Buffer layout, CUstream stream) : layout_(std::move(layout)), stream_(stream) {
+  CUDA_ARRAY3D_DESCRIPTOR shape{.Format = array_format(layout_.type.scalar)};
+  shape.Width = layout_.width;
+  shape.Height = layout_.height / layout_.depth;
+  shape.Depth = layout_.depth > 1 ? layout_.depth : 0;
+  shape.NumChannels = layout_.type.lanes;
+  shape.Flags = layout_.is_surface ? CUDA_ARRAY3D_SURFACE_LDST : 0;
   CUarray array = nullptr;
-  check(api().cuArrayCreate(&array, &shape), "cuArrayCreate");
+  check(api().cuArray3DCreate(&array, &shape), "cuArray3DCreate");
   array_.reset(array);
-
-  CUDA_MEMCPY2D copy{.srcMemoryType = CU_MEMORYTYPE_DEVICE, .dstMemoryType = CU_MEMORYTYPE_ARRAY};
-  copy.srcDevice = address_of(texels) + offset_bytes;
-  copy.srcPitch = layout.pitch_bytes;
-  copy.dstArray = array;
-  copy.WidthInBytes = layout.row_bytes();
-  copy.Height = layout.height;
-  check(api().cuMemcpy2DAsync(&copy, stream), "cuMemcpy2DAsync");
 
   CUDA_RESOURCE_DESC resource{};
   resource.resType = CU_RESOURCE_TYPE_ARRAY;
   resource.res.array.hArray = array;
-  const CUDA_TEXTURE_DESC reading = texture_reading(layout);
-  check(api().cuTexObjectCreate(&object_, &resource, &reading, nullptr), "cuTexObjectCreate");
+  const CUDA_TEXTURE_DESC reading = texture_reading(layout_);
+  layout_.is_surface ? check(api().cuSurfObjectCreate(&object_, &resource), "cuSurfObjectCreate")
+                     : check(api().cuTexObjectCreate(&object_, &resource, &reading, nullptr), "cuTexObjectCreate");
+}
+
+// The driver ignores the fields that a side's type has no use for.
+void CudaTexture::copy(CUdeviceptr texels, bool is_inward) {
+  CUDA_MEMCPY3D copy{.srcMemoryType = CU_MEMORYTYPE_ARRAY, .dstMemoryType = CU_MEMORYTYPE_ARRAY};
+  (is_inward ? copy.srcMemoryType : copy.dstMemoryType) = CU_MEMORYTYPE_DEVICE;
+  copy.srcDevice = copy.dstDevice = texels;
+  copy.srcArray = copy.dstArray = array_.get();
+  copy.srcPitch = copy.dstPitch = layout_.pitch_bytes;
+  copy.srcHeight = copy.dstHeight = copy.Height = layout_.height / layout_.depth;
+  copy.WidthInBytes = layout_.row_bytes();
+  copy.Depth = layout_.depth;
+  check(api().cuMemcpy3DAsync(&copy, stream_), "cuMemcpy3DAsync");
 }
 
 CudaModule::CudaModule(const std::string& cubin) {

@@ -15,7 +15,7 @@ class CudaMemory : public Memory {
   ~CudaMemory() override;
 
   std::unique_ptr<Memory> view(std::int64_t offset_bytes, std::int64_t bytes) override;
-  CUdeviceptr address() const { return address_; }
+  std::uint64_t address() const override { return address_; }
   void* pinned() const { return pinned_; }
 
  private:
@@ -25,16 +25,20 @@ class CudaMemory : public Memory {
   std::vector<char> pageable_;
 };
 
-inline CUdeviceptr address_of(Memory& memory) { return dynamic_cast<CudaMemory&>(memory).address(); }
-
 class CudaTexture : public Texture {
  public:
-  CudaTexture(Memory& texels, std::int64_t offset_bytes, const Buffer& layout, CUstream stream);
-  ~CudaTexture() override { api().cuTexObjectDestroy(object_); }
+  CudaTexture(Buffer layout, CUstream stream);
+  ~CudaTexture() override { (layout_.is_surface ? api().cuSurfObjectDestroy : api().cuTexObjectDestroy)(object_); }
 
+  void copy_from(Memory& texels, std::int64_t offset_bytes) override { copy(texels.address() + offset_bytes, true); }
+  void copy_to(Memory& texels, std::int64_t offset_bytes) override { copy(texels.address() + offset_bytes, false); }
   CUtexObject object() const { return object_; }
 
  private:
+  void copy(CUdeviceptr texels, bool is_inward);
+
+  Buffer layout_;
+  CUstream stream_;
   std::unique_ptr<CUarray_st, decltype(DriverApi::cuArrayDestroy)> array_{nullptr, api().cuArrayDestroy};
   CUtexObject object_ = 0;
 };

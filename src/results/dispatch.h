@@ -1,0 +1,27 @@
+#pragma once
+
+#include "results/results.h"
+
+namespace warpsweep {
+
+// Which variant of one study to use for each problem that was measured. It points into the results.
+struct Dispatch {
+  struct Entry {
+    NamedValues problem;  // After the card's name, where there are several.
+    std::size_t variant = 0;
+    double loss = 0;  // Against the problem's fastest row: 0.05 is 5% slower.
+  };
+
+  std::string study;
+  std::vector<const Row*> variants;  // A row of each. The best single one is the last, if it is not among the others.
+  std::vector<Entry> entries;
+  std::size_t best_single = 0;
+  std::size_t unserved = 0;  // Problems for which that one has no verified time.
+  double worst_loss = 0;     // Of that one, on the others.
+};
+
+// The fewest variants that stay within `allowed_loss` of every problem's winner. A later result overrides an earlier
+// one's problem. Throws InputError.
+std::vector<Dispatch> plan_dispatch(const std::vector<Results>& results, double allowed_loss);
+
+}  // namespace warpsweep
