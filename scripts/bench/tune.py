@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """How long `tune` takes, whether its predictions hold, and what watching costs a launch."""
 
 import os

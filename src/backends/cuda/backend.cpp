@@ -107,7 +107,7 @@ Backend backend() {
                    .standard_headers = standard_headers,
                    .kernel_keyword = "__global__",
                    .device_keyword = "__device__",
-                   .predefined_macros = {"__CUDACC__ 1", "__CUDACC_RTC__ 1", "__CUDA_ARCH__ 750", "__cplusplus 201703"},
+                   .predefined_macros = {"__CUDACC__ 1", "__CUDACC_RTC__ 1", "__CUDA_ARCH__ 900", "__cplusplus 201703"},
                    .texture_types = "cudaTextureObject_t cudaSurfaceObject_t",
                    .undefined_marks = {"error: identifier \""}},
       .toolchains = {nvrtc_toolchain(), nvcc_toolchain(), ptxas_toolchain(), cubin_toolchain()},

@@ -86,7 +86,7 @@ class UseFinder {
   }
 
   void note_access(Code rest, std::size_t end) {
-    while (at(rest, end) == "." || at(rest, end) == "->") end += 2;
+    while (is_any(at(rest, end), ". -> [")) end = rest[end] == "[" ? closing(rest, end) + 1 : end + 2;
     const std::string& next = at(rest, end);
     use_.is_written |= is_any(next, "= += -= *= /= %= &= |= ^= <<= >>= ++ --");
     use_.is_read |= next != "=";

@@ -160,8 +160,9 @@ Tuning guess_tuning(const Function& kernel, const Outline& outline, const Prepro
   for (const Code symbol : outline.constant_symbols) std::ranges::copy(symbol, std::back_inserter(code));
   // The whole file is compiled, so what another kernel misses needs a value too.
   for (const auto& [name, value] : file.macros) {
-    if (!types.contains(name) && (!value || has(code, name))) guesser.add_macro(name, value);
+    if (!value || has(code, name)) guesser.add_macro(name, value);
   }
+  std::erase_if(types, [&](const auto& type) { return file.macros.contains(type.first); });
   guesser.limit_shapes();
   guesser.tuning.types = std::move(types);
   return std::move(guesser.tuning);
