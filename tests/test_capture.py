@@ -6,6 +6,7 @@ import stat
 import subprocess
 import sys
 import textwrap
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -146,6 +147,20 @@ def test_the_programs_output_arguments_and_status_stay(warpsweep):
     assert (done.returncode, alone.returncode) == (7, 7)
     assert done.stdout.startswith(alone.stdout)
     assert "saved/gather.json" in done.stdout
+
+
+def test_platforms_keep_the_order_that_another_loader_gives_them(warpsweep):
+    drivers = [Path("/etc/OpenCL/vendors", f"{name}.icd") for name in ("pocl", "rusticl")]
+    if not all(path.exists() for path in drivers):
+        pytest.skip("no second driver")
+    script = """import ctypes as c
+loader, first, name = c.CDLL("libOpenCL.so.1"), c.c_void_p(), c.create_string_buffer(99)
+loader.clGetPlatformIDs(1, c.byref(first), None)
+loader.clGetPlatformInfo(first, 0x902, c.c_size_t(99), name, None)
+print(name.value.decode())"""
+    for driver, name in zip(drivers, ["Portable Computing Language", "rusticl"], strict=True):
+        warpsweep.environment |= {"OCL_ICD_PLATFORM_SORT": "none", "OCL_ICD_FILENAMES": driver.read_text().strip()}
+        assert warpsweep("capture", "--out", driver.stem, "--", sys.executable, "-c", script).stdout.strip() == name
 
 
 def test_launches_are_counted_and_chosen_across_processes_and_threads(warpsweep):

@@ -60,7 +60,7 @@ def test_one_kernel_with_a_header_from_another_folder(warpsweep):
     text = (warpsweep.folder / "configs/one.json").read_text()
     assert '{ "file": "../код/a b.cu", "name": "one", "include_dirs": ["../мои файлы"] }' in text
     assert '"type": "f64"' in text
-    assert warpsweep.json("run", "configs/one.json", "--dry-run") == {"variants": 10}
+    assert warpsweep.json("run", "configs/one.json", "--dry-run") == {"variants": 6}
 
 
 @pytest.mark.parametrize(("name", "start"), [("k.cl", "kernel void k(global"), ("k.cu", "__global__ void k(")])

@@ -103,6 +103,8 @@ class ConfigWriter {
     add_members(defines, tuning.defines, in_quotes);
     if (!defines.empty()) member("defines", json_object(defines), "guess: these follow the work-group");
     member("work_group", tuning.shapes.empty() ? in_quotes("auto") : json_list(tuning.shapes), tuning.shapes_reason);
+    if (study.needs_powers_of_two && tuning.shapes.empty())
+      member("constraints", R"(["1024 % WG_X == 0"])", "guess: it needs a power of two");
     if (!tuning.cluster.empty()) member("cluster", in_quotes(tuning.cluster));
   }
 

@@ -46,6 +46,10 @@ StudyDraft draft_study(const Function& kernel, const Outline& outline, const Pre
   study.problem = sizes.problem();
   study.grid = sizes.grid();
   study.grid_counts_groups = sizes.grid_counts_groups();
+  const auto is_barrier = [](const std::string& token) {
+    return is_any(token, "barrier ws_barrier __syncthreads sync");
+  };
+  study.needs_powers_of_two = study.grid.size() == 1 && (!sizes.is_guarded() || std::ranges::any_of(code, is_barrier));
   study.is_cooperative = has(code, "this_grid") && has(code, "sync") && !has(code, "this_cluster");
   if (const auto bytes = dynamic_shared_element_bytes(code, outline, types))
     study.shared_bytes = per_thread(sizes, *bytes);

@@ -13,6 +13,7 @@ struct StudyDraft {
   Settings problem;
   std::vector<Product> grid;
   bool grid_counts_groups = false;
+  bool needs_powers_of_two = false;
   bool is_cooperative = false;
   std::string shared_bytes;
   std::vector<ArgumentDraft> arguments;

@@ -25,6 +25,7 @@ class Sizes {
   const Settings& problem() const { return problem_; }
   const std::vector<Product>& grid() const { return grid_; }
   bool grid_counts_groups() const { return grid_counts_groups_; }
+  bool is_guarded() const { return grid_counts_groups_ || guarded_size(0); }
   Product threads() const;
   std::optional<Product> bins() const;
 

@@ -40,7 +40,7 @@ void make_contents_private(const fs::path& folder) {
 // Empty where it was saved.
 std::string why_unsaved(const WatchedKernel& kernel, const SavingRule& rule) {
   if (kernel.has_chosen_launch) return kernel.launch.refusal;
-  if (!capture::Pattern(rule.kernel_pattern).matches(kernel.launch)) return "--kernel leaves it out";
+  if (!capture::Pattern(rule.kernel_pattern).matches(kernel.launch)) return left_out_by_pattern;
   if (std::cmp_less(kernel.tally.launches, rule.launch)) return fmt::format("it has no launch {}", rule.launch);
   return "the program ended while it was being saved, or the disk is full";
 }

@@ -4,6 +4,8 @@
 
 namespace warpsweep {
 
+constexpr const char* left_out_by_pattern = "--kernel leaves it out";
+
 struct CapturedKernel : WatchedKernel {
   std::string name;              // The kernel's, with a number after it where that is taken.
   std::filesystem::path config;  // Empty where there is a message.

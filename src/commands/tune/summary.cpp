@@ -47,6 +47,7 @@ std::string summary_text(const Capture& capture, const Tuning* tuning) {
                                          proposal.bound,
                                          tuning ? "" : kernel.config.string()};
     for (std::size_t column = 0; column < cells.size(); ++column) columns[column].cells.push_back(cells[column]);
+    if (kernel.message == left_out_by_pattern) continue;
     if (!proposal.reason.empty()) remarks.push_back(fmt::format("{} {}.", kernel.name, proposal.reason));
     if (!proposal.caution.empty()) remarks.push_back(fmt::format("{}: {}.", kernel.name, proposal.caution));
     if (!tuning && !kernel.message.empty())

@@ -39,8 +39,8 @@ TEST(Guesses, RolesFollowFromUse) {
 TEST(Guesses, SizesFollowFromIndexes) {
   expect_parts(sample("kernels.cl", "multiply"),
                {"global_size: [n, m]", "a, type: f32, count: m * k", "b, type: f32, count: k * n"});
-  expect_parts(sample("kernels.cl", "total"),
-               {"count: ceil_div(n, WG_X), role: output, reduce: sum", "count: WG_X, space: shared"});
+  expect_parts(sample("kernels.cl", "total"), {"count: ceil_div(n, WG_X), role: output, reduce: sum",
+                                               "count: WG_X, space: shared", "1024 % WG_X == 0"});
   expect_parts(sample("kernels.cu", "largest"), {"reduce: max", "shared_bytes: 4 * WG_X"});
   expect_parts(sample("kernels.cu", "row_sums"),
                {"groups: [rows]", "count: rows * cols", "defines: { BLOCK_SIZE: WG_X }"});

@@ -9,6 +9,7 @@
 #include <unordered_map>
 
 #include "backends/opencl/capture/launch_saver.h"
+#include "backends/opencl/capture/platform_order.h"
 
 namespace warpsweep::opencl {
 namespace {
@@ -166,9 +167,22 @@ cl_int enqueue(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, con
   return is_chosen ? enqueue_saved(launch, snapshot, event) : enqueue_timed(launch, record, event);
 }
 
+cl_int list_platforms(cl_uint room, cl_platform_id* platforms, cl_uint* count) {
+  cl_uint all_count = 0;
+  const cl_int result = below->clGetPlatformIDs(room, platforms, count);
+  if (result != CL_SUCCESS || !platforms || below->clGetPlatformIDs(0, nullptr, &all_count) != CL_SUCCESS)
+    return result;
+  std::vector<cl_platform_id> all(all_count);
+  below->clGetPlatformIDs(all_count, all.data(), nullptr);
+  restore_order(all);
+  std::copy_n(all.begin(), std::min(room, all_count), platforms);
+  return result;
+}
+
 // The loader passes on whatever is left null.
 cl_icd_dispatch hooks() {
   cl_icd_dispatch table{};
+  table.clGetPlatformIDs = list_platforms;
   table.clCreateCommandQueue = create_queue;
   table.clCreateCommandQueueWithProperties = create_queue_with;
   table.clBuildProgram = build_program;
