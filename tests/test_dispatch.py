@@ -26,8 +26,16 @@ def saved(warpsweep, cpu):
         rows = []
         for n, times in times_us.items():
             for tile, time in enumerate(times, 1):
-                row = {**template["rows"][0], "variant": tile, "device_name": card, "median_us": time, "samples_us": [time] * 7}
-                rows.append({**row, "problem": {**row["problem"], "n": n}, "parameters": {**row["parameters"], "TILE": tile}})
+                row = {
+                    **template["rows"][0],
+                    "variant": tile,
+                    "device_name": card,
+                    "median_us": time,
+                    "samples_us": [time] * 7,
+                }
+                rows.append(
+                    {**row, "problem": {**row["problem"], "n": n}, "parameters": {**row["parameters"], "TILE": tile}}
+                )
         return warpsweep.write(name, json.dumps({**template, "rows": rows, "verdicts": []}))
 
     return save

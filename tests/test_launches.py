@@ -29,7 +29,9 @@ def hopper(warpsweep, cuda):
 
 def test_a_cooperative_launch_gets_as_many_groups_as_fit_and_no_more(warpsweep, hopper):
     arguments = [OUT, {**OUT, "name": "between", "role": "scratch"}, IN, N]
-    sweep = sweep_of(warpsweep, hopper, "reverse", arguments, cooperative=True, groups={"waves": 1}, work_group=[64, 512])
+    sweep = sweep_of(
+        warpsweep, hopper, "reverse", arguments, cooperative=True, groups={"waves": 1}, work_group=[64, 512]
+    )
     sweep.assert_all_ok()
     for row in sweep.rows:
         assert int(row["groups"]) == row["groups_per_unit"] * sweep.results["devices"][0]["units"]
@@ -89,7 +91,8 @@ def test_what_a_device_lacks_is_skipped(warpsweep, cpu, keys, argument, words):
 
 
 def test_a_block_with_rows_runs_over_a_flat_grid_of_groups(warpsweep, device):
-    body = "for (int k = ws_local_id(1) * 8 + ws_local_id(0); k < 100; k += 8 * ws_local_size(1)) out[ws_group_id(0) * 100 + k] = k;"
+    body = """for (int k = ws_local_id(1) * 8 + ws_local_id(0); k < 100; k += 8 * ws_local_size(1))
+      out[ws_group_id(0) * 100 + k] = k;"""
     config = warpsweep.study(body, groups=10, global_size=None, work_group=["8x2", "8x4"], verify={"kernel": "work"})
     warpsweep.sweep(config, device=device).assert_all_ok()
 
@@ -108,7 +111,9 @@ HUNGRY = """
 def assert_registers_are_an_axis(warpsweep, device):
     kernel = {"file": "kernel.cl", "name": "work", "launch_bounds": "BOUNDS", "max_registers": "CAP"}
     keys = {"parameters": {"BOUNDS": [0, 1, 2], "CAP": [0, 48]}, "constraints": ["BOUNDS * CAP == 0"]}
-    free, capped, one, two = warpsweep.sweep(warpsweep.study(HUNGRY, kernel=kernel, work_group=[1024], **keys), device=device).rows
+    free, capped, one, two = warpsweep.sweep(
+        warpsweep.study(HUNGRY, kernel=kernel, work_group=[1024], **keys), device=device
+    ).rows
     assert (free["status"], '"launch_bounds": true' in free["message"]) == ("skipped", True)
     assert [(row["status"], row["registers"]) for row in (capped, one, two)] == [("ok", 48), ("ok", 64), ("ok", 32)]
 
@@ -122,5 +127,7 @@ def test_registers_are_an_axis_without_a_card(warpsweep, fake_cuda):
 
 
 def test_a_cap_that_does_nothing_is_noted(warpsweep, cpu):
-    config = warpsweep.study("if (i < n) out[i] = in[i];", kernel={"file": "kernel.cl", "name": "work", "launch_bounds": True})
+    config = warpsweep.study(
+        "if (i < n) out[i] = in[i];", kernel={"file": "kernel.cl", "name": "work", "launch_bounds": True}
+    )
     assert "do nothing here" in warpsweep.sweep(config, device=cpu).rows[0]["notes"][0]

@@ -44,7 +44,7 @@ def test_the_readmes_commands(warpsweep, cpu):
 
 
 def test_the_readme_shows_the_reference_result(warpsweep):
-    shown = re.search(r"```text\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1]
+    shown = re.search(r"```text\n(NVIDIA.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1]
     printed = warpsweep("report", ROOT / "results/reference/h100/cuda").stdout.splitlines()
     assert [line for line in shown.splitlines() if line not in printed] == []
 

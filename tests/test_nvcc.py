@@ -88,7 +88,7 @@ def test_a_program_with_main_is_swept_as_it_is(warpsweep, cuda):
 def test_init_writes_a_config_that_compiles_for_a_program_with_main(warpsweep):
     application(warpsweep)
     assert warpsweep.json("init", "app.cu")["kernels"] == ["maths::scale"]
-    assert ptx_of(warpsweep, "app.json")["compiler"] == "nvcc"
+    assert ptx_of(warpsweep, "app.json", "--set=N=2")["compiler"] == "nvcc"
 
 
 def test_shapes_share_a_compile_that_is_kept_until_a_header_changes(warpsweep, nvrtc):

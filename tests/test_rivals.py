@@ -11,13 +11,19 @@ N = {"name": "n", "type": "i32", "value": "n"}
 
 
 def rivals(warpsweep, **keys):
-    plain = "WS_KERNEL void one(WS_GLOBAL float* out, WS_GLOBAL float* in, int n) { int i = ws_global_id(0); if (i < n) out[i] = 2 * in[i]; }"
+    plain = """WS_KERNEL void one(WS_GLOBAL float* out, WS_GLOBAL float* in, int n) {
+      if (ws_global_id(0) < n) out[ws_global_id(0)] = 2 * in[ws_global_id(0)];
+    }"""
     many = """WS_KERNEL void many(int n, WS_GLOBAL float* in, WS_GLOBAL float* out) {
       for (int i = ITEMS * ws_global_id(0), end = min(i + ITEMS, n); i < end; ++i) out[i] = FACTOR * in[i];
     }"""
     warpsweep.write("plain.cl", START + plain)
     warpsweep.write("many.cl", START + many)
-    other = {"kernel": {"file": "many.cl", "name": "many"}, "arguments": [N, IN, OUT], "groups": "ceil_div(n, ITEMS * WG_X)"}
+    other = {
+        "kernel": {"file": "many.cl", "name": "many"},
+        "arguments": [N, IN, OUT],
+        "groups": "ceil_div(n, ITEMS * WG_X)",
+    }
     config = {
         "problem": {"n": [1000, 2000]},
         "arguments": [OUT, IN, N],

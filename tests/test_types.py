@@ -52,7 +52,8 @@ def test_fills_of_small_floats(warpsweep, device, name):
 def test_small_floats_may_differ_by_a_rare_rounding_and_no_more(warpsweep, device, name):
     body = f"""
       const int step = {16 if name == "bf16" else 1};
-      if (CASE != 6 || i != 9) out[i] = in[i] + (CASE == 3 && i == 7) + step * (CASE == 4) + 4 * step * (CASE == 5 && i == 7);"""
+      if (CASE == 6 && i == 9) return;
+      out[i] = in[i] + (CASE == 3 && i == 7) + step * (CASE == 4) + 4 * step * (CASE == 5 && i == 7);"""
     config = bits_study(warpsweep, name, body, {"random": [1, 2]}, parameters={"CASE": "range(7)"})
     sweep = warpsweep.sweep(config, device=device)
     assert statuses(sweep) == ["ok"] * 4 + ["wrong_result"] * 3
@@ -88,15 +89,20 @@ def test_an_output_in_any_order(warpsweep, device, kind, lanes):
       const int from = CASE == 1 ? 4095 - i : i;
       if (from % 3 == 0 || (CASE == 3 && from == 5)) return;
       const uint place = ws_atomic_add(count, 1u);
-      for (int lane = 0; lane < {lanes}; ++lane)
-        out[place * {lanes} + lane] = in[(CASE == 4 && (lane == 1 || {lanes} == 1) ? from ^ 3 : from) * {lanes} + lane] + (CASE == 5);"""
+      for (int lane = 0; lane < {lanes}; ++lane) {{
+        const int source = CASE == 4 && lane == {lanes - 1} ? from ^ 3 : from;
+        out[place * {lanes} + lane] = in[source * {lanes} + lane] + (CASE == 5);
+      }}"""
     arguments = [
         {"name": "out", "type": kind, "count": 4096, "role": "output", "order": "any"},
         {"name": "in", "type": kind, "count": 4096, "fill": {"random": [-50, 50]}},
         {"name": "count", "type": "u32", "count": 1, "role": "scratch", "fill": "zero"},
     ]
     signature = f"WS_GLOBAL {held}* out, WS_GLOBAL const {held}* in, WS_GLOBAL uint* count"
-    sweep = warpsweep.sweep(study(warpsweep, signature, body, arguments, parameters={"CASE": "range(6)"}, verify={"kernel": "work"}), device=device)
+    sweep = warpsweep.sweep(
+        study(warpsweep, signature, body, arguments, parameters={"CASE": "range(6)"}, verify={"kernel": "work"}),
+        device=device,
+    )
     assert statuses(sweep) == ["ok"] * 3 + ["wrong_result"] * 3
     assert sweep.rows[5]["message"].startswith("once sorted, out[0]")
 
@@ -148,4 +154,7 @@ def test_a_written_texture_is_checked(warpsweep, device, extent, keys):
 
 def test_an_image_that_is_written_must_be_an_output(warpsweep, cpu):
     row = warpsweep.sweep(image_study(warpsweep, cpu, [20, 6], role="input"), device=cpu).rows[0]
-    assert (row["status"], row["message"]) == ("compile_error", "the kernel writes 'out', so it needs the role 'output'")
+    assert (row["status"], row["message"]) == (
+        "compile_error",
+        "the kernel writes 'out', so it needs the role 'output'",
+    )
