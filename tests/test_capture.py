@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import ROOT
+from conftest import ROOT, require_device
 
 SOURCE = """
 kernel void gather(global float* out, global const float* in, global const int* at, float scale) {
@@ -77,6 +77,8 @@ def test_tune_proposes_a_verified_shape_and_names_a_kernel_that_is_tied_to_its_o
     kernels = kernels_of(warpsweep, body, *QUICK, command="tune")
     assert [kernels["gather"][key] for key in ("launches", "work_group", "groups")] == [3, "64", "4"]
     assert kernels["gather"]["total_us"] > 0
+    if "NVIDIA" in kernels["gather"]["device"]:
+        assert min(kernels["gather"]["registers"], kernels["gather"]["occupancy"]) > 0
     assert kernels["gather"]["speedup"] >= 1
     assert [kernels["sums"][key] for key in ("best_work_group", "reason")] == ["64", "is tied to its shape"]
     rows = json.loads((warpsweep.folder / "saved/results.json").read_text())["rows"]
@@ -102,6 +104,18 @@ def test_the_grid_follows_the_way_in_which_a_kernel_divides_its_work(warpsweep):
     assert {row["verified"] for row in rows} == {"reference"}
     assert {row["groups"] for row in rows if row["study"] == "by_row"} == {"4"}
     assert len({row["groups"] for row in rows if (row["study"], row["work_group"]) == ("stride", "32")}) == 5
+
+
+def test_a_grid_that_no_usual_shape_divides_gets_shapes_of_its_own(warpsweep):
+    body = """
+        source = "kernel void fill(global int* out) { out[get_global_id(1) * 100 + get_global_id(0)] = WG_X; }"
+        launch(build(source, "-D WG_X=5"), "fill", [100, 30], [10, 10], buffer(np.zeros(3000, np.int32)))
+    """
+    config = kernels_of(warpsweep, body)["fill"]["config"]
+    shapes = json.loads((warpsweep.folder / config).read_text())["work_group"]
+    assert len(shapes) > 20
+    assert {(100 % x, 30 % y, 32 <= x * y <= 1024) for x, y in shapes} == {(0, 0, True)}
+    assert_replays(warpsweep, config, require_device("cpu"))
 
 
 def test_no_gain_is_promised_for_launches_of_other_shapes(warpsweep):

@@ -68,6 +68,17 @@ def test_the_allowed_loss(warpsweep, saved, loss, tiles):
     assert tiles_for(warpsweep, header, [f"{n}, {KIND}" for n in (10, 10**5, 10**6)]) == tiles
 
 
+def test_a_problem_with_no_winner_gives_null(warpsweep, cpu):
+    keys = {"problem": {"n": [64, 1000]}, "skip": {"when": "n > 100", "reason": "too large"}}
+    warpsweep.sweep(warpsweep.study("if (i < n) out[i] = 1;", **keys), device=cpu, out="r")
+    done = warpsweep("report", "r", "--format", "dispatch")
+    assert "no winner for n=1000" in done.stderr
+    main = "int main(void) { return !warpsweep_study(64) || warpsweep_study(900); }"
+    subprocess.run(["cc", warpsweep.write("use.c", done.stdout + main), "-o", warpsweep.folder / "use"], check=True)
+    assert subprocess.call(warpsweep.folder / "use") == 0
+    assert warpsweep("report", "r", "--format", "dispatch", "--top", 1).returncode == 2
+
+
 def test_several_cards(warpsweep, saved):
     files = saved("a.json", {10: [100, 200, 110]}), saved("b.json", {10: [200, 100, 110]}, card="Two")
     header = warpsweep("report", *files, "--format", "dispatch").stdout

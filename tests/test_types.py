@@ -107,6 +107,24 @@ def test_an_output_in_any_order(warpsweep, device, kind, lanes):
     assert sweep.rows[5]["message"].startswith("once sorted, out[0]")
 
 
+def test_sorted_pairs_go_by_their_index_and_get_no_margin_from_moving(warpsweep, cpu):
+    body = """
+      float sum = 0;
+      for (int k = 0; k < 16; ++k) sum += in[(i + (CASE == 1 ? 15 - k : k)) % 50000];
+      if (i >= 50000 || (CASE == 3 && i == 5)) return;
+      out[2 * (49999 - i)] = sum, out[2 * (49999 - i) + 1] = i + (CASE == 2);"""
+    arguments = [
+        {"name": "out", "type": "f32x2", "count": 50_000, "role": "output", "order": "any"},
+        {"name": "in", "type": "f32", "count": 50_000},
+    ]
+    signature = "WS_GLOBAL float* out, WS_GLOBAL const float* in"
+    for limit, cases, expected in ({"rtol": 1e-5}, [0, 1], ["ok"]), ({}, [0, 2, 3], ["wrong_result"] * 2):
+        keys = {"global_size": 50_000, "parameters": {"CASE": cases}, "verify": {"kernel": "work", **limit}}
+        assert (
+            statuses(warpsweep.sweep(study(warpsweep, signature, body, arguments, **keys), device=cpu))[1:] == expected
+        )
+
+
 IMAGES = {
     "cl": """
       kernel void work(write_only imageNd_t out, read_only imageNd_t in) {
@@ -148,7 +166,7 @@ def test_a_written_texture_is_checked(warpsweep, device, extent, keys):
     if "cl_khr_3d_image_writes" in sweep.rows[0]["message"]:
         pytest.skip("this driver writes no 3-D images")
     assert statuses(sweep) == ["ok", "ok", "wrong_result", "wrong_result"], sweep.rows[0]["message"]
-    assert "out[7]" in sweep.rows[3]["message"]
+    assert f"out[7] lane 0 (x 7, y 0{', z 0' * (len(extent) == 3)})" in sweep.rows[3]["message"]
     np.testing.assert_array_equal(sweep.saved(sweep.rows[0], "out"), 2 * sweep.saved(sweep.rows[0], "in"))
 
 

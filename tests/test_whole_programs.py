@@ -50,6 +50,14 @@ def test_without_kernels_the_wall_time_is_taken_and_the_row_says_so(warpsweep, c
         assert row["median_us"] >= 10_000 * row["parameters"]["N"]
 
 
+def test_a_wall_time_is_not_ranked_against_kernels(warpsweep, cpu):
+    use(warpsweep, cpu)
+    run = [*map(str, program(warpsweep, "if sys.argv[1] == '2': gather()\nprint(1)")[1:]), "{N}"]
+    sweep = sweep_of(warpsweep, cpu, {"run": run}, parameters={"N": [1, 2]}, baseline={"N": 1})
+    assert [(row["timing"], row["speedup"]) for row in sweep.rows] == [("wall", 1), ("kernels", None)]
+    assert sweep.results["verdicts"][0]["reason"].endswith("ran no kernel, so its time cannot be compared.")
+
+
 def test_builds_overlap_and_runs_do_not(warpsweep, cpu):
     commands = {
         "build": shell("touch began{N}; until [ -e began1 -a -e began2 ]; do sleep 0.01; done; echo 5 > {dir}/value"),
@@ -74,13 +82,14 @@ def test_each_failure_costs_one_row(warpsweep, cpu):
 @pytest.mark.parametrize(
     ("usual", "other", "verify", "agrees"),
     [
-        ("x=1.0000001, y=-2e3", "x=1.0000002, y=-2000.001", {}, True),
+        ("x=1.0000001, y=-2e+03", "x=1.0000002, y=-2000.001", {}, True),
         ("a  1\nb 2\n", "a 1\r\n\r\nb   2", {}, True),
         ("12.34", "12.35", {}, True),
         ("12.34", "12.36", {}, False),
         ("0.5", "0.6", {}, False),
         ("1000", "999.9999", {}, True),
-        ("9007199254740992", "9007199254740993", {}, False),
+        (str(2**128), str(2**128 + 1), {}, False),
+        ("crc 9134e807", "crc 9135e807", {}, False),
         ("0x1e5", "0x1e6", {}, False),
         ("1.5", "nan", {}, False),
         ("1.5", "-1.5", {}, False),
@@ -106,8 +115,9 @@ def test_an_output_file_must_be_written_by_each_run(warpsweep, cpu):
     assert [row["message"] for row in sweep.rows] == ["", "", "the program did not write out.txt"]
 
 
-def test_a_silent_program_is_not_verified(warpsweep, cpu):
-    assert {row["verified"] for row in sweep_of(warpsweep, cpu, {"run": ["true", "{N}"]}).rows} == {"none"}
+@pytest.mark.parametrize("script", ["true {N}", "echo step 1: -nan # {N}"])
+def test_an_output_that_proves_nothing_is_not_verified(warpsweep, cpu, script):
+    assert {row["verified"] for row in sweep_of(warpsweep, cpu, {"run": shell(script)}).rows} == {"none"}
 
 
 def test_an_interrupt_leaves_no_process_behind(warpsweep, cpu):

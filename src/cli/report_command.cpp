@@ -60,6 +60,8 @@ RowFilter filter_of(const ReportOptions& options) {
 }
 
 void report_dispatch(const ReportOptions& options, Invocation& invocation) {
+  if (options.filter.top || options.filter.only_fastest || !options.statuses.empty())
+    throw InputError("a dispatch table weighs all the rows; leave out --top, --fastest and --status");
   std::vector<Results> all;
   for (const std::string& path : options.paths) {
     const Results& results = all.emplace_back(selected(load_results(path), filter_of(options)));
@@ -67,7 +69,15 @@ void report_dispatch(const ReportOptions& options, Invocation& invocation) {
       print_message(fmt::format("the winners in {} may yet prove slower or wrong; 'run --resume' settles them", path));
   }
   const double loss = options.loss_percent / 100;
-  invocation.print(dispatch_header(plan_dispatch(all, loss), loss));
+  const std::vector<Dispatch> studies = plan_dispatch(all, loss);
+  for (const Dispatch& study : studies) {
+    for (const Dispatch::Entry& entry : study.entries) {
+      if (!entry.variant)
+        print_message(
+            fmt::format("{} has no winner for {}, and gives NULL there", study.study, describe(entry.problem)));
+    }
+  }
+  invocation.print(dispatch_header(studies, loss));
 }
 
 void report(const ReportOptions& options, Invocation& invocation) {

@@ -14,6 +14,7 @@ namespace {
 constexpr std::string_view dispatch_preamble = R"(// Written by 'warpsweep report --format dispatch'.
 // Each function gives the variant of the nearest measured problem, where sizes are near by their ratio. Text must be
 // equal, or else it gives the best single variant. A variant was verified only on the problems that were measured.
+// Where none passed on the nearest problem, it gives NULL.
 #pragma once
 
 #include <string.h>
@@ -129,9 +130,11 @@ std::string lookup_function(const Dispatch& dispatch, const std::string& name) {
         field.name);
   }
   std::string entries;
-  for (std::size_t i = 0; const Dispatch::Entry& entry : dispatch.entries)
+  for (std::size_t i = 0; const Dispatch::Entry& entry : dispatch.entries) {
     entries +=
-        fmt::format("    {{{}{}}},  // loses {}\n", entry.variant, c_values(fields, i++), format_percent(entry.loss));
+        fmt::format("    {{{}{}}},  // {}\n", entry.variant ? fmt::to_string(*entry.variant) : "-1",
+                    c_values(fields, i++), entry.variant ? "loses " + format_percent(entry.loss) : "no variant passed");
+  }
   return fmt::format(R"(static inline const {0}_variant* {0}({1}) {{
   static const struct {{ int variant;{2} }} measured[] = {{
 {3}  }};
@@ -141,7 +144,7 @@ std::string lookup_function(const Dispatch& dispatch, const std::string& name) {
     double distance = 1;
 {5}    if (nearest == 0 || distance < nearest) nearest = distance, best = measured[each].variant;
   }}
-  return &{0}_variants[best];
+  return best < 0 ? NULL : &{0}_variants[best];
 }}
 )",
                      name, fields.empty() ? "void" : fmt::to_string(fmt::join(parameters, ", ")), c_members(fields),
@@ -150,13 +153,18 @@ std::string lookup_function(const Dispatch& dispatch, const std::string& name) {
 
 std::string summary_comment(const Dispatch& dispatch, double allowed_loss) {
   std::set<std::size_t> used;
-  for (const Dispatch::Entry& entry : dispatch.entries) used.insert(entry.variant);
+  std::int64_t served = 0;
+  for (const Dispatch::Entry& entry : dispatch.entries) {
+    if (!entry.variant) continue;
+    used.insert(*entry.variant);
+    ++served;
+  }
   const std::string gaps = fmt::format(", and has no verified time for {}",
                                        counted(static_cast<std::int64_t>(dispatch.unserved), "problem"));
   return fmt::format(
       "// {}: {} for {}, each within {} of its fastest.\n// The best single variant is number {}. It loses at most "
       "{}{}.\n",
-      c_literal(dispatch.study), counted(std::ssize(used), "variant"), counted(std::ssize(dispatch.entries), "problem"),
+      c_literal(dispatch.study), counted(std::ssize(used), "variant"), counted(served, "problem"),
       format_percent(allowed_loss), dispatch.best_single, format_percent(dispatch.worst_loss),
       dispatch.unserved > 0 ? gaps : "");
 }

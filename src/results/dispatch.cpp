@@ -68,7 +68,14 @@ std::vector<Losses> losses_of_variants(const std::vector<ContestRows>& contests)
   return all;
 }
 
-Dispatch dispatch_for(const std::vector<ContestRows>& contests, double allowed_loss) {
+Dispatch dispatch_for(const std::vector<ContestRows>& problems, double allowed_loss) {
+  std::vector<ContestRows> contests;
+  std::vector<Dispatch::Entry> gaps;
+  for (const ContestRows& rows : problems) {
+    const ContestRows eligible = eligible_among(rows);
+    eligible.empty() ? gaps.push_back({key_of(*rows.front(), problems)}) : contests.push_back(eligible);
+  }
+  if (contests.empty()) return {};
   const std::vector<Losses> variants = losses_of_variants(contests);
   std::vector<std::vector<bool>> serves;
   for (const Losses& variant : variants) {
@@ -81,9 +88,10 @@ Dispatch dispatch_for(const std::vector<ContestRows>& contests, double allowed_l
   for (std::size_t i = 0; i < contests.size(); ++i) {
     const auto best =
         std::ranges::min_element(chosen, {}, [&](std::size_t each) { return variants[each].by_problem[i]; });
-    dispatch.entries.push_back({key_of(*contests[i].front(), contests), static_cast<std::size_t>(best - chosen.begin()),
+    dispatch.entries.push_back({key_of(*contests[i].front(), problems), static_cast<std::size_t>(best - chosen.begin()),
                                 variants[*best].by_problem[i]});
   }
+  dispatch.entries.insert(dispatch.entries.end(), gaps.begin(), gaps.end());
   dispatch.best_single = std::ranges::find(chosen, 0) - chosen.begin();
   if (dispatch.best_single == chosen.size()) dispatch.variants.push_back(variants.front().row);
   std::tie(dispatch.unserved, dispatch.worst_loss, std::ignore) = variants.front().rank();
@@ -109,14 +117,14 @@ std::vector<Dispatch> plan_dispatch(const std::vector<Results>& results, double 
     for (const std::vector<std::size_t>& contest : each.contests()) {
       ContestRows rows;
       for (const std::size_t i : contest) rows.push_back(&each.rows[i]);
-      rows = eligible_among(rows);
-      if (!rows.empty()) add_problem(studies[rows.front()->study], rows);
+      add_problem(studies[rows.front()->study], rows);
     }
   }
-  if (studies.empty()) throw InputError("there is no winner: no row was timed");
   std::vector<Dispatch> all;
   all.reserve(studies.size());
   for (const auto& [name, contests] : studies) all.push_back(dispatch_for(contests, allowed_loss));
+  std::erase_if(all, [](const Dispatch& dispatch) { return dispatch.variants.empty(); });
+  if (all.empty()) throw InputError("there is no winner: no row was timed");
   return all;
 }
 

@@ -7,9 +7,9 @@ namespace warpsweep {
 // Which variant of one study to use for each problem that was measured. It points into the results.
 struct Dispatch {
   struct Entry {
-    NamedValues problem;  // After the card's name, where there are several.
-    std::size_t variant = 0;
-    double loss = 0;  // Against the problem's fastest row: 0.05 is 5% slower.
+    NamedValues problem;                 // After the card's name, where there are several.
+    std::optional<std::size_t> variant;  // None where the problem has no winner.
+    double loss = 0;                     // Against the problem's fastest row: 0.05 is 5% slower.
   };
 
   std::string study;

@@ -47,9 +47,10 @@ std::optional<std::int64_t> settle_by_majority(const std::vector<Row*>& rows) {
     if (weights[*row->agrees_with] < heaviest) {
       row->fail(Status::wrong_result, "unlike other variants, " + row->doubt);
     } else if (!has_majority) {
-      row->fail(Status::wrong_result, fmt::format("the {} variants give {} different outputs and none has a majority; "
-                                                  "a reference under 'verify' would settle it",
-                                                  voters, votes.size()));
+      const bool is_of_a_program = row->cache.empty();
+      row->fail(Status::wrong_result,
+                fmt::format("the {} variants give {} different outputs and none has a majority{}", voters, votes.size(),
+                            is_of_a_program ? "" : "; a reference under 'verify' would settle it"));
     } else if (row->agrees_with != leader) {
       row->fail(Status::wrong_result,
                 fmt::format("differs from the {} of {} variants that agree", leader_votes, voters));

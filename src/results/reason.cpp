@@ -52,6 +52,8 @@ std::string gain_in_words(const Row& winner, const std::vector<const Row*>& cont
   const Row& baseline = **found;
   if (!baseline.is_timed())
     return fmt::format(" What you have, {}, has the status {}.", label(baseline), name_of(baseline.status));
+  if (baseline.has_wall_time() != winner.has_wall_time())
+    return fmt::format(" What you have, {}, ran no kernel, so its time cannot be compared.", label(baseline));
   if (baseline.fastest || time_of(&baseline) <= time_of(&winner))
     return fmt::format(" Nothing is clearly faster than what you have, {}.", label(baseline));
   return fmt::format(" It is {:.2f}× faster than what you have, {}{}.", time_of(&baseline) / time_of(&winner),
@@ -103,7 +105,8 @@ std::string reason_for(const Verdict& verdict, const std::vector<Row>& rows, con
   if (is_in_doubt(winner, contest)) reason += " Its output is not verified.";
   reason += gain_in_words(winner, contest, label) + barred_in_words(winner, contest, label);
 
-  const Row* slowest = *std::ranges::max_element(contest, {}, time_of);
+  const Row* slowest = *std::ranges::max_element(
+      contest, {}, [&](const Row* row) { return row->has_wall_time() == winner.has_wall_time() ? time_of(row) : 0; });
   const std::vector<const Row*> leaders = best_of_each_memory(contest);
   if (leaders.size() > 1 && !leaders[1]->fastest && leaders[1] != slowest && !leaders[1]->explanation.empty())
     reason += loss_in_words(*leaders[1], winner, label);

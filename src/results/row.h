@@ -89,15 +89,19 @@ struct Row {
   std::optional<double> speedup;  // The baseline's time over its own.
 
   bool is_timed() const { return status == Status::ok && !samples_us.empty(); }
-  void fail(Status kind, std::string why);  // Drops the times.
+  bool has_wall_time() const { return timing == "wall"; }  // Which says nothing beside the time of kernels.
+  void fail(Status kind, std::string why);                 // Drops the times.
   void summarize_samples();
   void add_note(const std::string& note);
 };
 
-// The timed rows that may win: the verified ones, or all where none is. `Pointer` leads to a row.
+// The timed rows that may win: the verified ones, or all where none is, and likewise those that ran a kernel.
+// `Pointer` leads to a row.
 template <class Pointer>
 std::vector<Pointer> eligible_among(std::vector<Pointer> rows) {
   std::erase_if(rows, [](const Row* row) { return !row->is_timed(); });
+  const auto has_wall_time = [](const Row* row) { return row->has_wall_time(); };
+  if (!std::ranges::all_of(rows, has_wall_time)) std::erase_if(rows, has_wall_time);
   const auto is_unverified = [](const Row* row) { return row->verified == Verified::none; };
   if (!std::ranges::all_of(rows, is_unverified)) std::erase_if(rows, is_unverified);
   return rows;

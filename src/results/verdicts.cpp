@@ -26,7 +26,8 @@ void add_speedups(const std::vector<Row*>& contest) {
   const double baseline_us = baseline == contest.end() ? 0 : (*baseline)->median_us.value_or(0);
   for (Row* row : contest) {
     row->speedup.reset();
-    if (baseline_us > 0 && row->median_us) row->speedup = baseline_us / *row->median_us;
+    if (baseline_us > 0 && row->median_us && row->has_wall_time() == (*baseline)->has_wall_time())
+      row->speedup = baseline_us / *row->median_us;
   }
 }
 

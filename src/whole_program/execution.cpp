@@ -89,10 +89,10 @@ Execution execute(const Command& command, Status on_failure, double timeout_s, c
   const MemoryFile errors;
   const double start_s = monotonic_s();
   TimedProcess process(start(command, output, errors, on_failure));
-  for (double waited_s = 0; !process.ends_within(slice_s); waited_s += slice_s) {
+  for (int slices = 1; !process.ends_within(slice_s); ++slices) {
     throw_if_interrupted();
     if (stop.stop_requested()) throw Interrupted();
-    if (waited_s > timeout_s) {
+    if (slices * slice_s > timeout_s) {
       throw RowFailure(Status::timeout, fmt::format("{} did not end within {} s; raise {}", name, timeout_s,
                                                     on_failure == Status::fault ? "--timeout" : "--compile-timeout"));
     }

@@ -36,9 +36,13 @@ OutputToken take_token(std::string_view& rest) {
   std::size_t length = std::ranges::find_if_not(rest, is_identifier_char) - rest.begin();
   long double number = 0;
   const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), number);
-  if (error == std::errc() && std::isfinite(number)) {
+  const std::string_view digits = rest.substr(0, end - rest.data());
+  // A checksum such as 9134e807 is a word: a printed exponent has a sign.
+  const bool is_word =
+      digits.find_first_of("eE") != std::string_view::npos && digits.find_first_of(".+-", 1) == std::string_view::npos;
+  if (error == std::errc() && std::isfinite(number) && !is_word) {
     token.number = number;
-    length = end - rest.data();
+    length = digits.size();
   }
   token.text = rest.substr(0, std::max<std::size_t>(length, 1));
   rest.remove_prefix(token.text.size());
@@ -75,6 +79,17 @@ std::string without_lines(const std::string& output, const std::vector<std::stri
   return kept;
 }
 
+std::string doubt_about_output(const std::string& output) {
+  if (trimmed(output).empty()) return "the program has no output to compare; have it print its results";
+  bool has_nan = false;
+  for (std::string_view rest = output; !rest.empty();) {
+    const OutputToken token = take_token(rest);
+    if (token.is_real()) return "";
+    has_nan |= lowercase(token.text) == "nan";
+  }
+  return has_nan ? "the program's results are NaN, which proves nothing; check its input" : "";
+}
+
 std::optional<std::string> first_difference(const std::string& actual, const std::string& expected,
                                             const Tolerance& tolerance) {
   constexpr double default_rtol = 1e-5;
@@ -87,7 +102,8 @@ std::optional<std::string> first_difference(const std::string& actual, const std
     const OutputToken got = take_token(ours);
     const OutputToken wanted = take_token(theirs);
     if (got.text == wanted.text) continue;
-    if (got.number && wanted.number) {
+    const bool has_margin = got.is_real() || wanted.is_real() || whole_rtol > 0 || tolerance.atol;
+    if (got.number && wanted.number && has_margin) {
       const double rtol = got.is_real() || wanted.is_real() ? tolerance.rtol.value_or(default_rtol) : whole_rtol;
       const long double printing = tolerance.rtol ? 0 : std::min(got.last_digit(), wanted.last_digit());
       if (std::abs(*got.number - *wanted.number) <=
@@ -95,7 +111,7 @@ std::optional<std::string> first_difference(const std::string& actual, const std
         continue;
     }
     return fmt::format("line {} of the output has {}, not {}; if it holds a timing, add it to program.ignore_lines",
-                       1 + std::count(actual.data(), got.text.data(), '\n'), line_around(got, actual),
+                       1 + std::count(actual.begin(), actual.end() - std::ssize(ours), '\n'), line_around(got, actual),
                        line_around(wanted, expected));
   }
   return std::nullopt;

@@ -67,8 +67,7 @@ void ProgramBench::keep(const Job& job) {
 
 Agreement ProgramBench::check(const Job& job, const std::vector<PlanId>& against) {
   std::string output = compared_output(job);
-  Agreement agreement;
-  if (trimmed(output).empty()) agreement.doubt = "the program has no output to compare; have it print its results";
+  Agreement agreement{.doubt = doubt_about_output(output)};
   for (const PlanId other : against) {
     const auto difference = first_difference(output, outputs_.at(other), job.plan.tolerance);
     if (!difference) return {.match = other, .doubt = agreement.doubt};

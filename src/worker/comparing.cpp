@@ -60,6 +60,7 @@ class OutputComparer {
 
   // Rounding changes an integer only where it meets a tie, which is rare. A count that is off by one is not noise.
   bool may_be_noise(const Difference& plain) const {
+    if (own_.description().order == Order::any) return false;  // Moved inputs would move the values' places.
     return how().margin.allows_noise && plain.hopeless == 0 && (has_floats() || is_rare(plain));
   }
 

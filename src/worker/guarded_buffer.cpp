@@ -219,7 +219,10 @@ std::string place_in(const Buffer& buffer, std::int64_t scalar_index) {
   const std::int64_t index = scalar_index / buffer.type.lanes;
   std::string text = fmt::format("{}[{}]", buffer.name, index);
   if (buffer.type.lanes > 1) text += fmt::format(" lane {}", scalar_index % buffer.type.lanes);
-  if (buffer.height > 1) text += fmt::format(" (x {}, y {})", index % buffer.width, index / buffer.width);
+  const std::int64_t row = index / buffer.width;
+  const std::int64_t slice_rows = buffer.height / buffer.depth;
+  const std::string slice = buffer.depth > 1 ? fmt::format(", z {}", row / slice_rows) : "";
+  if (buffer.height > 1) text += fmt::format(" (x {}, y {}{})", index % buffer.width, row % slice_rows, slice);
   return text;
 }
 

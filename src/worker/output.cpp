@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
 
 #include "base/enum_names.h"
 
@@ -39,6 +40,19 @@ std::uint64_t sorting_key(std::uint64_t bits, Scalar scalar, bool is_key) {
   return bits ^ (is_negative_float ? sign | (sign - 1) : sign);
 }
 
+// Rounding could swap two elements whose first keys are close, but it leaves indexes alone.
+std::vector<std::int64_t> whole_lanes_first(const std::vector<std::uint64_t>& values, const ElementType& type) {
+  std::vector<std::int64_t> lanes(type.lanes);
+  std::iota(lanes.begin(), lanes.end(), 0);
+  std::ranges::stable_partition(lanes, [&](std::int64_t lane) {
+    for (std::size_t i = lane; i < values.size() && is_float(type.scalar); i += type.lanes) {
+      if (const long double value = decode(type.scalar, values[i]); value != std::floor(value)) return false;
+    }
+    return true;
+  });
+  return lanes;
+}
+
 }  // namespace
 
 Output::Output(SupportKernels& support, GuardedBuffer& buffer, const Plan& plan, Pattern poison)
@@ -55,13 +69,15 @@ void Output::sort() {
   const Scalar scalar = region().scalar;
   const std::int64_t lanes = description_.type.lanes;
   std::vector<std::uint64_t> keys = support_->read_bits(region(), 0, region().scalars);
+  const std::vector<std::int64_t> order = whole_lanes_first(keys, description_.type);
   for (std::uint64_t& key : keys) key = sorting_key(key, scalar, false);
-  // The first lane is kept beside each element, since it nearly always decides.
+  // The first key is kept beside each element, since it nearly always decides.
   std::vector<std::pair<std::uint64_t, const std::uint64_t*>> elements;
-  for (std::size_t i = 0; i < keys.size(); i += lanes) elements.emplace_back(keys[i], &keys[i]);
+  for (std::size_t i = 0; i < keys.size(); i += lanes) elements.emplace_back(keys[i + order.front()], &keys[i]);
   std::ranges::sort(elements, [&](const auto& a, const auto& b) {
     if (a.first != b.first) return a.first < b.first;
-    return std::lexicographical_compare(a.second + 1, a.second + lanes, b.second + 1, b.second + lanes);
+    const auto lane = std::ranges::find_if(order, [&](std::int64_t i) { return a.second[i] != b.second[i]; });
+    return lane != order.end() && a.second[*lane] < b.second[*lane];
   });
   std::string bytes;
   for (const auto& [first, element] : elements) {

@@ -68,7 +68,8 @@ std::map<std::string, std::string> capture_environment(const std::string& librar
   Dl_info usual{};
   std::error_code ignored;
   if (dladdr(dlsym(RTLD_DEFAULT, "clGetPlatformIDs"), &usual) != 0 && variables.contains("LD_PRELOAD") &&
-      !std::filesystem::equivalent(usual.dli_fname, variables.at("LD_PRELOAD"), ignored) && !std::getenv(sorting))
+      !std::filesystem::equivalent(usual.dli_fname, variables.at("LD_PRELOAD"), ignored) &&
+      std::getenv(sorting) == nullptr)
     variables.emplace(sorting, "none");
   return variables;
 }

@@ -72,25 +72,34 @@ class ArgumentGuesser {
     }
   }
 
-  void add_texture(const Variable& variable, ArgumentDraft& argument) const {
+  // The function that the texture is given to, with its template's argument.
+  std::vector<std::pair<std::string, Code>> accesses_of(const Variable& texture) const {
     const Code code = body_.code;
+    Tokens names{texture.path};
+    std::vector<std::pair<std::string, Code>> accesses;
+    for (std::size_t i = 0; i < code.size(); ++i) {
+      if (at(code, i + 1) == "=" && has(names, at(code, i + 2))) names.push_back(code[i]);
+      const bool is_template = at(code, i + 1) == "<";
+      if (code[i].find("_image") == std::string::npos && !code[i].starts_with("tex") && !code[i].starts_with("surf"))
+        continue;
+      for (const Code given : split_at(inside(code, is_template ? closing(code, i + 1) + 1 : i + 1), ",")) {
+        if (has(names, at(given, 0))) accesses.emplace_back(code[i], is_template ? inside(code, i + 1) : Code());
+      }
+    }
+    return accesses;
+  }
+
+  void add_texture(const Variable& variable, ArgumentDraft& argument) const {
     bool is_solid = variable.texture_type == "image3d_t";
     bool is_written = variable.is_write_only;
     std::string type = "f32x4";
-    for (std::size_t i = 0; i < code.size(); ++i) {
-      const bool is_template = at(code, i + 1) == "<";
-      const bool is_access =
-          code[i].find("_image") != std::string::npos || code[i].starts_with("tex") || code[i].starts_with("surf");
-      const auto is_it = [&](Code given) { return at(given, 0) == variable.path; };
-      if (!is_access ||
-          std::ranges::none_of(split_at(inside(code, is_template ? closing(code, i + 1) + 1 : i + 1), ","), is_it))
-        continue;
-      is_solid |= code[i].find("3D") != std::string::npos;
-      is_written |= code[i].ends_with("write");
-      if (code[i].ends_with("imagei") || code[i].ends_with("imageui"))
-        type = code[i].ends_with("ui") ? "u32x4" : "i32x4";
-      const auto texel = find_element_type(fmt::to_string(fmt::join(is_template ? inside(code, i + 1) : Code(), " ")));
-      if (texel || code[i].starts_with("surf")) type = texel ? texel->name() : "f32";
+    for (const auto& [function, texel_type] : accesses_of(variable)) {
+      is_solid |= function.find("3D") != std::string::npos;
+      is_written |= function.ends_with("write");
+      if (function.ends_with("imagei")) type = "i32x4";
+      if (function.ends_with("imageui")) type = "u32x4";
+      if (function.starts_with("surf")) type = "f32";
+      if (const auto texel = find_element_type(fmt::to_string(fmt::join(texel_type, " ")))) type = texel->name();
     }
     argument.set("type", type);
     Tokens extent(is_solid ? 3 : 2, blank_mark);

@@ -1,6 +1,7 @@
 #include "commands/init/body.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -138,6 +139,11 @@ Tokens reachable_code(const Function& kernel, const Outline& outline) {
       const Code parameter = split_declarations(callee->parameters)[k];
       const std::string name = at(parameter, next_stop(parameter, 0, "= [") - 1);
       const std::string own = fmt::format("{}_{}", name, i);
+      // What a reference stands for counts as read and written.
+      const bool is_reference = has(parameter, "&") && !has(parameter, "const");
+      if (is_reference)
+        std::ranges::copy(c_tokens(fmt::format("; {} += 0", fmt::join(arguments[k], " "))),
+                          std::back_inserter(inlined));
       inlined.insert(inlined.end(), {";", own, "="});
       inlined.insert(inlined.end(), arguments[k].begin(), arguments[k].end());
       std::ranges::replace(body, name, own);

@@ -57,9 +57,12 @@ Outcome write_config(const Request& request) {
       load_kernel_source({}, kernel, {request.include_dirs.begin(), request.include_dirs.end()}, pasting);
   // A portable kernel is read as a .cl file, since only there does every parameter keep its name and space.
   const Language& language = (source.is_portable ? backend_for_file("portable.cl") : backend)->language;
+  const auto draft_with = [&](const Tokens& undefined) {
+    return located(kernel, [&] { return draft_config(source.text, language, request.kernel_name, undefined); });
+  };
+  draft_with({});  // So that a refusal does not wait for a compiler.
   const auto undefined = undefined_names({.name = kernel, .include_dirs = request.include_dirs}, backend->name);
-  const Draft draft = located(
-      kernel, [&] { return draft_config(source.text, language, request.kernel_name, undefined.value_or(Tokens())); });
+  const Draft draft = draft_with(undefined.value_or(Tokens()));
   ConfigText config = config_text(draft, paths);
   write_new_file(outcome.config, config.text);
   for (const StudyDraft& study : draft.studies) outcome.kernels.push_back(study.name);

@@ -76,7 +76,7 @@ class Preprocessor {
     std::ranges::copy(between(tokens, body_start, tokens.size()), std::back_inserter(macro.body));
     const auto number = name == guarded_ && !macro.parameters ? constant_value(macro.body) : std::nullopt;
     if (number) {
-      result_.macros[name] = *number;
+      result_.macros[name] = number;
       macro.body = {name};
     }
     macros_[name] = std::move(macro);

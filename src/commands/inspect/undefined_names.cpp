@@ -55,10 +55,10 @@ std::vector<std::string> names_missed_by(Inspector& inspector, const SubjectRequ
 }  // namespace
 
 std::optional<std::vector<std::string>> undefined_names(const SubjectRequest& file, const std::string& backend) {
-  for (const bool uses_device : {true, false}) {
+  // A device's own compiler first, and then one that needs no card.
+  for (const auto& target : {std::optional<occupancy::Target>(), occupancy::find_target("sm_90")}) {
     try {
-      Inspector inspector =
-          uses_device ? Inspector("", {backend}) : Inspector(occupancy::find_target("sm_90").value(), {backend});
+      Inspector inspector = target ? Inspector(*target, {backend}) : Inspector("", {backend});
       return names_missed_by(inspector, file);
     } catch (const std::runtime_error&) {
       continue;

@@ -14,6 +14,7 @@
 #include "results/json_fields.h"
 #include "study/catalogue.h"
 #include "study/config/code_reader.h"
+#include "sweep/row_facts.h"
 
 namespace warpsweep {
 namespace {
@@ -166,6 +167,15 @@ class ConfigWriter {
   std::set<std::string> changed_;
 };
 
+void add_registers(RecordedLaunch& launch, const CompiledKernel& kernel, std::int64_t shared_bytes,
+                   const DeviceInfo& device) {
+  launch.registers = kernel.registers.value_or(0);
+  if (launch.work_group.empty()) return;
+  Row row;
+  add_resources(row, kernel, {.work_group = {{launch.group_threads(), 1, 1}}, .shared_bytes = shared_bytes}, device);
+  launch.occupancy = row.occupancy.value_or(0);
+}
+
 }  // namespace
 
 void write_config(const fs::path& path, const Json& config) {
@@ -180,21 +190,25 @@ DeviceInfo device_like(const RecordedLaunch& launch, DeviceFinder& finder) {
   return finder.choose("", {launch.backend}).front();
 }
 
-fs::path write_captured_config(const RecordedLaunch& launch, const fs::path& folder, DeviceFinder& finder) {
+fs::path write_captured_config(RecordedLaunch& launch, const fs::path& folder, DeviceFinder& finder) {
   if (const auto complete = backend_named(launch.backend).complete_capture) complete(launch, folder);
   ConfigWriter writer(launch, folder);
   fs::path path = writer.write();
   load_studies({path});  // So that what cannot be read is reported now.
-  if (!writer.has_typedefs()) return path;
-  // Only the compiler knows what a typedef stands for.
+  if (launch.registers > 0) return path;
+  // Only the compiler knows the registers, and what a typedef stands for.
   try {
     const DeviceInfo device = device_like(launch, finder);
+    if (!device.is_gpu && !writer.has_typedefs()) return path;
     const Subject subject = first_subject_of({path}, device);
-    writer.take_types(CompilePool(device, {.jobs = 1}).get(subject.program)->kernel(subject.kernel));
+    const CompiledKernel kernel = CompilePool(device, {.jobs = 1}).get(subject.program)->kernel(subject.kernel);
+    writer.take_types(kernel);
+    writer.write();
+    add_registers(launch, kernel, subject.dynamic_shared_bytes, device);
   } catch (const std::runtime_error&) {
     return path;  // The data is still worth keeping, and a replay shows the failure.
   }
-  return writer.write();
+  return path;
 }
 
 }  // namespace warpsweep

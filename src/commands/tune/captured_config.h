@@ -8,8 +8,8 @@
 namespace warpsweep {
 
 // Makes a config of a saved launch whose files lie in `folder`, and returns its path, which is the folder's with .json.
-// Throws InputError where there can be none.
-std::filesystem::path write_captured_config(const capture::RecordedLaunch& launch, const std::filesystem::path& folder,
+// Adds the registers to a launch that lacks them. Throws InputError where there can be none.
+std::filesystem::path write_captured_config(capture::RecordedLaunch& launch, const std::filesystem::path& folder,
                                             DeviceFinder& finder);
 
 void write_config(const std::filesystem::path& path, const nlohmann::ordered_json& config);

@@ -6,8 +6,10 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <span>
+#include <utility>
 
 #include "backends/table.h"
+#include "study/model/auto_shapes.h"
 
 namespace warpsweep {
 namespace {
@@ -41,17 +43,36 @@ void clear_grid(Json& config) {
   for (const char* key : {"global_size", "groups", "parameters", "constraints", "baseline"}) config.erase(key);
 }
 
-// OpenCL 1.2 wants a shape that divides the grid, and a kernel need not test its index.
-void require_whole_groups(Json& config, const capture::RecordedLaunch& launch) {
-  std::int64_t even_part = 1;
-  for (std::size_t axis = 0; axis < launch.global_size.size(); ++axis) {
-    const std::int64_t size = launch.global_size[axis];
-    config["constraints"].push_back(fmt::format("{} % WG_{} == 0", size, "XYZ"[axis]));
-    even_part *= std::min<std::int64_t>(size & -size, 1024);
+// Up to 40, spread evenly over those of at least a warp.
+std::vector<Sizes> shapes_that_divide(const Sizes& grid) {
+  constexpr std::size_t most_shapes = 40;
+  std::multimap<std::int64_t, Sizes> by_threads{{1, {}}};
+  for (const std::int64_t size : grid) {
+    for (const auto& [threads, shape] : std::exchange(by_threads, {})) {
+      for (std::int64_t side = 1; side * threads <= 1024; ++side) {
+        if (size % side == 0) by_threads.emplace(side * threads, shape)->second.push_back(side);
+      }
+    }
   }
-  // Then none of the usual shapes does.
-  if (even_part < 64)
-    config["work_group"] = fmt::format("[x for x in range(1, 1025) if {} % x == 0]", launch.global_size.front());
+  if (by_threads.rbegin()->first >= 128) by_threads.erase(by_threads.begin(), by_threads.lower_bound(32));
+  std::vector<Sizes> shapes;
+  for (std::size_t i = 0; const auto& [threads, shape] : by_threads) {
+    if (i++ * most_shapes >= shapes.size() * by_threads.size()) shapes.push_back(shape);
+  }
+  shapes.resize(std::min(shapes.size(), most_shapes));
+  return shapes;
+}
+
+// OpenCL 1.2 wants a shape that divides the grid, and a kernel need not test its index.
+void require_whole_groups(Json& config, const Sizes& grid) {
+  std::vector<Shape> usual = auto_shapes(grid.size());
+  for (std::size_t axis = 0; axis < grid.size(); ++axis) {
+    config["constraints"].push_back(fmt::format("{} % WG_{} == 0", grid[axis], "XYZ"[axis]));
+    std::erase_if(usual,
+                  [&](const Shape& shape) { return !is_coarse(shape, grid.size()) || grid[axis] % shape[axis] != 0; });
+  }
+  constexpr std::size_t enough = 4;
+  if (usual.size() < enough) config["work_group"] = shapes_that_divide(grid);
 }
 
 }  // namespace
@@ -62,7 +83,7 @@ void set_grid(Json& config, const capture::RecordedLaunch& launch, GridRule rule
   if (!launch.work_group.empty()) config["baseline"]["work_group"] = launch.work_group;
   if (rule == GridRule::same_threads) {
     config["global_size"] = launch.global_size;
-    if (backend_named(launch.backend).wants_whole_groups) require_whole_groups(config, launch);
+    if (backend_named(launch.backend).wants_whole_groups) require_whole_groups(config, launch.global_size);
   } else if (rule == GridRule::tied) {
     config["global_size"] = launch.global_size;
     config["work_group"] = Json::array({launch.work_group});

@@ -20,6 +20,24 @@ Json known_or_null(auto number) { return number == 0 ? Json() : Json(number); }
 
 std::string text_of(const std::optional<Shape>& shape) { return shape ? shape->text() : ""; }
 
+std::vector<std::string> cells_of(const CapturedKernel& kernel, const Proposal& proposal, double total_us,
+                                  bool is_tuned) {
+  const capture::RecordedLaunch& launch = kernel.launch;
+  return {kernel.name,
+          fmt::to_string(kernel.tally.launches),
+          format_time(kernel.tally.total_us()),
+          total_us > 0 ? format_percent(kernel.tally.total_us() / total_us) : "",
+          kernel.work_group() ? text_of(kernel.work_group()) : "the driver's",
+          text_of(kernel.groups()),
+          is_tuned || launch.registers == 0 ? "" : fmt::to_string(launch.registers),
+          is_tuned || launch.occupancy == 0 ? "" : format_percent(launch.occupancy),
+          text_of(proposal.work_group),
+          text_of(proposal.groups),
+          proposal.speedup ? fmt::format("{:.2f}×", *proposal.speedup) : "",
+          proposal.bound,
+          is_tuned ? "" : kernel.config.string()};
+}
+
 }  // namespace
 
 std::string summary_text(const Capture& capture, const Tuning* tuning) {
@@ -31,21 +49,8 @@ std::string summary_text(const Capture& capture, const Tuning* tuning) {
   std::vector<std::string> remarks;
   for (std::size_t i = 0; i < capture.kernels.size(); ++i) {
     const CapturedKernel& kernel = capture.kernels[i];
-    const capture::RecordedLaunch& launch = kernel.launch;
     const Proposal proposal = tuning ? tuning->proposals[i] : Proposal();
-    const std::vector<std::string> cells{kernel.name,
-                                         fmt::to_string(kernel.tally.launches),
-                                         format_time(kernel.tally.total_us()),
-                                         total_us > 0 ? format_percent(kernel.tally.total_us() / total_us) : "",
-                                         kernel.work_group() ? text_of(kernel.work_group()) : "the driver's",
-                                         text_of(kernel.groups()),
-                                         tuning || launch.registers == 0 ? "" : fmt::to_string(launch.registers),
-                                         tuning || launch.occupancy == 0 ? "" : format_percent(launch.occupancy),
-                                         text_of(proposal.work_group),
-                                         text_of(proposal.groups),
-                                         proposal.speedup ? fmt::format("{:.2f}×", *proposal.speedup) : "",
-                                         proposal.bound,
-                                         tuning ? "" : kernel.config.string()};
+    const std::vector<std::string> cells = cells_of(kernel, proposal, total_us, tuning != nullptr);
     for (std::size_t column = 0; column < cells.size(); ++column) columns[column].cells.push_back(cells[column]);
     if (kernel.message == left_out_by_pattern) continue;
     if (!proposal.reason.empty()) remarks.push_back(fmt::format("{} {}.", kernel.name, proposal.reason));

@@ -125,6 +125,7 @@ Proposal proposal_for(const CapturedKernel& kernel, const Results& results, bool
   if ((seems_tied || std::ranges::any_of(rows, has_other_shape)) &&
       std::ranges::none_of(rows, [&](const Row* row) { return row->is_timed() && has_other_shape(row); }))
     proposal.reason = "is tied to its shape" + (best.explanation.empty() ? "" : ", and " + best.explanation);
+  if (!seems_tied && std::ranges::none_of(rows, has_other_shape)) proposal.caution = "no other shape was tried";
   return proposal;
 }
 

@@ -125,7 +125,7 @@ void read_ptx(const JsonNode& kernel, const Folder& folder, CodeSpec& code) {
   const auto is_compiled = [](const auto& entry) { return !entry.second.compiled_ending.empty(); };
   if (!node || std::ranges::none_of(code.sources, is_compiled)) return;
   const Backend* const backend = backend_for_file(node->text());
-  if (!backend || !lowercase(node->text()).ends_with(".ptx")) throw node->error("name a .ptx file");
+  if (backend == nullptr || !lowercase(node->text()).ends_with(".ptx")) throw node->error("name a .ptx file");
   const KernelSource source =
       located(node->where(), [&] { return load_kernel_source(folder, node->text(), {}, backend->language); });
   code.ptx = source.text;

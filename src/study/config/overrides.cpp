@@ -39,6 +39,8 @@ void override_axis(std::vector<Study>& studies, const std::string& name, const s
       }
     }
   }
+  if (!axis_names.contains(name) && name == rival_axis)
+    throw LocatedError(where, "all rivals run, since the first is the reference; 'report --set' can pick among them");
   if (!axis_names.contains(name))
     throw LocatedError("--set", unknown_name("axis", name, {axis_names.begin(), axis_names.end()}));
 }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "backends/seam/build_log.h"
 #include "backends/table.h"
 #include "base/digest.h"
 #include "base/enum_names.h"
@@ -36,7 +37,11 @@ std::map<std::string, std::string> macros_that_matter(const NamedValues& macros,
                                                       std::string other_code) {
   std::map<std::string, std::string> texts;
   if (!source.compiled_ending.empty()) return texts;
-  for (const auto& [name, value] : macros) other_code += " " + (texts[name] = macro_text(name, value));
+  for (const auto& [name, value] : macros) {
+    // A captured program may have given one of these names a meaning of its own.
+    if (name.starts_with("WG_") && mentions(other_code, {"-D" + name + "=", "-D " + name + "="})) continue;
+    other_code += " " + (texts[name] = macro_text(name, value));
+  }
   const std::set<std::string> mentioned = identifiers_in(other_code);
   std::erase_if(texts,
                 [&](const auto& macro) { return !source.may_use(macro.first) && !mentioned.contains(macro.first); });
@@ -71,6 +76,16 @@ std::optional<std::int64_t> register_cap(const CodeSpec& code, const Plan& plan,
   return cap < all ? std::optional(cap) : std::nullopt;
 }
 
+std::vector<std::string> options_of(const CodeSpec& code, const Plan& plan, const DeviceInfo& device, Scope& scope) {
+  std::vector<std::string> options;
+  for (const Expression& option : code.options.at(device.backend)) {
+    if (std::string text = scope.text(option); !trimmed(text).empty()) options.push_back(std::move(text));
+  }
+  if (const auto cap = register_cap(code, plan, device, scope); cap && can_cap_registers(code, device))
+    options.push_back(backend_of(device).register_option + fmt::to_string(*cap));
+  return options;
+}
+
 }  // namespace
 
 bool can_cap_registers(const CodeSpec& code, const DeviceInfo& device) {
@@ -93,11 +108,7 @@ Program build_program(const CodeSpec& code, const NamedValues& macros, const Pla
   const Backend& backend = backend_of(device);
   if (source.compiled_ending.empty() && std::ranges::count(backend.toolchains, code.compiler, &Toolchain::name) > 0)
     program.compiler = code.compiler;
-  for (const Expression& option : code.options.at(device.backend)) {
-    if (std::string text = scope.text(option); !trimmed(text).empty()) program.options.push_back(std::move(text));
-  }
-  if (const auto cap = register_cap(code, plan, device, scope); cap && can_cap_registers(code, device))
-    program.options.push_back(backend.register_option + fmt::to_string(*cap));
+  program.options = options_of(code, plan, device, scope);
   program.key_covers_all_includes =
       !source.has_computed_includes && std::ranges::none_of(program.options, may_name_headers);
   if (!program.key_covers_all_includes && backend.language.pastes_includes) {

@@ -124,6 +124,15 @@ TEST(Guesses, WrittenImagesAndSurfaces) {
       {"s, type: u8x4", "role: output"});
 }
 
+TEST(Guesses, ImagesAndReferencesInCalledFunctions) {
+  expect_parts(config_for("void put(write_only image2d_t to) { write_imagei(to, (int2)0, 1); }"
+                          "kernel void k(write_only image2d_t a) { put(a); }",
+                          false),
+               {"a, type: i32x4"});
+  expect_parts(config_for("__device__ void set(float& r) { r = 1; } __global__ void k(float* a) { set(a[0]); }", true),
+               {"role: inout"});
+}
+
 TEST(Guesses, SmallFloatsTablesAndLaunches) {
   expect_parts(
       config_for(R"(template <int STEPS> __global__ void __cluster_dims__(2, 1, 1)

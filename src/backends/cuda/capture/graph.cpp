@@ -86,7 +86,7 @@ void ProgramGraph::add_nodes(CUgraph graph, const KernelFinder& find_kernel) {
       require(driver().cuGraphMemsetNodeGetParams(node, &fill));
       nodes_.emplace_back(fill);
     } else if (type == CU_GRAPH_NODE_TYPE_MEMCPY) {
-      CUDA_MEMCPY3D copy{};
+      CUDA_MEMCPY3D copy{.srcMemoryType = CU_MEMORYTYPE_HOST, .dstMemoryType = CU_MEMORYTYPE_HOST};
       require(driver().cuGraphMemcpyNodeGetParams(node, &copy));
       nodes_.emplace_back(copy);
     } else if (type == CU_GRAPH_NODE_TYPE_GRAPH) {

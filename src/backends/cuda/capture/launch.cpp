@@ -12,7 +12,11 @@ std::vector<std::string> outer_parts(const std::string& text, char separator) {
   std::vector<std::string> parts(1);
   for (int depth = 0; const char c : text) {
     depth += int{c == '(' || c == '<' || c == '{'} - int{c == ')' || c == '>' || c == '}'};
-    c == separator&& depth == 0 ? parts.push_back("") : parts.back().push_back(c);
+    if (c == separator && depth == 0) {
+      parts.emplace_back();
+    } else {
+      parts.back() += c;
+    }
   }
   return parts;
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <utility>
 #include <vector>
 
 #include "backends/cuda/runtime/driver_api.h"
@@ -38,7 +39,7 @@ void reserve_addresses(const std::set<AddressRange>& ranges) {
   for (const auto& [start, end] : in_whole_pages(ranges, address_block)) {
     CUdeviceptr address = 0;
     check(VirtualMemoryApi().cuMemAddressReserve(&address, end - start, 0, start, 0), "cuMemAddressReserve");
-    if (address != static_cast<CUdeviceptr>(start))
+    if (std::cmp_not_equal(address, start))
       throw RowFailure(Status::fault, fmt::format("{} ({:#x} to {:#x})", addresses_are_taken, start, end));
   }
 }
