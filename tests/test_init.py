@@ -34,7 +34,8 @@ def test_every_opencl_signature_runs(warpsweep, device):
 
 def test_every_cuda_signature_runs(warpsweep, cuda):
     sweep, rows, kernels = init_and_run(warpsweep, cuda, "kernels.cu", *SMALL, "size=999", "rows=9", "cols=50")
-    sweep.assert_all_ok()
+    skipped = {(row["study"], row["message"].split("; ")[-1]) for row in sweep.rows if row["status"] != "ok"}
+    assert skipped == {("filters::smooth", "this kernel allows 256")}
     assert list(rows) == kernels
     assert len(kernels) == 7
 

@@ -16,6 +16,12 @@ int weight_of(const Row& row) {
   return row.doubt.starts_with(wrote_nothing) ? 0 : 1;
 }
 
+std::string split_vote_message(const Row& row, std::size_t voters, std::size_t outputs) {
+  const bool is_of_a_program = row.cache.empty();
+  return fmt::format("the {} variants give {} different outputs and none has a majority{}", voters, outputs,
+                     is_of_a_program ? "" : "; a reference under 'verify' would settle it");
+}
+
 }  // namespace
 
 std::optional<std::int64_t> settle_by_majority(const std::vector<Row*>& rows) {
@@ -47,10 +53,7 @@ std::optional<std::int64_t> settle_by_majority(const std::vector<Row*>& rows) {
     if (weights[*row->agrees_with] < heaviest) {
       row->fail(Status::wrong_result, "unlike other variants, " + row->doubt);
     } else if (!has_majority) {
-      const bool is_of_a_program = row->cache.empty();
-      row->fail(Status::wrong_result,
-                fmt::format("the {} variants give {} different outputs and none has a majority{}", voters, votes.size(),
-                            is_of_a_program ? "" : "; a reference under 'verify' would settle it"));
+      row->fail(Status::wrong_result, split_vote_message(*row, voters, votes.size()));
     } else if (row->agrees_with != leader) {
       row->fail(Status::wrong_result,
                 fmt::format("differs from the {} of {} variants that agree", leader_votes, voters));

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "backends/seam/device.h"
+#include "base/text.h"
 
 namespace warpsweep::opencl {
 
@@ -22,6 +23,13 @@ std::vector<cl::Device> all_devices() {
     all.insert(all.end(), devices.begin(), devices.end());
   }
   return all;
+}
+
+cl::Device device_of(const DeviceInfo& info) {
+  const std::vector<cl::Device> all = all_devices();
+  if (info.index < std::ssize(all) && trimmed(all[info.index].getInfo<CL_DEVICE_NAME>()) == info.name)
+    return all[info.index];
+  throw RowFailure(Status::fault, fmt::format("the driver no longer offers {}", info.name));
 }
 
 void fail(const cl::Error& error) {

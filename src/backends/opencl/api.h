@@ -9,6 +9,8 @@
 #include <CL/opencl.hpp>
 #include <vector>
 
+#include "plan/device_info.h"
+
 namespace warpsweep::opencl {
 
 // NVIDIA's binary is PTX, which is compiled again when it is loaded. Its first line carries the options there,
@@ -17,6 +19,9 @@ constexpr std::string_view options_comment = "// Build options: ";
 
 // The devices of every platform, in the order of their ids.
 std::vector<cl::Device> all_devices();
+
+// Throws a RowFailure where another has taken its place, as when its driver failed to start in this process.
+cl::Device device_of(const DeviceInfo& info);
 
 // Throws the RowFailure that names the call and its code.
 [[noreturn]] void fail(const cl::Error& error);

@@ -130,11 +130,11 @@ std::string log_past_the_cache(const cl::Context& context, const std::string& te
 
 const cl::Context& context_of(const DeviceInfo& target) {
   static std::map<std::int64_t, cl::Context> contexts;
-  return contexts.try_emplace(target.index, all_devices().at(target.index)).first->second;
+  return contexts.try_emplace(target.index, device_of(target)).first->second;
 }
 
 CompiledProgram build(const Program& source, const DeviceInfo& target) {
-  const cl::Device device = all_devices().at(target.index);
+  const cl::Device device = device_of(target);
 
   const bool is_nvidia = target.vendor == Vendor::nvidia;
   const std::string options = fmt::format("-cl-kernel-arg-info {}{}", is_nvidia ? "-cl-nv-verbose -nv-line-info " : "",

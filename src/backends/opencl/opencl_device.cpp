@@ -16,7 +16,7 @@ cl::NDRange nd_range(const Shape& shape, const Shape& factor) {
 
 class OpenclDevice : public Device {
  public:
-  explicit OpenclDevice(const DeviceInfo& info) : info_(info), context_(all_devices().at(info.index)) {}
+  explicit OpenclDevice(const DeviceInfo& info) : info_(info), context_(device_of(info)) {}
 
   std::unique_ptr<Memory> allocate(std::int64_t bytes, Space space) override {
     return checked([&] { return allocate_memory(context_, info_, bytes, space); });
