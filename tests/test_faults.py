@@ -97,6 +97,8 @@ def test_what_cannot_fit_is_skipped_with_the_limit(warpsweep, device):
     )
     config.write_text(config.read_text().replace('"value": "n"', '"value": "n % 2**20"'))
     sweep = warpsweep.sweep(config, device=device)
+    if not sweep.results["devices"][0]["is_gpu"] and sweep.rows[3]["shared_bytes"] == 0:
+        pytest.skip("this driver, like PoCL 5, does not tell the size of shared arrays")
     assert statuses(sweep) == ["ok"] + ["skipped"] * 11
     assert sweep.status == 0
     for index, words in {1: "2 dimensions", 2: "8192 threads", 3: "shared", 6: "4 TiB"}.items():
