@@ -118,6 +118,19 @@ def test_a_grid_that_no_usual_shape_divides_gets_shapes_of_its_own(warpsweep):
     assert_replays(warpsweep, config, require_device("cpu"))
 
 
+def test_the_type_of_an_untyped_buffer_follows_from_its_values(warpsweep):
+    body = '''
+        source = """kernel void mark(global int* out, global void* a, global void* b, global void* c, global void* d) {
+          out[get_global_id(0)] = -1;
+        }"""
+        reals = np.random.default_rng(1).normal(size=4096)
+        halves = (reals.astype("f4").view("u4") >> 16).astype("u2")
+        launch(build(source), "mark", [64], [64], out, *map(buffer, [reals.astype("f4"), reals, halves, order]))
+    '''
+    config = json.loads((warpsweep.folder / kernels_of(warpsweep, body)["mark"]["config"]).read_text())
+    assert [argument["type"] for argument in config["arguments"]] == ["i32", "f32", "f64", "bf16", "u32"]
+
+
 def test_no_gain_is_promised_for_launches_of_other_shapes(warpsweep):
     command = program(warpsweep, "count_up(shape=[1]); count_up(shape=[64])")
     summary = json.loads(warpsweep("tune", "--out", "saved", "--json", *QUICK, *command).stdout)

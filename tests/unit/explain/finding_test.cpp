@@ -29,6 +29,14 @@ TEST(Finding, BlamesAWasteOnlyWhereItIsMuchOfTheLoad) {
   EXPECT_EQ(find_bound(with_costs({{"l1", "shared_bandwidth", 90, "bank_conflicts", 60}})).bound(), "bank_conflicts");
 }
 
+TEST(Finding, SeesNoTailInTheStartAndEndOfAVeryShortKernel) {
+  Evidence evidence = with_costs({{"dram", "bandwidth", 1}});
+  evidence.timeline = {.busy_units_share = 0.8, .resident_share = 0.35, .longest_group_share = 0.7};
+  EXPECT_EQ(find_bound(evidence).bound(), "tail");
+  evidence.time_us = 5.9;
+  EXPECT_NE(find_bound(evidence).bound(), "tail");
+}
+
 TEST(Finding, NeverClaimsTheWholeTime) {
   EXPECT_EQ(find_bound(with_costs({{"fp64", "compute", 110}})).explanation,
             "keeps the fp64 units busy about all of the time");
