@@ -122,7 +122,7 @@ Code Body::bound_of(const std::string& name) const {
 }
 
 Tokens reachable_code(const Function& kernel, const Outline& outline) {
-  constexpr std::size_t most_tokens = 100'000;
+  constexpr std::size_t most_tokens = 20'000;  // A function may call itself.
   Tokens code(kernel.body.begin(), kernel.body.end());
   for (std::size_t i = 0; i < code.size() && code.size() < most_tokens; ++i) {
     const std::size_t open = at(code, i + 1) == "<" ? closing(between(code, 0, i + 40), i + 1) + 1 : i + 1;
