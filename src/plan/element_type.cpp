@@ -40,7 +40,6 @@ const std::map<std::string, Scalar>& scalar_spellings() {
   return spellings;
 }
 
-std::uint64_t sign_bit(Scalar scalar) { return std::uint64_t{1} << static_cast<unsigned>(8 * bytes_of(scalar) - 1); }
 int least_exponent(Scalar scalar) { return 2 - static_cast<int>(sign_bit(scalar) >> (fraction_bits(scalar) + 1U)); }
 
 // Of a float of up to 16 bits. What is too large gives bits beyond those of the finite values.
@@ -67,6 +66,8 @@ std::int64_t bytes_of(Scalar scalar) {
 int fraction_bits(Scalar scalar) {
   return std::array{2, 3, 7, 10, 23, 52}.at(static_cast<int>(scalar) - static_cast<int>(Scalar::f8e5m2));
 }
+
+std::uint64_t sign_bit(Scalar scalar) { return std::uint64_t{1} << static_cast<unsigned>(8 * bytes_of(scalar) - 1); }
 
 std::uint64_t infinity_bits(Scalar scalar) {
   return sign_bit(scalar) - (std::uint64_t{1} << (scalar == Scalar::f8e4m3 ? 0 : fraction_bits(scalar)));

@@ -24,6 +24,7 @@ constexpr bool has_rounding_noise(Scalar scalar) { return scalar >= Scalar::bf16
 // NumPy and OpenCL lack these, and hold their bits in integers.
 constexpr bool is_held_as_bits(Scalar scalar) { return is_float(scalar) && scalar < Scalar::f16; }
 int fraction_bits(Scalar scalar);
+std::uint64_t sign_bit(Scalar scalar);
 std::uint64_t infinity_bits(Scalar scalar);  // For f8e4m3, which has none, those of NaN.
 constexpr bool is_signed(Scalar scalar) { return is_float(scalar) || static_cast<int>(scalar) % 2 == 0; }
 

@@ -162,7 +162,7 @@ std::uint64_t GuardedBuffer::guard_bits(Pattern pattern) const {
   const Scalar scalar = description_.type.scalar;
   if (pattern == Pattern::zeros) return 0;
   if (pattern == Pattern::first && description_.role != Role::input) return marker_bits(scalar, seed_, guard_round);
-  const std::uint64_t sign = std::uint64_t{1} << static_cast<unsigned>(8 * bytes_of(scalar) - 1);
+  const std::uint64_t sign = sign_bit(scalar);
   if (!is_signed(scalar)) return pattern == Pattern::first ? 0 : sign | (sign - 1);
   if (!is_float(scalar)) return pattern == Pattern::first ? sign : sign - 1;
   return (infinity_bits(scalar) - (scalar == Scalar::f8e4m3 ? 1 : 0)) | (pattern == Pattern::first ? sign : 0);

@@ -34,8 +34,7 @@ std::uint64_t folded_lane(const std::vector<std::uint64_t>& parts, std::size_t l
 
 // Unsigned numbers in the order of the values. Applied to a key, `is_key` gives the bits again.
 std::uint64_t sorting_key(std::uint64_t bits, Scalar scalar, bool is_key) {
-  const std::uint64_t sign =
-      is_signed(scalar) ? std::uint64_t{1} << static_cast<unsigned>(8 * bytes_of(scalar) - 1) : 0;
+  const std::uint64_t sign = is_signed(scalar) ? sign_bit(scalar) : 0;
   const bool is_negative_float = is_float(scalar) && ((bits & sign) != 0) != is_key;
   return bits ^ (is_negative_float ? sign | (sign - 1) : sign);
 }

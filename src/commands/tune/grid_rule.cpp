@@ -59,7 +59,6 @@ std::vector<Sizes> shapes_that_divide(const Sizes& grid) {
   for (std::size_t i = 0; const auto& [threads, shape] : by_threads) {
     if (i++ * most_shapes >= shapes.size() * by_threads.size()) shapes.push_back(shape);
   }
-  shapes.resize(std::min(shapes.size(), most_shapes));
   return shapes;
 }
 
@@ -123,9 +122,9 @@ GridRule rule_shown_by(const capture::RecordedLaunch& launch, const std::vector<
     return GridRule::any_size;
   const auto others = std::span(probes).subspan(first_other_shape);
   const bool narrower_groups_do = launch.work_group.front() > 1 && works(probes.at(fewer_threads));
-  const auto has_same_height = [&](const Row* row) { return row->work_group[0] != launch.work_group.front(); };
+  const auto has_other_width = [&](const Row* row) { return row->work_group[0] != launch.work_group.front(); };
   const auto breaks = [&](const Row* row) {
-    return has_same_height(row) && !works(row) && row->status != Status::skipped;
+    return has_other_width(row) && !works(row) && row->status != Status::skipped;
   };
   if (narrower_groups_do && std::ranges::any_of(others, breaks)) return GridRule::same_groups;
   // Half of an odd width does not divide the grid.

@@ -53,7 +53,7 @@ std::int64_t read_address(const JsonNode& node) {
   const std::string digits = text.starts_with("0x") ? text.substr(2) : "";
   const bool is_hex = digits.size() <= 15 && digits.find_first_not_of("0123456789abcdef") == std::string::npos;
   const std::int64_t address = is_hex ? std::strtoll(digits.c_str(), nullptr, 16) : 0;
-  if (address < 1 << 25) throw node.error(R"(an address is text such as "0x7f3a40000000")");
+  if (address < address_block) throw node.error(R"(an address is text such as "0x7f3a40000000")");
   return address;
 }
 
@@ -74,12 +74,10 @@ void read_buffer_keys(const JsonNode& node, ArgumentSpec& spec) {
   if (const auto variable = node.find("variable")) spec.variable = variable->text();
   if ((spec.address || !spec.variable.empty()) && spec.space)
     throw node.error("a buffer with an 'address' or a 'variable' takes no 'space'");
-  if (spec.reduce != Reduce::none && spec.role != Role::output && spec.role != Role::inout) {
-    throw node.error("'reduce' needs the role 'output' or 'inout'");
-  }
+  const bool is_result = spec.role == Role::output || spec.role == Role::inout;
+  if (spec.reduce != Reduce::none && !is_result) throw node.error("'reduce' needs the role 'output' or 'inout'");
   spec.order = enum_at(node, "order", Order::fixed);
-  if (spec.order == Order::any &&
-      (spec.reduce != Reduce::none || (spec.role != Role::output && spec.role != Role::inout)))
+  if (spec.order == Order::any && (spec.reduce != Reduce::none || !is_result))
     throw node.error("'order' needs the role 'output' or 'inout', and no 'reduce'");
   // A queue is seldom full.
   if (spec.order == Order::any && spec.role == Role::output && !spec.fill)
