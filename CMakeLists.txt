@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(warpsweep VERSION 0.1.0 DESCRIPTION "GPU microbenchmark and occupancy explorer" LANGUAGES CXX)
 
 option(WARPSWEEP_CUDA "Build the CUDA back end where the CUDA Toolkit is found" ON)
+option(WARPSWEEP_SHADERS "Build the Vulkan and OpenGL back ends where their libraries are found" ON)
 option(WARPSWEEP_TESTS "Build the unit tests" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -21,6 +22,8 @@ find_package(ZLIB REQUIRED)
 if(WARPSWEEP_CUDA)
   find_package(CUDAToolkit 12)
 endif()
+
+include(cmake/shader_libraries.cmake)
 
 add_subdirectory(src)
 if(WARPSWEEP_TESTS)

@@ -20,7 +20,7 @@ sources_of() {
     signature)
       sources_of expression
       find src/commands/init -name '*.cpp' ! -name config_file.cpp
-      echo src/base/shape.cpp src/study/source/source_text.cpp src/plan/element_type.cpp
+      echo src/base/shape.cpp src/base/source_text.cpp src/plan/element_type.cpp
       ;;
     npy) echo src/plan/{npy,element_type}.cpp ;;
     journal)

@@ -35,6 +35,14 @@ WS_FUNCTION float4 ws_sample(unsigned long long ws_texture, float ws_x, float ws
   return ws_texel;
 }
 #define ws_texture_read(name, column, row) ws_sample(name, column, row)
+#define WS_VOLUME(name) unsigned long long name
+WS_FUNCTION float4 ws_volume_read(unsigned long long ws_texture, float ws_x, float ws_y, float ws_z) {
+  float4 ws_texel;
+  asm("tex.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+      : "=f"(ws_texel.x), "=f"(ws_texel.y), "=f"(ws_texel.z), "=f"(ws_texel.w)
+      : "l"(ws_texture), "f"(ws_x), "f"(ws_y), "f"(ws_z));
+  return ws_texel;
+}
 
 #define WS_PICK(vector, axis) ((axis) == 0 ? vector.x : (axis) == 1 ? vector.y : vector.z)
 #define ws_local_id(axis) WS_PICK(threadIdx, axis)
@@ -80,6 +88,8 @@ WS_FUNCTION float4 ws_sample(unsigned long long ws_texture, float ws_x, float ws
 
 #define WS_TEXTURE(name) __read_only image2d_t name, sampler_t name##_sampler
 #define ws_texture_read(name, column, row) read_imagef(name, name##_sampler, (float2)(column, row))
+#define WS_VOLUME(name) __read_only image3d_t name, sampler_t name##_sampler
+#define ws_volume_read(name, x, y, z) read_imagef(name, name##_sampler, (float4)(x, y, z, 0))
 
 #define ws_local_id(axis) ((uint)get_local_id(axis))
 #define ws_local_size(axis) ((uint)get_local_size(axis))

@@ -18,6 +18,6 @@ WS_KERNEL void stencil(WS_GLOBAL float* out, WS_GLOBAL const float* in, uint n) 
   }
 }
 
-WS_KERNEL void transpose(WS_GLOBAL float* out, WS_GLOBAL const float* in, uint n) {
+WS_KERNEL void transpose_image(WS_GLOBAL float* out, WS_GLOBAL const float* in, uint n) {
   FOR_EACH_POINT(i) out[i] = in[i % n * n + i / n];
 }

@@ -101,3 +101,22 @@ def cards_chart(contests: Sequence[Contest], measure: Measure) -> Chart:
     add_legend(axes, draw_bars(axes, bars, series, measure))
     axes.set_ylabel("work-group")
     return Chart("cards", title, f"{READING} Each card has its own.", figure)
+
+
+def devices_chart(problems: Sequence[Sequence[Contest]], wants_time: bool) -> Chart:
+    """A panel for each problem, with the fastest row of each card."""
+    every_contest = [contest for contests in problems for contest in contests]
+    series = {name: index for index, name in enumerate(dict.fromkeys(contest.card.label for contest in every_contest))}
+    height = 0.8 + (1.1 + 0.35 * len(series)) * -(-len(problems) // 2)
+    figure, panels = new_figure("The fastest row of each device", conditions(every_contest), height, len(problems), 2, 11)
+    entries: dict[str, Patch] = {}
+    for axes, contests in zip(panels, problems, strict=True):
+        bars = []
+        for contest in contests:
+            row = representative(contest.rows)
+            # Its standing is among its own card's rows.
+            bars.append(Bar(f"{contest.card.device['id']}, {labeller(contest.rows)(row)}", contest.card.label, Row(row.fields)))
+        entries |= draw_bars(axes, bars, series, measure_for(contests, wants_time))
+        axes.set(title=wrapped(contests[0].title, 48))
+    add_legend(panels[1], entries)
+    return Chart("devices", "", "Whiskers are 95% intervals of the median.", figure)

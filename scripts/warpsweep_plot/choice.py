@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from .bar_charts import MOST_BARS, cards_chart, overview_chart, ranking_chart, variants_chart, winners_chart
+from .bar_charts import MOST_BARS, cards_chart, devices_chart, overview_chart, ranking_chart, variants_chart, winners_chart
 from .canvas import Chart
 from .ceilings import latency_chart, roofline_chart
 from .heat_map import heat_map
@@ -49,6 +49,9 @@ class Chooser:
 
     def across_cards(self, cards: Sequence[Card]) -> Iterator[Chart | None]:
         every_contest = [contest for card in cards for contest in card.contests if not is_probe(contest)]
+        shared = [group for group in grouped(every_contest, lambda contest: contest.title).values() if len(group) > 1]
+        if 2 <= len(shared) <= MOST_DETAILED:
+            yield devices_chart(shared, self.wants_time)
         for contests in grouped(every_contest, lambda contest: contest.study).values():
             by_card = grouped(contests, lambda contest: contest.card)
             if len(by_card) < 2:

@@ -8,19 +8,29 @@
 #include "backends/compiling.h"
 #include "backends/cuda/backend.h"
 #include "backends/opencl/backend.h"
+#include "backends/opengl/backend.h"
+#include "backends/vulkan/backend.h"
 #include "base/error.h"
 #include "base/text.h"
 
 namespace warpsweep {
 
 std::span<const Backend> all_backends() {
-  static const std::array table{cuda::backend(), opencl::backend()};
+  static const std::array table{cuda::backend(), opencl::backend(), vulkan::backend(), opengl::backend()};
   return table;
 }
 
 std::vector<std::string> backend_names() {
   std::vector<std::string> names;
   for (const Backend& backend : all_backends()) names.push_back(backend.name);
+  return names;
+}
+
+std::vector<std::string> language_names() {
+  std::vector<std::string> names;
+  for (const Backend& backend : all_backends()) {
+    if (std::ranges::count(names, backend.language.name) == 0) names.push_back(backend.language.name);
+  }
   return names;
 }
 
@@ -42,8 +52,16 @@ const Backend* backend_for_file(const std::filesystem::path& file) {
 
 std::string kernel_endings() {
   std::vector<std::string> parts;
-  for (const Backend& backend : all_backends())
-    parts.push_back(fmt::format("{} for {}", listed(backend.language.source_endings, "or"), backend.title));
+  for (const std::string& name : language_names()) {
+    std::vector<std::string> titles;
+    std::string endings;
+    for (const Backend& backend : all_backends()) {
+      if (backend.language.name != name) continue;
+      titles.push_back(backend.title);
+      endings = listed(backend.language.source_endings, "or");
+    }
+    parts.push_back(fmt::format("{} for {}", endings, listed(titles)));
+  }
   return fmt::to_string(fmt::join(parts, ", "));
 }
 

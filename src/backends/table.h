@@ -15,8 +15,13 @@ std::vector<std::string> backend_names();
 
 const Backend& backend_named(std::string_view name);  // Forgives case and spaces. Throws InputError.
 inline const Backend& backend_of(const DeviceInfo& device) { return backend_named(device.backend); }
+inline bool runs_ptx(const DeviceInfo& device) {
+  return device.vendor == Vendor::nvidia && backend_of(device).takes_ptx;
+}
 
-// By the file's ending. Null where it is not a kernel's.
+std::vector<std::string> language_names();
+
+// By the file's ending: the first back end of its language. Null where it is not a kernel's.
 const Backend* backend_for_file(const std::filesystem::path& file);
 std::string kernel_endings();  // For messages: ".a or .b for A, .c for C".
 

@@ -96,8 +96,11 @@ void KernelRecord::require_room(std::uint64_t bytes) {
 }
 
 void KernelRecord::claim_room(std::uint64_t bytes) {
-  require_room(bytes);
-  taken_bytes() += bytes;
+  // Another process may claim between the test and the sum.
+  for (std::uint64_t taken = taken_bytes();;) {
+    require_room(bytes);
+    if (taken_bytes().compare_exchange_weak(taken, taken + bytes)) return;
+  }
 }
 
 void KernelRecord::save(const std::string& file, const std::function<void(std::ostream&)>& write) const {

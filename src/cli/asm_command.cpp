@@ -37,10 +37,11 @@ void show_assembly(const AsmOptions& options, Invocation& invocation) {
 
 void add_asm_command(CLI::App& app, Invocation& invocation) {
   const auto options = std::make_shared<AsmOptions>();
-  CLI::App& command = add_command(app, "asm", "Show a variant's PTX, SASS or AMD assembly, with its resource use",
-                                  {"asm workgroup/stencil --memory shared --work-group 32x8 --arch sm_90",
-                                   "asm blur.cl --kernel blur_global --arch gfx942"},
-                                  [=, &invocation] { show_assembly(*options, invocation); });
+  CLI::App& command =
+      add_command(app, "asm", "Show a variant's PTX, SASS, SPIR-V or other assembly, with its resource use",
+                  {"asm workgroup/stencil --memory shared --work-group 32x8 --arch sm_90",
+                   "asm blur.cl --kernel blur_global --arch gfx942"},
+                  [=, &invocation] { show_assembly(*options, invocation); });
   command.add_option("subject", options->subject.name, "A kernel file, a config or a built-in study")->required();
   CLI::Option* architecture =
       command.add_option("--arch", options->architecture, "Compile for this architecture or card, with no GPU")
@@ -52,7 +53,7 @@ void add_asm_command(CLI::App& app, Invocation& invocation) {
   add_axis_options(command, options->subject.overrides);
   add_include_option(command, options->subject.include_dirs);
   command.add_option("--format", options->format, "Default: the lowest level that can be shown")
-      ->type_name("ptx|sass|amd|binary");
+      ->type_name("ptx|sass|amd|spirv|driver|binary");
   command.add_option("--out", options->out, "Write the code to this file")->type_name("FILE");
 }
 

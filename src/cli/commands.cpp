@@ -68,7 +68,7 @@ void add_include_option(CLI::App& command, std::vector<std::string>& folders) {
 
 std::string device_examples() {
   const std::vector<std::string> names = backend_names();
-  return fmt::format("{}:0, {}", fmt::join(names, ":0, "), fmt::join(names, ", "));
+  return fmt::format("{}:0, {}", names.front(), fmt::join(names, ", "));
 }
 
 }  // namespace warpsweep

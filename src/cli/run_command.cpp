@@ -116,7 +116,8 @@ void add_run_command(CLI::App& app, Invocation& invocation) {
                                   });
   command.add_option("studies", request->studies, "Names from 'warpsweep list', or config files");
   add_list_option(command, "--device", request->devices,
-                  device_examples() + " or all (default: the best GPU, else a CPU)")
+                  device_examples() +
+                      ", all, or twins for the best card through every back end (default: the best GPU, else a CPU)")
       ->type_name("ID");
   add_axis_options(command, request->overrides);
   add_measuring_options(command, *request);

@@ -30,6 +30,8 @@ Ceilings::Entry& Ceilings::entry(const std::string& name) {
   if (const auto found = entries_.find(name); found != entries_.end()) return found->second;
   Study study = std::move(load_studies({"probe/" + name}).front());
   const DeviceInfo& device = session_.device;
+  if (!study.runs_on(device.backend))
+    return entries_.emplace(name, Entry{std::move(study), {}, std::vector<Row>()}).first->second;
   const std::string identity =
       fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}", build_id(), device.name, device.uuid, device.units, device.driver,
                   device.compiler, study.config_json, study.code.sources.at(device.backend).digest);

@@ -7,7 +7,7 @@
 namespace warpsweep {
 
 // The rows of the built-in studies under probe/ for one device. Each is measured when it is first needed, and kept
-// on disk for that card, driver and source.
+// on disk for that card, driver and source. A study with no source for the device's back end has no rows.
 class Ceilings {
  public:
   explicit Ceilings(Session& session) : session_(session) {}

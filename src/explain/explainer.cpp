@@ -56,7 +56,7 @@ Explainer::Explainer(Session& session, Progress& progress, std::filesystem::path
   }
   if (!session.options.explains) return;
   ceilings_.prefetch({"launch", "dram"});
-  if (session.device.vendor == Vendor::nvidia) ceilings_.prefetch({"l2", "pipes"});
+  if (runs_ptx(session.device)) ceilings_.prefetch({"l2", "pipes"});
 }
 
 void Explainer::explain(const ProblemSpace& space, std::vector<Row>& rows) {

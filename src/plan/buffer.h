@@ -37,8 +37,12 @@ struct Sampler {
   auto operator<=>(const Sampler&) const = default;
 };
 
+// A plain texture has two dimensions, or three with a depth. Layers are a stack of flat ones.
+enum class TextureForm { plain, line, layers };
+constexpr auto names_of(TextureForm /*tag*/) { return std::array{"plain", "line", "layers"}; }
+
 struct Fill {
-  // kernels/support.cl numbers them in this order.
+  // kernels/support/fills.h numbers them in this order.
   enum class Kind { constant, iota, random, permutation, file, none };
   Kind kind = Kind::none;
   std::uint64_t first_bits = 0;  // The constant, or the least random value.
@@ -86,6 +90,7 @@ struct Buffer {
   std::int64_t depth = 1;      // The rows form so many slices.
   bool is_surface = false;     // A texture that kernels reach without a sampler, as they must to write it.
   bool has_row_table = false;  // Kernels get an array of pointers to its rows.
+  TextureForm texture_form = TextureForm::plain;
 
   std::int64_t row_bytes() const { return width * type.bytes(); }
   std::int64_t bytes() const { return pitch_bytes * height; }

@@ -18,7 +18,7 @@ struct DeviceInfo {
   std::string backend;
   std::int64_t index = 0;
   std::string name;
-  Vendor vendor = Vendor::other;  // `nvidia` only under its own driver, which takes PTX.
+  Vendor vendor = Vendor::other;  // `nvidia` only under its own driver.
   std::string driver;
   std::string compiler;
   std::string toolchains;    // Tells apart all that can compile for it, for the cache.

@@ -10,7 +10,7 @@
 
 namespace warpsweep {
 
-// kernels/support.cl numbers them in this order. The floats go from coarse to fine.
+// kernels/support/fills.h numbers them in this order. The floats go from coarse to fine.
 enum class Scalar { i8, u8, i16, u16, i32, u32, i64, u64, f8e5m2, f8e4m3, bf16, f16, f32, f64 };
 constexpr auto names_of(Scalar /*tag*/) {
   return std::array{"i8",  "u8",     "i16",    "u16",  "i32", "u32", "i64",

@@ -37,7 +37,10 @@ std::vector<SourceLine> source_lines(const std::string& program_text) {
   return lines;
 }
 
-const CompiledKernel& CompiledProgram::kernel(const std::string& name) const {
+const CompiledKernel& CompiledProgram::kernel(const std::string& name, const Shape& work_group) const {
+  for (const CompiledKernel& candidate : kernels) {
+    if (candidate.symbol == name && candidate.required_work_group == work_group) return candidate;
+  }
   std::vector<std::string> names;
   std::vector<const CompiledKernel*> matches;
   for (const CompiledKernel& candidate : kernels) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,14 @@
 #include "base/spawn.h"
 
 namespace warpsweep {
+
+// A shader is compiled for one function and one shape.
+struct EntryPoint {
+  std::string name;
+  std::string function;             // The name, or the one that stands for it in this language.
+  std::optional<Shape> work_group;  // None keeps the source's own.
+  auto operator<=>(const EntryPoint&) const = default;
+};
 
 // One job for a compiler. Variants with equal keys share it.
 struct Program {
@@ -25,7 +34,8 @@ struct Program {
   std::vector<std::string> library_headers;  // Those that the compiler must find by itself.
   std::vector<std::string> hidden_macros;    // Those that such a header must not see. Each has a copy, WS_VALUE_NAME.
   std::string ptx;                           // What a compiled file was made from, if the config tells.
-  Command build;                             // Of a whole program, in place of all the above but the key.
+  std::set<EntryPoint> entry_points;
+  Command build;  // Of a whole program, in place of all the above but the key.
 };
 
 // Where a line of a program's text came from, by the #line directives in it.
@@ -60,7 +70,8 @@ struct CompiledKernel {
   std::optional<std::int64_t> barriers;
   std::optional<std::int64_t> max_threads;
   std::optional<Shape> required_work_group;
-  std::optional<std::int64_t> sub_group_size;  // From clang for AMD, where an option may change it.
+  std::optional<std::int64_t> sub_group_size;  // Where an option or the driver chooses it.
+  std::string driver_assembly;                 // Where a driver compiles the binary further, and shows the result.
 };
 
 // Why the kernel itself rules this shape out; empty where it does not.
@@ -81,8 +92,8 @@ struct CompiledProgram {
   bool is_assembly = false;                         // The binary is text.
   std::map<std::string, std::string> dependencies;  // Every file that was read, with its stamp, if the toolchain tells.
 
-  // Throws a RowFailure that names the nearest kernel.
-  const CompiledKernel& kernel(const std::string& name) const;
+  // The shape chooses among a shader's compiles. Throws a RowFailure that names the nearest kernel.
+  const CompiledKernel& kernel(const std::string& name, const Shape& work_group = {}) const;
 };
 
 // Throws a RowFailure where a card of that architecture could not run the program.

@@ -64,10 +64,30 @@ std::vector<DeviceInfo> DeviceFinder::best_first(const std::vector<std::string>&
   return devices;
 }
 
+// Only NVIDIA's drivers are sure to give a card one UUID. Of another vendor, each back end's best device stands in.
+std::vector<DeviceInfo> DeviceFinder::twins_of(const DeviceInfo& device, const std::vector<std::string>& backends) {
+  std::vector<DeviceInfo> twins;
+  for (const std::string& backend : backends) {
+    std::vector<DeviceInfo> alike = best_first({backend}, false);
+    std::erase_if(
+        alike, [&](const DeviceInfo& other) { return other.is_gpu != device.is_gpu || other.vendor != device.vendor; });
+    if (const auto same = std::ranges::find(alike, device.uuid, &DeviceInfo::uuid); same != alike.end()) {
+      twins.push_back(*same);
+    } else if (!alike.empty() && device.vendor != Vendor::nvidia) {
+      twins.push_back(alike.front());
+    }
+  }
+  return twins;
+}
+
 std::vector<DeviceInfo> DeviceFinder::choose(const std::string& wanted, const std::vector<std::string>& backends) {
   const std::string id = lowercase(trimmed(wanted));
   const std::size_t colon = id.find(':');
   std::vector<std::string> asked = backends;
+  if (id == "twins") {
+    for (const std::string& backend : backends) start(backend);
+    return twins_of(choose("", backends).front(), backends);
+  }
   if (!id.empty() && id != "all") {
     const std::string backend = trimmed(id.substr(0, colon));
     if (std::ranges::count(backend_names(), backend) == 0)
@@ -77,9 +97,10 @@ std::vector<DeviceInfo> DeviceFinder::choose(const std::string& wanted, const st
       throw InputError(fmt::format("--device: '{}' is not an id such as {}:0", wanted, backend));
     }
     if (std::ranges::find(backends, backend) == backends.end()) {
-      throw NoDeviceError(fmt::format(
-          "the kernel has no source for {}; a .cl file runs on every back end if it includes warpsweep/portable.h",
-          backend));
+      throw NoDeviceError(fmt::format("the kernel has no source for {}; {}", backend,
+                                      backend_named(backend).takes_portable_files
+                                          ? "a .cl file runs there too if it includes warpsweep/portable.h"
+                                          : "it runs on " + listed(backends, "or")));
     }
     asked = {backend};
   }

@@ -30,6 +30,7 @@ class DeviceFinder {
 
  private:
   void start(const std::string& backend);
+  std::vector<DeviceInfo> twins_of(const DeviceInfo& device, const std::vector<std::string>& backends);
   std::vector<DeviceInfo> best_first(const std::vector<std::string>& backends, bool stops_at_a_gpu);
 
   Wrapper wrapper_;

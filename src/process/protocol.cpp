@@ -35,11 +35,12 @@ WARPSWEEP_MESSAGE(DeviceInfo, id, backend, index, name, vendor, driver, compiler
                   has_fp64, has_textures, has_pinned, has_managed, has_clusters, has_cooperative_launch, is_exclusive)
 WARPSWEEP_MESSAGE(DeviceList, devices, notes, unserved)
 WARPSWEEP_MESSAGE(Command, words, environment, folder)
+WARPSWEEP_MESSAGE(EntryPoint, name, function, work_group)
 WARPSWEEP_MESSAGE(Program, key, file_name, text, options, include_dirs, instantiations, key_covers_all_includes,
-                  compiled_ending, compiler, library_headers, hidden_macros, ptx, build)
+                  compiled_ending, compiler, library_headers, hidden_macros, ptx, entry_points, build)
 WARPSWEEP_MESSAGE(Parameter, kind, name, type_name, bytes, is_float, pads_three_lanes)
 WARPSWEEP_MESSAGE(CompiledKernel, name, symbol, parameters, registers, scalar_registers, shared_bytes, spill_bytes,
-                  stack_bytes, barriers, max_threads, required_work_group, sub_group_size)
+                  stack_bytes, barriers, max_threads, required_work_group, sub_group_size, driver_assembly)
 WARPSWEEP_MESSAGE(ConstantSymbol, name, bytes)
 WARPSWEEP_MESSAGE(CompiledProgram, binary, ptx, kernels, constants, compiler, target, is_assembly, dependencies)
 WARPSWEEP_MESSAGE(ElementType, scalar, lanes)
@@ -48,7 +49,7 @@ WARPSWEEP_MESSAGE(Fill, kind, first_bits, last_bits, path, file_offset, file_sta
 WARPSWEEP_MESSAGE(AddressRange, start, end)
 WARPSWEEP_MESSAGE(Placement, address, with_guards)
 WARPSWEEP_MESSAGE(Buffer, name, type, width, height, pitch_bytes, role, space, fill, reduce, sampler, placement,
-                  variable, order, depth, is_surface, has_row_table)
+                  variable, order, depth, is_surface, has_row_table, texture_form)
 WARPSWEEP_MESSAGE(PointerField, offset, buffer)
 WARPSWEEP_MESSAGE(TensorMap, box, swizzle_bytes)
 WARPSWEEP_MESSAGE(Argument, kind, name, type, bytes, pointers, buffer, shared_bytes, sampler, tensor_map)

@@ -10,7 +10,7 @@ namespace warpsweep {
 // again what is needed.
 class RemoteBench : public Bench {
  public:
-  // `support` is kernels/support.cl. `worker` may be null, or one whose driver has started already. A job
+  // `support` is kernels/support/. `worker` may be null, or one whose driver has started already. A job
   // that needs addresses beyond `fixed_ranges` costs a new worker.
   RemoteBench(DeviceInfo device, BenchOptions options, CompileOptions worker_options, CompilePool& compiler,
               std::vector<Program> support, std::unique_ptr<Worker> worker = nullptr,

@@ -21,9 +21,10 @@ std::string limits_text(const DeviceInfo& device) {
     if (has) features.emplace_back(name);
   }
   return fmt::format(
-      "{} at {} MHz{}; driver {}\ngroups of up to {} threads ({} at most) and {} of shared memory\n"
+      "{}{}{}; driver {}\ngroups of up to {} threads ({} at most) and {} of shared memory\n"
       "memory {}{}, largest buffer {}, cache {}, constant {}\nhas {}",
-      counted(device.units, "unit"), device.clock_mhz,
+      device.units > 0 ? counted(device.units, "unit") : "units unknown",
+      device.clock_mhz > 0 ? fmt::format(" at {} MHz", device.clock_mhz) : "",
       device.warp_size > 0 ? fmt::format(", warps of {}", device.warp_size) : "", device.driver, device.max_threads,
       device.max_work_group.text(), size_text(device.shared_bytes), size_text(device.memory_bytes),
       device.bus_gb_per_s > 0 ? fmt::format(" at {} GB/s", format_figure(device.bus_gb_per_s)) : "",

@@ -10,6 +10,7 @@
 #include "report/explanation_text.h"
 #include "report/page.h"
 #include "report/row_table.h"
+#include "report/side_by_side.h"
 #include "results/reason.h"
 
 namespace warpsweep {
@@ -143,6 +144,7 @@ std::string results_text(const Results& results, const TextStyle& style) {
       page.paragraph("These are CPU timings. They say nothing of which size is fastest on a GPU.");
     for (const auto& contests : studies) add_study(page, contests, results, style.top);
   }
+  add_side_by_side(page, results);
   if (results.rows.empty())
     page.paragraph(results.complete ? "There are no rows: the constraints, the shard or the filters leave no variant."
                                     : "Nothing was measured yet.");

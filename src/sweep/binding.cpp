@@ -118,7 +118,7 @@ void bind_to_kernels(Plan& plan, const CompiledProgram& program, const DeviceInf
   for (Step& step : plan.steps) {
     auto* launch = std::get_if<Launch>(&step);
     if (!launch) continue;
-    const CompiledKernel& kernel = program.kernel(launch->kernel);
+    const CompiledKernel& kernel = program.kernel(launch->kernel, launch->work_group);
     backend_of(device).adapt_launch(*launch, plan, kernel, program);
     check_arguments(*launch, plan, kernel);
     check_kernel_limits(*launch, kernel, device);

@@ -135,9 +135,11 @@ void Contest::verify_variant(std::int64_t variant) {
     checker_.verify(job, row);
     if (const auto seen = session_.bench.observation()) add_observation(row, *seen);
     const auto memory_note = backend_of(session_.device).memory_note;
-    if (const auto note = memory_note ? memory_note(job.plan, session_.device) : std::nullopt) row.add_note(*note);
+    if (const auto note = memory_note && job.program && !job.run ? memory_note(job.plan, *job.program, session_.device)
+                                                                 : std::nullopt)
+      row.add_note(*note);
     if (const Launch* launch = main_launch(job, session_.bench)) {
-      add_resources(row, job.program->kernel(launch->kernel), *launch, session_.device);
+      add_resources(row, job.program->kernel(launch->kernel, launch->work_group), *launch, session_.device);
       add_cluster_limit(row, job, *launch, session_);
     }
     candidates_.push_back({&row, std::move(job)});

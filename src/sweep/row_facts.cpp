@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "backends/table.h"
 #include "base/clock.h"
 #include "base/enum_names.h"
 #include "base/units.h"
@@ -42,9 +43,12 @@ const Launch* main_launch(const Job& job, Bench& bench) {
 }
 
 occupancy::Usage usage_of(const CompiledKernel& kernel, const Launch& launch) {
-  return {launch.work_group.total(), kernel.registers.value_or(0),
-          kernel.shared_bytes.value_or(0) + launch.dynamic_shared_bytes(), kernel.barriers.value_or(0),
-          kernel.scalar_registers.value_or(0)};
+  return {launch.work_group.total(),
+          kernel.registers.value_or(0),
+          kernel.shared_bytes.value_or(0) + launch.dynamic_shared_bytes(),
+          kernel.barriers.value_or(0),
+          kernel.scalar_registers.value_or(0),
+          kernel.sub_group_size.value_or(0)};
 }
 
 void add_resources(Row& row, const CompiledKernel& kernel, const Launch& launch, const DeviceInfo& device) {
@@ -61,7 +65,7 @@ void add_resources(Row& row, const CompiledKernel& kernel, const Launch& launch,
   row.occupancy = result.occupancy;
   row.occupancy_limit = result.limits;
   if (result.groups_per_unit > 0) return;
-  const bool has_cure = device.vendor == Vendor::nvidia && result.limits == std::vector<std::string>{"registers"};
+  const bool has_cure = runs_ptx(device) && result.limits == std::vector<std::string>{"registers"};
   throw RowFailure(Status::skipped,
                    result.message + (has_cure ? R"(; "launch_bounds": true under 'kernel' makes them fit)" : ""));
 }
@@ -81,7 +85,7 @@ void add_cluster_limit(Row& row, const Job& job, const Launch& launch, Session& 
 void add_compiler_facts(Row& row, const Job& job, const DeviceInfo& device) {
   if (job.program) row.compiler = job.program->compiler;
   for (const Launch* launch : job.plan.launches())
-    add_resources(row, job.program->kernel(launch->kernel), *launch, device);
+    add_resources(row, job.program->kernel(launch->kernel, launch->work_group), *launch, device);
 }
 
 void add_observation(Row& row, const Observation& seen) {

@@ -11,8 +11,7 @@
 namespace warpsweep {
 namespace {
 
-constexpr std::int64_t stretch = 4096;                         // As in the kernels.
-constexpr std::int64_t slab_scalars = std::int64_t{1} << 30U;  // Within one launch, indexes have 32 bits.
+constexpr std::int64_t stretch = 4096;  // As in the kernels.
 using Counters = std::array<std::uint32_t, 4>;
 
 template <class Number>
@@ -47,6 +46,18 @@ std::int64_t eviction_bytes(const DeviceInfo& device) {
   return round_up(std::min({wanted, device.memory_bytes / 8, device.max_buffer_bytes / 2}), 16 * stretch);
 }
 
+// A shader takes its buffers, and then all its values in one block.
+std::vector<DeviceArgument> with_values_in_a_block(std::vector<DeviceArgument> arguments) {
+  std::string block;
+  for (const DeviceArgument& argument : arguments) {
+    if (!argument.memory) block.resize(round_up(std::ssize(block), std::ssize(argument.bytes)));
+    block += argument.bytes;
+  }
+  std::erase_if(arguments, [](const DeviceArgument& argument) { return !argument.memory; });
+  arguments.push_back({.bytes = block});
+  return arguments;
+}
+
 }  // namespace
 
 std::int64_t Region::offset_of(std::int64_t index) const {
@@ -62,6 +73,10 @@ SupportKernels::SupportKernels(Device& device, DeviceInfo info, std::vector<Comp
       parts_(std::move(parts)),
       modules_(parts_.size()),
       findings_(device.allocate(sizeof(Counters), Space::global)) {
+  if (const auto& kernels = parts_.front().kernels; !kernels.empty() && kernels.front().required_work_group) {
+    threads_ = kernels.front().required_work_group.value_or(Shape{})[0];
+    are_shaders_ = true;
+  }
   module_of("ws_fill");
   clear_findings();
 }
@@ -85,12 +100,15 @@ Counters SupportKernels::read_findings() {
 }
 
 void SupportKernels::launch_over(const std::string& kernel, std::int64_t count, std::vector<DeviceArgument> arguments) {
+  if (are_shaders_) arguments = with_values_in_a_block(std::move(arguments));
   device_.launch(
       {&module_of(kernel), kernel, {{threads_, 1, 1}}, {{ceil_div(count, stretch), 1, 1}}, std::move(arguments)});
 }
 
 Findings SupportKernels::sweep(const std::string& kernel, const Region& region, const std::vector<DeviceArgument>& rest,
                                bool checks) {
+  // Within one launch, indexes have 32 bits.
+  const std::int64_t slab_scalars = stretch * std::min<std::int64_t>(info_.max_groups[0], 1 << 18);
   Findings all;
   for (std::int64_t start = 0; start < region.scalars; start += slab_scalars) {
     const std::int64_t count = std::min(slab_scalars, region.scalars - start);

@@ -22,7 +22,7 @@ struct Region {
   std::int64_t offset_of(std::int64_t index) const;
 };
 
-// What a support kernel counted. kernels/checks.h says what each one counts.
+// What a support kernel counted. kernels/support/checks.h says what each one counts.
 struct Findings {
   std::int64_t count = 0;
   std::int64_t first = 0;  // The index of the first of `count`.
@@ -90,7 +90,7 @@ struct MoveRange {
   double most = 0;
 };
 
-// Drives kernels/support.cl. Only a count and an index come back from a check; the data stays on the device.
+// Drives kernels/support/. Only a count and an index come back from a check; the data stays on the device.
 class SupportKernels {
  public:
   SupportKernels(Device& device, DeviceInfo info, std::vector<CompiledProgram> parts, std::int64_t threads = 256);
@@ -126,6 +126,7 @@ class SupportKernels {
   Device& device_;
   DeviceInfo info_;
   std::int64_t threads_;
+  bool are_shaders_ = false;
   std::vector<CompiledProgram> parts_;
   std::vector<std::unique_ptr<Module>> modules_;
   std::unique_ptr<Memory> findings_;

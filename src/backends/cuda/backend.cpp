@@ -101,7 +101,8 @@ Backend backend() {
   return {
       .name = "cuda",
       .title = "CUDA",
-      .language = {.source_endings = {".cu", ".cuh"},
+      .language = {.name = "cuda",
+                   .source_endings = {".cu", ".cuh"},
                    .compiled_endings = {".ptx", ".cubin"},
                    .has_libraries = true,
                    .standard_headers = standard_headers,
@@ -117,6 +118,7 @@ Backend backend() {
                     .passes = {sanitizer_pass("memcheck"), sanitizer_pass("racecheck"), sanitizer_pass("synccheck")}},
       .tool_folders = toolkit_programs(),
       .register_option = "--maxrregcount=",
+      .takes_ptx = true,
       .takes_portable_files = true,
       .has_constant_symbols = true,
       .has_addresses = true,

@@ -49,7 +49,7 @@ void adapt_launch(Launch& launch, Plan& plan, const CompiledKernel& kernel, cons
   launch.shared_bytes = 0;
 }
 
-std::optional<std::string> memory_note(const Plan& plan, const DeviceInfo& device) {
+std::optional<std::string> memory_note(const Plan& plan, const CompiledProgram& /*program*/, const DeviceInfo& device) {
   if (device.vendor != Vendor::nvidia || std::ranges::count(plan.buffers, Space::constant, &Buffer::space) == 0)
     return std::nullopt;
   return "NVIDIA's OpenCL driver reads a constant argument as it reads global memory; CUDA uses the constant cache";
@@ -83,7 +83,8 @@ bool reads_grid_size(const std::string& source, const std::string& /*symbol*/) {
 Backend backend() {
   return {.name = "opencl",
           .title = "OpenCL",
-          .language = {.source_endings = {".cl"},
+          .language = {.name = "opencl",
+                       .source_endings = {".cl"},
                        .pastes_includes = true,
                        .pads_vectors = true,
                        .kernel_keyword = "kernel",
@@ -101,6 +102,7 @@ Backend backend() {
                                     "--global-mem-size", "1073741824"}},
                         .is_simulator = true},
           .register_option = "-cl-nv-maxrregcount=",
+          .takes_ptx = true,
           .wants_whole_groups = true,
           .adapt_launch = adapt_launch,
           .memory_note = memory_note,

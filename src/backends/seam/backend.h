@@ -8,6 +8,7 @@
 
 #include "backends/seam/device.h"
 #include "backends/seam/language.h"
+#include "backends/seam/shader_interface.h"
 #include "backends/seam/toolchain.h"
 #include "capture/recording.h"
 #include "plan/plan.h"
@@ -23,7 +24,7 @@ struct Runtime {
   void (*correct_twin)(DeviceInfo& twin) = nullptr;
 };
 
-// The program that --check runs a worker under.
+// The program that --check runs a worker under. A back end without one has no tool.
 struct Sanitizer {
   std::string tool;
   std::string cure;  // Where it is missing.
@@ -43,6 +44,7 @@ struct Backend {
   std::vector<std::string> tool_folders;  // Where its programs are, if not on the PATH.
   std::string register_option;            // Before a number, it caps a thread's registers on NVIDIA's cards.
 
+  bool takes_ptx = false;             // On NVIDIA's cards.
   bool takes_portable_files = false;  // Of another language, if they include warpsweep/portable.h.
   bool has_constant_symbols = false;
   bool has_addresses = false;  // Data may hold pointers, and a module has variables.
@@ -54,13 +56,16 @@ struct Backend {
   // Adds and drops arguments, so that they are the kernel's parameters. Throws RowFailure.
   void (*adapt_launch)(Launch& launch, Plan& plan, const CompiledKernel& kernel,
                        const CompiledProgram& program) = nullptr;
-  // Says where the driver does not use the memory that the plan names. May be null.
-  std::optional<std::string> (*memory_note)(const Plan& plan, const DeviceInfo& device) = nullptr;
-  // The machine code of one kernel, or of all where `symbol` is empty. None without the tools. May be null.
+  // Says where the driver does not use the memory that the plan names, or hides a stray access. May be null.
+  std::optional<std::string> (*memory_note)(const Plan& plan, const CompiledProgram& program,
+                                            const DeviceInfo& device) = nullptr;
+  // The code of one kernel, or of all where `symbol` is empty. None without the tools. May be null.
   std::optional<std::string> (*disassemble)(const std::string& binary, const std::string& symbol) = nullptr;
   // The same for any program with PTX, with the line of it that each instruction came from. Empty without the tools.
   // May be null.
   std::string (*disassemble_by_ptx_line)(const CompiledProgram& program) = nullptr;
+  // What a shader's first entry point takes. It needs no device. Throws RowFailure. Null for other languages.
+  ShaderInterface (*reflect)(const Program& program) = nullptr;
   // What makes a program load this back end's capture library. Each value goes in front of that variable's own, with a
   // colon between. Null where there is no such library.
   std::map<std::string, std::string> (*capture_environment)(const std::string& library) = nullptr;

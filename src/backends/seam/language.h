@@ -7,6 +7,7 @@ namespace warpsweep {
 
 // What must be known of a back end's kernel language to read its files and lay out its data.
 struct Language {
+  std::string name;  // As in configs.
   std::vector<std::string> source_endings;
   std::vector<std::string> compiled_endings;  // Of files that a compiler has made.
   bool pastes_includes = false;               // Its compilers cannot be trusted to find the user's headers.
@@ -14,6 +15,12 @@ struct Language {
   std::vector<std::string>
       standard_headers;       // Those headers include these, and get the user's where one has that name.
   bool pads_vectors = false;  // A vector is aligned to its size, and three lanes take the room of four.
+  std::string support_file = "support/support.cl";  // Under kernels/.
+  // Of a shader: the function that a launch with no name means. A shader is compiled for each function and shape, and
+  // takes its values in one block.
+  std::string main_function;
+
+  bool is_for_shaders() const { return !main_function.empty(); }
 
   // For reading a kernel without compiling it.
   std::string kernel_keyword;

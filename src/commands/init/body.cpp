@@ -14,11 +14,11 @@ namespace {
 // The mark for the index that starts at `i`, and its length in tokens.
 std::optional<std::pair<std::string, std::size_t>> index_at(Code code, std::size_t i) {
   static const std::map<std::string, std::string_view> spellings{
-      {"@global", "get_global_id ws_global_id"},
-      {"@group", "get_group_id ws_group_id blockIdx"},
-      {"@local", "get_local_id ws_local_id threadIdx"},
-      {"@size", "get_local_size ws_local_size blockDim"},
-      {"@grid", "get_global_size ws_global_size get_num_groups ws_group_count gridDim"}};
+      {"@global", "get_global_id ws_global_id gl_GlobalInvocationID"},
+      {"@group", "get_group_id ws_group_id blockIdx gl_WorkGroupID"},
+      {"@local", "get_local_id ws_local_id threadIdx gl_LocalInvocationID"},
+      {"@size", "get_local_size ws_local_size blockDim gl_WorkGroupSize"},
+      {"@grid", "get_global_size ws_global_size get_num_groups ws_group_count gridDim gl_NumWorkGroups"}};
   const std::string& axis = at(code, i + 2);
   if (!is_any(axis, "0 1 2 x y z")) return std::nullopt;
   for (const auto& [mark, names] : spellings) {

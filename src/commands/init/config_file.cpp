@@ -11,6 +11,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "commands/init/config_text.h"
+#include "commands/init/shader_draft.h"
 #include "commands/inspect/undefined_names.h"
 #include "study/source/kernel_source.h"
 
@@ -35,6 +36,22 @@ std::string seen_from(const fs::path& config, const fs::path& path) {
       fs::absolute(config).lexically_normal().parent_path());
 }
 
+// Also says whether a compiler could be asked.
+std::pair<Draft, bool> draft_for(const Request& request, const KernelSource& source, const Backend& backend) {
+  const std::string& file = request.kernel_file;
+  if (backend.language.is_for_shaders())
+    return {located(file, [&] { return draft_shader(source.text, backend, request.kernel_name); }), true};
+  // A portable kernel is read as a .cl file, since only there does every parameter keep its name and space.
+  const Language& language = (source.is_portable ? *backend_for_file("portable.cl") : backend).language;
+  const auto draft_with = [&](const Tokens& undefined) {
+    return located(file, [&] { return draft_config(source.text, language, request.kernel_name, undefined); });
+  };
+  Draft draft = draft_with({});  // First, so that a refusal does not wait for a compiler.
+  const auto undefined = undefined_names({.name = file, .include_dirs = request.include_dirs}, backend.name);
+  if (undefined && !undefined->empty()) draft = draft_with(*undefined);
+  return {draft, undefined.has_value()};
+}
+
 }  // namespace
 
 Outcome write_config(const Request& request) {
@@ -55,20 +72,13 @@ Outcome write_config(const Request& request) {
   pasting.pastes_includes = true;
   const KernelSource source =
       load_kernel_source({}, kernel, {request.include_dirs.begin(), request.include_dirs.end()}, pasting);
-  // A portable kernel is read as a .cl file, since only there does every parameter keep its name and space.
-  const Language& language = (source.is_portable ? backend_for_file("portable.cl") : backend)->language;
-  const auto draft_with = [&](const Tokens& undefined) {
-    return located(kernel, [&] { return draft_config(source.text, language, request.kernel_name, undefined); });
-  };
-  draft_with({});  // So that a refusal does not wait for a compiler.
-  const auto undefined = undefined_names({.name = kernel, .include_dirs = request.include_dirs}, backend->name);
-  const Draft draft = draft_with(undefined.value_or(Tokens()));
+  const auto [draft, was_compiled] = draft_for(request, source, *backend);
   ConfigText config = config_text(draft, paths);
   write_new_file(outcome.config, config.text);
   for (const StudyDraft& study : draft.studies) outcome.kernels.push_back(study.name);
   outcome.guesses = std::move(config.guesses);
   outcome.blanks = std::move(config.blanks);
-  outcome.was_compiled = undefined.has_value();
+  outcome.was_compiled = was_compiled;
   outcome.left_out = draft.left_out;
   return outcome;
 }

@@ -126,8 +126,14 @@ class ConfigWriter {
     if (!study.shared_bytes.empty())
       member("shared_bytes", in_quotes(study.shared_bytes), "guess: one element per thread");
     line(R"(// For GB/s, give what one run reads and writes as "bytes".)");
-    line("// The variants are checked against each other. To check them against a plain kernel:");
-    line(R"(// "verify": { "kernel": "NAME" },)");
+    if (study.own_shape.empty()) {
+      line("// The variants are checked against each other. To check them against a plain kernel:");
+      line(R"(// "verify": { "kernel": "NAME" },)");
+    } else {
+      const std::string shape = R"("work_group": )" + in_quotes(study.own_shape);
+      member("baseline", json_object({shape}), "the source's own shape");
+      member("verify", json_object({R"("kernel": )" + in_quotes(study.name), shape}));
+    }
     open("\"arguments\": [");
     write_arguments(study.arguments);
     close("]");

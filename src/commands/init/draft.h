@@ -16,6 +16,7 @@ struct StudyDraft {
   bool needs_powers_of_two = false;
   bool is_cooperative = false;
   std::string shared_bytes;
+  std::string own_shape;  // The one that the source names, where others are tried too.
   std::vector<ArgumentDraft> arguments;
 };
 

@@ -5,8 +5,8 @@
 
 #include "base/error.h"
 #include "base/size_limits.h"
+#include "base/source_text.h"
 #include "base/text.h"
-#include "study/source/source_text.h"
 
 namespace warpsweep::init {
 namespace {

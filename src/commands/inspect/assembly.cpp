@@ -9,11 +9,19 @@
 namespace warpsweep {
 namespace {
 
+std::string driver_assembly_of(const std::vector<CompiledKernel>& kernels) {
+  std::string text;
+  for (const CompiledKernel& kernel : kernels) text += kernel.driver_assembly;
+  return text;
+}
+
 // The lowest level first.
 std::vector<AssemblyFormat> formats_of(const CompiledProgram& compiled, const Backend& backend) {
   if (compiled.is_assembly) return {AssemblyFormat::amd};
   std::vector<AssemblyFormat> formats;
-  if (backend.disassemble) formats.push_back(AssemblyFormat::sass);
+  if (!driver_assembly_of(compiled.kernels).empty()) formats.push_back(AssemblyFormat::driver);
+  if (backend.disassemble)
+    formats.push_back(backend.language.is_for_shaders() ? AssemblyFormat::spirv : AssemblyFormat::sass);
   if (!compiled.ptx.empty()) formats.push_back(AssemblyFormat::ptx);
   formats.push_back(AssemblyFormat::binary);
   return formats;
@@ -27,7 +35,11 @@ void show_code(Assembly& assembly, const CompiledProgram& compiled, const Backen
     throw InputError(fmt::format("--format: this target gives {}, not {}", listed(names, "or"), name_of(wanted)));
   }
   assembly.format = wanted == AssemblyFormat::best ? formats.front() : wanted;
-  if (assembly.format == AssemblyFormat::sass) {
+  if (assembly.format == AssemblyFormat::driver) {
+    assembly.code = driver_assembly_of(assembly.kernels);
+    return;
+  }
+  if (assembly.format == AssemblyFormat::sass || assembly.format == AssemblyFormat::spirv) {
     if (const auto code =
             backend.disassemble(compiled.binary, assembly.kernels.size() == 1 ? assembly.kernels.front().symbol : "")) {
       assembly.code = *code;
@@ -56,8 +68,9 @@ Assembly assembly_of(Inspector& inspector, const SubjectRequest& request, Assemb
   const std::string target = compiled->target.empty() ? device.architecture : compiled->target;
   Assembly assembly{target.empty() ? device.name : target, subject};
   assembly.compiler = compiled->compiler;
-  assembly.kernels =
-      assembly.subject.kernel.empty() ? compiled->kernels : std::vector{compiled->kernel(assembly.subject.kernel)};
+  assembly.kernels = assembly.subject.kernel.empty()
+                         ? compiled->kernels
+                         : std::vector{compiled->kernel(subject.kernel, subject.work_group)};
   show_code(assembly, *compiled, backend_of(device), format);
   return assembly;
 }

@@ -4,8 +4,10 @@
 
 namespace warpsweep {
 
-enum class AssemblyFormat { best, ptx, sass, amd, binary };
-constexpr auto names_of(AssemblyFormat /*tag*/) { return std::array{"best", "ptx", "sass", "amd", "binary"}; }
+enum class AssemblyFormat { best, ptx, sass, amd, binary, spirv, driver };
+constexpr auto names_of(AssemblyFormat /*tag*/) {
+  return std::array{"best", "ptx", "sass", "amd", "binary", "spirv", "driver"};
+}
 
 struct Assembly {
   std::string target;

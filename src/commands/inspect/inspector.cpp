@@ -46,9 +46,11 @@ DeviceInfo absent_device(const occupancy::Target& target, const std::vector<std:
   const auto able = std::ranges::find_if(
       backends, [&](const std::string& name) { return can_compile_for(backend_named(name), device); });
   if (able == backends.end()) {
-    throw InputError(fmt::format(
-        "this kernel cannot be compiled for {} without the card: use --device, or write it with warpsweep/portable.h",
-        target.name()));
+    throw InputError(fmt::format("this kernel cannot be compiled for {} without the card: use --device{}",
+                                 target.name(),
+                                 backends.empty() || backend_named(backends.front()).language.is_for_shaders()
+                                     ? ""
+                                     : ", or write it with warpsweep/portable.h"));
   }
   device.backend = *able;
   device.toolchains = retrying([&] { return Worker({}).ask<std::string>(protocol::IdentifyToolchains{device}); });
@@ -58,7 +60,6 @@ DeviceInfo absent_device(const occupancy::Target& target, const std::vector<std:
 occupancy::Query query_for(const Subject& subject, const CompiledKernel& kernel, occupancy::Query query) {
   if (query.label.empty()) query.label = kernel.name;
   query.usage = usage_of(kernel, {.work_group = subject.work_group, .shared_bytes = subject.dynamic_shared_bytes});
-  if (kernel.sub_group_size) query.usage.sub_group_size = *kernel.sub_group_size;
   query.spill_bytes = kernel.spill_bytes;
   if (!kernel.registers && query.target.architecture.registers.per_lane) {
     query.error =
@@ -76,7 +77,7 @@ Inspector::Inspector(const occupancy::Target& target, const std::vector<std::str
 Inspector::Inspector(const std::string& wanted_device, const std::vector<std::string>& backends)
     : device_(DeviceFinder().choose(wanted_device, backends).front()), pool_(device_, {}) {
   target_ = occupancy::find_target(device_.architecture.empty() ? device_.name : device_.architecture);
-  if (target_) target_->units = device_.units;
+  if (target_ && device_.units > 0) target_->units = device_.units;
 }
 
 occupancy::Target Inspector::target() const {
@@ -107,8 +108,9 @@ std::vector<occupancy::Query> Inspector::queries(const SubjectRequest& request) 
       const auto compiled = compile(subject.program);
       if (compiled->kernels.empty())
         throw RowFailure(Status::compile_error, "the file has no kernel; name a template's instance with --kernel");
-      for (const CompiledKernel& kernel :
-           subject.kernel.empty() ? compiled->kernels : std::vector{compiled->kernel(subject.kernel)})
+      for (const CompiledKernel& kernel : subject.kernel.empty()
+                                              ? compiled->kernels
+                                              : std::vector{compiled->kernel(subject.kernel, subject.work_group)})
         all.push_back(query_for(subject, kernel, query));
     } catch (const RowFailure& failure) {
       query.error = failure.what();

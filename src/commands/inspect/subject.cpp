@@ -37,12 +37,12 @@ NamedValues command_line_macros(const Overrides& overrides) {
 
 std::vector<Subject> kernel_file_subjects(const SubjectRequest& request, const DeviceInfo& device) {
   const CodeSpec code = code_of_file(request.name, request.include_dirs);
-  const Plan plan{.steps = {Launch{.kernel = request.kernel}}};
   std::vector<Subject> subjects;
   for (const Shape& shape : requested_shapes(request.overrides)) {
     NamedValues macros = device_macros(device);
     std::ranges::copy(command_line_macros(request.overrides), std::back_inserter(macros));
     macros.insert(macros.end(), {{"WG_X", Value(shape[0])}, {"WG_Y", Value(shape[1])}, {"WG_Z", Value(shape[2])}});
+    const Plan plan{.steps = {Launch{request.kernel, shape}}};
     Scope scope;
     subjects.push_back({"", build_program(code, macros, plan, device, scope), request.kernel, shape});
   }

@@ -5,9 +5,9 @@
 
 #include "backends/seam/build_log.h"
 #include "base/digest.h"
+#include "base/source_text.h"
 #include "base/text.h"
 #include "commands/inspect/inspector.h"
-#include "study/source/source_text.h"
 
 namespace warpsweep {
 namespace {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "backends/table.h"
 #include "explain/ceilings.h"
 
 namespace warpsweep {
@@ -59,7 +60,7 @@ std::vector<Figure> figures_of(const DeviceInfo& device, std::map<std::string, s
                        rate == &UnitRates::int32 ? "GOP/s" : "GFLOP/s", peak(device, rate, 2)});
   }
   for (const std::string type : {"tf32", "f16", "bf16", "fp8", "int8", "f64"}) {
-    if (device.vendor != Vendor::nvidia) break;
+    if (!runs_ptx(device)) break;
     figures.push_back({"tensor_" + type, "tensor cores by mma.sync, " + type,
                        figure("tensor", "gflop_per_s", ("type=" + type).c_str()),
                        type == "int8" ? "GOP/s" : "GFLOP/s"});

@@ -29,6 +29,7 @@ Results probe_device(const std::string& wanted_device, Progress& progress) {
   Ceilings ceilings(session);
   std::vector<std::string> names;
   for (const Study& study : load_studies({"probe"})) {
+    if (!study.runs_on(device.backend)) continue;
     names.push_back(study.name.substr(study.name.find('/') + 1));
     results.studies.push_back({study.name, study.description, study.file_name, study.config_json,
                                study.code.sources.at(device.backend).file_digests});

@@ -4,6 +4,7 @@
 #include <future>
 
 #include "base/clock.h"
+#include "base/enum_names.h"
 #include "commands/run/device_run.h"
 #include "commands/run/sanitizer_run.h"
 #include "commands/run/schedule.h"
@@ -47,15 +48,22 @@ std::set<AddressRange> fixed_ranges_of(const Assignment& assignment) {
   return ranges;
 }
 
+// Equal for devices that may be one card. Only NVIDIA's drivers give a card the same UUID through every back end.
+std::string card_of(const DeviceInfo& device, const std::vector<DeviceInfo>& all) {
+  const bool is_told_apart = std::ranges::all_of(all, [&](const DeviceInfo& other) {
+    return !other.is_gpu || other.vendor != device.vendor ||
+           (!other.uuid.empty() && (other.vendor == Vendor::nvidia || other.driver == device.driver));
+  });
+  return is_told_apart ? device.uuid : name_of(device.vendor);
+}
+
 // One card's back ends take turns, and a CPU waits for the cards, whose compilers would disturb it.
 // Whole programs come last, since each chooses its own card.
 std::vector<std::map<std::string, std::vector<Assignment*>>> stages_of(Schedule& schedule) {
   std::vector<std::map<std::string, std::vector<Assignment*>>> stages(3);
-  const bool all_have_uuids = std::ranges::none_of(
-      schedule.setup.devices, [](const DeviceInfo& device) { return device.is_gpu && device.uuid.empty(); });
   for (Assignment& assignment : schedule.assignments) {
     const DeviceInfo& device = assignment.device;
-    const std::string card = all_have_uuids ? device.uuid : device.name;
+    const std::string card = card_of(device, schedule.setup.devices);
     if (assignment.has_whole_programs) {
       stages[2][""].push_back(&assignment);
     } else {
@@ -158,7 +166,7 @@ std::uint64_t count_requested_variants(const RunRequest& request, Progress& prog
   std::uint64_t count = 0;
   for (const Study& study : requested_studies(request, progress)) {
     const bool is_thinned = request.options.budget || request.options.time_budget_s || request.options.shard.count > 1;
-    const std::string wanted = request.devices.empty() ? "" : comma_separated(request.devices).front();
+    const std::string wanted = request.devices.empty() ? study.device : comma_separated(request.devices).front();
     const auto found =
         space_needs_device(study) ? std::optional(choose_devices(finder, wanted, study).front()) : std::nullopt;
     for (const Study& part : study.parts()) {

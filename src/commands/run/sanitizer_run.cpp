@@ -23,7 +23,7 @@ namespace {
 
 bool can_check_on_a_card(const Backend& backend) {
   try {
-    return find_tool({backend.sanitizer.tool}, backend.tool_folders) &&
+    return !backend.sanitizer.tool.empty() && find_tool({backend.sanitizer.tool}, backend.tool_folders) &&
            !DeviceFinder().choose(backend.name, {backend.name}).empty();
   } catch (const NoDeviceError&) {
     return false;
@@ -44,6 +44,8 @@ const Backend& backend_to_check_on(const std::vector<Study>& studies) {
 
 // One for each pass. Throws NoDeviceError.
 std::vector<Wrapper> wrappers_of(const Backend& backend) {
+  if (backend.sanitizer.tool.empty())
+    throw NoDeviceError(fmt::format("--check has no sanitizer for {}", backend.title));
   const auto tool = find_tool({backend.sanitizer.tool}, backend.tool_folders);
   if (!tool) throw NoDeviceError(fmt::format("--check on {} needs {}", backend.title, backend.sanitizer.cure));
   std::vector<Wrapper> wrappers = backend.sanitizer.passes;

@@ -43,7 +43,7 @@ NamedValues measurement_options(const RunRequest& request) {
 std::vector<DeviceInfo> devices_for(const Study& study, const RunRequest& request, DeviceFinder& finder) {
   std::vector<DeviceInfo> devices;
   for (const std::string& wanted :
-       request.devices.empty() ? std::vector<std::string>{""} : comma_separated(request.devices)) {
+       request.devices.empty() ? std::vector{study.device} : comma_separated(request.devices)) {
     for (DeviceInfo& device : request.checks ? checking_devices(finder, wanted, study, request.compile.deadlines)
                                              : choose_devices(finder, wanted, study)) {
       if (std::ranges::find(devices, device.id, &DeviceInfo::id) == devices.end()) devices.push_back(std::move(device));

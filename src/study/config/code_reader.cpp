@@ -6,7 +6,7 @@
 
 #include "backends/table.h"
 #include "base/enum_names.h"
-#include "study/source/source_text.h"
+#include "base/source_text.h"
 
 namespace warpsweep {
 namespace {
@@ -14,8 +14,8 @@ namespace {
 std::vector<JsonNode> options_for(const JsonNode& kernel, const Backend& backend) {
   const auto options = kernel.find("options");
   if (!options || !options->is_object()) return kernel.items_at("options");
-  options->allow_keys(backend_names());
-  return options->items_at(backend.name);
+  options->allow_keys(language_names());
+  return options->items_at(backend.language.name);
 }
 
 struct CompilerOptions {
@@ -67,7 +67,9 @@ void add_backend(CodeSpec& code, const Backend& backend, const JsonNode& file, c
 std::vector<const Backend*> other_backends_of(const KernelSource& source, const Backend& own) {
   std::vector<const Backend*> others;
   for (const Backend& backend : all_backends()) {
-    if (&backend != &own && source.is_portable && backend.takes_portable_files) others.push_back(&backend);
+    const bool takes_it =
+        backend.language.name == own.language.name || (source.is_portable && backend.takes_portable_files);
+    if (&backend != &own && takes_it) others.push_back(&backend);
   }
   return others;
 }
@@ -89,20 +91,41 @@ std::optional<std::string> folder_named_by(const std::string& option) {
 CodeSpec read_code(const JsonNode& file, const JsonNode& kernel, const Folder& folder) {
   CodeSpec code;
   if (file.is_object()) {
-    file.allow_keys(backend_names());
-    for (const auto& [key, path] : file.members()) add_backend(code, backend_named(key), path, kernel, folder);
-    if (code.sources.empty()) throw file.error("name a file for " + listed(backend_names(), "or"));
+    file.allow_keys(language_names());
+    for (const Backend& backend : all_backends()) {
+      if (const auto path = file.find(backend.language.name)) add_backend(code, backend, *path, kernel, folder);
+    }
+    if (code.sources.empty()) throw file.error("name a file for " + listed(language_names(), "or"));
     return code;
   }
-  const Backend* const own = backend_for_file(file.text());
-  if (!own) {
-    throw file.error(fmt::format(R"(the language of '{0}' is unclear: end its name in {1}, or write {{"{2}": "{0}"}})",
-                                 file.text(), kernel_endings(), backend_names().front()));
+  std::set<std::string> languages;
+  for (const JsonNode& path : file.items()) {
+    const Backend* const own = backend_for_file(path.text());
+    if (!own) {
+      throw path.error(
+          fmt::format(R"(the language of '{0}' is unclear: end its name in {1}, or write {{"{2}": "{0}"}})",
+                      path.text(), kernel_endings(), language_names().front()));
+    }
+    if (!languages.insert(own->language.name).second) throw path.error("name one file for each language");
+    add_backend(code, *own, path, kernel, folder);
+    for (const Backend* other : other_backends_of(code.sources.at(own->name), *own)) {
+      if (!code.sources.contains(other->name)) add_backend(code, *other, path, kernel, folder);
+    }
   }
-  add_backend(code, *own, file, kernel, folder);
-  for (const Backend* other : other_backends_of(code.sources.at(own->name), *own))
-    add_backend(code, *other, file, kernel, folder);
+  if (code.sources.empty()) throw file.error("name a file");
   return code;
+}
+
+std::optional<std::string> default_kernel_name(const CodeSpec& code) {
+  const Language& language = backend_named(code.sources.begin()->first).language;
+  return language.is_for_shaders() && !has_several_languages(code) ? std::optional(language.main_function)
+                                                                   : std::nullopt;
+}
+
+bool has_several_languages(const CodeSpec& code) {
+  std::set<std::string> names;
+  for (const auto& [backend, source] : code.sources) names.insert(backend_named(backend).language.name);
+  return names.size() > 1;
 }
 
 std::string read_compiler(const JsonNode& kernel, const CodeSpec& code) {

@@ -87,7 +87,10 @@ LaunchSpec read_kernel_keys(const JsonNode& config, Study& study) {
   study.code.launch_bounds = kernel.expression_at("launch_bounds");
   study.arguments = read_arguments(config.items_at("arguments"));
   LaunchSpec launch = read_launch_size(config, {});
-  if (kernel.find("name") || !config.find("steps")) launch.kernel = kernel.at("name").text_template();
+  if (const auto name = default_kernel_name(study.code)) launch.kernel = parse_template(*name, kernel.where());
+  if (kernel.find("name") || (!config.find("steps") && !launch.kernel))
+    launch.kernel = kernel.at("name").text_template();
+  if (launch.kernel && has_several_languages(study.code)) study.code.name_for_main = launch.kernel->text();
   study.steps = read_steps(config, launch, study.arguments);
   return launch;
 }
@@ -123,10 +126,12 @@ Study read_study(const JsonNode& config, const std::string& default_name, const 
                      "work_group", "memory",      "parameters", "let",          "defines",   "constraints",
                      "skip",       "global_size", "groups",     "shared_bytes", "arguments", "steps",
                      "bytes",      "flops",       "metrics",    "verify",       "cache",     "baseline",
-                     "rivals",     "cooperative", "cluster",    "program",      "studies"});
+                     "rivals",     "cooperative", "cluster",    "program",      "studies",   "device"});
   if (config.find("rivals")) return read_rivals(config, text_at(config, "name", default_name), folder);
   Study study{text_at(config, "name", default_name), text_at(config, "description", ""), config.where(), config.dump(),
               folder};
+
+  study.device = text_at(config, "device", "");
 
   LaunchSpec launch;
   if (config.find("program")) {

@@ -6,10 +6,10 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "base/enum_names.h"
+#include "base/source_text.h"
 #include "plan/program.h"
 #include "study/model/memory_names.h"
 #include "study/model/name_usage.h"
-#include "study/source/source_text.h"
 
 namespace warpsweep {
 namespace {

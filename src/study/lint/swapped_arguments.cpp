@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "base/source_text.h"
 #include "base/text.h"
-#include "study/source/source_text.h"
 
 namespace warpsweep {
 namespace {

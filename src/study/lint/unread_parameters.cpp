@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "base/source_text.h"
 #include "base/text.h"
 #include "study/model/name_usage.h"
-#include "study/source/source_text.h"
 
 namespace warpsweep {
 namespace {

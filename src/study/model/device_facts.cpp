@@ -14,6 +14,7 @@ NamedValues device_facts(const DeviceInfo& device) {
       {"device.clock_mhz", Value(device.clock_mhz)},
       {"device.warp_size", Value(device.warp_size)},
       {"device.max_threads", Value(device.max_threads)},
+      {"device.max_groups_x", Value(device.max_groups[0])},
       {"device.memory_bytes", Value(device.memory_bytes)},
       {"device.max_buffer_bytes", Value(device.max_buffer_bytes)},
       {"device.cache_bytes", Value(device.cache_bytes)},

@@ -102,6 +102,7 @@ struct CodeSpec {
   std::string ptx_digest;
   std::optional<Expression> max_registers;
   std::optional<Expression> launch_bounds;  // The groups that a unit must hold.
+  std::string name_for_main;  // What the other languages call the kernel that is a shader's main function.
 };
 
 struct ProgramSpec {
@@ -145,6 +146,7 @@ struct Study {
   std::string file_name;
   std::string config_json;
   Folder folder;
+  std::string device;  // As --device takes it, which wins over it.
 
   CodeSpec code;
   std::optional<ProgramSpec> program;  // In place of the code, the arguments and the steps.

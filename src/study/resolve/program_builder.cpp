@@ -9,8 +9,8 @@
 #include "backends/table.h"
 #include "base/digest.h"
 #include "base/enum_names.h"
+#include "base/source_text.h"
 #include "occupancy/model.h"
-#include "study/source/source_text.h"
 
 namespace warpsweep {
 
@@ -86,10 +86,21 @@ std::vector<std::string> options_of(const CodeSpec& code, const Plan& plan, cons
   return options;
 }
 
+std::set<EntryPoint> entry_points_of(const Plan& plan, const CodeSpec& code, const Backend& backend) {
+  std::set<EntryPoint> entries;
+  const std::string& main = backend.language.main_function;
+  for (const Launch* launch : plan.launches()) {
+    const std::string& name = launch->kernel.empty() ? main : launch->kernel;
+    const bool is_main = name == code.name_for_main && code.sources.at(backend.name).identifiers.contains(main);
+    entries.insert({name, is_main ? main : name, launch->work_group});
+  }
+  return entries;
+}
+
 }  // namespace
 
 bool can_cap_registers(const CodeSpec& code, const DeviceInfo& device) {
-  return device.vendor == Vendor::nvidia && code.sources.at(device.backend).compiled_ending != ".cubin";
+  return runs_ptx(device) && code.sources.at(device.backend).compiled_ending != ".cubin";
 }
 
 NamedValues device_macros(const DeviceInfo& device) {
@@ -111,7 +122,7 @@ Program build_program(const CodeSpec& code, const NamedValues& macros, const Pla
   program.options = options_of(code, plan, device, scope);
   program.key_covers_all_includes =
       !source.has_computed_includes && std::ranges::none_of(program.options, may_name_headers);
-  if (!program.key_covers_all_includes && backend.language.pastes_includes) {
+  if (!program.key_covers_all_includes && backend.language.pastes_includes && !backend.language.is_for_shaders()) {
     // What could not be pasted in, the compiler must find. Not every one takes a folder with spaces.
     for (const std::string& folder : source.include_dirs) {
       if (folder.find_first_of(" \t\"") == std::string::npos) program.options.push_back("-I" + folder);
@@ -139,6 +150,9 @@ Program build_program(const CodeSpec& code, const NamedValues& macros, const Pla
   }
   program.text = macro_lines + source.text;
   program.key = digest(fmt::format("{}\n{}\n{}\n{}", source.digest, program.compiler, macro_lines, other_code));
+  if (backend.language.is_for_shaders()) program.entry_points = entry_points_of(plan, code, backend);
+  for (const auto& [name, function, shape] : program.entry_points)
+    program.key = digest(fmt::format("{} {} {} {}", program.key, name, function, shape.value_or(Shape{}).text()));
   if (!code.ptx.empty()) program.key = digest(program.key + code.ptx_digest);
   // Equal texts in two folders may then read different headers.
   if (!program.key_covers_all_includes)
@@ -147,16 +161,25 @@ Program build_program(const CodeSpec& code, const NamedValues& macros, const Pla
 }
 
 std::vector<Program> support_programs(const DeviceInfo& device) {
-  const CodeSpec code{
-      {{device.backend, load_kernel_source({"kernels", true}, "support.cl", {}, backend_of(device).language)}},
-      {{device.backend, {}}}};
+  constexpr std::array shaders{"ws_fill",  "ws_compare", "ws_survey",  "ws_add_noise",
+                               "ws_evict", "ws_move",    "ws_checksum"};
+  const Language& language = backend_of(device).language;
+  const CodeSpec code{{{device.backend, load_kernel_source({"kernels", true}, language.support_file, {}, language)}},
+                      {{device.backend, {}}}};
   Scope scope;
-  const std::int64_t parts = device.is_gpu ? 4 : 1;
+  const std::int64_t kernel_parts = device.is_gpu ? 4 : 1;
+  const std::int64_t parts = language.is_for_shaders() ? std::ssize(shaders) : kernel_parts;
   std::vector<Program> programs;
   for (std::int64_t part = 0; part < parts; ++part) {
     NamedValues macros = device_macros(device);
     macros.insert(macros.end(), {{"PARTS", Value(parts)}, {"PART", Value(part)}});
-    programs.push_back(build_program(code, macros, {}, device, scope));
+    Plan plan;
+    if (language.is_for_shaders()) {
+      if (device.has_fp64) macros.emplace_back("WS_FP64", Value(true));
+      plan.steps.emplace_back(
+          Launch{shaders.at(part), {{std::min<std::int64_t>(device.is_gpu ? 256 : 16, device.max_threads), 1, 1}}});
+    }
+    programs.push_back(build_program(code, macros, plan, device, scope));
   }
   return programs;
 }

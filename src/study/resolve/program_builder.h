@@ -12,7 +12,7 @@ Program build_program(const CodeSpec& code, const NamedValues& macros, const Pla
 
 std::string macro_text(const std::string& name, const Value& value);  // Throws InputError.
 
-// kernels/support.cl. A GPU waits for it at the start, so there it comes in parts that compile side by side.
+// kernels/support/. A GPU waits for it at the start, so there it comes in parts that compile side by side.
 std::vector<Program> support_programs(const DeviceInfo& device);
 
 // WS_NVIDIA and the like, for code that uses one vendor's instructions.

@@ -10,9 +10,9 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/size_limits.h"
+#include "base/source_text.h"
 #include "base/text.h"
 #include "study/source/source_file.h"
-#include "study/source/source_text.h"
 
 namespace warpsweep {
 namespace {

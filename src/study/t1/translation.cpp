@@ -40,7 +40,9 @@ std::string t1_choice(const JsonNode& node, const std::string& key, const std::v
 
 std::vector<std::string> t1_languages() {
   std::vector<std::string> titles;
-  for (const Backend& backend : all_backends()) titles.push_back(backend.title);
+  for (const Backend& backend : all_backends()) {
+    if (!backend.language.is_for_shaders()) titles.push_back(backend.title);
+  }
   return titles;
 }
 

@@ -78,7 +78,11 @@ struct Timed : testing::Test {
   }
 
   SimulatedDevice device;
-  DeviceInfo info{.max_threads = 1, .memory_bytes = 1 << 30, .max_buffer_bytes = 1 << 30, .cache_bytes = 1 << 20};
+  DeviceInfo info{.max_threads = 1,
+                  .max_groups = {{1 << 20, 1, 1}},
+                  .memory_bytes = 1 << 30,
+                  .max_buffer_bytes = 1 << 30,
+                  .cache_bytes = 1 << 20};
   DeviceBench bench{device, info, {CompiledProgram{}}, {}, [](Phase /*phase*/) {}};
 };
 

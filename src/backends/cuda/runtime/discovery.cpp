@@ -118,6 +118,10 @@ void correct_twin(DeviceInfo& twin) {
       twin.cache_bytes = card.cache_bytes;
       twin.bus_gb_per_s = card.bus_gb_per_s;
       twin.is_exclusive = card.is_exclusive;
+      twin.architecture = card.architecture;
+      twin.units = card.units;
+      twin.clock_mhz = card.clock_mhz;
+      twin.warp_size = card.warp_size;
     }
   } catch (const std::runtime_error&) {
     return;  // The twin works without them.

@@ -1,4 +1,4 @@
-#include "study/source/source_text.h"
+#include "base/source_text.h"
 
 #include <fmt/format.h>
 

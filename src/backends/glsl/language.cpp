@@ -1,0 +1,22 @@
+#include "backends/glsl/row.h"
+
+namespace warpsweep::glsl {
+
+Backend absent_row(const std::string& name, const std::string& title) {
+  const auto no_devices = [] {
+    return DeviceList{.notes = {"Vulkan and OpenGL: this build lacks them; install the packages that README.md names "
+                                "for shaders, and build again"}};
+  };
+  return {.name = name,
+          .title = title,
+          .language = {.name = "glsl",
+                       .source_endings = {".comp", ".glsl"},
+                       .pastes_includes = true,
+                       .support_file = "support/support.glsl",
+                       .main_function = "main",
+                       .predefined_macros = {"__VERSION__ 450", "VULKAN 100"},
+                       .undefined_marks = {"undeclared identifier '"}},
+          .runtime = {no_devices}};
+}
+
+}  // namespace warpsweep::glsl

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "backends/seam/shader_interface.h"
+#include "plan/plan.h"
+#include "plan/program.h"
+
+namespace warpsweep::glsl {
+
+using Spirv = std::vector<std::uint32_t>;
+
+// It holds the kernel's name, and cannot be that of a function.
+inline std::string entry_name_for(const std::string& kernel) { return kernel == "main" ? kernel : kernel + ".main"; }
+
+std::vector<Spirv> modules_in(const std::string& binary);
+
+// Numbers the bindings from 0, in set 0. Under OpenGL each kind counts its own, so ties go by their order in `source`.
+Spirv with_bindings_in_order(const Spirv& module, const std::string& source);
+
+// Of a module whose bindings are in order. Throws a `skipped` RowFailure for what a config cannot give a shader.
+ShaderInterface interface_of(const Spirv& module);
+
+// Of the module that the launch runs, or where its shape is refused, of another of that function.
+ShaderInterface interface_for(const Launch& launch, const CompiledProgram& program);
+
+}  // namespace warpsweep::glsl

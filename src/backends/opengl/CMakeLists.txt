@@ -1,0 +1,5 @@
+add_module(backends/opengl backends_glsl)
+if(NOT HAS_SHADER_LIBRARIES)
+  set_property(TARGET backends_opengl PROPERTY SOURCES backend.cpp)
+  target_compile_definitions(backends_opengl PRIVATE WARPSWEEP_LACKS_SHADERS)
+endif()

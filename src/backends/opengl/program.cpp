@@ -1,0 +1,109 @@
+#include "backends/opengl/program.h"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <spirv_cross/spirv_glsl.hpp>
+
+#include "backends/glsl/compiler.h"
+#include "backends/glsl/limits.h"
+#include "backends/opengl/runtime.h"
+#include "backends/seam/build_log.h"
+#include "base/text.h"
+
+namespace warpsweep::opengl {
+namespace {
+
+class Translator : spirv_cross::CompilerGLSL {
+ public:
+  Translator(const glsl::Spirv& code, LinkedProgram& program) : CompilerGLSL(code), program_(program) {}
+
+  // Vulkan's dialect keeps the extensions for subgroups. Its sets, samplers and constants' ids are taken out.
+  std::string text() {
+    set_common_options({.version = number_of(GL_MINOR_VERSION) >= 5 ? 450U : 430U, .vulkan_semantics = true});
+    for (const auto& constant : get_specialization_constants()) unset_decoration(constant.id, spv::DecorationSpecId);
+    const spirv_cross::ShaderResources used = get_shader_resources(get_active_interface_variables());
+    const std::uint32_t no_sampler = build_dummy_sampler_for_combined_images();
+    build_combined_image_samplers();
+    for (const auto& [kind, list] : {std::pair(Slot::Kind::storage, &used.storage_buffers),
+                                     {Slot::Kind::uniform, &used.uniform_buffers},
+                                     {Slot::Kind::texture, &used.sampled_images},
+                                     {Slot::Kind::image, &used.storage_images}}) {
+      for (const spirv_cross::Resource& resource : *list)
+        assign(resource.id, kind, binding_of(resource.id), std::nullopt);
+    }
+    for (const auto& [both, image, sampler] : get_combined_image_samplers())
+      assign(both, Slot::Kind::texture, binding_of(image),
+             sampler == no_sampler ? std::nullopt : std::optional(binding_of(sampler)));
+    set_enabled_interface_variables(assigned_);
+    return compile();
+  }
+
+ private:
+  std::uint32_t binding_of(std::uint32_t id) const { return get_decoration(id, spv::DecorationBinding); }
+
+  void assign(std::uint32_t id, Slot::Kind kind, std::uint32_t binding, std::optional<std::uint32_t> sampler) {
+    const auto [first, is_new] = first_units_.try_emplace({binding, sampler}, taken_[kind]);
+    for (const Slot& slot : program_.shader.slots) {
+      if (is_new && slot.binding == binding) program_.units.push_back({binding, slot.element, taken_[kind]++, sampler});
+    }
+    unset_decoration(id, spv::DecorationDescriptorSet);
+    set_decoration(id, spv::DecorationBinding, first->second);
+    assigned_.insert(id);
+  }
+
+  LinkedProgram& program_;
+  std::map<Slot::Kind, GLuint> taken_;
+  std::map<std::pair<std::uint32_t, std::optional<std::uint32_t>>, GLuint> first_units_;
+  std::unordered_set<spirv_cross::VariableID> assigned_;
+};
+
+CompiledProgram compile_for_context(const Program& program, const DeviceInfo& target,
+                                    const std::string& /*scratch_prefix*/) {
+  CompiledProgram compiled = glsl::compile(program, glsl::Values::in_uniform_blocks);
+  if (getenv("X_GLWARM")) {
+    enter_context(target.index);
+    for (const auto& code : glsl::modules_in(compiled.binary)) LinkedProgram made(code);
+  }
+  return compiled;
+}
+
+}  // namespace
+
+LinkedProgram::LinkedProgram(const glsl::Spirv& code) {
+  shader = glsl::interface_of(code);
+  glsl::check_limits(shader, {.shared_bytes = number_of(GL_MAX_COMPUTE_SHARED_MEMORY_SIZE),
+                              .uniform_bytes = number_of(GL_MAX_UNIFORM_BLOCK_SIZE),
+                              .storage_blocks = number_of(GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS),
+                              .uniform_blocks = number_of(GL_MAX_COMPUTE_UNIFORM_BLOCKS),
+                              .textures = number_of(GL_MAX_COMPUTE_TEXTURE_IMAGE_UNITS),
+                              .images = number_of(GL_MAX_COMPUTE_IMAGE_UNIFORMS)});
+  std::string text;
+  try {
+    text = Translator(code, *this).text();
+  } catch (const spirv_cross::CompilerError& error) {
+    throw RowFailure(Status::skipped, fmt::format("the shader cannot be written for OpenGL: {}", error.what()));
+  }
+  if (getenv("X_DUMP")) fputs(text.c_str(), stderr);
+  const char* const source = text.c_str();
+  name = gl().glCreateShaderProgramv(GL_COMPUTE_SHADER, 1, &source);
+  GLint is_linked = GL_FALSE;
+  gl().glGetProgramiv(name, GL_LINK_STATUS, &is_linked);
+  if (is_linked == GL_TRUE) return;
+  std::string log(2000, '\0');
+  GLsizei length = 0;
+  gl().glGetProgramInfoLog(name, static_cast<GLsizei>(log.size()), &length, log.data());
+  gl().glDeleteProgram(name);
+  // glslang has passed it, so the driver lacks something.
+  throw RowFailure(Status::skipped, "the OpenGL driver refuses the shader: " + trimmed(log.substr(0, length)));
+}
+
+Toolchain toolchain() {
+  return {.name = "glslang",
+          .opens_device = getenv("X_GLWARM") != nullptr,
+          .serves = [](const DeviceInfo& target) { return !target.id.empty(); },
+          .identify = [](const DeviceInfo& /*target*/) { return glsl::compiler_version(); },
+          .compile = compile_for_context};
+}
+
+}  // namespace warpsweep::opengl

@@ -1,0 +1,5 @@
+add_module(backends/vulkan backends_glsl)
+if(NOT HAS_SHADER_LIBRARIES)
+  set_property(TARGET backends_vulkan PROPERTY SOURCES backend.cpp)
+  target_compile_definitions(backends_vulkan PRIVATE WARPSWEEP_LACKS_SHADERS)
+endif()
