@@ -15,27 +15,31 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = Path(os.environ.get("WARPSWEEP", ROOT / "build" / "warpsweep"))
+MESA_DRIVERS = {"vulkan-cpu": "vulkan/icd.d/lvp_*", "opengl-cpu": "glvnd/egl_vendor.d/*mesa*"}
 
 
 @cache
 def find_device(kind):
     listing = json.loads(subprocess.run([PROGRAM, "devices", "--json"], capture_output=True, check=True).stdout)
     for device in listing["devices"]:
-        if kind == (f"{device['backend']}-gpu" if device["is_gpu"] else "cpu"):
+        if kind == f"{device['backend']}-{'gpu' if device['is_gpu'] else 'cpu'}".replace("opencl-cpu", "cpu"):
             return device["id"]
     return None
 
 
 def require_device(kind):
     assert kind != "cpu" or find_device(kind), "the tests need OpenCL on the CPU; install pocl-opencl-icd"
+    if any(Path("/usr/share").glob(MESA_DRIVERS.get(kind, "none"))) and Path("/usr/include/glslang").exists():
+        assert find_device(kind), f"Mesa's driver is installed, but there is no {kind} device"
     return find_device(kind) or pytest.skip(f"no {kind} device")
 
 
 @pytest.fixture(autouse=True)
 def turn_on_the_card(request, tmp_path_factory):
     """Tests share a card, but for those marked `alone`, which time it or keep it busy."""
-    kind = getattr(request.node, "callspec", None) and request.node.callspec.params.get("device")
-    uses_card = kind != "cpu" and {"device", "gpu", "cuda"} & set(request.fixturenames)
+    kinds = request.node.callspec.params if hasattr(request.node, "callspec") else {}
+    wanted = {"device", "gpu", "cuda", "shader_device", "shader_gpu"} & set(request.fixturenames)
+    uses_card = any(not kinds.get(name, "").endswith("cpu") for name in wanted)
     folder = tmp_path_factory.getbasetemp().parent
     with (folder / "queue.lock").open("w") as queue, (folder / "card.lock").open("w") as card:
         if uses_card:
@@ -56,6 +60,26 @@ def device(request):
 
 @pytest.fixture(params=["cuda-gpu", "opencl-gpu"])
 def gpu(request):
+    return require_device(request.param)
+
+
+@pytest.fixture(params=["vulkan-cpu", "opengl-cpu", "vulkan-gpu", "opengl-gpu"])
+def shader_device(request, warpsweep):
+    """Where Vulkan's validation layer is installed, any complaint of it ends the worker."""
+    if any(Path("/usr/share/vulkan/explicit_layer.d").glob("*khronos_validation*")):
+        settings = {
+            "debug_action": "VK_DBG_LAYER_ACTION_LOG_MSG,VK_DBG_LAYER_ACTION_BREAK",
+            "report_flags": "error,warn",
+            "enables": "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT",
+        }
+        text = "".join(f"khronos_validation.{name} = {value}\n" for name, value in settings.items())
+        warpsweep.environment["VK_LAYER_SETTINGS_PATH"] = str(warpsweep.write("vk_layer_settings.txt", text))
+        warpsweep.environment["VK_INSTANCE_LAYERS"] = "VK_LAYER_KHRONOS_validation"
+    return require_device(request.param)
+
+
+@pytest.fixture(params=["vulkan-gpu", "opengl-gpu"])
+def shader_gpu(request):
     return require_device(request.param)
 
 
@@ -121,7 +145,13 @@ class Warpsweep:
         assert "error" not in results, results
         return Sweep(done.returncode, done.stderr, results, folder)
 
+    def hide_graphics_drivers(self):
+        self.environment |= dict.fromkeys(
+            ["VK_DRIVER_FILES", "VK_ICD_FILENAMES", "__EGL_VENDOR_LIBRARY_FILENAMES"], "none"
+        )
+
     def only_opencl_driver(self, name):
+        self.hide_graphics_drivers()
         registered = Path("/etc/OpenCL/vendors", f"{name}.icd")
         self.environment["OCL_ICD_VENDORS"] = str(self.write(f"vendors/{name}.icd", registered.read_text()).parent)
         self.environment["CUDA_VISIBLE_DEVICES"] = ""  # NVIDIA's loader adds that folder to its own.

@@ -62,7 +62,7 @@ def test_all_lists_every_study_and_each_is_tested(warpsweep):
 
     configs = {path.stem for path in (ROOT / "configs").glob("*.json") if not path.stem.endswith(".schema")}
     listed = set(parts("all"))
-    assert listed == configs - {"all", "probe"}
+    assert listed == configs - {"all", "probe", "apis"}
     assert {part for name in listed - {"workgroup", "memory"} for part in parts(name)} == set(STUDIES)
 
 

@@ -108,14 +108,18 @@ def devices_chart(problems: Sequence[Sequence[Contest]], wants_time: bool) -> Ch
     every_contest = [contest for contests in problems for contest in contests]
     series = {name: index for index, name in enumerate(dict.fromkeys(contest.card.label for contest in every_contest))}
     height = 0.8 + (1.1 + 0.35 * len(series)) * -(-len(problems) // 2)
-    figure, panels = new_figure("The fastest row of each device", conditions(every_contest), height, len(problems), 2, 11)
+    figure, panels = new_figure(
+        "The fastest row of each device", conditions(every_contest), height, len(problems), 2, 11
+    )
     entries: dict[str, Patch] = {}
     for axes, contests in zip(panels, problems, strict=True):
         bars = []
         for contest in contests:
             row = representative(contest.rows)
             # Its standing is among its own card's rows.
-            bars.append(Bar(f"{contest.card.device['id']}, {labeller(contest.rows)(row)}", contest.card.label, Row(row.fields)))
+            bars.append(
+                Bar(f"{contest.card.device['id']}, {labeller(contest.rows)(row)}", contest.card.label, Row(row.fields))
+            )
         entries |= draw_bars(axes, bars, series, measure_for(contests, wants_time))
         axes.set(title=wrapped(contests[0].title, 48))
     add_legend(panels[1], entries)

@@ -3,7 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from .bar_charts import MOST_BARS, cards_chart, devices_chart, overview_chart, ranking_chart, variants_chart, winners_chart
+from .bar_charts import (
+    MOST_BARS,
+    cards_chart,
+    devices_chart,
+    overview_chart,
+    ranking_chart,
+    variants_chart,
+    winners_chart,
+)
 from .canvas import Chart
 from .ceilings import latency_chart, roofline_chart
 from .heat_map import heat_map

@@ -35,7 +35,8 @@ struct Program {
   std::vector<std::string> hidden_macros;    // Those that such a header must not see. Each has a copy, WS_VALUE_NAME.
   std::string ptx;                           // What a compiled file was made from, if the config tells.
   std::set<EntryPoint> entry_points;
-  Command build;  // Of a whole program, in place of all the above but the key.
+  bool needs_report = true;  // Of its registers, where that takes a second compile.
+  Command build;             // Of a whole program, in place of all the above but the key.
 };
 
 // Where a line of a program's text came from, by the #line directives in it.

@@ -65,8 +65,8 @@ std::shared_future<CompilePool::Compiled> CompilePool::request(const Program& pr
       waiting_.pop_back();
       return results_.at(program.key);
     }
-    // Opening a card costs as much as several compiles.
-    const std::size_t tasks_per_worker = opens_device_ && target_.is_gpu ? 4 : 1;
+    const std::size_t tasks_per_worker =
+        opens_device_ && target_.is_gpu ? backend_of(target_).toolchains.front().compiles_per_opening : 1;
     if (++unfinished_ > threads_.size() * tasks_per_worker && threads_.size() < options_.jobs)
       threads_.emplace_back([this](const std::stop_token& stop) { work(stop); });
     changed_.notify_all();

@@ -176,9 +176,11 @@ class Reflector : spirv_cross::Compiler {
     if (kind != Kind::storage) slot.bytes = static_cast<std::int64_t>(get_declared_struct_size(block));
     if (slot.bytes > 1 << 20) refuse(fmt::format("a uniform block of {} bytes", slot.bytes));
     std::set<std::uint32_t> used;
-    for (const spirv_cross::BufferRange& range : get_active_buffer_ranges(resource.id)) used.insert(range.index);
+    if (type.array.empty()) {  // Of an array of blocks, the library takes the element for the member.
+      for (const spirv_cross::BufferRange& range : get_active_buffer_ranges(resource.id)) used.insert(range.index);
+    }
     for (std::uint32_t i = 0; i < block.member_types.size(); ++i)
-      add_member(slot, block, i, {.offsets = {0}, .is_used = used.contains(i) || slot.elements > 1});
+      add_member(slot, block, i, {.offsets = {0}, .is_used = used.contains(i) || !type.array.empty()});
     return slot;
   }
 

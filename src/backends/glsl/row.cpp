@@ -30,6 +30,7 @@ std::optional<std::string> disassemble(const std::string& binary, const std::str
 
 // A buffer is bound together with the guard zone after it, unless that would change its length().
 std::optional<std::string> memory_note(const Plan& plan, const CompiledProgram& program, const DeviceInfo& /*device*/) {
+  if (plan.buffers.empty()) return std::nullopt;
   std::set<std::string> unguarded;
   for (const Launch* launch : plan.launches()) {
     const std::vector<Slot> slots = interface_for(*launch, program).slots;

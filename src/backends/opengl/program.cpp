@@ -40,6 +40,12 @@ class Translator : spirv_cross::CompilerGLSL {
   }
 
  private:
+  // NVIDIA's driver takes this hint only as a pragma, which the others ignore.
+  void emit_block_hints(const spirv_cross::SPIRBlock& block) override {
+    if (block.hint == spirv_cross::SPIRBlock::HintUnroll) statement("#pragma unroll");
+    CompilerGLSL::emit_block_hints(block);
+  }
+
   std::uint32_t binding_of(std::uint32_t id) const { return get_decoration(id, spv::DecorationBinding); }
 
   void assign(std::uint32_t id, Slot::Kind kind, std::uint32_t binding, std::optional<std::uint32_t> sampler) {
@@ -58,14 +64,10 @@ class Translator : spirv_cross::CompilerGLSL {
   std::unordered_set<spirv_cross::VariableID> assigned_;
 };
 
-CompiledProgram compile_for_context(const Program& program, const DeviceInfo& target,
+// The driver compiles it when it is loaded, since making a context takes longer than most shaders.
+CompiledProgram compile_for_context(const Program& program, const DeviceInfo& /*target*/,
                                     const std::string& /*scratch_prefix*/) {
-  CompiledProgram compiled = glsl::compile(program, glsl::Values::in_uniform_blocks);
-  if (getenv("X_GLWARM")) {
-    enter_context(target.index);
-    for (const auto& code : glsl::modules_in(compiled.binary)) LinkedProgram made(code);
-  }
-  return compiled;
+  return glsl::compile(program, glsl::Values::in_uniform_blocks);
 }
 
 }  // namespace
@@ -84,7 +86,6 @@ LinkedProgram::LinkedProgram(const glsl::Spirv& code) {
   } catch (const spirv_cross::CompilerError& error) {
     throw RowFailure(Status::skipped, fmt::format("the shader cannot be written for OpenGL: {}", error.what()));
   }
-  if (getenv("X_DUMP")) fputs(text.c_str(), stderr);
   const char* const source = text.c_str();
   name = gl().glCreateShaderProgramv(GL_COMPUTE_SHADER, 1, &source);
   GLint is_linked = GL_FALSE;
@@ -100,7 +101,6 @@ LinkedProgram::LinkedProgram(const glsl::Spirv& code) {
 
 Toolchain toolchain() {
   return {.name = "glslang",
-          .opens_device = getenv("X_GLWARM") != nullptr,
           .serves = [](const DeviceInfo& target) { return !target.id.empty(); },
           .identify = [](const DeviceInfo& /*target*/) { return glsl::compiler_version(); },
           .compile = compile_for_context};

@@ -77,7 +77,7 @@ Card::Card(VkPhysicalDevice physical)
     const VkQueueFlags flags = families[i].queueFlags;
     if ((flags & VK_QUEUE_COMPUTE_BIT) == 0 || families[i].timestampValidBits == 0) continue;
     // NVIDIA's cards start groups more slowly from a queue that also draws.
-    if (queue_family && ((flags & VK_QUEUE_GRAPHICS_BIT) != 0 || getenv("X_GRAPHICS"))) continue;
+    if (queue_family && (flags & VK_QUEUE_GRAPHICS_BIT) != 0) continue;
     queue_family = i;
     stamp_bits = families[i].timestampValidBits;
   }
@@ -103,7 +103,7 @@ void Card::read_features() {
     if (feature.extension) extensions_.push_back(feature.extension);
   }
   // These have no features.
-  for (const char* name : {"VK_EXT_shader_subgroup_ballot", "VK_EXT_shader_subgroup_vote", "VK_KHR_push_descriptor"}) {
+  for (const char* name : {"VK_EXT_shader_subgroup_ballot", "VK_EXT_shader_subgroup_vote"}) {
     if (has_extension(name)) extensions_.push_back(name);
   }
   auto* const all = reinterpret_cast<VkPhysicalDeviceFeatures2*>(&features_.front());

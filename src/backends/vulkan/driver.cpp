@@ -147,7 +147,7 @@ class VulkanDriver : public glsl::Driver {
   }
 
   void bind(const ComputePipeline& pipeline, const std::vector<glsl::Bound>& slots) {
-    VkDescriptorSet set = getenv("X_PUSH") ? nullptr : new_set(pipeline);
+    VkDescriptorSet set = new_set(pipeline);
     for (const auto& [slot, range, image, sampler, pushed] : slots) {
       if (slot->kind == Slot::Kind::push) {
         std::string words = pushed;
@@ -172,17 +172,10 @@ class VulkanDriver : public glsl::Driver {
                                        descriptor_type(*slot),
                                        &texture,
                                        &block};
-      if (!set) {
-        reinterpret_cast<PFN_vkCmdPushDescriptorSetKHR>(
-            api().vkGetDeviceProcAddr(device_, "vkCmdPushDescriptorSetKHR"))(commands_, VK_PIPELINE_BIND_POINT_COMPUTE,
-                                                                             pipeline.layout.handle, 0, 1, &write);
-        continue;
-      }
       api().vkUpdateDescriptorSets(device_, 1, &write, 0, nullptr);
     }
-    if (set)
-      api().vkCmdBindDescriptorSets(commands_, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.layout.handle, 0, 1, &set, 0,
-                                    nullptr);
+    api().vkCmdBindDescriptorSets(commands_, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.layout.handle, 0, 1, &set, 0,
+                                  nullptr);
   }
 
   Card& card_;

@@ -51,9 +51,8 @@ ComputePipeline::ComputePipeline(Card& card, const glsl::Spirv& code, VkPipeline
     }
   }
   VkDevice device = card.device();
-  const VkDescriptorSetLayoutCreateInfo set{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr,
-                                            getenv("X_PUSH") ? 1U : 0U, static_cast<std::uint32_t>(used.size()),
-                                            used.data()};
+  const VkDescriptorSetLayoutCreateInfo set{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0,
+                                            static_cast<std::uint32_t>(used.size()), used.data()};
   check(api().vkCreateDescriptorSetLayout(device, &set, nullptr, &bindings.handle), "vkCreateDescriptorSetLayout");
   const VkPipelineLayoutCreateInfo whole{VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                                          nullptr,

@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include <map>
 
 #include "backends/glsl/compiler.h"
@@ -28,9 +26,10 @@ void add_statistics(CompiledKernel& kernel, Card& card, const VkPipelineExecutab
        listed_by(VkPipelineExecutableStatisticKHR{VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_STATISTIC_KHR}, ask,
                  card.device(), &executable)) {
     const std::string name = statistic.name;
-    if (getenv("X_STATS")) kernel.driver_assembly += fmt::format("{}={}\n", name, statistic.value.u64);
     if (fields.contains(name)) kernel.*fields.at(name) = statistic.value.i64 * (name == "Spilled VGPRs" ? 4 : 1);
   }
+  constexpr std::int64_t whole_scalar_file = 128;  // Every wave on RDNA gets it, and Mesa reports that.
+  if (kernel.scalar_registers == whole_scalar_file) kernel.scalar_registers.reset();
 }
 
 // Drivers list their forms of the code from the highest level to the lowest.
@@ -48,10 +47,11 @@ std::string lowest_listing(Card& card, const VkPipelineExecutableInfoKHR& execut
   return text.substr(0, text.find('\0'));
 }
 
-// The driver's own compile tells the registers, and leaves the pipeline in its cache for the device's worker.
+// The driver's own compile tells the registers.
 CompiledProgram compile_for_card(const Program& program, const DeviceInfo& target,
                                  const std::string& /*scratch_prefix*/) {
   CompiledProgram compiled = glsl::compile(program, glsl::Values::as_declared);
+  if (!program.needs_report) return compiled;
   Card& card = card_at(target.index);
   const bool tells = card.has_extension(VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME);
   constexpr VkPipelineCreateFlags telling =
@@ -76,6 +76,7 @@ CompiledProgram compile_for_card(const Program& program, const DeviceInfo& targe
 Toolchain toolchain() {
   return {.name = "glslang",
           .opens_device = true,
+          .compiles_per_opening = 16,
           .serves = [](const DeviceInfo& target) { return !target.id.empty(); },
           .identify = [](const DeviceInfo& /*target*/) { return glsl::compiler_version(); },
           .compile = compile_for_card};

@@ -46,9 +46,11 @@ nlohmann::ordered_json points_json(const std::vector<LatencyPoint>& points) {
 
 std::string profile_text(const CardProfile& profile) {
   const DeviceInfo& device = profile.device;
-  return fmt::format("{} ({}), {} at {} MHz\n{}{}\n{}", printable(device.name), device.id,
-                     counted(device.units, "unit"), device.clock_mhz, device.is_gpu ? "" : "These are CPU timings.\n",
-                     figure_table(profile.figures), level_table(profile.levels));
+  const std::string units = device.units > 0 ? ", " + counted(device.units, "unit") : "";
+  return fmt::format("{} ({}){}{}\n{}{}\n{}", printable(device.name), device.id, units,
+                     device.clock_mhz > 0 ? fmt::format(" at {} MHz", device.clock_mhz) : "",
+                     device.is_gpu ? "" : "These are CPU timings.\n", figure_table(profile.figures),
+                     level_table(profile.levels));
 }
 
 std::string profile_json(const CardProfile& profile) {

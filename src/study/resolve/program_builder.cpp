@@ -180,6 +180,7 @@ std::vector<Program> support_programs(const DeviceInfo& device) {
           Launch{shaders.at(part), {{std::min<std::int64_t>(device.is_gpu ? 256 : 16, device.max_threads), 1, 1}}});
     }
     programs.push_back(build_program(code, macros, plan, device, scope));
+    programs.back().needs_report = false;
   }
   return programs;
 }
