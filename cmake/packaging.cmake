@@ -33,7 +33,7 @@ set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_VENDOR "The warpsweep authors")
 set(CPACK_PACKAGE_CONTACT "${CPACK_PACKAGE_VENDOR} <warpsweep@example.invalid>")
-set(CPACK_PACKAGE_DESCRIPTION "Finds the fastest work-group size and memory type for an OpenCL or CUDA kernel,
+set(CPACK_PACKAGE_DESCRIPTION "Finds the fastest work-group size and memory type for a GPU kernel or shader,
 and says why.")
 set(CPACK_PACKAGE_FILE_NAME warpsweep-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
@@ -41,5 +41,5 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Not dependencies: a vendor's driver may come from outside the package manager, and only `plot` needs Python.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd, python3-matplotlib (>= 3.6), python3-pandas")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, clang-19, oclgrind")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, clang-19, libegl1, libvulkan1, oclgrind")
 include(CPack)

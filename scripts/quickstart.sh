@@ -6,5 +6,7 @@ source "$(dirname "$0")/setup.sh"
 
 need_build_packages
 install_missing
+need_shader_packages
+install_missing || echo "Going on without the Vulkan and OpenGL back ends." >&2
 build default warpsweep
 exec build/warpsweep run "$@"

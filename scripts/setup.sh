@@ -53,6 +53,15 @@ need_build_packages() {
   need pocl-opencl-icd has_opencl_driver
 }
 
+need_shader_packages() {
+  need glslang-dev has_header glslang/Public/ShaderLang.h
+  need libspirv-cross-c-shared-dev has_header spirv_cross/spirv_glsl.hpp
+  need libvulkan-dev has_header vulkan/vulkan_core.h
+  need libegl-dev has_header EGL/egl.h
+  need libgl-dev has_header GL/glcorearb.h
+}
+
+has_file() { compgen -G "$1" >/dev/null; }
 has_opencl_loader() { [[ $("${CXX:-c++}" -print-file-name=libOpenCL.so 2>/dev/null) == /* ]]; }
 
 # build PRESET [TARGET]

@@ -1,6 +1,8 @@
 """A shader is verified and timed as a kernel is, and its faults cost one row."""
 
 import json
+import signal
+import time
 
 import numpy as np
 import pytest
@@ -136,6 +138,36 @@ def test_the_default_study_matches_numpy_and_resumes(warpsweep, shader_device):
         }
         np.testing.assert_allclose(sweep.saved(row, "out").reshape(70, 70), answers[row["study"].split("/")[1]](), 1e-6)
     assert warpsweep.sweep(*arguments, "--resume", device=shader_device, out="out").rows == sweep.rows
+
+
+@pytest.mark.alone
+def test_a_pause_does_not_lower_the_clock(warpsweep, shader_gpu):
+    study = shader(warpsweep, "", problem={"turn": "range(40)", "n": 1}, global_size=2**25, arguments=[SIZE])
+    run = warpsweep.start(
+        "run", warpsweep.write("s.json", study), "--device", shader_gpu, "--no-explain", "--json", "--out", "r"
+    )
+    journal = warpsweep.folder / "r/journal.jsonl"
+    while run.poll() is None and not (journal.exists() and "median_us" in journal.read_text()):
+        time.sleep(0.005)
+    run.send_signal(signal.SIGSTOP)
+    time.sleep(8)
+    run.send_signal(signal.SIGCONT)
+    times_us = [row["median_us"] for row in json.loads(run.communicate()[0])["rows"]]
+    assert max(times_us) < 1.1 * min(times_us)
+
+
+@pytest.mark.alone
+def test_another_process_on_the_card_is_noticed(warpsweep, cuda, shader_gpu):
+    busy = warpsweep.start("run", "probe/fp32", "--device", cuda, "--samples", 10**6, "--out", "busy")
+    try:
+        while not (warpsweep.folder / "busy/journal.jsonl").exists():
+            time.sleep(0.1)
+        time.sleep(1)
+        study = shader(warpsweep, "if (i < n) result[i] = source[i];", problem={"n": [1, 2, 3]})
+        assert any(row["disturbed"] for row in sweep_of(warpsweep, shader_gpu, [study]).rows)
+    finally:
+        busy.kill()
+        busy.communicate()
 
 
 def test_a_cards_twins_share_its_facts(warpsweep, cuda, shader_gpu):

@@ -2,6 +2,10 @@
 #version 450
 #extension GL_ARB_gpu_shader_int64 : require
 #extension GL_EXT_control_flow_attributes : require
+#if PART == 7
+#extension GL_ARB_shader_clock : require
+#extension GL_EXT_shader_realtime_clock : require
+#endif
 
 #define ulong uint64_t
 #define WS_FUNCTION
@@ -63,4 +67,11 @@ void ws_evict() {
   FOR_EACH_INDEX(i, count) mixed |= data[i];
   if (mixed == uvec4(0)) findings[2] = 0;
 }
+#endif
+
+#if IN_PART(7)
+#define now_ns clockRealtimeEXT
+#define ws_clock clockARB
+#define WATCH_KERNEL ARRAY(0, uint, findings) VALUE(uint, duration_ns) void ws_watch()
+#include "watch.h"
 #endif

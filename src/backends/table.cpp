@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <thread>
 
 #include "backends/compiling.h"
 #include "backends/cuda/backend.h"
@@ -74,6 +75,16 @@ DeviceList list_devices(const Backend& backend) {
     }
   }
   return list;
+}
+
+std::unique_ptr<Device> open_device(const DeviceInfo& device, const std::set<AddressRange>& fixed_ranges) {
+  const Backend& own = backend_of(device);
+  std::vector<std::jthread> meanwhile;
+  for (const Backend& other : all_backends()) {
+    if (own.language.is_for_shaders() && other.runtime.keep_awake)
+      meanwhile.emplace_back(other.runtime.keep_awake, device);
+  }
+  return own.runtime.open(device, fixed_ranges);
 }
 
 }  // namespace warpsweep

@@ -28,4 +28,7 @@ std::string kernel_endings();  // For messages: ".a or .b for A, .c for C".
 // Workers only. With the devices' toolchains, and with what other back ends know better.
 DeviceList list_devices(const Backend& backend);
 
+// Workers only. A graphics driver lowers the clock of a card that is mostly idle, so another back end holds it up.
+std::unique_ptr<Device> open_device(const DeviceInfo& device, const std::set<AddressRange>& fixed_ranges);
+
 }  // namespace warpsweep

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "backends/table.h"
 #include "base/clock.h"
 #include "base/error.h"
 
@@ -138,7 +137,7 @@ std::vector<RemoteBench::SampleResult> RemoteBench::sample(const std::vector<Sam
 }
 
 std::optional<CardState> RemoteBench::card_state() {
-  if (!runs_ptx(device_) || (card_state_ && monotonic_s() - watched_at_s_ < 0.1)) return card_state_;
+  if (device_.vendor != Vendor::nvidia || (card_state_ && monotonic_s() - watched_at_s_ < 0.1)) return card_state_;
   start();
   try {
     constexpr std::uint32_t over_two_time_slices_us = 5000;

@@ -72,7 +72,7 @@ class Server {
 
   void carry_out(const OpenDevice& request) {
     info_ = request.device;
-    device_ = backend_of(info_).runtime.open(info_, request.fixed_ranges);
+    device_ = open_device(info_, request.fixed_ranges);
   }
   void carry_out(const StartBench& request) {
     bench_ = std::make_unique<DeviceBench>(*device_, info_, request.support, request.options,

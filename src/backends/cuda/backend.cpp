@@ -112,7 +112,7 @@ Backend backend() {
                    .texture_types = "cudaTextureObject_t cudaSurfaceObject_t",
                    .undefined_marks = {"error: identifier \""}},
       .toolchains = {nvrtc_toolchain(), nvcc_toolchain(), ptxas_toolchain(), cubin_toolchain()},
-      .runtime = {list_devices, open, correct_twin},
+      .runtime = {list_devices, open, correct_twin, keep_awake},
       .sanitizer = {.tool = "compute-sanitizer",
                     .cure = "compute-sanitizer, from the CUDA Toolkit, on the PATH",
                     .passes = {sanitizer_pass("memcheck"), sanitizer_pass("racecheck"), sanitizer_pass("synccheck")}},

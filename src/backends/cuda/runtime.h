@@ -11,5 +11,6 @@ std::unique_ptr<Device> open(const DeviceInfo& device, const std::set<AddressRan
 
 // NVIDIA's other drivers misstate the cache, and leave out the bus and the compute mode.
 void correct_twin(DeviceInfo& twin);
+void keep_awake(const DeviceInfo& twin);
 
 }  // namespace warpsweep::cuda

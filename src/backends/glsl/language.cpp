@@ -4,8 +4,8 @@ namespace warpsweep::glsl {
 
 Backend absent_row(const std::string& name, const std::string& title) {
   const auto no_devices = [] {
-    return DeviceList{.notes = {"Vulkan and OpenGL: this build lacks them; install the packages that README.md names "
-                                "for shaders, and build again"}};
+    return DeviceList{.notes = {"Vulkan and OpenGL: this build lacks them; install the packages that docs/shaders.md "
+                                "names, and build again"}};
   };
   return {.name = name,
           .title = title,

@@ -40,10 +40,15 @@ class Translator : spirv_cross::CompilerGLSL {
   }
 
  private:
-  // NVIDIA's driver takes this hint only as a pragma, which the others ignore.
-  void emit_block_hints(const spirv_cross::SPIRBlock& block) override {
-    if (block.hint == spirv_cross::SPIRBlock::HintUnroll) statement("#pragma unroll");
-    CompilerGLSL::emit_block_hints(block);
+  // Older releases of the library do not know the clocks.
+  void emit_instruction(const spirv_cross::Instruction& instruction) override {
+    if (instruction.op != spv::OpReadClockKHR) return CompilerGLSL::emit_instruction(instruction);
+    const std::uint32_t* const words = stream(instruction);
+    const bool is_real_time = get_constant(words[2]).scalar() == spv::ScopeDevice;
+    const char* const halves = get_type(words[0]).vecsize == 2 ? "2x32" : "";
+    require_extension_internal(is_real_time ? "GL_EXT_shader_realtime_clock" : "GL_ARB_shader_clock");
+    emit_op(words[0], words[1],
+            is_real_time ? fmt::format("clockRealtime{}EXT()", halves) : fmt::format("clock{}ARB()", halves), false);
   }
 
   std::uint32_t binding_of(std::uint32_t id) const { return get_decoration(id, spv::DecorationBinding); }

@@ -22,6 +22,8 @@ struct Runtime {
   std::unique_ptr<Device> (*open)(const DeviceInfo& device, const std::set<AddressRange>& fixed_ranges) = nullptr;
   // Corrects what another back end says of the same card. May be null.
   void (*correct_twin)(DeviceInfo& twin) = nullptr;
+  // Holds that card at its full clock for as long as the process lasts. May be null.
+  void (*keep_awake)(const DeviceInfo& twin) = nullptr;
 };
 
 // The program that --check runs a worker under. A back end without one has no tool.

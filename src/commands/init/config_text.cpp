@@ -105,6 +105,8 @@ class ConfigWriter {
     member("work_group", tuning.shapes.empty() ? in_quotes("auto") : json_list(tuning.shapes), tuning.shapes_reason);
     if (study.needs_powers_of_two && tuning.shapes.empty())
       member("constraints", R"(["1024 % WG_X == 0"])", "guess: it needs a power of two");
+    else if (!study.constraints.empty())
+      member("constraints", json_list(study.constraints), "guess: it does not test its index");
     if (!tuning.cluster.empty()) member("cluster", in_quotes(tuning.cluster));
   }
 

@@ -14,6 +14,7 @@ struct StudyDraft {
   std::vector<Product> grid;
   bool grid_counts_groups = false;
   bool needs_powers_of_two = false;
+  Tokens constraints;
   bool is_cooperative = false;
   std::string shared_bytes;
   std::string own_shape;  // The one that the source names, where others are tried too.

@@ -27,7 +27,7 @@ std::vector<const Slot*> data_slots(const ShaderInterface& shader) {
 }
 
 std::string in_code(const Slot& slot, const std::string& path) {
-  return slot.instance.empty() ? path : slot.instance + "." + path;
+  return slot.instance.empty() || slot.kind != Slot::Kind::storage ? path : slot.instance + "." + path;
 }
 
 // By the array that it ends with.
@@ -65,7 +65,7 @@ void add_values(std::vector<Variable>& variables, const Slot& block) {
     const bool is_one = find_element_type(whole.name()).has_value();
     for (std::size_t i = 0; i < (is_one ? 1 : member.offsets.size()); ++i) {
       variables.push_back({.name = is_one ? member.name() : fmt::format("{}_{}", member.name(), i),
-                           .path = in_code(block, is_one ? member.path : fmt::format("{}[{}]", member.path, i)),
+                           .path = is_one ? member.path : fmt::format("{}[{}]", member.path, i),
                            .type = is_one ? whole : member.type});
     }
   }

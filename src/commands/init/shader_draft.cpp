@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
+#include <utility>
 
 #include "backends/seam/build_log.h"
 #include "base/error.h"
@@ -16,14 +18,16 @@ namespace {
 // Compiles a shader, with stand-ins for the macros that its host would define.
 class ShaderProbe {
  public:
-  ShaderProbe(const std::string& source, const Backend& backend, std::string function)
-      : source_(source), backend_(backend), function_(std::move(function)) {
+  ShaderProbe(const std::string& source, Code tokens, const Backend& backend, std::string function)
+      : source_(source), tokens_(tokens), backend_(backend), function_(std::move(function)) {
     for (bool is_done = false; !is_done;) {
       try {
         own = reflect(std::nullopt);
         is_done = true;
       } catch (const RowFailure& failure) {
-        if (!define_culprit(split(failure.what(), '\n').front())) throw InputError(failure.what());
+        if (define_culprit(split(failure.what(), '\n').front()) || shrink_numbers()) continue;
+        throw InputError(
+            fmt::format("{}\nif its host defines macros, give them values behind #ifndef", failure.what()));
       }
     }
   }
@@ -46,7 +50,7 @@ class ShaderProbe {
   // A missing type is only a syntax error, so the first name in capitals on that line is taken for it.
   bool define_culprit(const std::string& error) {
     const auto is_macro = [&](const std::string& name) {
-      return is_identifier(name) && name == uppercase(name) && !mentions(source_, {"define " + name});
+      return is_identifier(name) && name == uppercase(name) && has(tokens_, name);
     };
     if (const std::string name = word_after(backend_.language.undefined_marks.front(), error); !name.empty())
       return is_macro(name) && missing.emplace(name, "8").second;
@@ -61,18 +65,32 @@ class ShaderProbe {
     return false;
   }
 
+  // A size may be divided by them.
+  bool shrink_numbers() {
+    bool has_changed = false;
+    for (auto& [name, text] : missing) has_changed |= text == "8" && std::exchange(text, "1") == "8";
+    return has_changed;
+  }
+
   const std::string& source_;
+  Code tokens_;  // A macro that the source defines is gone from them.
   const Backend& backend_;
   std::string function_;
 };
 
-// Into the forms of C that the guesses know: no conversions, indexes by their axis, and an atomic's address.
-Tokens as_c(Code code, const Shape& own_shape) {
+// Into the forms of C that the guesses know: no conversions or names of uniform blocks, indexes by their axis, and an
+// atomic's address.
+Tokens as_c(Code code, const ShaderInterface& shader) {
   constexpr std::string_view indexes = "gl_GlobalInvocationID gl_WorkGroupID gl_LocalInvocationID";
   Tokens plain;
   std::map<std::string, std::string> aliases;
-  std::size_t dimensions = own_shape.dimensions();
+  std::size_t dimensions = shader.work_group.dimensions();
   for (std::size_t i = 0; i < code.size(); ++i) {
+    const auto block = std::ranges::find(shader.slots, code[i], &Slot::instance);
+    if (block != shader.slots.end() && block->kind != Slot::Kind::storage && at(code, i + 1) == ".") {
+      ++i;
+      continue;
+    }
     const bool has_axis = at(code, i + 1) == "." && is_any(at(code, i + 2), "x y z");
     if (is_any(code[i], "int uint ivec2 uvec2 ivec3 uvec3") && at(code, i + 1) == "(") {
       if (code[i].ends_with('2') && is_any(at(code, i + 2), indexes)) dimensions = std::max<std::size_t>(dimensions, 2);
@@ -146,18 +164,28 @@ void choose_shapes(StudyDraft& study, const ShaderProbe& probe) {
   if (!study.tuning.shapes_reason.empty()) study.tuning.shapes = {own.work_group.text()};
 }
 
+// A shader that never tests its index needs a grid of whole groups, its own among them.
+void require_whole_groups(StudyDraft& study, const Shape& own) {
+  for (std::size_t axis = 0; axis < study.grid.size(); ++axis) {
+    const std::string size = study.grid[axis].text();
+    study.constraints.push_back(fmt::format("{} % WG_{} == 0", size, "XYZ"[axis]));
+    for (auto& [name, value] : study.problem) {
+      if (name == size && value) value = round_up(*value, std::lcm(own[axis], study.grid.size() == 1 ? 1024 : 32));
+    }
+  }
+}
+
 }  // namespace
 
 Draft draft_shader(const std::string& source, const Backend& backend, const std::string& function) {
   if (!backend.reflect) throw InputError("this build of warpsweep cannot compile shaders");
   StudyDraft study{function.empty() ? backend.language.main_function : function};
-  const ShaderProbe probe(source, backend, study.name);
   const Preprocessed file = preprocess(source, backend.language);
+  const ShaderProbe probe(source, file.tokens, backend, study.name);
   const Outline outline = read_outline(file.tokens, backend.language);
   const auto entry = std::ranges::find(outline.functions, study.name, &Function::name);
   const Body body = read_body(
-      as_c(entry == outline.functions.end() ? file.tokens : reachable_code(*entry, outline), probe.own.work_group),
-      outline);
+      as_c(entry == outline.functions.end() ? file.tokens : reachable_code(*entry, outline), probe.own), outline);
 
   study.tuning.kernel_name = study.name;
   add_constants(study.tuning, file.tokens);
@@ -167,7 +195,8 @@ Draft draft_shader(const std::string& source, const Backend& backend, const std:
   study.problem = sizes.problem();
   study.grid = sizes.grid();
   study.grid_counts_groups = sizes.grid_counts_groups();
-  study.needs_powers_of_two = study.grid.size() == 1 && (!sizes.is_guarded() || probe.own.has_barrier);
+  study.needs_powers_of_two = study.grid.size() == 1 && probe.own.has_barrier && study.own_shape.empty();
+  if (!sizes.is_guarded()) require_whole_groups(study, probe.own.work_group);
   study.arguments = guess_shader_arguments(probe.own, variables, body, sizes, backend.language);
   return {{study}};
 }

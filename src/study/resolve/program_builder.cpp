@@ -161,8 +161,8 @@ Program build_program(const CodeSpec& code, const NamedValues& macros, const Pla
 }
 
 std::vector<Program> support_programs(const DeviceInfo& device) {
-  constexpr std::array shaders{"ws_fill",  "ws_compare", "ws_survey",  "ws_add_noise",
-                               "ws_evict", "ws_move",    "ws_checksum"};
+  constexpr std::array shaders{"ws_fill",  "ws_compare", "ws_survey",   "ws_add_noise",
+                               "ws_evict", "ws_move",    "ws_checksum", "ws_watch"};
   const Language& language = backend_of(device).language;
   const CodeSpec code{{{device.backend, load_kernel_source({"kernels", true}, language.support_file, {}, language)}},
                       {{device.backend, {}}}};
@@ -175,9 +175,11 @@ std::vector<Program> support_programs(const DeviceInfo& device) {
     macros.insert(macros.end(), {{"PARTS", Value(parts)}, {"PART", Value(part)}});
     Plan plan;
     if (language.is_for_shaders()) {
+      const bool watches = part + 1 == parts;
+      if (watches && device.vendor != Vendor::nvidia) break;
       if (device.has_fp64) macros.emplace_back("WS_FP64", Value(true));
-      plan.steps.emplace_back(
-          Launch{shaders.at(part), {{std::min<std::int64_t>(device.is_gpu ? 256 : 16, device.max_threads), 1, 1}}});
+      const std::int64_t threads = std::min<std::int64_t>(device.is_gpu ? 256 : 16, device.max_threads);
+      plan.steps.emplace_back(Launch{shaders.at(part), {{watches ? 1 : threads, 1, 1}}});
     }
     programs.push_back(build_program(code, macros, plan, device, scope));
     programs.back().needs_report = false;

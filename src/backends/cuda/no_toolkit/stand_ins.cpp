@@ -16,6 +16,7 @@ std::unique_ptr<Device> open(const DeviceInfo& /*device*/, const std::set<Addres
   throw NoDeviceError(not_built);
 }
 void correct_twin(DeviceInfo& /*twin*/) {}
+void keep_awake(const DeviceInfo& /*twin*/) {}
 
 Toolchain nvrtc_toolchain() {
   return {.name = "nvrtc",

@@ -128,4 +128,16 @@ void correct_twin(DeviceInfo& twin) {
   }
 }
 
+void keep_awake(const DeviceInfo& twin) {
+  if (twin.vendor != Vendor::nvidia || twin.is_exclusive) return;
+  try {
+    for (const DeviceInfo& card : describe_cards()) {
+      CUcontext idle = nullptr;
+      if (card.uuid == twin.uuid) api().cuDevicePrimaryCtxRetain(&idle, static_cast<CUdevice>(card.index));
+    }
+  } catch (const std::runtime_error&) {
+    return;  // The rows then say that the clock fell.
+  }
+}
+
 }  // namespace warpsweep::cuda
