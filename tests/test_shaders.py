@@ -29,6 +29,9 @@ def test_the_swept_shape_replaces_the_shaders_own(warpsweep, shader_device):
         ("layout(local_size_x_id = 7) in;\nlayout(constant_id = 7) const uint BLOCK = 1;", 16),
         ("layout(local_size_x = WG_X) in;\n#define BLOCK 0", 0),
         ("#define BLOCK 0", 0),
+        ("#if 0\nlayout(local_size_y = 4) in;\n#endif\nconst int local_size_y = 3, BLOCK = local_size_y;", 3),
+        ("#define ID 7\nlayout(local_size_x_id = ID) in;\nlayout(constant_id = 7) const uint BLOCK = 1;", 16),
+        ("#ifdef NO\nlayout(local_size_x_id = 7) in;\n#endif\nlayout(constant_id = 7) const uint BLOCK = 1;", 1),
     ]
     keys = {"work_group": ["16x2"], "global_size": ["n", 1]}
     studies = [shader(warpsweep, body, shape=shape, **keys) for shape, _ in forms]
@@ -40,7 +43,11 @@ def test_parameters_set_macros_and_specialisation_constants(warpsweep, shader_de
     warpsweep.write("lib/twice.glsl", "\ufefffloat twice(float x) { return 2 * x; }\r\n")
     head = """#extension GL_GOOGLE_include_directive : require
         #include "lib/twice.glsl"
-        layout(constant_id = 0) const int COUNT = 1;
+        #define CONSTANT(id, name) layout(constant_id = id) const int name = 1;
+        CONSTANT(0, COUNT)
+        #ifdef NEVER
+        layout(constant_id = 4) const int MACRO = 1;
+        #endif
         layout(constant_id = 1) const float SCALE = 1.0;
         layout(constant_id = 2) const bool IS_ON = false;
         layout(constant_id = 3) const int KEPT = 7;
@@ -75,6 +82,47 @@ def test_values_go_by_name_into_every_kind_of_block(warpsweep, shader_device):
     assert saved("out").tolist() == [3, 6, 9, 10, 24, 1, 30]
 
 
+def test_a_size_that_other_code_depends_on_is_kept(warpsweep, shader_device):
+    shapes = [
+        "#define TILE 64\n#define WIDTH (TILE)\nlayout(local_size_x = WIDTH) in;\nshared float tile[TILE];",
+        "const uint TILE = 64; layout(local_size_x = TILE) in; shared float tile[TILE];",
+        "#define TILE 64\n#define SIZE local_size_x = TILE\nlayout(SIZE) in;\nshared float tile[TILE];",
+    ]
+    studies = [shader(warpsweep, f"{GUARD} result[i] = 1;", shape=shape, work_group=[32, 64]) for shape in shapes]
+    assert_outcomes(sweep_of(warpsweep, shader_device, studies), [("skipped", "other code"), ("ok", "")] * 3)
+
+
+def test_a_blocks_layout_does_not_change_what_its_members_get(warpsweep, shader_device):
+    head = """layout(binding = 0) buffer Out { float result[]; };
+        layout(push_constant, row_major) uniform Push {
+          layout(offset = 72) float last; layout(offset = 0) float weights[2]; layout(offset = 16) mat3 turn;
+        } push_constant;
+        layout(binding = 1) uniform A { float scale; } a;
+        layout(binding = 2) uniform B { float scale; } b;
+        layout(binding = 3) uniform Unused { vec4 nothing; };
+        layout(binding = 4) uniform Table { vec4 table; };"""
+    terms = [f"push_constant.{member}" for member in ("last", "weights[1]", "turn[2][0]")]
+    body = f"if (i < 6) result[i] = float[]({', '.join(terms)}, a.scale, b.scale, table.w)[i];"
+    arguments = [OUTPUT, value("last", "f32", 1), value("weights", "f32x2", [0, 2])]
+    arguments += [value(f"turn_{i}", "f32x3", [i + 1, 0, 0]) for i in range(3)]
+    arguments += [value("a_scale", "f32", 4), value("b_scale", "f32", 5)]
+    arguments += [{"name": "table", "type": "f32", "count": 4, "fill": 6, "space": "constant"}]
+    study = shader(warpsweep, body, head, problem={"n": 6}, arguments=arguments)
+    ((_, saved),) = outputs(warpsweep, shader_device, [study])
+    assert saved("out").tolist() == [1, 2, 3, 4, 5, 6]
+
+
+def test_atomic_counters_get_buffers_of_their_own(warpsweep, shader_device):
+    head = """layout(binding = 0) buffer Out { float result[]; };
+        layout(binding = 1) uniform atomic_uint all_threads;
+        layout(binding = 2) uniform atomic_uint odd_threads;"""
+    body = "result[i] = i; atomicCounterIncrement(all_threads); if (i % 2 == 1) atomicCounterIncrement(odd_threads);"
+    counters = [{"name": name, "type": "u32", "count": 1, "role": "output", "fill": "zero"} for name in ("all", "odd")]
+    study = shader(warpsweep, body, head, problem={"n": 64}, arguments=[OUTPUT, *counters])
+    ((_, saved),) = outputs(warpsweep, shader_device, [study])
+    assert (saved("out").tolist(), saved("all").item(), saved("odd").item()) == (list(range(64)), 64, 32)
+
+
 def test_buffers_take_the_bindings_in_rising_order(warpsweep, shader_device):
     size = "layout(push_constant) uniform Values { int n; };"
     heads = [
@@ -86,6 +134,8 @@ def test_buffers_take_the_bindings_in_rising_order(warpsweep, shader_device):
             layout(binding = 1) buffer Unused {{ float nothing[]; }};
             layout(binding = 2) buffer Wide {{ vec4 quads[]; }};
             layout(binding = 2) buffer In {{ float source[]; }}; {size}""",
+        f"""#define BUFFER(at, name, array) layout(binding = at) buffer name##Block {{ float array[]; }};
+            BUFFER(0, Out, result) BUFFER(1, Old, old) BUFFER(1, In, source) {size}""",
         f"""layout(binding = 0) buffer Both {{ float data[]; }} both[2]; {size}
             #define result both[0].data
             #define source both[1].data""",
@@ -220,9 +270,19 @@ def test_mistakes_name_their_place_and_cause(warpsweep, shader_device):
             "result takes u8x4",
         ),
         (shader(warpsweep, paint, image, arguments=[texture("out", "u8x4", [8, 8])]), "needs the role 'output'"),
+        (
+            shader(warpsweep, paint, image.replace("writeonly", ""), arguments=[texture("out", "u8x4", [8, 8])]),
+            "needs the role 'output'",
+        ),
     ]
     sweep = sweep_of(warpsweep, shader_device, [study for study, _ in cases])
     assert_outcomes(sweep, [("compile_error", words) for _, words in cases])
+
+
+def test_a_texture_inside_a_struct_is_refused(warpsweep, shader_device):
+    head = ARRAYS + "struct Material { sampler2D map; }; uniform Material material;"
+    study = shader(warpsweep, "result[i] = texture(material.map, vec2(0)).x;", head)
+    assert_outcomes(sweep_of(warpsweep, shader_device, [study]), [("skipped", "a texture inside a struct")])
 
 
 def test_a_limit_skips_the_row_and_is_named(warpsweep, shader_device):

@@ -100,10 +100,27 @@ class Arranger {
     const auto given =
         std::ranges::count_if(data_, [&](const Argument& each) { return !plan_.lies_in(Space::constant, each); });
     drops_unused_ = given != std::ssize(names);
+    drops_unused_blocks_ =
+        std::ssize(data_) - given < std::ranges::count_if(slots_, [&](const Slot& slot) { return wants_buffer(slot); });
     demand(
         given == std::ssize(names) || given == used,
         R"(the shader binds {} ({}), but the config passes {}; a buffer for a uniform block needs "space": "constant")",
-        counted(std::ssize(names), "storage block or image"), listed(names), given);
+        names.size() == 1 ? "1 block or texture" : fmt::format("{} blocks or textures", names.size()), listed(names),
+        given);
+  }
+
+  bool is_given(const std::string& name) const { return values_.contains(name) || values_.contains(name + "_0"); }
+
+  // The block's name before its own tells apart the members of two blocks.
+  std::string name_of_value(const Member& member, const Slot& slot) const {
+    const std::string full = (slot.instance.empty() ? slot.name : slot.instance) + "_" + member.name();
+    return is_given(full) ? full : member.name();
+  }
+
+  bool wants_buffer(const Slot& slot) const {
+    return slot.kind == Slot::Kind::uniform && std::ranges::none_of(slot.members, [&](const Member& member) {
+             return is_given(name_of_value(member, slot));
+           });
   }
 
   Argument argument_for(const Slot& slot) {
@@ -111,10 +128,8 @@ class Arranger {
       return samplers_.empty() ? Argument{.kind = Argument::Kind::sampler, .sampler = sampler_} : next(samplers_);
     }
     if (takes_data(slot) && !slot.is_used && drops_unused_) return {};
-    const auto is_given = [&](const Member& member) { return values_.contains(member.name()); };
-    const bool takes_buffer = slot.kind == Slot::Kind::uniform && !data_.empty() &&
-                              plan_.lies_in(Space::constant, data_.front()) &&
-                              std::ranges::none_of(slot.members, is_given);
+    const bool takes_buffer = wants_buffer(slot) && !data_.empty() && plan_.lies_in(Space::constant, data_.front()) &&
+                              (slot.is_used || !drops_unused_blocks_);
     if (!takes_data(slot) && !takes_buffer) return block_for(slot);
 
     Argument argument = next(data_);
@@ -123,7 +138,8 @@ class Arranger {
                buffer.space != Space::pageable,
            "'{}' is in {} memory, but the next binding, {}, is {}", buffer.name, name_of(buffer.space), slot.name,
            slot.is_texture() ? "a texture" : "a storage block");
-    demand(!slot.is_write_only || !slot.is_used || buffer.role != Role::input,
+    const bool is_written = slot.is_write_only || (slot.kind == Slot::Kind::image && !slot.is_read_only);
+    demand(!is_written || !slot.is_used || buffer.role != Role::input,
            "the shader writes '{}' as {}, so it needs the role 'output'", buffer.name, slot.name);
     demand(buffer.bytes() >= slot.bytes, "'{}' has {} bytes, but with its padding the uniform block {} has {}",
            buffer.name, buffer.bytes(), slot.name, slot.bytes);
@@ -147,13 +163,17 @@ class Arranger {
     for (const Member& member : slot.members) {
       const std::size_t count = member.offsets.size();
       // An array or a matrix takes all its numbers at once, or each element under its own name.
-      const bool is_whole = count == 1 || values_.contains(member.name());
+      const std::string whole = name_of_value(member, slot);
+      const bool is_whole = count == 1 || values_.contains(whole);
       for (std::size_t i = 0; i < count; ++i) {
-        const std::string name = is_whole ? member.name() : fmt::format("{}_{}", member.name(), i);
+        const std::string name = is_whole ? whole : fmt::format("{}_{}", whole, i);
         const ElementType type{member.type.scalar, member.type.lanes * static_cast<std::int64_t>(is_whole ? count : 1)};
         const std::string bytes = value_named(name, type, member.is_used, slot);
-        const std::size_t each = member.type.bytes();
-        block.bytes.replace(member.offsets[i], each, bytes, is_whole ? i * each : 0, each);
+        const std::int64_t lanes = member.type.lanes;
+        const std::size_t each = bytes_of(type.scalar);
+        for (std::int64_t lane = 0; lane < lanes; ++lane)
+          block.bytes.replace(member.offsets[i] + lane * member.lane_stride, each, bytes,
+                              ((is_whole ? i * lanes : 0) + lane) * each, each);
       }
     }
     return block;
@@ -185,6 +205,7 @@ class Arranger {
   std::vector<std::string> member_names_;
   Sampler sampler_;  // For a binding that has no argument: that of the texture before it.
   bool drops_unused_ = false;
+  bool drops_unused_blocks_ = false;
 };
 
 }  // namespace

@@ -31,28 +31,53 @@ std::string in_usual_form(const std::string& log) {
   return text.empty() ? log : text;
 }
 
-Spirv spirv_of(const std::string& text, const std::string& name) {
-  [[maybe_unused]] static const bool is_started = glslang::InitializeProcess();
-  TBuiltInResource limits = *GetDefaultResources();  // The device's own are checked later.
-  limits.maxComputeWorkGroupSizeX = limits.maxComputeWorkGroupSizeY = limits.maxComputeWorkGroupSizeZ = 1 << 16;
-  limits.maxAtomicCounterBindings = 16;
-  const auto rules = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules);
-  const char* const source = text.c_str();
-  glslang::TShader shader(EShLangCompute);
-  shader.setStrings(&source, 1);
-  shader.setEntryPoint(entry_name_for(name).c_str());
-  shader.setSourceEntryPoint("main");
+constexpr auto rules = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules);
+
+// The device's own are checked later.
+const TBuiltInResource* wide_limits() {
+  static const TBuiltInResource limits = [] {
+    glslang::InitializeProcess();
+    TBuiltInResource wide = *GetDefaultResources();
+    wide.maxComputeWorkGroupSizeX = wide.maxComputeWorkGroupSizeY = wide.maxComputeWorkGroupSizeZ = 1 << 16;
+    wide.maxAtomicCounterBindings = 16;
+    return wide;
+  }();
+  return &limits;
+}
+
+void set_up(glslang::TShader& shader, const char* const* source) {
+  shader.setStrings(source, 1);
   shader.setEnvInput(glslang::EShSourceGlsl, EShLangCompute, glslang::EShClientVulkan, 100);
   shader.setEnvClient(glslang::EShClientVulkan, glslang::EShTargetVulkan_1_1);
   shader.setEnvTarget(glslang::EShTargetSpv, glslang::EShTargetSpv_1_3);
+}
+
+std::string preprocessed(const std::string& text) {
+  const TBuiltInResource* const limits = wide_limits();
+  const char* const source = text.c_str();
+  glslang::TShader shader(EShLangCompute);
+  set_up(shader, &source);
+  glslang::TShader::ForbidIncluder includes_are_pasted;
+  std::string result;
+  if (!shader.preprocess(limits, 450, ENoProfile, false, false, rules, &result, includes_are_pasted))
+    fail_build(in_usual_form(shader.getInfoLog()));
+  return result;
+}
+
+Spirv spirv_of(const std::string& text, const std::string& name) {
+  const char* const source = text.c_str();
+  glslang::TShader shader(EShLangCompute);
+  set_up(shader, &source);
+  shader.setEntryPoint(entry_name_for(name).c_str());
+  shader.setSourceEntryPoint("main");
   // These admit OpenGL's dialect: plain uniforms, atomic counters, and bindings that the host assigns.
   shader.setEnvInputVulkanRulesRelaxed();
   shader.setAutoMapBindings(true);
   shader.setGlobalUniformBlockName("uniforms");
   shader.setGlobalUniformSet(set_of_plain_uniforms);
-  shader.setAtomicCounterBlockName("counters");
+  shader.setAtomicCounterBlockName(counter_block);
   shader.setAtomicCounterBlockSet(0);
-  if (!shader.parse(&limits, 450, false, rules)) fail_build(in_usual_form(shader.getInfoLog()));
+  if (!shader.parse(wide_limits(), 450, false, rules)) fail_build(in_usual_form(shader.getInfoLog()));
   glslang::TProgram linked;
   linked.addShader(&shader);
   if (!linked.link(rules)) fail_build(in_usual_form(linked.getInfoLog()));
@@ -71,7 +96,7 @@ std::string compiler_version() {
 CompiledProgram compile(const Program& program, Values values) {
   CompiledProgram compiled;
   for (const EntryPoint& entry : program.entry_points) {
-    const std::string text = shader_text(program, entry, values);
+    const std::string text = shader_text(program, entry, values, preprocessed);
     const Spirv module = with_bindings_in_order(spirv_of(text, entry.name), text);
     const ShaderInterface shader = interface_of(module);
     compiled.binary.append(reinterpret_cast<const char*>(module.data()), sizeof module[0] * module.size());

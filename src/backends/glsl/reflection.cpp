@@ -44,18 +44,21 @@ class Reflector : spirv_cross::Compiler {
     std::multimap<Place, std::pair<Kind, Resource>> by_place;
     for (const auto& [kind, resource] : resources()) {
       if (kind == Kind::push) continue;
-      by_place.emplace(Place{get_decoration(resource.id, spv::DecorationDescriptorSet),
-                             get_decoration(resource.id, spv::DecorationBinding), declared_at(resource, source)},
-                       std::pair(kind, resource));
+      const std::string& block = get_name(resource.base_type_id);
+      const std::uint32_t binding = holds_counters(resource) ? std::stoul(block.substr(block.rfind('_') + 1))
+                                                             : get_decoration(resource.id, spv::DecorationBinding);
+      by_place.emplace(
+          Place{get_decoration(resource.id, spv::DecorationDescriptorSet), binding, declared_at(resource, source)},
+          std::pair(kind, resource));
     }
     std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> storage_numbers;
     std::uint32_t next = 0;
     for (const auto& [place, entry] : by_place) {
       const auto& [set, binding, at] = place;
       // Storage blocks that name one binding are views of one buffer.
-      const std::size_t start = at == std::string::npos ? at : source.find_last_of(";}", at) + 1;
-      const bool may_share = entry.first == Kind::storage &&
-                             (at == std::string::npos || find_word(source.substr(start, at - start), "binding") < at);
+      const std::size_t start = source.find_last_of(";}", at) + 1;
+      const bool may_share = entry.first == Kind::storage && !holds_counters(entry.second) &&
+                             find_word(source.substr(start, at - start), "binding") != std::string::npos;
       const std::uint32_t number = may_share ? storage_numbers.try_emplace({set, binding}, next).first->second : next;
       next += number == next ? 1 : 0;
       overwrite(entry.second, spv::DecorationDescriptorSet, 0);
@@ -101,10 +104,18 @@ class Reflector : spirv_cross::Compiler {
     return found;
   }
 
+  bool holds_counters(const Resource& resource) const {
+    return get_name(resource.base_type_id).starts_with(counter_block);
+  }
+  const std::string& name_in_source(const Resource& resource) const {
+    const std::string& block = get_name(resource.base_type_id);
+    if (holds_counters(resource)) return get_member_name(resource.base_type_id, 0);
+    return block.empty() ? resource.name : block;
+  }
+
   // The first mention that follows `uniform` or `buffer` in its statement.
   std::size_t declared_at(const Resource& resource, const std::string& source) const {
-    const std::string& block = get_name(resource.base_type_id);
-    const std::string& name = block.empty() ? resource.name : block;
+    const std::string& name = name_in_source(resource);
     std::size_t at = find_word(source, name);
     for (; at != std::string::npos; at = find_word(source, name, at + 1)) {
       const std::size_t start = source.find_last_of(";{}", at) + 1;
@@ -130,9 +141,13 @@ class Reflector : spirv_cross::Compiler {
       const bool is_atomic = (code >= spv::OpAtomicLoad && code <= spv::OpAtomicXor && code != spv::OpAtomicStore) ||
                              code == spv::OpAtomicFAddEXT;
       if (code == spv::OpVariable && words_[at + 3] == spv::StorageClassWorkgroup) shared.push_back(words_[at + 2]);
-      if (code == spv::OpAccessChain) roots_[words_[at + 2]] = root_of(words_[at + 3]);
+      if (code == spv::OpAccessChain || code == spv::OpLoad || code == spv::OpImageTexelPointer)
+        roots_[words_[at + 2]] = root_of(words_[at + 3]);
+      for (std::size_t i = 4; code == spv::OpFunctionCall && i < words_[at] >> 16U; ++i)
+        passed_.insert(root_of(words_[at + i]));
       if (code == spv::OpLoad) loaded_.insert(root_of(words_[at + 3]));
-      if (code == spv::OpStore || code == spv::OpAtomicStore) stored_.insert(root_of(words_[at + 1]));
+      if (code == spv::OpStore || code == spv::OpAtomicStore || code == spv::OpImageWrite)
+        stored_.insert(root_of(words_[at + 1]));
       if (code == spv::OpArrayLength) measured_.insert(root_of(words_[at + 3]));
       if (is_atomic) updated_.insert(root_of(words_[at + 3]));
       shader.has_barrier |= code == spv::OpControlBarrier;
@@ -159,13 +174,14 @@ class Reflector : spirv_cross::Compiler {
     const bool is_block = type.basetype == SPIRType::Struct;
     const auto flags = is_block ? get_buffer_block_flags(resource.id) : get_decoration_bitset(resource.id);
     Slot slot{.kind = kind,
-              .name = is_block ? get_name(resource.base_type_id) : resource.name,
+              .name = name_in_source(resource),
               .instance = is_block ? get_name(resource.id) : "",
               .binding = kind == Kind::push ? UINT32_MAX : get_decoration(resource.id, spv::DecorationBinding),
               .elements = type.array.empty() ? 1 : static_cast<std::uint32_t>(length_of(type, 0)),
               .is_used = is_touched(resource.id) || active_.contains(resource.id),
-              .is_read_only = is_block ? !stored_.contains(resource.id) && !updated_.contains(resource.id)
-                                       : flags.get(spv::DecorationNonWritable),
+              .is_read_only =
+                  !stored_.contains(resource.id) && !updated_.contains(resource.id) &&
+                  (kind != Kind::image || !passed_.contains(resource.id) || flags.get(spv::DecorationNonWritable)),
               .is_write_only = flags.get(spv::DecorationNonReadable),
               .asks_length = measured_.contains(resource.id)};
     if (slot.elements == 0 || slot.elements > 1024 || type.array.size() > 1)
@@ -223,10 +239,18 @@ class Reflector : spirv_cross::Compiler {
       }
       return;
     }
-    const bool is_by_rows = has_member_decoration(holder.self, index, spv::DecorationRowMajor);
-    outer.type = {scalar_of(type), is_by_rows ? type.columns : type.vecsize};
-    if (type.columns > 1 && slot.kind != Kind::storage)
-      repeat(outer.offsets, is_by_rows ? type.vecsize : type.columns, type_struct_member_matrix_stride(holder, index));
+    outer.type = {scalar_of(type), type.vecsize};
+    outer.lane_stride = bytes_of(outer.type.scalar);
+    if (type.columns > 1 && slot.kind != Kind::storage) {
+      std::int64_t column_stride = type_struct_member_matrix_stride(holder, index);
+      if (has_member_decoration(holder.self, index, spv::DecorationRowMajor))
+        std::swap(column_stride, outer.lane_stride);
+      repeat(outer.offsets, type.columns, column_stride);
+    }
+    if (slot.kind != Kind::storage && !outer.offsets.empty()) {  // Explicit offsets may put any member last.
+      const std::int64_t last = outer.offsets.back() + (outer.type.lanes - 1) * outer.lane_stride;
+      slot.bytes = std::max(slot.bytes, last + bytes_of(outer.type.scalar));
+    }
     slot.members.push_back(std::move(outer));
   }
 
@@ -249,6 +273,7 @@ class Reflector : spirv_cross::Compiler {
   std::set<std::uint32_t> loaded_;
   std::set<std::uint32_t> stored_;
   std::set<std::uint32_t> updated_;   // By atomics.
+  std::set<std::uint32_t> passed_;    // To functions.
   std::set<std::uint32_t> measured_;  // By length().
   std::map<std::uint32_t, std::uint32_t> roots_;
 };

@@ -8,6 +8,7 @@
 #include "backends/seam/build_log.h"
 #include "base/source_text.h"
 #include "base/text.h"
+#include "plan/status.h"
 
 namespace warpsweep::glsl {
 namespace {
@@ -20,9 +21,13 @@ struct Stretch {
   std::size_t end = 0;
 };
 
+// A word that stands in for "local_size_" where the size must stay as the source has it.
+const std::string kept_size = "ws_kept_size_";
+
+// Edits follow the preprocessor, so that they see through macros and leave out the branches that are not taken.
 class ShaderEditor {
  public:
-  explicit ShaderEditor(const Program& program) : code_(without_comments(program.text)) {
+  ShaderEditor(const Program& program, const Preprocessor& preprocess) : code_(without_comments(program.text)) {
     const std::size_t source = code_.find("#line ");
     for (const std::string& line : split(code_.substr(0, source), '\n')) {
       if (const auto directive = read_directive(line)) define(directive->rest, ' ');
@@ -32,31 +37,25 @@ class ShaderEditor {
       for (const std::string& option : separate_options(options)) take_option(trimmed(option));
     }
     take_directives();
+    mark_kept_sizes();
+    take_constants(preprocess);
+    code_ = preprocess(with_macros());
+    refuse_opaque_members();
   }
 
-  void set_shape(const Shape& shape) {
-    for (std::size_t axis = 0; axis < shape.sizes.size(); ++axis) {
+  void set_shape(const std::optional<Shape>& shape) {
+    for (std::size_t axis = 0; axis < 3; ++axis) {
       const std::string name = fmt::format("local_size_{}", "xyz"[axis]);
-      const std::string setting = fmt::format("{} = {}", name, shape[axis]);
-      if (find_word(code_, name) == nowhere) declarations_ += fmt::format("layout({}) in;\n", setting);
-      for_each_value(name, [&](std::size_t at, Stretch value) {
-        if (!is_used_elsewhere(text_of(value))) replace({at, value.end}, setting);
-      });
-      for_each_value(name + "_id", [&](std::size_t at, Stretch value) {
-        sizes_by_id_[text_of(value)] = shape[axis];
-        replace({at, value.end}, setting);
-      });
+      if (shape) set_size(name, (*shape)[axis]);
+      for (std::size_t at = 0; (at = find_word(code_, kept_size + name.back())) != nowhere;)
+        code_.replace(at, kept_size.size() + 1, name);
     }
   }
 
-  // A constant takes the macro of its name, or the size of the group that shares its id.
+  // A constant takes the parameter of its name, or the size of the group that shares its id.
   void specialize() {
-    for_each_value("constant_id", [&](std::size_t /*at*/, Stretch id) {
-      const std::size_t equals = code_.find_first_of("=;", code_.find(')', id.end));
-      if (equals == nowhere || code_[equals] != '=') return;
-      const Stretch name = word_before(equals);
+    for_each_constant([&](Stretch id, Stretch name, std::size_t equals) {
       std::string value;
-      if (const auto macro = macros_.extract(text_of(name))) value = constants_[macro.key()] = macro.mapped();
       if (constants_.contains(text_of(name))) value = constants_[text_of(name)];
       if (sizes_by_id_.contains(text_of(id))) value = fmt::to_string(sizes_by_id_[text_of(id)]);
       if (!value.empty())
@@ -65,12 +64,15 @@ class ShaderEditor {
     });
   }
 
+  // Values go in by name, so the members may move.
   void move_push_constants() {
-    for (std::size_t at = 0; (at = find_word(code_, "push_constant")) != nowhere;) {
-      const std::size_t open = code_.rfind('(', at);
-      const std::size_t close = code_.find(')', at);
-      if (open == nowhere || close == nowhere) return;
-      replace({open + 1, close}, fmt::format("std140, set = {}, binding = 0", set_of_push_constants));
+    for (std::size_t at = 0; (at = find_word(code_, "push_constant", at)) != nowhere; ++at) {
+      if (!is_qualifier(at)) continue;
+      replace({at, expression_end(at)}, fmt::format("set = {}, binding = 0", set_of_push_constants));
+      code_.insert(std::min(code_.find(')', at), code_.size()), ", std140");
+      for_each_value("offset", [&](std::size_t offset, Stretch value) {
+        if (offset > at && offset < code_.find('}', at)) replace({offset, value.end}, "align = 4");
+      });
     }
   }
 
@@ -87,13 +89,52 @@ class ShaderEditor {
     code_ += fmt::format("\n#undef main\nvoid main() {{ {}(); }}\n", function);
   }
 
-  std::string text() const {
-    std::string head = fmt::format("#version {}\n#extension GL_GOOGLE_include_directive : require\n", version_);
-    for (const auto& [name, value] : macros_) head += fmt::format("#define {} {}\n", name, value);
-    return head + declarations_ + code_;
-  }
+  std::string text() const { return std::string(code_).insert(code_.find("#line "), declarations_); }
 
  private:
+  std::string with_macros() const {
+    std::string head = fmt::format("#version {}\n#extension GL_GOOGLE_include_directive : require\n", version_);
+    for (const auto& [name, value] : macros_) head += fmt::format("#define {} {}\n", name, value);
+    return head + code_;
+  }
+
+  // A parameter that names a specialisation constant is no macro.
+  void take_constants(const Preprocessor& preprocess) {
+    if (find_word(code_, "constant_id") == nowhere) return;
+    for (const auto& [name, value] : std::map(macros_)) {
+      ShaderEditor without = *this;
+      without.macros_.erase(name);
+      try {
+        without.code_ = preprocess(without.with_macros());
+      } catch (const BuildFailure&) {
+        continue;  // The source demands this macro.
+      }
+      without.for_each_constant([&, &wanted = name](Stretch /*id*/, Stretch declared, std::size_t /*equals*/) {
+        if (without.text_of(declared) == wanted) constants_.insert(macros_.extract(wanted));
+      });
+    }
+  }
+
+  void set_size(const std::string& name, std::int64_t size) {
+    const std::string setting = fmt::format("{} = {}", name, size);
+    for_each_value(name, [&](std::size_t at, Stretch value) { replace({at, value.end}, setting); });
+    for_each_value(name + "_id", [&](std::size_t at, Stretch value) {
+      sizes_by_id_[text_of(value)] = size;
+      replace({at, value.end}, setting);
+    });
+    if (find_word(code_, kept_size + name.back()) == nowhere) declarations_ += fmt::format("layout({}) in;\n", setting);
+  }
+
+  void refuse_opaque_members() const {
+    for (std::size_t at = 0; (at = find_word(code_, "struct", at)) != nowhere; ++at) {
+      for (const std::string& word : identifiers_in(text_of({at, code_.find('}', at)}))) {
+        const std::string_view type = std::string_view(word).substr(word.front() == 'i' || word.front() == 'u');
+        if (word.starts_with("image2D") || type.starts_with("sampler2D") || type.starts_with("sampler3D"))
+          throw RowFailure(Status::skipped, "the shader has a texture inside a struct, which a config cannot pass");
+      }
+    }
+  }
+
   void define(const std::string& text, char separator) {
     const std::size_t end = text.find(separator);
     macros_[text.substr(0, end)] = end == nowhere ? "" : text.substr(end + 1);
@@ -132,8 +173,12 @@ class ShaderEditor {
     return {start, end};
   }
 
+  bool is_in_directive(std::size_t at) const {
+    return read_directive(text_of({code_.rfind('\n', at) + 1, at})).has_value();
+  }
+
   std::size_t expression_end(std::size_t at) const {
-    const bool is_in_macro = read_directive(text_of({code_.rfind('\n', at) + 1, at})).has_value();
+    const bool is_in_macro = is_in_directive(at);
     for (int depth = 0; at < code_.size(); ++at) {
       depth += int{code_[at] == '('} - int{code_[at] == ')'};
       const bool ends_line = is_in_macro && code_[at] == '\n' && code_[at - 1] != '\\';
@@ -142,12 +187,29 @@ class ShaderEditor {
     return at;
   }
 
-  // For each "name = value".
+  // Whether the word at that place stands in a layout(...).
+  bool is_qualifier(std::size_t at) const {
+    for (int depth = 0; at-- > 0 && code_[at] != ';';) {
+      depth += int{code_[at] == ')'} - int{code_[at] == '('};
+      if (depth < 0) return text_of(word_before(at)) == "layout";
+    }
+    return false;
+  }
+
+  // For each "name = value" in a layout(...), or in a macro, which may be meant for one.
   void for_each_value(const std::string& name, const auto& visit) const {
     for (std::size_t at = 0; (at = find_word(code_, name, at)) != nowhere; ++at) {
       const std::size_t equals = code_.find_first_not_of(blanks, at + name.size());
-      if (equals != nowhere && code_[equals] == '=') visit(at, Stretch{equals + 1, expression_end(equals + 1)});
+      if (equals != nowhere && code_[equals] == '=' && (is_qualifier(at) || is_in_directive(at)))
+        visit(at, Stretch{equals + 1, expression_end(equals + 1)});
     }
+  }
+
+  void for_each_constant(const auto& visit) const {
+    for_each_value("constant_id", [&](std::size_t /*at*/, Stretch id) {
+      const std::size_t equals = code_.find_first_of("=;", code_.find(')', id.end));
+      if (equals != nowhere && code_[equals] == '=') visit(id, word_before(equals), equals);
+    });
   }
 
   void replace(Stretch old, std::string text) {
@@ -157,17 +219,37 @@ class ShaderEditor {
     code_.replace(old.start, old.end - old.start, text);
   }
 
-  // Other code then depends on that size, as a shared array may, and would not follow a change.
-  bool is_used_elsewhere(const std::string& size) const {
-    return std::ranges::any_of(identifiers_in(size), [&](const std::string& name) {
-      if (!is_identifier(name) || name == "int" || name == "uint") return false;
+  // Other code may depend on a size through a name, as a shared array does, and would not follow a change.
+  void mark_kept_sizes() {
+    ShaderEditor others = *this;
+    for (const char* name : {"local_size_x", "local_size_y", "local_size_z"})
+      others.for_each_value(name, [&](std::size_t /*at*/, Stretch value) { others.replace(value, "1"); });
+    for (const std::string name : {"local_size_x", "local_size_y", "local_size_z"}) {
+      for_each_value(name, [&](std::size_t at, Stretch value) {
+        if (ShaderEditor(others).uses_names_of(text_of(value))) code_.replace(at, name.size(), kept_size + name.back());
+      });
+    }
+  }
+
+  // Also those that they are defined from. It takes their definitions out of the code.
+  bool uses_names_of(const std::string& expression) {
+    std::set<std::string> names = identifiers_in(expression);
+    std::erase_if(names,
+                  [](const std::string& name) { return !is_identifier(name) || name == "int" || name == "uint"; });
+    std::string definitions;
+    for (const std::string& name : names) {
       for (std::size_t at = 0; (at = find_word(code_, name, at)) != nowhere; ++at) {
         const std::string before = text_of(word_before(at));
-        const bool is_declared = before == "define" || before == "ifndef" || before == "int" || before == "uint";
-        if (!is_declared && !mentions(text_of({code_.rfind('\n', at) + 1, at}), {"local_size_"})) return true;
+        if (before != "define" && before != "ifndef" && before != "int" && before != "uint") continue;
+        const std::size_t end = expression_end(at);
+        definitions += " " + text_of({at + name.size(), end});
+        replace({at, end}, "");
       }
-      return macros_.contains(name);
-    });
+    }
+    return (!trimmed(definitions).empty() && uses_names_of(definitions)) ||
+           std::ranges::any_of(names, [&](const std::string& name) {
+             return macros_.contains(name) || find_word(code_, name) != nowhere;
+           });
   }
 
   std::string code_;
@@ -189,9 +271,10 @@ std::size_t find_word(std::string_view code, std::string_view word, std::size_t 
   return nowhere;
 }
 
-std::string shader_text(const Program& program, const EntryPoint& entry, Values values) {
-  ShaderEditor editor(program);
-  if (entry.work_group) editor.set_shape(*entry.work_group);
+std::string shader_text(const Program& program, const EntryPoint& entry, Values values,
+                        const Preprocessor& preprocess) {
+  ShaderEditor editor(program, preprocess);
+  editor.set_shape(entry.work_group);
   editor.specialize();
   if (values == Values::in_uniform_blocks) editor.move_push_constants();
   editor.start_at(entry.function);

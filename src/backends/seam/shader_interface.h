@@ -16,6 +16,7 @@ struct Member {
   std::vector<std::int64_t> offsets;  // Of each element or column. Of a storage block, only the first.
   std::int64_t stride = 0;            // Of the outermost array that holds it.
   std::int64_t length = 0;            // Of that array; 0 where the buffer's size decides.
+  std::int64_t lane_stride = 0;       // More than a lane's size in a matrix that is stored by rows.
   bool is_used = false;
 
   std::string name() const;  // As in a config: "lights_0_colour".

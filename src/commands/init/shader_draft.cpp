@@ -164,6 +164,17 @@ void choose_shapes(StudyDraft& study, const ShaderProbe& probe) {
   if (!study.tuning.shapes_reason.empty()) study.tuning.shapes = {own.work_group.text()};
 }
 
+bool tests_its_index(const Body& body) {
+  const auto is_index = [](const std::string& token) { return token.starts_with("@g") && !token.starts_with("@grid"); };
+  return std::ranges::any_of(body.bounds,
+                             [&](const auto& bound) {
+                               const auto value = body.assigned.find(bound.first);
+                               return is_index(bound.first) ||
+                                      (value != body.assigned.end() && std::ranges::any_of(value->second, is_index));
+                             }) ||
+         has(body.code, "greaterThanEqual") || has(body.code, "lessThan");
+}
+
 // A shader that never tests its index needs a grid of whole groups, its own among them.
 void require_whole_groups(StudyDraft& study, const Shape& own) {
   for (std::size_t axis = 0; axis < study.grid.size(); ++axis) {
@@ -196,7 +207,7 @@ Draft draft_shader(const std::string& source, const Backend& backend, const std:
   study.grid = sizes.grid();
   study.grid_counts_groups = sizes.grid_counts_groups();
   study.needs_powers_of_two = study.grid.size() == 1 && probe.own.has_barrier && study.own_shape.empty();
-  if (!sizes.is_guarded()) require_whole_groups(study, probe.own.work_group);
+  if (!tests_its_index(body)) require_whole_groups(study, probe.own.work_group);
   study.arguments = guess_shader_arguments(probe.own, variables, body, sizes, backend.language);
   return {{study}};
 }

@@ -83,8 +83,8 @@ Inspector::Inspector(const std::string& wanted_device, const std::vector<std::st
 occupancy::Target Inspector::target() const {
   if (target_) return *target_;
   throw NoDeviceError(
-      fmt::format("there is no occupancy model of {} ({}); name an architecture or a card, as in --arch h100",
-                  device_.id, device_.name));
+      fmt::format("there is no occupancy model of {} ({}){}", device_.id, device_.name,
+                  backend_of(device_).reflect ? "" : "; name an architecture or a card, as in --arch h100"));
 }
 
 CompilePool::Compiled Inspector::compile(const Program& program) {
