@@ -62,8 +62,23 @@ def test_all_lists_every_study_and_each_is_tested(warpsweep):
 
     configs = {path.stem for path in (ROOT / "configs").glob("*.json") if not path.stem.endswith(".schema")}
     listed = set(parts("all"))
-    assert listed == configs - {"all", "probe", "apis"}
+    assert listed == configs - {"all", "probe", "apis", "tensor"}
     assert {part for name in listed - {"workgroup", "memory"} for part in parts(name)} == set(STUDIES)
+
+
+def test_the_tensor_cores_match_numpy_at_sizes_that_no_tile_divides(warpsweep, cuda):
+    def floats(bits):
+        return (bits.view(np.uint16).astype(np.uint32) << 16).view(np.float32)
+
+    sweep = warpsweep.sweep("tensor", *settings("m=200 n=138 k=328"), "--save-outputs", device=cuda)
+    for row in rows_that_ran(sweep):
+        a, b, c = (floats(sweep.saved(row, name)) for name in "abc")
+        np.testing.assert_allclose(c, a @ b.T, rtol=2**-7)
+
+
+def test_the_tensor_kernels_compile_without_spills(warpsweep, nvrtc):
+    done = warpsweep("asm", "tensor", "--arch", "h100")
+    assert ("mma.sync" in done.stdout, "spill_bytes=0" in done.stdout) == (True, True), done.stderr
 
 
 def test_gemm_reaches_thousands_of_variants(warpsweep, device):

@@ -55,8 +55,7 @@ WS_FUNCTION void merge_in_shared(WS_SHARED_POINTER uint* tile, int bits, bool op
   }
 }
 
-WS_KERNEL void sort_tiles(WS_GLOBAL uint* keys, uint n) {
-  WS_SHARED uint tile[PADDED(TILE)];
+WS_FUNCTION void sort_tile(WS_SHARED_POINTER uint* tile, WS_GLOBAL const uint* keys, uint n) {
   const uint thread = ws_local_id(0);
   uint held[KEYS];
   // Unsorted keys have no place yet, so a thread may treat those it loads as neighbours.
@@ -65,19 +64,33 @@ WS_KERNEL void sort_tiles(WS_GLOBAL uint* keys, uint n) {
   FOR_EACH_KEY(0, false, IN_TILE = held[i])
   ws_barrier();
   WS_UNROLL for (int stage = KEY_BITS + 1; stage <= TILE_BITS; ++stage) merge_in_shared(tile, stage, true);
+}
+
+WS_FUNCTION void merge_tile(WS_SHARED_POINTER uint* tile, uint* held) {
+  const uint thread = ws_local_id(0);
+  exchange(held, KEY_BITS, false);
+  FOR_EACH_KEY(COALESCED, false, IN_TILE = held[i])
+  ws_barrier();
+  merge_in_shared(tile, COALESCED, false);
+}
+
+#if STAGES > 0
+#include "merge_path.h"
+#else
+
+WS_KERNEL void sort_tiles(WS_GLOBAL uint* keys, uint n) {
+  WS_SHARED uint tile[PADDED(TILE)];
+  sort_tile(tile, keys, n);
   store_tile(keys, n, tile);
 }
 
 WS_KERNEL void merge_tiles(WS_GLOBAL uint* keys, uint n) {
   WS_SHARED uint tile[PADDED(TILE)];
-  const uint thread = ws_local_id(0);
   uint held[KEYS];
   load_tile(held, keys, n);
-  exchange(held, KEY_BITS, false);
-  FOR_EACH_KEY(COALESCED, false, IN_TILE = held[i])
-  ws_barrier();
-  merge_in_shared(tile, COALESCED, false);
+  merge_tile(tile, held);
   store_tile(keys, n, tile);
 }
 
+#endif
 #endif

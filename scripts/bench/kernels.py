@@ -4,7 +4,6 @@
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -18,9 +17,10 @@ SETTINGS = {
     "stream": [f"n={SIZES['stream']}"],
     "transpose": [f"rows={SIZES['transpose']}", "method=padded"],
     "gemm": [f"n={SIZES['gemm']}", "method=double_buffered"],
+    "tensor": [f"n={SIZES['gemm']}"],
     "reduce": [f"n={SIZES['stream']}", "method=tree,shuffle"],
     "histogram": [f"n={SIZES['histogram']}", "data=uniform", "method=private_copies"],
-    "bitonic": [f"n={SIZES['bitonic']}", "method=registers"],
+    "bitonic": [f"n={SIZES['bitonic']}", "method=merge_path"],
     "transfer/copy": [f"n={SIZES['transfer']}", "host=pinned"],
 }
 
@@ -40,6 +40,7 @@ RACES = [
     Race("copy, 2^28 floats", "stream", "`cudaMemcpy`", "copy", "copy"),
     Race("transpose, 8192²", "transpose", "cuBLAS geam", "transpose"),
     Race("fp32 product, 4096³", "gemm", "cuBLAS SGEMM", "gemm"),
+    Race("bf16 product, 4096³", "tensor", "cuBLAS GemmEx", "tensor"),
     Race("sum, 2^28 integers", "reduce", "CUB", "cub_sum"),
     Race("sum, 2^28 integers", "reduce", "Thrust", "thrust_sum"),
     Race("histogram, 2^30 random bytes", "histogram", "CUB", "histogram"),
@@ -68,6 +69,8 @@ def run_clpeak(clpeak: str, platform: str | None, card: str, folder: Path) -> di
 
 def winners(program: str, study: str, backend: str, card: str) -> list[Json]:
     """The best row of each problem."""
+    if study == "tensor" and backend != "cuda":
+        return []
     settings = [word for setting in SETTINGS[study] for word in ("--set", setting)]
     results = sweep(program, study, "--device", backend, "--no-explain", *settings)
     rows: list[Json] = [results["rows"][verdict["best"]] for verdict in results["verdicts"]]
@@ -80,9 +83,10 @@ def time_row(race: Race, peer_us: float, best: list[list[Json]]) -> list[str]:
     times_us = [
         next(row["median_us"] for row in rows if race.problem_value in (None, *row["problem"].values()))
         for rows in best
+        if rows
     ]
     cells = [f"{time_us:.1f} µs, **{peer_us / time_us:.3f}**" for time_us in times_us]
-    return [race.work, f"{race.peer}, {peer_us:.1f} µs", *cells]
+    return [race.work, f"{race.peer}, {peer_us:.1f} µs", *cells, *[""] * (len(best) - len(cells))]
 
 
 def rate_row(work: str, unit: str, clpeak_rate: float, rates: list[float]) -> list[str]:
@@ -102,20 +106,23 @@ def main() -> None:
     parser.add_argument("--nvcc", default="nvcc", help="CUDA's compiler")
     parser.add_argument("--clpeak", default="clpeak", help="clpeak's program")
     parser.add_argument("--clpeak-platform", help="the card's OpenCL platform number; saves clpeak minutes on a CPU")
+    parser.add_argument("--only", choices=SETTINGS, action="append", help="race just this study, and skip clpeak")
     options = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as folder:
         peers = run_peers(options.nvcc, Path(folder))
         card = peers["card"]
-        clpeak = run_clpeak(options.clpeak, options.clpeak_platform, card, Path(folder))
-    best = {study: [winners(options.warpsweep, study, backend, card) for backend in BACKENDS] for study in SETTINGS}
+        clpeak = {} if options.only else run_clpeak(options.clpeak, options.clpeak_platform, card, Path(folder))
+    studies = options.only or SETTINGS
+    best = {study: [winners(options.warpsweep, study, backend, card) for backend in BACKENDS] for study in studies}
 
-    stream_rates = [max(row["gb_per_s"] for row in rows) for rows in best["stream"]]
-    table = [rate_row("`stream`'s best rate", "GB/s", clpeak["global_memory_bandwidth"], stream_rates)]
-    table += [time_row(race, peers["median_us"][race.peer_key], best[race.study]) for race in RACES]
+    table = [time_row(race, peers["median_us"][race.peer_key], best[race.study]) for race in RACES if race.study in best]
+    if clpeak:
+        stream_rates = [max(row["gb_per_s"] for row in rows) for rows in best["stream"]]
+        table.insert(0, rate_row("`stream`'s best rate", "GB/s", clpeak["global_memory_bandwidth"], stream_rates))
+        table += probe_rows(options.warpsweep, clpeak)
     print(f"{card}. A ratio is warpsweep's speed over the peer's.\n")
-    header = ["work", "peer", "through CUDA", "through OpenCL"]
-    print_table(header, chain(table, probe_rows(options.warpsweep, clpeak)))
+    print_table(["work", "peer", "through CUDA", "through OpenCL"], table)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 // Times NVIDIA's libraries on the studies' work, and prints {"card": NAME, "median_us": {PEER: TIME}}.
 // The conditions are warpsweep's: random data, a cold cache, and events queued behind a kernel that holds the stream.
 #include <cublas_v2.h>
+#include <cuda_bf16.h>
 #include <thrust/device_vector.h>
 #include <thrust/functional.h>
 #include <thrust/reduce.h>
@@ -139,6 +140,18 @@ void gemm(Timer& timer, cublasHandle_t blas, int n) {
   });
 }
 
+void tensor_product(Timer& timer, cublasHandle_t blas, int n) {
+  const std::size_t count = std::size_t{1} * n * n;
+  thrust::device_vector<__nv_bfloat16> inputs = random_vector<float>(2 * count);
+  thrust::device_vector<__nv_bfloat16> c(count);
+  const float one = 1;
+  const float zero = 0;
+  timer.measure("tensor", [&] {
+    CHECK(cublasGemmEx(blas, CUBLAS_OP_T, CUBLAS_OP_N, n, n, n, &one, raw(inputs), CUDA_R_16BF, n, raw(inputs) + count,
+                       CUDA_R_16BF, n, &zero, raw(c), CUDA_R_16BF, n, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
+  });
+}
+
 void histogram(Timer& timer, int count) {
   auto in = random_vector<unsigned char>(count);
   thrust::device_vector<unsigned> bins(256);
@@ -178,6 +191,7 @@ int main() {
   copy_and_sum(timer, STREAM_N);
   transpose(timer, blas, TRANSPOSE_N);
   gemm(timer, blas, GEMM_N);
+  tensor_product(timer, blas, GEMM_N);
   histogram(timer, HISTOGRAM_N);
   merge_sort(timer, BITONIC_N);
   transfer(timer, TRANSFER_N);
