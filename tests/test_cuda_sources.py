@@ -76,3 +76,23 @@ def test_a_bom_or_lone_carriage_returns_in_a_header_change_nothing(warpsweep):
     errors = compiled(warpsweep, source + "constexpr int worse = in_kernel;").stderr
     assert 'library/marked.h(5): error: identifier "in_header"' in errors
     assert 'k.cu(5): error: identifier "in_kernel"' in errors
+
+
+def test_a_precompiled_library_gives_the_same_code_and_leaves_no_files(warpsweep, nvrtc):
+    kernel = """#include <cub/block/block_reduce.cuh>
+        extern "C" __global__ void total(float* out) {
+          __shared__ float tile[N];
+          tile[threadIdx.x % N] = out[threadIdx.x];
+          __syncthreads();
+          *out = cub::BlockReduce<float, 64>().Sum(tile[N - 1 - threadIdx.x]);
+        }"""
+    arguments = [{"name": "out", "type": "f32", "count": 64, "role": "inout"}]
+    config = {"parameters": {"N": [64, 128, 256, 512]}, "work_group": 64, "groups": 1, "arguments": arguments}
+    warpsweep.environment["TMPDIR"] = str(warpsweep.write("scratch/kept", "").parent)
+    tables = []
+    for head in ("", "#define FIRST\n"):
+        warpsweep.write("total.cu", head + kernel)
+        study = warpsweep.write("total.json", {"kernel": {"file": "total.cu", "name": "total"}, **config})
+        tables.append(warpsweep.json("occupancy", study, "--arch", "h100"))
+    assert tables[0] == tables[1]
+    assert [path.name for path in (warpsweep.folder / "scratch").iterdir()] == ["kept"]

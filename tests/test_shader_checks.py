@@ -157,14 +157,15 @@ def test_a_pause_does_not_lower_the_clock(warpsweep, shader_gpu):
 
 
 @pytest.mark.alone
-def test_another_process_on_the_card_is_noticed(warpsweep, cuda, shader_gpu):
+def test_another_process_on_the_card_is_noticed(warpsweep, cuda):
+    vulkan = require_device("vulkan-gpu")
     busy = warpsweep.start("run", "probe/fp32", "--device", cuda, "--samples", 10**6, "--out", "busy")
     try:
         while not (warpsweep.folder / "busy/journal.jsonl").exists():
             time.sleep(0.1)
         time.sleep(1)
         study = shader(warpsweep, "if (i < n) result[i] = source[i];", problem={"n": [1, 2, 3]})
-        assert any(row["disturbed"] for row in sweep_of(warpsweep, shader_gpu, [study]).rows)
+        assert any(row["disturbed"] for row in sweep_of(warpsweep, vulkan, [study]).rows)
     finally:
         busy.kill()
         busy.communicate()

@@ -28,6 +28,7 @@ def cold_and_warm_s(*command: str | Path) -> tuple[float, float]:
     with tempfile.TemporaryDirectory() as folder:
         caches = {name: f"{folder}/{name}" for name in ("XDG_CACHE_HOME", "CUDA_CACHE_PATH", "CUPY_CACHE_DIR")}
         for _ in range(2):
+            time.sleep(0.5)  # The driver is still closing the last run's context.
             start_s = time.perf_counter()
             subprocess.run(command, cwd=folder, env=os.environ | caches, stdout=subprocess.DEVNULL, check=True)
             times_s.append(time.perf_counter() - start_s)
@@ -38,8 +39,8 @@ def speed(program: str) -> Iterator[Line]:
     output_of(sys.executable, "-c", "import cupy, kernel_tuner")  # So that neither side pays for a cold disk.
     sweep(program, "probe/launch", "--device", "cuda,opencl")
     peer_cold_s, peer_warm_s = cold_and_warm_s(sys.executable, HERE / "peer_kernel_tuner.py")
-    cuda_cold_s, cuda_warm_s = cold_and_warm_s(program, "run", STENCIL, "--device", "cuda")
-    opencl_cold_s, _ = cold_and_warm_s(program, "run", STENCIL, "--device", "opencl")
+    runs = [[cold_and_warm_s(program, "run", STENCIL, "--device", each) for _ in range(3)] for each in ("cuda", "opencl")]
+    (cuda_cold_s, cuda_warm_s), (opencl_cold_s, _) = (map(statistics.median, zip(*each, strict=True)) for each in runs)
     for what, ours_s, peer_s in (
         ("caches empty", cuda_cold_s, peer_cold_s),
         ("caches warm", cuda_warm_s, peer_warm_s),
@@ -105,6 +106,24 @@ def exactness(program: str) -> Iterator[Line]:
             yield kind, cache, f"{theirs_us:.2f}", *ours
 
 
+def stamps(program: str) -> Iterator[Line]:
+    flags = (str(HERE / "timing.json"), "--set", "kind=spin", "--device", "cuda", "--samples", "30", "--no-explain")
+    for rows in zip(*(sweep(program, *flags, "--timing", each)["rows"] for each in ("events", "kernel")), strict=True):
+        yield str(rows[0]["problem"]["us"]), *(f"{row['median_us']:.2f}" for row in rows)
+
+
+def energy(program: str) -> Iterator[Line]:
+    """Five runs of each."""
+    for kind in ("spin", "copy"):
+        flags = ("--set", f"kind={kind}", "--set", "us=100", "--device", "cuda", "--no-explain", "--energy")
+        runs = [sweep(program, str(HERE / "timing.json"), *flags) for _ in range(5)]
+        joules = [run["rows"][0]["energy_j"] for run in runs]
+        middle = statistics.median(joules)
+        spread = max(abs(each / middle - 1) for each in joules)
+        each_s = statistics.median(run["wall_s"]["energy"] for run in runs)
+        yield kind, f"{middle * 1000:.1f}", f"{runs[0]['rows'][0]['watts']:.0f}", f"{spread:.1%}", f"{each_s:.2f} s"
+
+
 def beside_nvbench(program: str) -> Iterator[Line]:
     variant = (STENCIL, "--work-group", "128", "--set", "rows=4")
     row = sweep(program, *variant, "--device", "cuda", "--samples", "100")["rows"][0]
@@ -141,6 +160,8 @@ def main() -> None:
         "explaining": (explaining, ["stencil84.json", "with `--no-explain`", "explained", "added"]),
         "repeatability": (repeatability, ["over repeated runs", "measured"]),
         "exactness": (exactness, ["kernel", "cache", "Nsight Compute, µs", "CUDA, µs", "OpenCL, µs"]),
+        "stamps": (stamps, ["a spin of, µs", "by events", "by `--timing kernel`"]),
+        "energy": (energy, ["100 µs of", "mJ", "W", "the farthest of five runs", "a variant takes"]),
         "scale": (scale, ["variants", "time", "peak memory of any one process"]),
         "stencil": (beside_nvbench, ["the stencil at 128 threads and 4 rows, cold", "µs"]),
     }

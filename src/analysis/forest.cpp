@@ -7,20 +7,23 @@
 namespace warpsweep {
 
 Forest::Forest(const std::vector<const Features*>& points, const std::vector<double>& values, std::mt19937_64& random) {
-  constexpr int trees = 32;
+  constexpr int trees = 24;
   std::vector<Example> examples;
   examples.reserve(points.size());
   for (std::size_t i = 0; i < points.size(); ++i) examples.push_back({points[i], values[i]});
   for (int tree = 0; tree < trees; ++tree) roots_.push_back(grow(examples, random));
 }
 
-// Each feature offers one random cut, and the cut that separates the values best is taken.
+// Half of the features offer one random cut each, and the cut that separates the values best is taken.
 std::size_t Forest::grow(std::vector<Example> examples, std::mt19937_64& random) {
   Node node;
   for (const Example& example : examples) node.value += example.value / static_cast<double>(examples.size());
   const double mean = node.value;
   double best_gain = 1e-12;
-  for (std::size_t feature = 0; feature < examples.front().point->size(); ++feature) {
+  const std::size_t features = examples.size() > 1 ? examples.front().point->size() : 0;
+  for (std::size_t turn = 0; turn < 2 * features && (turn != features || node.below == 0); ++turn) {
+    if (turn < features && random() % 2 == 0) continue;  // All get a second turn where none of the first cuts.
+    const std::size_t feature = turn % features;
     const auto of = [&](const Example& example) { return (*example.point)[feature]; };
     const auto [least, most] = std::ranges::minmax(examples, {}, of);
     if (of(least) == of(most)) continue;

@@ -7,13 +7,45 @@
 
 namespace warpsweep {
 
-// Small cohorts let the model learn sooner; this many still keep the compilers busy.
-constexpr std::size_t guided_cohort_size = 16;
+// What is known of a point that was tried.
+struct Trial {
+  std::size_t point = 0;
+  std::optional<double> cost;  // Its time or energy. None where it failed.
+  std::optional<double> compile_s;
+  Features resources;  // Such as its registers. Empty where they are unknown.
+};
 
-// The next `count` points to measure: the first ones in their given order, and after those the ones that a model of
-// the times so far expects to be fastest, or is least sure of. `times_us` has no value for a point that failed.
-std::vector<std::size_t> guide_search(const std::vector<Features>& points,
-                                      const std::map<std::size_t, std::optional<double>>& times_us, std::size_t count,
-                                      std::uint64_t seed);
+// Chooses the points of a space that are worth trying next. The first ones go in their given order.
+class Guide {
+ public:
+  // A point has a number for each axis. Those above 0 may be sizes, whose products and odd parts matter too.
+  Guide(std::vector<Features> points, std::uint64_t seed, bool weighs_compiles);
+
+  // The costs of some points on another card, or at another size.
+  void start_from(const std::map<std::size_t, double>& earlier_costs);
+
+  // Never a point that was tried or proposed before. Fewer than `count` only where none is left.
+  std::vector<std::size_t> propose(std::vector<Trial> trials, std::size_t count);
+
+ private:
+  Features features_of(std::size_t point) const;
+  bool are_one_axis_apart(std::size_t a, std::size_t b) const;
+  std::vector<std::size_t> candidates(const std::vector<std::size_t>& leaders) const;
+  void learn(const std::vector<std::size_t>& candidates, const std::vector<Trial>& ranked);
+  std::size_t take(std::size_t point);
+
+  std::vector<Features> points_;
+  std::vector<std::size_t> axes_;       // Those that vary, and repeat no other.
+  std::vector<std::size_t> size_axes_;  // Of those.
+  std::optional<Forest> earlier_;
+  std::vector<std::size_t> openings_;  // The order of the first tries.
+  std::vector<bool> is_taken_;
+  std::vector<bool> is_near_taken_;
+  std::vector<std::size_t> taken_;
+  std::vector<double> promise_;
+  std::size_t trials_learnt_ = 0;
+  std::mt19937_64 random_;
+  bool weighs_compiles_;
+};
 
 }  // namespace warpsweep

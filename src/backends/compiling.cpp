@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/clock.h"
 #include "base/error.h"
 
 namespace warpsweep {
@@ -39,6 +40,7 @@ std::string identify_toolchains(const Backend& backend, const DeviceInfo& target
 
 CompiledProgram compile(const Backend& backend, const Program& program, const DeviceInfo& target,
                         const std::string& scratch_prefix) {
+  const double start_s = monotonic_s();
   std::optional<BuildFailure> furthest;
   std::vector<std::string> unusable;  // Why, for each toolchain that never looked at the file.
   for (const Toolchain& toolchain : backend.toolchains) {
@@ -47,6 +49,7 @@ CompiledProgram compile(const Backend& backend, const Program& program, const De
     try {
       CompiledProgram compiled = toolchain.compile(program, target, scratch_prefix);
       compiled.compiler = toolchain.name;
+      compiled.compile_s = monotonic_s() - start_s;
       return compiled;
     } catch (const NoDeviceError& error) {
       unusable.emplace_back(error.what());

@@ -22,6 +22,11 @@ std::string format_time(double time_us) {
   return format_figure(time_us / 1e6) + " s";
 }
 
+std::string format_energy(double energy_j) {
+  if (energy_j < 1e-3) return format_figure(energy_j * 1e6) + " µJ";
+  return energy_j < 1 ? format_figure(energy_j * 1e3) + " mJ" : format_figure(energy_j) + " J";
+}
+
 std::string format_bytes(double bytes) {
   constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
   std::size_t unit = 0;

@@ -31,6 +31,10 @@ void compare_and_print(const CompareOptions& options, Invocation& invocation) {
   const Results a = side(0);
   const Results b = side(1);
   const Comparison comparison = compare(a, b, options.threshold);
+  if (comparison.differs_in_timing)
+    print_message(
+        "the results were timed in different ways (see the rows' `timing`), which alone moves a time by some "
+        "microseconds");
   invocation.print(invocation.json ? comparison_json(comparison)
                                    : comparison_text(comparison, options.is_markdown, stdout_has_color()));
   invocation.status = comparison.regressions > 0 ? 1 : 0;

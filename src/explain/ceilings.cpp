@@ -35,7 +35,9 @@ Ceilings::Entry& Ceilings::entry(const std::string& name) {
   const std::string identity =
       fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}", build_id(), device.name, device.uuid, device.units, device.driver,
                   device.compiler, study.config_json, study.code.sources.at(device.backend).digest);
-  const std::filesystem::path path = cache_folder() / "ceilings" / fmt::format("{}-{}.json", name, digest(identity));
+  const std::filesystem::path path =
+      cache_folder() / "ceilings" /
+      fmt::format("{}-{}{}.json", name, digest(identity), session_.options.reads_kernel_stamps ? "-stamped" : "");
   return entries_.emplace(name, Entry{std::move(study), path, read_kept_rows(path)}).first->second;
 }
 
@@ -62,6 +64,9 @@ const std::vector<Row>& Ceilings::measure(const std::string& name) {
   // Its rows are no rivals, so they need no final.
   SweepOptions options = session_.options;
   options.final_s = 0;
+  options.strategy = Strategy::random;
+  options.measures_energy = false;
+  options.objective = Objective::time;
   Session quick{session_.device, options, session_.compiler, session_.bench, {}, session_.top_clock_mhz};
   for (const ProblemSpace& space : spaces(probe)) {
     std::ranges::move(Contest(quick, space, {}).run(), std::back_inserter(results.rows));

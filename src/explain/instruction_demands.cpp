@@ -42,9 +42,11 @@ void add_other_units(std::vector<Demand>& demands, const ptx::Instruction& instr
   if (instruction.name == "mma" || (instruction.name == "wmma" && instruction.has("mma")) ||
       instruction.has("mma_async")) {
     const auto [m, n, k] = ptx::matrix_shape_of(instruction);
-    // Four warps share a wgmma, which can be up to twice as fast as the instructions that were measured.
+    // Four warps share a wgmma, which is faster than the instructions that were measured: in 16 bits they reach 59%
+    // of the 4096 operations a clock that Hopper's unit has, and in other types at least half.
     const double sparsity = instruction.has("sp") ? 2 : 1;
-    const double sharing = instruction.name == "wgmma" ? 8 : sparsity;
+    const double gain = tensor_type_of(instruction).ends_with("f16") ? 1 / 0.59 : 2;
+    const double sharing = sparsity * (instruction.name == "wgmma" ? 4 * gain : 1);
     add("tensor", {"tensor", "gflop_per_s", "type=" + tensor_type_of(instruction)}, 2.0 * m * n * k / sharing);
   }
   if (instruction.name == "tex" || instruction.name == "tld4") add("texture", {"texture", "each_ns"}, 1);

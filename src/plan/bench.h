@@ -21,6 +21,9 @@ class Compiler : public Handle {
   virtual void prefetch(const Program& program) = 0;  // Does not wait.
   virtual Compiled get(const Program& program) = 0;   // Throws RowFailure.
   virtual void wait_until_idle() = 0;
+
+  virtual std::size_t jobs() const { return 1; }
+  virtual bool is_busy_with(const Program& /*program*/) { return false; }  // So that `get` would wait.
 };
 
 // Runs, checks and times jobs on one device. A call throws RowFailure for the job at fault, after which the bench can
@@ -48,6 +51,7 @@ class Bench : public Handle {
   // Only a bench of kernels has these.
   virtual std::vector<double> time_steps_us(const Job& /*job*/) { return {}; }
   virtual std::int64_t resident_clusters(const Job& /*job*/, std::size_t /*step*/) { return 0; }
+  virtual std::optional<double> watts(const Job& /*job*/, double /*run_us*/) { return std::nullopt; }
   virtual std::optional<CardState> card_state() { return std::nullopt; }
   virtual std::vector<double> read_counters(const Job& /*job*/, Cache /*cache*/,
                                             const std::vector<std::string>& /*names*/) {

@@ -21,6 +21,8 @@ struct BenchOptions {
   std::uint64_t seed = 0;
   bool has_guards = true;              // Off under a sanitizer, which sees only the ends of an allocation.
   std::int64_t support_threads = 256;  // In a group of the support kernels, on a GPU.
+  bool reads_kernel_stamps = false;
+  bool measures_energy = false;
 };
 
 // How the doubt about a plan that leaves its outputs at their fill begins.
@@ -42,8 +44,8 @@ struct CardState {
   double lost_share = 0;  // Of the time, to other processes.
 };
 
-enum class Timing { gated, ungated, host, kernels, wall };
-constexpr auto names_of(Timing /*tag*/) { return std::array{"gated", "ungated", "host", "kernels", "wall"}; }
+enum class Timing { gated, ungated, kernel, host, kernels, wall };
+constexpr auto names_of(Timing /*tag*/) { return std::array{"gated", "ungated", "kernel", "host", "kernels", "wall"}; }
 
 // How an instrumented plan uses its last buffer. That starts as `start` and zeros, and ends with a log whose length is
 // its first word.

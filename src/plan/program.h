@@ -92,6 +92,7 @@ struct CompiledProgram {
   std::string target;                               // The architecture, where the binary is tied to one.
   bool is_assembly = false;                         // The binary is text.
   std::map<std::string, std::string> dependencies;  // Every file that was read, with its stamp, if the toolchain tells.
+  double compile_s = 0;
 
   // The shape chooses among a shader's compiles. Throws a RowFailure that names the nearest kernel.
   const CompiledKernel& kernel(const std::string& name, const Shape& work_group = {}) const;

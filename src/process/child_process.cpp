@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <csignal>
 #include <cstring>
 #include <utility>
@@ -21,6 +22,11 @@
 #include "process/framing.h"
 
 namespace warpsweep {
+namespace {
+
+std::atomic<bool> awaits_children = true;
+
+}  // namespace
 
 ChildProcess::ChildProcess(const std::vector<std::string>& command,
                            const std::optional<std::filesystem::path>& cache_home) {
@@ -46,7 +52,12 @@ ChildProcess::ChildProcess(const std::vector<std::string>& command,
   pid_ = reported_as<NoDeviceError>([&] { return spawn(child, streams, Attachment::detached); });
 }
 
-ChildProcess::~ChildProcess() { wait(); }
+ChildProcess::~ChildProcess() {
+  kill();
+  if (awaits_children) wait();
+}
+
+void stop_awaiting_children() { awaits_children = false; }
 
 void ChildProcess::kill() const {
   if (pid_ > 0) ::kill(-pid_, SIGKILL);

@@ -52,6 +52,9 @@ class ChildProcess {
   std::size_t output_limit_ = 2000;
 };
 
+// For a program that is about to end. A killed child takes a tenth of a second to close a card.
+void stop_awaiting_children();
+
 // "Segmentation fault", "exit status 1".
 std::string describe_end(int wait_status);
 

@@ -34,7 +34,7 @@ CompilePool::CompilePool(DeviceInfo target, CompileOptions options)
 CompilePool::~CompilePool() {
   dismiss_workers();
   dismissed_.clear();
-  if (has_failed_) remove_scratch_folders(scratch_prefix_);
+  remove_scratch_folders(scratch_prefix_);
   if (cache_) cache_->trim();
 }
 
@@ -86,6 +86,12 @@ CompilePool::Compiled CompilePool::get(const Program& program) {
   }
 }
 
+bool CompilePool::is_busy_with(const Program& program) {
+  const std::scoped_lock lock(mutex_);
+  const auto result = results_.find(program.key);
+  return result != results_.end() && result->second.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
+}
+
 void CompilePool::wait_until_idle() {
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] { return unfinished_ == 0; });
@@ -112,12 +118,7 @@ void CompilePool::work(const std::stop_token& stop) {
 CompilePool::Compiled CompilePool::compile_in(Worker& worker, const Program& program, const std::stop_token& stop) {
   worker.take_output();
   worker.send(protocol::Compile{program, target_, scratch_prefix_});
-  try {
-    return std::make_shared<CompiledProgram>(std::get<CompiledProgram>(worker.receive(stop)));
-  } catch (const RowFailure&) {
-    has_failed_ = true;
-    throw;
-  }
+  return std::make_shared<CompiledProgram>(std::get<CompiledProgram>(worker.receive(stop)));
 }
 
 void CompilePool::compile(Task& task, const std::function<Worker&()>& live_worker, const std::stop_token& stop) {
@@ -128,7 +129,6 @@ void CompilePool::compile(Task& task, const std::function<Worker&()>& live_worke
     }
     compiled = retrying([&] { return compile_in(live_worker(), task.program, stop); });
   } catch (...) {
-    has_failed_ = true;
     return task.result.set_exception(std::current_exception());
   }
   task.result.set_value(compiled);

@@ -34,6 +34,8 @@ class CompilePool : public Compiler {
   }
   Compiled get(const Program& program) override;
   void wait_until_idle() override;
+  std::size_t jobs() const override { return options_.jobs; }
+  bool is_busy_with(const Program& program) override;
 
   // Where a compiler would open a device that only one process may have, `host` compiles in place of the pool's own
   // workers, and only when asked for the result. Pass null to take that back.
@@ -56,7 +58,6 @@ class CompilePool : public Compiler {
   bool opens_device_;
   std::function<Worker&()> host_;
   std::string scratch_prefix_;
-  std::atomic<bool> has_failed_ = false;
   std::optional<CompileCache> cache_;
   std::map<std::string, std::shared_future<Compiled>> results_;
   std::deque<std::string> result_order_;

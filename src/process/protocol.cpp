@@ -42,7 +42,8 @@ WARPSWEEP_MESSAGE(Parameter, kind, name, type_name, bytes, is_float, pads_three_
 WARPSWEEP_MESSAGE(CompiledKernel, name, symbol, parameters, registers, scalar_registers, shared_bytes, spill_bytes,
                   stack_bytes, barriers, max_threads, required_work_group, sub_group_size, driver_assembly)
 WARPSWEEP_MESSAGE(ConstantSymbol, name, bytes)
-WARPSWEEP_MESSAGE(CompiledProgram, binary, ptx, kernels, constants, compiler, target, is_assembly, dependencies)
+WARPSWEEP_MESSAGE(CompiledProgram, binary, ptx, kernels, constants, compiler, target, is_assembly, dependencies,
+                  compile_s)
 WARPSWEEP_MESSAGE(ElementType, scalar, lanes)
 WARPSWEEP_MESSAGE(Sampler, linear, normalized, as_float, address)
 WARPSWEEP_MESSAGE(Fill, kind, first_bits, last_bits, path, file_offset, file_stamp)
@@ -59,7 +60,7 @@ static void to_json(nlohmann::json& /*json*/, const Join& /*join*/) {}
 static void from_json(const nlohmann::json& /*json*/, Join& /*join*/) {}
 WARPSWEEP_MESSAGE(Tolerance, rtol, atol)
 WARPSWEEP_MESSAGE(Plan, program_key, buffers, steps, tolerance, required_extents)
-WARPSWEEP_MESSAGE(BenchOptions, seed, has_guards, support_threads)
+WARPSWEEP_MESSAGE(BenchOptions, seed, has_guards, support_threads, reads_kernel_stamps, measures_energy)
 WARPSWEEP_MESSAGE(Agreement, match, mismatch, doubt, note)
 WARPSWEEP_MESSAGE(FindingsLayout, start, fixed_bytes, record_bytes, most_records)
 WARPSWEEP_MESSAGE(Sample, time_us, batch, timing)
@@ -84,6 +85,7 @@ WARPSWEEP_MESSAGE(TimeSteps, id)
 WARPSWEEP_MESSAGE(CountClusters, id, step)
 WARPSWEEP_MESSAGE(ReadCounters, id, cache, names)
 WARPSWEEP_MESSAGE(RunInstrumented, id, layout)
+WARPSWEEP_MESSAGE(MeasurePower, id, run_us)
 WARPSWEEP_MESSAGE(WatchCard, duration_us)
 WARPSWEEP_MESSAGE(Summarize, id, buffers)
 WARPSWEEP_MESSAGE(Save, id, folder)

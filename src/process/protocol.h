@@ -78,6 +78,10 @@ struct RunInstrumented {
   PlanId id = 0;
   FindingsLayout layout;
 };
+struct MeasurePower {
+  PlanId id = 0;
+  double run_us = 0;
+};
 struct WatchCard {
   std::uint32_t duration_us = 0;
 };
@@ -92,7 +96,7 @@ struct Save {
 
 using Request = std::variant<ListDevices, Compile, IdentifyToolchains, OpenDevice, StartBench, AddModule, AddPlan,
                              Forget, Keep, Check, RunUnchecked, TakeSample, TimeSteps, ReadCounters, WatchCard,
-                             Summarize, Save, RunInstrumented, CountClusters>;
+                             Summarize, Save, RunInstrumented, CountClusters, MeasurePower>;
 
 struct Done {
   bool done = true;
@@ -105,7 +109,7 @@ struct Failure {
 };
 
 using Reply = std::variant<Done, Failure, Phase, DeviceList, CompiledProgram, Agreement, Sample, CardState,
-                           std::vector<double>, std::vector<Metric>, std::string, std::int64_t>;
+                           std::vector<double>, std::vector<Metric>, std::string, std::int64_t, double>;
 
 std::string encode(const Request& request);
 std::string encode(const Reply& reply);

@@ -151,7 +151,9 @@ std::optional<CardState> RemoteBench::card_state() {
 
 std::vector<double> RemoteBench::read_counters(const Job& job, Cache cache, const std::vector<std::string>& names) {
   if (device_.is_exclusive) worker_->release();
-  if (!counting_) counting_ = std::make_unique<RemoteBench>(device_, options_, worker_options_, compiler_, support_);
+  if (!counting_)
+    counting_ =
+        std::make_unique<RemoteBench>(device_, BenchOptions{options_.seed}, worker_options_, compiler_, support_);
   // On an exclusive device it must be gone before the next timing, also after a failure.
   const std::unique_ptr<RemoteBench> leaving = device_.is_exclusive ? std::move(counting_) : nullptr;
   return (leaving ? leaving : counting_)

@@ -31,6 +31,9 @@ class RemoteBench : public Bench {
   std::int64_t resident_clusters(const Job& job, std::size_t step) override {
     return ask_about<std::int64_t>(job, protocol::CountClusters{job.id, step});
   }
+  std::optional<double> watts(const Job& job, double run_us) override {
+    return ask_about<double>(job, protocol::MeasurePower{job.id, run_us});
+  }
   std::optional<CardState> card_state() override;  // A reading serves for a tenth of a second.
   std::vector<double> read_counters(const Job& job, Cache cache, const std::vector<std::string>& names) override;
   std::string run_instrumented(const Job& job, const FindingsLayout& layout) override {

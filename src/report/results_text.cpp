@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/enum_names.h"
 #include "base/units.h"
@@ -26,14 +27,14 @@ struct ContestView {
 Rows ranked(const Rows& rows) {
   Rows timed;
   std::ranges::copy_if(rows, std::back_inserter(timed), &Row::is_timed);
-  std::ranges::stable_sort(timed, {}, &Row::median_us);
+  std::ranges::stable_sort(timed, {}, [](const Row* row) { return row->cost().value_or(INFINITY); });
   return timed;
 }
 
 void add_memory_ratios(Page& page, const Rows& rows) {
   const Rows leaders = best_of_each_memory(rows);
   const auto global = std::ranges::find(leaders, "global", &Row::memory);
-  if (global == leaders.end() || leaders.size() < 2) return;
+  if (global == leaders.end() || leaders.size() < 2 || (*global)->objective != Objective::time) return;
   std::vector<std::string> ratios;
   for (const Row* row : leaders) {
     const double ratio = (*global)->median_us.value_or(0) / row->median_us.value_or(1);
@@ -53,7 +54,9 @@ void add_remarks(Page& page, const Rows& rows, std::size_t most_entries) {
     const std::string name = problems_vary ? describe(row->problem) + " " + label(*row) : label(*row);
     if (row->status != Status::ok) remarks[{name_of(row->status), row->message}].push_back(name);
     if (row->is_timed() && row->verified == Verified::none && row->doubt.empty())
-      remarks[{"note", "no reference or other variant to check the output against"}].push_back(name);
+      remarks[{"note", row->timing.empty() ? "the recording does not say what the output was checked against"
+                                           : "no reference or other variant to check the output against"}]
+          .push_back(name);
     for (const std::string& note : row->notes) remarks[{"note", note}].push_back(name);
   }
   std::map<std::string, std::size_t> entries;
@@ -140,6 +143,8 @@ std::string results_text(const Results& results, const TextStyle& style) {
     const auto studies = contests_by_study(results, device.id);
     if (studies.empty()) continue;
     page.heading(1, fmt::format("{} ({})", device.name, device.id));
+    if (!results.replayed.empty())
+      page.paragraph(fmt::format("Replayed from {}; nothing was measured.", results.replayed));
     if (!device.is_gpu && std::ranges::any_of(results.rows, &Row::is_timed))
       page.paragraph("These are CPU timings. They say nothing of which size is fastest on a GPU.");
     for (const auto& contests : studies) add_study(page, contests, results, style.top);

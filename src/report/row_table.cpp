@@ -47,8 +47,10 @@ class ColumnMaker {
   void add_axes(NamedValues Row::* axes) {
     const NamedValues& first = rows_.front()->*axes;
     for (std::size_t i = 0; i < first.size(); ++i) {
-      add_if_it_varies(first[i].first,
-                       [&](const Row& row) { return i < (row.*axes).size() ? (row.*axes)[i].second.display() : ""; });
+      add_if_it_varies(first[i].first, [&](const Row& row) {
+        const NamedValues& own = row.*axes;
+        return i < own.size() && !repeats_shape(own[i], row.work_group) ? own[i].second.display() : "";
+      });
     }
   }
 
@@ -69,6 +71,8 @@ std::vector<TextColumn> row_columns(const std::vector<const Row*>& rows, bool ma
   maker.add_axes(&Row::parameters);
   maker.add("time", true, [](const Row& row) { return format_time(row.median_us.value_or(0)); });
   maker.add("95%", true, spread_of);
+  maker.add("energy", true, [](const Row& row) { return row.energy_j ? format_energy(*row.energy_j) : ""; });
+  maker.add("W", true, [](const Row& row) { return figure_or_blank(row.watts); });
   maker.add("speedup", true, speedup_of);
   maker.add("GB/s", true, [](const Row& row) { return figure_or_blank(row.gb_per_s); });
   maker.add("GFLOP/s", true, [](const Row& row) { return figure_or_blank(row.gflop_per_s); });

@@ -6,6 +6,7 @@
 
 #include "analysis/ties.h"
 #include "base/error.h"
+#include "results/recorded_format.h"
 
 namespace warpsweep {
 namespace {
@@ -24,13 +25,18 @@ bool is_on_a_gpu(const Row& row, const Results& results) {
   return device != results.devices.end() && device->is_gpu;
 }
 
-std::string variant_key(const Row& row, bool by_device) {
-  const auto sorted = [](NamedValues values) {
-    std::ranges::sort(values, {}, &NamedValues::value_type::first);
-    return describe(values);
-  };
-  return fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}", by_device ? row.device : "", row.study, sorted(row.problem),
-                     sorted(row.parameters), row.memory, row.work_group.text(), row.cache);
+// Another tuner's file has one problem, and tells neither our name for it, nor its sizes, nor the cache's state.
+bool is_from_another_tuner(const Results& results) {
+  return results.devices.size() == 1 && results.devices.front().backend == recorded_backend;
+}
+
+std::string row_key(const Row& row, bool by_device, bool by_problem) {
+  std::string key = variant_key(row.parameters, row.memory, row.work_group);
+  NamedValues problem = row.problem;
+  std::ranges::sort(problem, {}, &NamedValues::value_type::first);
+  return by_problem
+             ? fmt::format("{}\n{}\n{}", contest_key(by_device ? row.device : "", row.study, problem), row.cache, key)
+             : key;
 }
 
 bool has_several_devices(const Results& results) {
@@ -96,15 +102,20 @@ void compare_winners(ProblemChange& problem) {
 
 Comparison compare(const Results& a, const Results& b, std::optional<double> threshold) {
   const bool by_device = has_several_devices(a) || has_several_devices(b);
+  const bool by_problem =
+      (!is_from_another_tuner(a) && !is_from_another_tuner(b)) || a.contests().size() + b.contests().size() > 2;
   Comparison comparison{.is_complete = a.complete && b.complete};
   bool has_times = false;
   std::map<std::string, const Row*> unmatched;
-  for (const Row& row : b.rows) unmatched[variant_key(row, by_device)] = &row;
+  for (const Row& row : b.rows) unmatched[row_key(row, by_device, by_problem)] = &row;
   for (const auto& contest : a.contests()) {
     ProblemChange problem;
     for (const std::size_t i : contest) {
-      const auto twin = unmatched.extract(variant_key(a.rows[i], by_device));
+      const auto twin = unmatched.extract(row_key(a.rows[i], by_device, by_problem));
       if (!twin) continue;
+      const std::string& timing = twin.mapped()->timing;
+      comparison.differs_in_timing |= a.rows[i].is_timed() && twin.mapped()->is_timed() && a.rows[i].timing != timing &&
+                                      !(a.rows[i].timing.ends_with("gated") && timing.ends_with("gated"));
       Noise noise = is_on_a_gpu(a.rows[i], a) && is_on_a_gpu(*twin.mapped(), b) ? gpu_noise : cpu_noise;
       problem.threshold = noise.threshold = threshold.value_or(noise.threshold);
       has_times |= problem.rows.emplace_back(change_of(a.rows[i], *twin.mapped(), noise)).change != Change::untimed;

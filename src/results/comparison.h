@@ -34,6 +34,7 @@ struct Comparison {
   std::size_t only_in_b = 0;
   std::size_t regressions = 0;
   bool is_complete = true;  // Neither run was cut short.
+  bool differs_in_timing = false;
 };
 
 // Matches rows by study, axes and cache state, and by device too where a run has several. The result points into

@@ -51,13 +51,13 @@ struct Losses {
 std::vector<Losses> losses_of_variants(const std::vector<ContestRows>& contests) {
   std::map<std::string, Losses> by_variant;
   for (std::size_t i = 0; i < contests.size(); ++i) {
-    const double best_us = std::ranges::min(contests[i], {}, &Row::median_us)->median_us.value_or(0);
+    const double least = std::ranges::min(contests[i], {}, &Row::cost)->cost().value_or(0);
     for (const Row* row : contests[i]) {
       Losses& losses =
           by_variant[fmt::format("{} {} {}", row->work_group.text(), row->memory, describe(row->parameters))];
       losses.row = row;
       losses.by_problem.resize(contests.size(), INFINITY);
-      losses.by_problem[i] = std::min(losses.by_problem[i], row->median_us.value_or(0) / best_us - 1);
+      losses.by_problem[i] = std::min(losses.by_problem[i], row->cost().value_or(0) / least - 1);
     }
   }
   std::multimap<decltype(Losses().rank()), Losses> ranked;

@@ -97,6 +97,11 @@ void each_field(Is<Row> auto& row, auto field) {
   field("advice", row.advice);
   field("baseline", row.is_baseline);
   field("speedup", row.speedup);
+  field("energy_j", row.energy_j);
+  field("watts", row.watts);
+  field("objective", row.objective);
+  field("compile_s", row.compile_s);
+  field("measured_at_s", row.measured_at_s);
 }
 
 void each_field(Is<DeviceInfo> auto& device, auto field) {
@@ -154,6 +159,7 @@ void each_field(Is<Results> auto& results, auto field) {
   field("started_at", results.started_at);
   field("wall_s", results.wall_s);
   field("notes", results.notes);
+  field("replayed", results.replayed);
   field("shards", results.shards);
   field("devices", results.devices);
   field("studies", results.studies);

@@ -75,6 +75,21 @@ std::string barred_in_words(const Row& winner, const std::vector<const Row*>& co
                      format_time(time_of(faster)));
 }
 
+std::string energy_in_words(const Verdict& verdict, const std::vector<Row>& rows, const Row& winner,
+                            const std::vector<const Row*>& contest) {
+  const RowLabels label(contest);
+  const auto in_words = [](const Row& row) {
+    return fmt::format("{}, in {} at {:.0f} W", format_energy(row.energy_j.value_or(0)), format_time(time_of(&row)),
+                       row.watts.value_or(0));
+  };
+  std::string reason = fmt::format("{} takes the least energy, {}{}.", label(winner), in_words(winner),
+                                   ties_in_words(verdict, rows, label));
+  const Row* const fastest = std::ranges::min(eligible_among(contest), {}, time_of);
+  reason += fastest == &winner ? " It is also the fastest."
+                               : fmt::format(" The fastest, {}, takes {}.", label(*fastest), in_words(*fastest));
+  return reason + (is_in_doubt(winner, contest) ? " The winner's output is not verified." : "");
+}
+
 }  // namespace
 
 std::string slower_by(double ratio) {
@@ -83,7 +98,7 @@ std::string slower_by(double ratio) {
 
 std::vector<const Row*> best_of_each_memory(const std::vector<const Row*>& contest) {
   std::vector<const Row*> timed = eligible_among(contest);
-  std::ranges::stable_sort(timed, {}, time_of);
+  std::ranges::stable_sort(timed, {}, &Row::cost);
   std::set<std::string> seen;
   std::erase_if(timed, [&](const Row* row) { return !seen.insert(row->memory).second; });
   return timed;
@@ -98,6 +113,8 @@ std::string reason_for(const Verdict& verdict, const std::vector<Row>& rows, con
   if (!verdict.best) return "Nobody wins: no variant both ran and gave a right result.";
   const RowLabels label(contest);
   const Row& winner = rows[*verdict.best];
+  if (winner.objective == Objective::energy)
+    return (verdict.is_complete ? "" : "So far: ") + energy_in_words(verdict, rows, winner, contest);
   const bool is_alone = std::ranges::count_if(contest, &Row::is_timed) == 1;
   std::string reason = fmt::format(fmt::runtime(is_alone ? "{} takes {}{}." : "{} is fastest at {}{}."), label(winner),
                                    format_time(time_of(&winner)), ties_in_words(verdict, rows, label));

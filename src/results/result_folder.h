@@ -8,7 +8,8 @@
 
 namespace warpsweep {
 
-// Reads a result folder or its results.json. Of an unfinished run it gives all that the journal has.
+// Reads a result folder or its results.json, or else a T4 file or a Kernel Tuner cache.
+// Of an unfinished run it gives all that the journal has.
 Results load_results(const std::filesystem::path& path);
 
 // Writes results.json and results.csv. Throws OutputError.

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 
 #include "analysis/statistics.h"
 #include "analysis/ties.h"
@@ -23,13 +24,14 @@ void Row::fail(Status kind, std::string why) {
   evidence.clear();
   advice.clear();
   speedup.reset();
+  watts.reset();
   fastest = fastest_in_memory = false;
   if (kind != Status::wrong_result) verified = Verified::none;
   summarize_samples();
 }
 
 void Row::summarize_samples() {
-  median_us = ci_low_us = ci_high_us = gb_per_s = gflop_per_s = std::nullopt;
+  median_us = ci_low_us = ci_high_us = gb_per_s = gflop_per_s = energy_j = std::nullopt;
   if (samples_us.empty()) return;
   const Estimate time_us = estimate(samples_us, verdict_confidence);
   median_us = time_us.median;
@@ -37,12 +39,25 @@ void Row::summarize_samples() {
     ci_low_us = time_us.interval->low;
     ci_high_us = time_us.interval->high;
   }
+  if (watts) energy_j = *watts * time_us.median / 1e6;
   if (bytes) gb_per_s = *bytes / time_us.median / 1e3;
   if (flops) gflop_per_s = *flops / time_us.median / 1e3;
 }
 
 void Row::add_note(const std::string& note) {
   if (std::ranges::find(notes, note) == notes.end()) notes.push_back(note);
+}
+
+bool repeats_shape(const NamedValues::value_type& parameter, const Shape& work_group) {
+  constexpr std::array names{"block_size_x", "block_size_y", "block_size_z"};
+  const auto* const name = std::ranges::find(names, parameter.first);
+  return name != names.end() && parameter.second == Value(work_group[name - names.begin()]);
+}
+
+std::string variant_key(NamedValues parameters, const std::string& memory, const Shape& work_group) {
+  std::erase_if(parameters, [&](const auto& parameter) { return repeats_shape(parameter, work_group); });
+  std::ranges::sort(parameters, {}, &NamedValues::value_type::first);
+  return fmt::format("{}\n{}\n{}", describe(parameters), memory, work_group.text());
 }
 
 std::string contest_key(const std::string& device, const std::string& study, const NamedValues& problem) {
@@ -53,7 +68,9 @@ RowLabels::RowLabels(const std::vector<const Row*>& rows) {
   const Row& first = *rows.front();
   memory_varies = std::ranges::any_of(rows, [&](const Row* row) { return row->memory != first.memory; });
   for (std::size_t i = 0; i < first.parameters.size(); ++i) {
-    const auto differs = [&](const Row* row) { return row->parameters.at(i) != first.parameters[i]; };
+    const auto differs = [&](const Row* row) {
+      return row->parameters.at(i) != first.parameters[i] && !repeats_shape(row->parameters[i], row->work_group);
+    };
     if (std::ranges::any_of(rows, differs)) varying_parameters.push_back(i);
   }
   work_group_varies = std::ranges::any_of(rows, [&](const Row* row) { return row->work_group != first.work_group; });

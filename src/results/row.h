@@ -15,6 +15,9 @@ namespace warpsweep {
 enum class Verified { none, agreement, reference };
 constexpr auto names_of(Verified /*tag*/) { return std::array{"none", "agreement", "reference"}; }
 
+enum class Objective { time, energy };
+constexpr auto names_of(Objective /*tag*/) { return std::array{"time", "energy"}; }
+
 // A time that one limit alone would impose.
 struct Limit {
   std::string name;
@@ -88,6 +91,16 @@ struct Row {
   bool is_baseline = false;
   std::optional<double> speedup;  // The baseline's time over its own.
 
+  std::optional<double> watts;
+  std::optional<double> energy_j;
+  Objective objective = Objective::time;
+  std::optional<double> compile_s;
+  std::optional<double> measured_at_s;  // Since its contest began.
+
+  std::optional<double> cost() const {
+    return objective == Objective::energy ? energy_j : median_us;
+  }  // The winner's is least.
+
   bool is_timed() const { return status == Status::ok && !samples_us.empty(); }
   bool has_wall_time() const { return timing == "wall"; }  // Which says nothing beside the time of kernels.
   void fail(Status kind, std::string why);                 // Drops the times.
@@ -101,6 +114,7 @@ template <class Pointer>
 std::vector<Pointer> eligible_among(std::vector<Pointer> rows) {
   std::erase_if(rows, [](const Row* row) { return !row->is_timed(); });
   const auto has_wall_time = [](const Row* row) { return row->has_wall_time(); };
+  std::erase_if(rows, [](const Row* row) { return row->objective == Objective::energy && !row->energy_j; });
   if (!std::ranges::all_of(rows, has_wall_time)) std::erase_if(rows, has_wall_time);
   const auto is_unverified = [](const Row* row) { return row->verified == Verified::none; };
   if (!std::ranges::all_of(rows, is_unverified)) std::erase_if(rows, is_unverified);
@@ -108,6 +122,12 @@ std::vector<Pointer> eligible_among(std::vector<Pointer> rows) {
 }
 
 // The rows of one problem of one study on one device compete with each other.
+// Kernel Tuner's files have the shape among the parameters too, as block_size_x and so on.
+bool repeats_shape(const NamedValues::value_type& parameter, const Shape& work_group);
+
+// Equal for the same variant in two results.
+std::string variant_key(NamedValues parameters, const std::string& memory, const Shape& work_group);
+
 std::string contest_key(const std::string& device, const std::string& study, const NamedValues& problem);
 
 // "32x8", "32x8 shared" or "128 rows=4": the axes on which the rows differ.

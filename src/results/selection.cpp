@@ -72,8 +72,7 @@ Results selected(Results results, const RowFilter& filter) {
   for (std::vector<std::size_t>& contest : results.contests()) {
     std::erase_if(contest, [&](std::size_t i) { return !passes(results.rows[i], filter); });
     if (filter.top) {
-      std::ranges::stable_sort(contest, {},
-                               [&](std::size_t i) { return results.rows[i].median_us.value_or(INFINITY); });
+      std::ranges::stable_sort(contest, {}, [&](std::size_t i) { return results.rows[i].cost().value_or(INFINITY); });
       contest.resize(std::min(contest.size(), *filter.top));
     }
     for (const std::size_t i : contest) {

@@ -56,6 +56,8 @@ nlohmann::ordered_json t4_measurements(const Row& row) {
   if (row.median_us) add("time", std::optional(*row.median_us / us_per_ms), "ms");
   add("gb_per_s", row.gb_per_s, "GB/s");
   add("gflop_per_s", row.gflop_per_s, "GFLOP/s");
+  add("energy_j", row.energy_j, "J");
+  add("watts", row.watts, "W");
   add("registers", row.registers, "");
   add("shared_bytes", row.shared_bytes, "B");
   add("spill_bytes", row.spill_bytes, "B");
@@ -77,9 +79,11 @@ nlohmann::ordered_json t4_result(const Row& row, const std::vector<std::string>&
   }
   std::vector<double> runtimes_ms = row.samples_us;
   for (double& time : runtimes_ms) time /= us_per_ms;
+  nlohmann::ordered_json times{{"runtimes", runtimes_ms}};
+  if (row.compile_s) times["compilation_time"] = *row.compile_s * 1000;
   return {{"timestamp", row.started_at},
           {"configuration", configuration},
-          {"times", {{"runtimes", runtimes_ms}}},
+          {"times", times},
           {"invalidity", t4_invalidity(row.status)},
           {"correctness", row.status == Status::ok ? 1 : 0},
           {"measurements", t4_measurements(row)},
@@ -94,6 +98,12 @@ std::string results_t4(const Results& results) {
                                   {"autotuner_version", results.tool_version},
                                   {"timestamp", results.started_at},
                                   {"complete", results.complete}};
+  std::set<std::string> problem_axes;  // So that their rows do not compete when the file is read again.
+  for (const Row& row : results.rows) {
+    for (const auto& [name, value] : row.problem) problem_axes.insert(name);
+  }
+  metadata["problem_axes"] = problem_axes;
+  if (results.studies.size() == 1) metadata["kernel_name"] = results.studies.front().name;
   for (const DeviceInfo& device : results.devices) metadata["devices"].push_back(json_of(device));
 
   std::string text = "{\n  \"schema_version\": \"1.0.0\",\n  \"metadata\": " + dump(metadata) + ",\n  \"results\": [";

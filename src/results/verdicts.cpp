@@ -1,6 +1,7 @@
 #include "results/verdicts.h"
 
 #include <algorithm>
+#include <deque>
 
 #include "analysis/ties.h"
 #include "results/majority.h"
@@ -14,7 +15,13 @@ namespace {
 Standing mark_fastest(std::vector<Row>& rows, const std::vector<std::size_t>& indexes, bool Row::* flag) {
   std::vector<const std::vector<double>*> samples;
   samples.reserve(indexes.size());
-  for (const std::size_t i : indexes) samples.push_back(&rows[i].samples_us);
+  std::deque<std::vector<double>> energies;
+  for (const std::size_t i : indexes) {
+    samples.push_back(&rows[i].samples_us);
+    if (rows[i].objective != Objective::energy) continue;
+    samples.back() = &energies.emplace_back(rows[i].samples_us);
+    for (double& sample : energies.back()) sample *= rows[i].watts.value_or(0);
+  }
   Standing standing = rank(samples);
   rows[standing.best = indexes[standing.best]].*flag = true;
   for (std::size_t& tied : standing.tied) rows[tied = indexes[tied]].*flag = true;

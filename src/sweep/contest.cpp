@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <thread>
 #include <utility>
 
 #include "analysis/statistics.h"
@@ -12,6 +13,7 @@
 #include "base/interrupt.h"
 #include "base/units.h"
 #include "sweep/final.h"
+#include "sweep/guided_search.h"
 #include "sweep/resumed_rows.h"
 #include "sweep/row_facts.h"
 #include "sweep/search.h"
@@ -36,6 +38,7 @@ Contest::Contest(Session& session, const ProblemSpace& space, ContestHooks hooks
   for (const Row& row : earlier) {
     rows_.emplace(row.variant, row);
     checker_.recall(row);
+    start_s_ = std::min(start_s_, monotonic_s() - row.measured_at_s.value_or(0));
   }
 }
 
@@ -50,14 +53,8 @@ std::vector<Row> Contest::run() {
   const std::size_t earlier_rows = rows_.size() + to_remeasure_.size();
   hooks_.advance(static_cast<double>(rows_.size()) * (verifying_share + cohort_share));
   remeasure();
-  Search search(space_, session_.options);
-  std::size_t cohorts = 0;
-  for (auto cohort = search.next_cohort(rows_); !cohort.empty() && !is_out_of_time();
-       cohort = search.next_cohort(rows_), ++cohorts) {
-    if (search.is_refining()) hooks_.expect(static_cast<double>(cohort.size()));
-    run_cohort(cohort);
-  }
-  const bool is_one_cohort = cohorts == 1 && earlier_rows == 0;
+  session_.options.strategy == Strategy::guided ? follow_guide() : follow_plan();
+  const bool is_one_cohort = cohorts_ == 1 && earlier_rows == 0;
   {
     const TimeSpent spent(session_.wall_s["verify"]);
     checker_.settle(all_rows());
@@ -78,6 +75,47 @@ std::vector<Row> Contest::run() {
   return rows;
 }
 
+void Contest::follow_plan() {
+  Search search(space_);
+  for (auto cohort = search.next_cohort(rows_); !cohort.empty() && !is_out_of_time();
+       cohort = search.next_cohort(rows_)) {
+    if (search.is_refining()) {
+      hooks_.expect(static_cast<double>(cohort.size()));
+      for (const std::int64_t variant : cohort)
+        prefetch_job(space_.resolve(variant, session_.device), session_.device, session_.compiler);
+    }
+    run_cohort(cohort);
+  }
+}
+
+// A cohort is whatever has compiled, so a slow compile holds up nothing.
+void Contest::follow_guide() {
+  GuidedSearch search(space_, session_.options);
+  std::vector<std::pair<std::int64_t, Program>> pending;
+  const auto is_compiling = [&](const auto& entry) { return session_.compiler.is_busy_with(entry.second); };
+  while (!is_out_of_time()) {
+    for (const std::int64_t variant : search.propose(rows_, proposals_ahead(session_.compiler.jobs()))) {
+      const ResolvedVariant resolved = space_.resolve(variant, session_.device);
+      prefetch_job(resolved, session_.device, session_.compiler);
+      pending.emplace_back(variant, resolved.program.value_or(Program{}));
+    }
+    if (pending.empty()) break;
+    for (const TimeSpent waiting(session_.wall_s["compile"]); std::ranges::all_of(pending, is_compiling);
+         throw_if_interrupted())
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    std::vector<std::int64_t> cohort;
+    std::erase_if(pending, [&](const auto& entry) {
+      const bool joins = cohort.size() < cohort_size && !is_compiling(entry);
+      if (joins) cohort.push_back(entry.first);
+      return joins;
+    });
+    run_cohort(cohort);
+  }
+  if (search.stop_note().empty()) return;
+  hooks_.expect(static_cast<double>(rows_.size()) - static_cast<double>(space_.planned));
+  for (Row* row : all_rows()) row->add_note(search.stop_note());
+}
+
 // No budget or search applies: these variants have rows already, which must not be left as they are.
 void Contest::remeasure() {
   for (auto first = to_remeasure_.begin(); first != to_remeasure_.end();) {
@@ -96,11 +134,7 @@ void Contest::release_candidates() {
 
 void Contest::run_cohort(const std::vector<std::int64_t>& variants) {
   release_candidates();
-  // These searches depend on the times so far, so their variants could not be compiled ahead.
-  if (session_.options.strategy == Strategy::guided || space_.refines_shapes) {
-    for (const std::int64_t variant : variants)
-      prefetch_job(space_.resolve(variant, session_.device), session_.device, session_.compiler);
-  }
+  ++cohorts_;
   for (const std::int64_t variant : variants) {
     if (!is_out_of_time()) verify_variant(variant);
   }
@@ -114,6 +148,7 @@ void Contest::run_cohort(const std::vector<std::int64_t>& variants) {
   }
   if (control_) note_drift(*control_);
   rounds_.note_card_state(pointers_to(candidates_));
+  if (session_.options.measures_energy) rounds_.measure_power(pointers_to(candidates_));
   record_candidates();
   const auto survivor =
       std::ranges::find_if(candidates_, [](const Candidate& candidate) { return candidate.row->is_timed(); });
@@ -125,6 +160,7 @@ void Contest::verify_variant(std::int64_t variant) {
   Row& row = rows_[variant] = blank_row(space_, variant, session_.device);
   try {
     const ResolvedVariant resolved = space_.resolve(variant, session_.device);
+    row.objective = session_.options.objective;
     row.macros = resolved.macros;
     row.bytes = resolved.bytes;
     row.flops = resolved.flops;
@@ -145,6 +181,7 @@ void Contest::verify_variant(std::int64_t variant) {
     candidates_.push_back({&row, std::move(job)});
   } catch (const RowFailure& failure) {
     row.fail(failure.status, failure.what());
+    row.measured_at_s = monotonic_s() - start_s_;
     hooks_.record({&row});
   }
   hooks_.advance(verifying_share);
@@ -172,6 +209,7 @@ void Contest::record_candidates() {
   std::vector<const Row*> rows;
   for (const Candidate& candidate : candidates_) {
     candidate.commit();
+    candidate.row->measured_at_s = monotonic_s() - start_s_;
     add_cache_notes(*candidate.row, candidate.job.plan, session_.device);
     if (candidate.row->status != Status::ok || candidate.row->is_timed()) rows.push_back(candidate.row);
   }

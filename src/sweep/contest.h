@@ -3,6 +3,7 @@
 #include <deque>
 #include <functional>
 
+#include "base/clock.h"
 #include "sweep/output_checker.h"
 #include "sweep/rounds.h"
 
@@ -26,6 +27,8 @@ class Contest {
 
  private:
   void remeasure();
+  void follow_plan();
+  void follow_guide();
   void run_cohort(const std::vector<std::int64_t>& variants);
   void verify_variant(std::int64_t variant);
   void sample_cohort();
@@ -44,6 +47,8 @@ class Contest {
   std::map<std::int64_t, double> drift_;
   std::vector<std::int64_t> to_remeasure_;  // Of merged shards, and still to be measured again.
   std::deque<Candidate> candidates_;
+  std::size_t cohorts_ = 0;
+  double start_s_ = monotonic_s();
   std::optional<Candidate> control_;  // Sampled in every cohort, to show how the device's speed moves.
 };
 

@@ -2,9 +2,11 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 
 #include "analysis/race.h"
+#include "results/results.h"
 
 namespace warpsweep {
 
@@ -23,7 +25,12 @@ struct SweepOptions {
   std::optional<std::size_t> budget;    // Variants of each problem.
   std::optional<double> time_budget_s;  // For each device, shared out among its problems.
   Strategy strategy = Strategy::random;
+  bool stops_early = false;
+  std::shared_ptr<const Results> earlier;  // A guided search starts from it.
   Shard shard;
+  bool reads_kernel_stamps = false;  // In place of events.
+  bool measures_energy = false;
+  Objective objective = Objective::time;
   bool explains = true;
   bool counts = false;
   bool saves_outputs = false;

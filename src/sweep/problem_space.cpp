@@ -86,25 +86,29 @@ std::optional<ResolvedVariant> ProblemSpace::resolve_reference(const DeviceInfo&
   return warpsweep::resolve_reference(first, *model, device, std::min(most_threads, device.max_threads));
 }
 
+void choose_variants(ProblemSpace& space, const SweepOptions& options, std::size_t& dealt) {
+  space.chosen.resize(space.variants.size());
+  std::iota(space.chosen.begin(), space.chosen.end(), 0);
+  const std::size_t budget = std::min(options.budget.value_or(SIZE_MAX), space.chosen.size());
+  if (budget < space.chosen.size() || options.time_budget_s || options.strategy == Strategy::guided)
+    std::ranges::shuffle(space.chosen, std::mt19937_64(options.seed));
+  // So that no budget leaves it out.
+  std::ranges::stable_partition(space.chosen, [&](std::int64_t variant) { return variant == space.baseline; });
+  if (options.strategy == Strategy::random) space.chosen.resize(budget);
+  std::erase_if(space.chosen,
+                [&](std::int64_t /*variant*/) { return dealt++ % options.shard.count != options.shard.index; });
+  space.planned = std::min(space.chosen.size(), options.strategy == Strategy::guided
+                                                    ? (budget + options.shard.count - 1) / options.shard.count
+                                                    : budget);
+}
+
 std::vector<ProblemSpace> problem_spaces_of(const Study& study, const DeviceInfo& device, const SweepOptions& options) {
   std::vector<ProblemSpace> spaces;
-  std::size_t dealt = 0;  // Runs on across problems, so that small ones spread over the shards too.
+  std::size_t dealt = 0;
   for (std::vector<Variant>& variants : variants_of_all_rivals(study, device, options)) {
     ProblemSpace space{&study, std::move(variants)};
     add_baseline(space, device);
-    space.chosen.resize(space.variants.size());
-    std::iota(space.chosen.begin(), space.chosen.end(), 0);
-    const std::size_t budget = std::min(options.budget.value_or(SIZE_MAX), space.chosen.size());
-    if (budget < space.chosen.size() || options.time_budget_s || options.strategy == Strategy::guided)
-      std::ranges::shuffle(space.chosen, std::mt19937_64(options.seed));
-    // So that no budget leaves it out.
-    std::ranges::stable_partition(space.chosen, [&](std::int64_t variant) { return variant == space.baseline; });
-    if (options.strategy == Strategy::random) space.chosen.resize(budget);
-    std::erase_if(space.chosen,
-                  [&](std::int64_t /*variant*/) { return dealt++ % options.shard.count != options.shard.index; });
-    space.planned = std::min(space.chosen.size(), options.strategy == Strategy::guided
-                                                      ? (budget + options.shard.count - 1) / options.shard.count
-                                                      : budget);
+    choose_variants(space, options, dealt);
     if (std::ranges::any_of(study.parts(), [](const Study& part) { return part.work_group.is_auto; }) &&
         !options.budget && !options.time_budget_s && options.shard.count == 1 && options.strategy == Strategy::random)
       plan_coarse_shapes(space);

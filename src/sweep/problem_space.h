@@ -25,6 +25,9 @@ struct ProblemSpace {
                                                    std::int64_t most_threads = INT64_MAX) const;
 };
 
+// Sets `chosen` and `planned`. `dealt` runs on across problems, so that small ones spread over the shards too.
+void choose_variants(ProblemSpace& space, const SweepOptions& options, std::size_t& dealt);
+
 // The study's problems, thinned by the shard and the budget. Throws InputError.
 std::vector<ProblemSpace> problem_spaces_of(const Study& study, const DeviceInfo& device, const SweepOptions& options);
 

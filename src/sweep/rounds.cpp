@@ -59,6 +59,18 @@ void Rounds::note_card_state(const std::vector<Candidate*>& candidates) {
   }
 }
 
+void Rounds::measure_power(const std::vector<Candidate*>& candidates) {
+  const TimeSpent spent(session_.wall_s["energy"]);
+  for (const Candidate* candidate : candidates) {
+    if (candidate->samples_us.empty()) continue;
+    try {
+      candidate->row->watts = session_.bench.watts(candidate->job, candidate->samples_us.back());
+    } catch (const RowFailure& failure) {
+      candidate->row->fail(failure.status, failure.what());
+    }
+  }
+}
+
 void Rounds::warm_up(const std::vector<Candidate*>& candidates) {
   take(candidates);
   for (Candidate* candidate : candidates) {

@@ -35,6 +35,9 @@ class Rounds {
   // A round that does not count: it raises the clocks and sizes the batches.
   void warm_up(const std::vector<Candidate*>& candidates);
 
+  // Repeats each for half a second, and gives its row the card's power.
+  void measure_power(const std::vector<Candidate*>& candidates);
+
   // Looks at the card right after their rounds, and marks their rows if it is throttled or shared.
   void note_card_state(const std::vector<Candidate*>& candidates);
 

@@ -84,6 +84,7 @@ void add_cluster_limit(Row& row, const Job& job, const Launch& launch, Session& 
 
 void add_compiler_facts(Row& row, const Job& job, const DeviceInfo& device) {
   if (job.program) row.compiler = job.program->compiler;
+  if (job.program && job.program->compile_s > 0) row.compile_s = job.program->compile_s;
   for (const Launch* launch : job.plan.launches())
     add_resources(row, job.program->kernel(launch->kernel, launch->work_group), *launch, device);
 }

@@ -1,45 +1,11 @@
 #include "sweep/search.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "study/model/auto_shapes.h"
 #include "sweep/rounds.h"
 
 namespace warpsweep {
-
-std::vector<Features> features_of(const std::vector<const Variant*>& variants) {
-  std::map<std::string, double> word_numbers;
-  std::vector<Features> all;
-  std::size_t most_parameters = 0;
-  bool has_rivals = false;
-  for (const Variant* variant : variants) {
-    most_parameters = std::max(most_parameters, variant->parameters.size());
-    has_rivals |= variant->rival > 0;
-  }
-  for (const Variant* variant : variants) {
-    Value::List values = variant->parameters;
-    values.resize(most_parameters);
-    if (has_rivals) values.emplace_back(static_cast<std::int64_t>(variant->rival));
-    values.emplace_back(static_cast<std::int64_t>(variant->memory));
-    for (const std::int64_t size : variant->work_group.sizes) values.emplace_back(size);
-    values.emplace_back(variant->work_group.total());
-    Features& features = all.emplace_back();
-    // Sizes mostly double, so cuts are spread evenly over their logarithms.
-    for (const Value& value : values)
-      features.push_back(value.is_number() ? std::asinh(value.real())
-                                           : word_numbers.emplace(value.display(), word_numbers.size()).first->second);
-  }
-  return all;
-}
-
-Search::Search(const ProblemSpace& space, const SweepOptions& options) : space_(space), seed_(options.seed) {
-  if (options.strategy != Strategy::guided) return;
-  std::vector<const Variant*> chosen;
-  chosen.reserve(space.chosen.size());
-  for (const std::int64_t variant : space.chosen) chosen.push_back(&space.variants[variant]);
-  features_ = features_of(chosen);
-}
 
 // The untried neighbours of the fastest rows of each memory type and rival, with their parameters.
 std::vector<std::int64_t> Search::finer_shapes(const std::map<std::int64_t, Row>& rows) const {
@@ -84,20 +50,11 @@ std::vector<std::int64_t> Search::finer_shapes(const std::map<std::int64_t, Row>
 
 std::vector<std::int64_t> Search::next_cohort(const std::map<std::int64_t, Row>& rows) {
   std::vector<std::int64_t> cohort;
-  if (features_.empty()) {
-    for (; next_ < space_.planned && cohort.size() < cohort_size; ++next_) {
-      if (!rows.contains(space_.chosen[next_])) cohort.push_back(space_.chosen[next_]);
-    }
-    is_refining_ = cohort.empty() && space_.refines_shapes;
-    return is_refining_ ? finer_shapes(rows) : cohort;
+  for (; next_ < space_.planned && cohort.size() < cohort_size; ++next_) {
+    if (!rows.contains(space_.chosen[next_])) cohort.push_back(space_.chosen[next_]);
   }
-  std::map<std::size_t, std::optional<double>> times_us;
-  for (std::size_t i = 0; i < space_.chosen.size(); ++i) {
-    if (const auto row = rows.find(space_.chosen[i]); row != rows.end()) times_us[i] = row->second.median_us;
-  }
-  const std::size_t count = std::min(guided_cohort_size, space_.planned - std::min(space_.planned, times_us.size()));
-  for (const std::size_t i : guide_search(features_, times_us, count, seed_)) cohort.push_back(space_.chosen[i]);
-  return cohort;
+  is_refining_ = cohort.empty() && space_.refines_shapes;
+  return is_refining_ ? finer_shapes(rows) : cohort;
 }
 
 }  // namespace warpsweep

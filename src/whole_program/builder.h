@@ -13,6 +13,7 @@ class Builder : public Compiler {
   void prefetch(const Program& program) override;
   Compiled get(const Program& program) override;
   void wait_until_idle() override;
+  std::size_t jobs() const override { return threads_.size(); }
 
  private:
   Compiled build(const Program& program, const std::stop_token& stop) const;

@@ -13,7 +13,10 @@ DeviceBench::DeviceBench(Device& device, DeviceInfo info, std::vector<CompiledPr
       support_(device, info_, std::move(support), options.support_threads),
       pool_(support_, info_, options.seed, options.has_guards),
       verifier_(support_, announce_),
-      stopwatch_(support_) {}
+      stopwatch_(support_, options.reads_kernel_stamps) {
+  if (options.reads_kernel_stamps) device.time_by_kernel_stamps();
+  if (options.measures_energy) power_meter_.emplace(info_);
+}
 
 void DeviceBench::add_module(const std::string& key, const std::string& binary) {
   announce_(Phase::compiling);
@@ -63,6 +66,22 @@ PlanRunner DeviceBench::ready_for_timing(PlanId id) {
 Sample DeviceBench::sample(PlanId id, Cache cache, std::optional<double> estimate_us) {
   PlanRunner ready = ready_for_timing(id);
   return stopwatch_.sample(ready, cache, estimate_us);
+}
+
+double DeviceBench::watts(PlanId id, double run_us) {
+  PlanRunner ready = ready_for_timing(id);
+  // Long enough that the pause after each burst does not count.
+  const auto runs = static_cast<std::int64_t>(std::clamp(20'000 / std::max(run_us, 5.0), 1.0, 2000.0));
+  return power_meter_.value().watts_during([&] {
+    announce_(Phase::sampling);
+    for (std::int64_t run = 0; run < runs; ++run) {
+      ready.reset();
+      device_.join(ready.plan().queues());
+      ready.enqueue();
+      device_.join(ready.plan().queues());
+    }
+    device_.finish();
+  });
 }
 
 std::vector<double> DeviceBench::time_steps(PlanId id) { return ready_for_timing(id).time_steps_us(); }

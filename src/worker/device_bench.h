@@ -4,6 +4,7 @@
 
 #include "plan/metric.h"
 #include "worker/buffer_pool.h"
+#include "worker/power_meter.h"
 #include "worker/stopwatch.h"
 #include "worker/verifier.h"
 
@@ -26,6 +27,7 @@ class DeviceBench {
   Agreement check(PlanId id, const std::vector<PlanId>& against);
   void run_unchecked(PlanId id);
   Sample sample(PlanId id, Cache cache, std::optional<double> estimate_us);
+  double watts(PlanId id, double run_us);
   std::vector<double> time_steps(PlanId id);
   std::int64_t resident_clusters(PlanId id, std::size_t step) { return runner(id).resident_clusters(step); }
   CardState watch_card(std::uint32_t duration_us) { return support_.watch_card(duration_us); }
@@ -51,6 +53,7 @@ class DeviceBench {
   BufferPool pool_;
   Verifier verifier_;
   Stopwatch stopwatch_;
+  std::optional<PowerMeter> power_meter_;
   std::map<std::string, std::shared_ptr<Module>> modules_;
   std::map<PlanId, std::shared_ptr<const Plan>> plans_;
   std::set<PlanId> have_run_;

@@ -51,6 +51,8 @@ class Server {
   static Reply handle(const ListDevices& request) { return list_devices(backend_named(request.backend)); }
   Reply handle(const Compile& request) {
     send(Phase::compiling);
+    // A context that only compiles needs one queue, and NVIDIA's driver then makes it in a third of the time.
+    if (!device_) setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 1);
     return compile(backend_of(request.target), request.program, request.target, request.scratch_prefix);
   }
 
@@ -63,6 +65,7 @@ class Server {
   Reply handle(const CountClusters& request) { return bench_->resident_clusters(request.id, request.step); }
   Reply handle(const ReadCounters& request) { return bench_->read_counters(request.id, request.cache, request.names); }
   Reply handle(const RunInstrumented& request) { return bench_->run_instrumented(request.id, request.layout); }
+  Reply handle(const MeasurePower& request) { return bench_->watts(request.id, request.run_us); }
   Reply handle(const WatchCard& request) { return bench_->watch_card(request.duration_us); }
   Reply handle(const Summarize& request) { return bench_->summarize(request.id, request.buffers); }
   Reply handle(const auto& request) {

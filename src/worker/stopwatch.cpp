@@ -75,15 +75,18 @@ Sample Stopwatch::sample(PlanRunner& runner, Cache cache, std::optional<double> 
     support_.device().finish();
   }
   if (needs_host_clock(runner.plan())) return {host_time_us(runner, cache), 1, Timing::host};
-  const std::int64_t batch = cache == Cache::warm && estimate_us ? batch_for(runner.plan(), *estimate_us) : 1;
+  // A batch spreads the cost of the events, which stamps do not have.
+  const std::int64_t batch =
+      cache == Cache::warm && estimate_us && !reads_kernel_stamps_ ? batch_for(runner.plan(), *estimate_us) : 1;
   constexpr int samples_between_retries = 64;  // The gate may have failed only because the host stalled.
   if (++samples_ % samples_between_retries == 0) gate_failures_ = std::min(gate_failures_, 1);
   constexpr int attempts = 8;
   for (int attempt = 0; attempt < attempts; ++attempt) {
     // A gate that gives way twice running means that a profiler is running the launches one by one.
     const bool is_gated = gate_failures_ < 2 && std::ssize(runner.plan().steps) <= most_gated_steps;
+    const Timing by_events = is_gated ? Timing::gated : Timing::ungated;
     if (const auto reading_us = time_us(runner, cache, batch, is_gated))
-      return {*reading_us, batch, is_gated ? Timing::gated : Timing::ungated};
+      return {*reading_us, batch, reads_kernel_stamps_ ? Timing::kernel : by_events};
   }
   throw RowFailure(Status::skipped, "the device's timer is too coarse to see this run; give it more work");
 }

@@ -8,6 +8,8 @@
 #include <cstring>
 #include <set>
 
+#include "backends/table.h"
+
 namespace warpsweep {
 namespace {
 
@@ -196,9 +198,13 @@ void SupportKernels::evict_cache() {
 }
 
 CardState SupportKernels::watch_card(std::uint32_t duration_us) {
-  device_.launch({.module = &module_of("ws_watch"),
-                  .kernel = "ws_watch",
-                  .arguments = {{.memory = findings_.get()}, u32(duration_us * 1000)}});
+  // Another process gets its turn between two shaders, but not within one.
+  const std::uint32_t launches = backend_of(info_).language.is_for_shaders() ? 25 : 1;
+  for (std::uint32_t i = 0; i < launches; ++i) {
+    device_.launch({.module = &module_of("ws_watch"),
+                    .kernel = "ws_watch",
+                    .arguments = {{.memory = findings_.get()}, u32(duration_us * 1000 / launches)}});
+  }
   const auto [cycles, own_ns, lost_ns, unused] = read_findings();
   clear_findings();
   return {1000.0 * cycles / std::max(own_ns, 1U), lost_ns / std::max(static_cast<double>(own_ns) + lost_ns, 1.0)};

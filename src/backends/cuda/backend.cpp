@@ -123,6 +123,7 @@ Backend backend() {
       .has_constant_symbols = true,
       .has_addresses = true,
       .has_counters = true,
+      .has_kernel_stamps = true,
       .launch_sets_shared_bytes = true,
       .t1_size_counts_groups = true,
       .adapt_launch = adapt_launch,

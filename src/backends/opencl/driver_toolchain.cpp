@@ -135,7 +135,6 @@ const cl::Context& context_of(const DeviceInfo& target) {
 
 CompiledProgram build(const Program& source, const DeviceInfo& target) {
   const cl::Device device = device_of(target);
-
   const bool is_nvidia = target.vendor == Vendor::nvidia;
   const std::string options = fmt::format("-cl-kernel-arg-info {}{}", is_nvidia ? "-cl-nv-verbose -nv-line-info " : "",
                                           fmt::join(source.options, " "));
@@ -157,6 +156,8 @@ CompiledProgram build(const Program& source, const DeviceInfo& target) {
                                       ? log_past_the_cache(context_of(target), source.text, options)
                                       : log);
     compiled.binary.insert(0, fmt::format("{}{}\n", options_comment, fmt::join(source.options, " ")));
+    // The driver assembles a binary anew, and keeps the result. So the device's own worker does not have to.
+    const ClModule assembled(context_of(target), compiled.binary);
   }
   return compiled;
 }

@@ -51,6 +51,7 @@ struct Backend {
   bool has_constant_symbols = false;
   bool has_addresses = false;  // Data may hold pointers, and a module has variables.
   bool has_counters = false;
+  bool has_kernel_stamps = false;
   bool launch_sets_shared_bytes = false;  // Otherwise dynamic shared memory goes to a parameter.
   bool wants_whole_groups = false;  // A program's grid is a multiple of its shape, so a kernel need not test its index.
   bool t1_size_counts_groups = false;  // Where a T1 file does not say.

@@ -80,6 +80,9 @@ class Device : public Handle {
   virtual void close_gate(Module& support) = 0;
   virtual bool open_gate() = 0;  // False where the gate gave way before.
 
+  // From then on the timer reads from the start of the first kernel or copy to the end of the last, without events.
+  // Only where the back end has such stamps. Throws NoDeviceError.
+  virtual void time_by_kernel_stamps() {}
   virtual void start_timer(std::size_t queues) = 0;
   virtual void stop_timer(std::size_t queues) = 0;
   virtual double elapsed_us() = 0;

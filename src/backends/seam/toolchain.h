@@ -14,7 +14,7 @@ struct Toolchain {
   std::string compiled_ending;  // Of the files that it takes. Empty for source.
   bool is_selectable = false;   // By kernel.compiler.
   bool opens_device = false;
-  std::size_t compiles_per_opening = 4;  // Opening a card takes as long as so many.
+  std::size_t compiles_per_opening = 2;  // Opening a card takes as long as so many.
   bool (*serves)(const DeviceInfo& target) = nullptr;
 
   // Both throw NoDeviceError, with the cure, where it is not installed or does not know the target.

@@ -27,9 +27,8 @@ class Lookahead {
     for (const ProblemSpace* space : spaces) {
       std::set<std::int64_t> done;
       for (const Row& row : folder.rows_of(key_of(*space, session))) done.insert(row.variant);
-      // A guided search knows only its first cohort beforehand.
-      const std::size_t known =
-          session.options.strategy == Strategy::guided ? std::min(cohort_size, space->planned) : space->planned;
+      // A guided search chooses as it goes. Its first variant stands for its reference.
+      const std::size_t known = session.options.strategy == Strategy::guided ? 1 : space->planned;
       for (const std::int64_t variant : std::span(space->chosen).first(known)) {
         if (!done.contains(variant)) waiting_.emplace_back(space, variant);
       }

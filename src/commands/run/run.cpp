@@ -64,6 +64,7 @@ std::vector<std::map<std::string, std::vector<Assignment*>>> stages_of(Schedule&
   for (Assignment& assignment : schedule.assignments) {
     const DeviceInfo& device = assignment.device;
     const std::string card = card_of(device, schedule.setup.devices);
+    assignment.is_the_only_one = schedule.assignments.size() == 1;
     if (assignment.has_whole_programs) {
       stages[2][""].push_back(&assignment);
     } else {
@@ -76,10 +77,15 @@ std::vector<std::map<std::string, std::vector<Assignment*>>> stages_of(Schedule&
 WallTimes run_kernels(Assignment& assignment, const RunRequest& request, ResultFolder& folder, Progress& progress) {
   const DeviceInfo& device = assignment.device;
   CompilePool compiler(device, request.compile);
-  RemoteBench bench(device, {.seed = request.options.seed}, request.compile, compiler, support_programs(device),
-                    std::move(assignment.worker), fixed_ranges_of(assignment));
+  RemoteBench bench(device,
+                    {.seed = request.options.seed,
+                     .reads_kernel_stamps = request.options.reads_kernel_stamps,
+                     .measures_energy = request.options.measures_energy},
+                    request.compile, compiler, support_programs(device), std::move(assignment.worker),
+                    fixed_ranges_of(assignment));
   Session session{device, request.options, compiler, bench};
   run_spaces(session, assignment.spaces, folder, progress);
+  if (assignment.is_the_only_one && device.is_gpu && !device.is_exclusive) stop_awaiting_children();
   compiler.dismiss_workers();  // They end while the device's worker does.
   return session.wall_s;
 }

@@ -5,15 +5,15 @@
 
 #include <algorithm>
 
+#include "backends/table.h"
 #include "base/clock.h"
 #include "base/enum_names.h"
 #include "base/version.h"
 #include "commands/run/sanitizer_run.h"
 #include "commands/run/shrink.h"
+#include "sweep/guided_search.h"
 
 namespace warpsweep {
-namespace {
-
 NamedValues measurement_options(const RunRequest& request) {
   const SweepOptions& options = request.options;
   NamedValues values{{"seed", Value(static_cast<std::int64_t>(options.seed))},
@@ -37,7 +37,33 @@ NamedValues measurement_options(const RunRequest& request) {
   if (request.checks) values.emplace_back("check", Value(true));
   if (options.counts) values.emplace_back("counters", Value(true));
   if (options.saves_outputs) values.emplace_back("save_outputs", Value(true));
+  if (options.stops_early) values.emplace_back("stop_early", Value(true));
+  if (options.reads_kernel_stamps) values.emplace_back("timing", Value("kernel"));
+  if (options.measures_energy) values.emplace_back("energy", Value(true));
+  if (options.objective != Objective::time) values.emplace_back("objective", Value(name_of(options.objective)));
   return values;
+}
+
+void require_common_variants(const std::vector<ProblemSpace>& spaces, const SweepOptions& options) {
+  if (!options.earlier ||
+      std::ranges::any_of(spaces, [&](const ProblemSpace& space) { return shares_variants(space, *options.earlier); }))
+    return;
+  throw InputError("--start-from: none of its rows has the parameters, memory type and shape of a variant here");
+}
+
+namespace {
+
+void require_instruments(const Study& study, const DeviceInfo& device, const SweepOptions& options) {
+  if (study.program && (options.measures_energy || options.reads_kernel_stamps))
+    throw InputError(fmt::format("--energy and --timing are for kernels, and {} runs a whole program", study.name));
+  if (options.measures_energy && device.vendor != Vendor::nvidia)
+    throw NoDeviceError(fmt::format("--energy needs the energy counter of an NVIDIA card, and {} ({}) has none",
+                                    device.id, device.name));
+  if (options.reads_kernel_stamps && !backend_of(device).has_kernel_stamps) {
+    throw NoDeviceError(fmt::format("--timing kernel needs {}, so it cannot time {}",
+                                    std::ranges::find_if(all_backends(), &Backend::has_kernel_stamps)->title,
+                                    device.id));
+  }
 }
 
 std::vector<DeviceInfo> devices_for(const Study& study, const RunRequest& request, DeviceFinder& finder) {
@@ -75,6 +101,7 @@ Schedule make_schedule(const std::vector<Study>& studies, const RunRequest& requ
     StudyRecord& record = schedule.setup.studies.emplace_back(
         StudyRecord{study.name, study.description, study.file_name, study.config_json});
     for (const DeviceInfo& device : devices_for(study, request, finder)) {
+      require_instruments(study, device, request.options);
       Assignment& assignment = assignment_for(study, device, schedule, finder);
       std::vector<ProblemSpace> spaces = problem_spaces_of(study, device, request.options);
       if (request.checks) spaces = shrunk(std::move(spaces), request.overrides, device);
@@ -82,6 +109,7 @@ Schedule make_schedule(const std::vector<Study>& studies, const RunRequest& requ
       std::ranges::move(spaces, std::back_inserter(assignment.spaces));
     }
   }
+  if (!schedule.assignments.empty()) require_common_variants(schedule.assignments.front().spaces, request.options);
   const bool found_no_card =
       std::ranges::none_of(schedule.setup.devices, &DeviceInfo::is_gpu) && request.devices.empty();
   schedule.setup.notes = found_no_card ? finder.notes() : finder.unserved();

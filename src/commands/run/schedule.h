@@ -15,6 +15,7 @@ struct Assignment {
   bool has_whole_programs = false;  // Or else kernels.
   std::vector<ProblemSpace> spaces;
   std::unique_ptr<Worker> worker;  // The one that found the device, if no other assignment took it.
+  bool is_the_only_one = false;
 };
 
 struct Schedule {
@@ -27,5 +28,10 @@ Schedule make_schedule(const std::vector<Study>& studies, const RunRequest& requ
 
 // As DeviceFinder::choose, among the back ends that the study has a source for.
 std::vector<DeviceInfo> choose_devices(DeviceFinder& finder, const std::string& wanted, const Study& study);
+
+NamedValues measurement_options(const RunRequest& request);  // As results record them.
+
+// Throws InputError where a search is to start from a result that says nothing of these problems.
+void require_common_variants(const std::vector<ProblemSpace>& spaces, const SweepOptions& options);
 
 }  // namespace warpsweep

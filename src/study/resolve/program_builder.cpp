@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "backends/compiling.h"
 #include "backends/seam/build_log.h"
 #include "backends/table.h"
 #include "base/digest.h"
@@ -45,6 +46,13 @@ std::map<std::string, std::string> macros_that_matter(const NamedValues& macros,
   const std::set<std::string> mentioned = identifiers_in(other_code);
   std::erase_if(texts,
                 [&](const auto& macro) { return !source.may_use(macro.first) && !mentioned.contains(macro.first); });
+  MacroUses::Macros known = texts;
+  std::erase_if(
+      known, [&](const auto& macro) { return source.may_use_unseen(macro.first) || mentioned.contains(macro.first); });
+  // One that only skipped code reads is still defined, but alike in all variants.
+  for (const auto& [name, text] : known) {
+    if (source.macro_uses.is_idle(name, known)) texts[name] = "0";
+  }
   return texts;
 }
 
@@ -167,7 +175,9 @@ std::vector<Program> support_programs(const DeviceInfo& device) {
   const CodeSpec code{{{device.backend, load_kernel_source({"kernels", true}, language.support_file, {}, language)}},
                       {{device.backend, {}}}};
   Scope scope;
-  const std::int64_t kernel_parts = device.is_gpu ? 4 : 1;
+  // The first variant waits for the slowest part, but each compiler that opens the card delays the others.
+  const std::int64_t gpu_parts = compiling_opens_device(backend_of(device), device) ? 4 : 7;
+  const std::int64_t kernel_parts = device.is_gpu ? gpu_parts : 1;
   const std::int64_t parts = language.is_for_shaders() ? std::ssize(shaders) : kernel_parts;
   std::vector<Program> programs;
   for (std::int64_t part = 0; part < parts; ++part) {

@@ -92,6 +92,7 @@ class IncludeWalker {
       std::erase_if(identifiers,
                     [](const std::string& name) { return !name.starts_with("WS_") && !name.starts_with("WG_"); });
     source_.identifiers.merge(identifiers);
+    source_.macro_uses.add_file(code);
     source_.overridden_macros.merge(macros_always_defined(code));
     source_.is_portable |= file.name().ends_with("warpsweep/portable.h");
     source_.pastes_tokens |= !file.is_embedded && code.find("##") != std::string::npos;

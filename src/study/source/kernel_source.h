@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "backends/seam/language.h"
+#include "study/source/macro_uses.h"
 
 namespace warpsweep {
 
@@ -26,6 +27,7 @@ struct KernelSource {
   std::map<std::string, std::string> file_digests;
   std::string digest;
   std::set<std::string> identifiers;
+  MacroUses macro_uses;
   std::set<std::string> overridden_macros;  // Defined outside any #if, so the file's value wins over a parameter's.
   bool is_portable = false;
   std::set<std::string> unread_headers;  // The compiler's own, or missing.
@@ -37,11 +39,13 @@ struct KernelSource {
   // A library's templates have names such as N and T. Only a macro that is meant for it, by its prefix, may reach it.
   bool hides_from_libraries(const std::string& macro) const;
 
-  // False only where the macro certainly cannot change the code.
-  bool may_use(const std::string& macro) const {
-    return (!unread_headers.empty() && !hides_from_libraries(macro)) || has_computed_includes || pastes_tokens ||
-           identifiers.contains(macro);
+  // Whether code that we cannot read may use that macro.
+  bool may_use_unseen(const std::string& macro) const {
+    return (!unread_headers.empty() && !hides_from_libraries(macro)) || has_computed_includes || pastes_tokens;
   }
+
+  // False only where the macro certainly cannot change the code.
+  bool may_use(const std::string& macro) const { return may_use_unseen(macro) || identifiers.contains(macro); }
 };
 
 KernelSource load_kernel_source(const Folder& folder, const std::string& file,

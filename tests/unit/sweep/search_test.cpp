@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "study/config/axis_reader.h"
 #include "study/model/auto_shapes.h"
+#include "sweep/guided_search.h"
 #include "sweep/search.h"
 
 namespace warpsweep {
@@ -34,10 +35,12 @@ struct RecordedSweep {
     std::ranges::shuffle(space.chosen, std::mt19937_64(seed));
     space.planned = times_us.size() / 10;
     if (strategy == Strategy::random) space.chosen.resize(space.planned);
-    Search search(space, {.seed = seed, .strategy = strategy});
+    Search plain(space);
+    GuidedSearch guided(space, {.seed = seed, .strategy = strategy});
     std::map<std::int64_t, Row> rows;
     double best_us = INFINITY;
-    for (auto cohort = search.next_cohort(rows); !cohort.empty(); cohort = search.next_cohort(rows)) {
+    const auto next = [&] { return strategy == Strategy::guided ? guided.propose(rows, 16) : plain.next_cohort(rows); };
+    for (auto cohort = next(); !cohort.empty(); cohort = next()) {
       for (const std::int64_t variant : cohort) {
         rows[variant].median_us = std::isfinite(times_us[variant]) ? std::optional(times_us[variant]) : std::nullopt;
         best_us = std::min(best_us, times_us[variant]);
@@ -71,7 +74,7 @@ TEST(Search, GuidedComesWithinFivePercentWithATenthOfTheSpaceAndBeatsRandom) {
 
 // Times that rise with the distance from one best shape.
 std::map<std::int64_t, Row> refine_towards(const ProblemSpace& space, const Shape& best) {
-  Search search(space, {});
+  Search search(space);
   std::map<std::int64_t, Row> rows;
   for (auto cohort = search.next_cohort(rows); !cohort.empty(); cohort = search.next_cohort(rows)) {
     for (const std::int64_t variant : cohort) {

@@ -6,11 +6,13 @@
 #include "backends/cuda/headers.h"
 #include "backends/cuda/nvrtc/api.h"
 #include "backends/cuda/nvrtc/hints.h"
+#include "backends/cuda/nvrtc/precompiled.h"
 #include "backends/cuda/ptx_program.h"
 #include "backends/cuda/toolchains.h"
 #include "backends/seam/build_log.h"
 #include "base/embedded.h"
 #include "base/handle.h"
+#include "base/scratch_folder.h"
 #include "base/text.h"
 
 namespace warpsweep::cuda {
@@ -99,9 +101,25 @@ std::vector<std::string> nvrtc_options(const NvrtcApi& api, const Program& progr
   return options;
 }
 
-CompiledProgram compile_with_nvrtc(const Program& program, const DeviceInfo& target,
-                                   const std::string& /*scratch_prefix*/) {
+// Only the process that made a precompiled header can use it. The pool removes the folder when its workers end.
+Program with_precompiled_libraries(Program program, const NvrtcApi& api, const std::string& scratch_prefix) {
+  std::vector<std::filesystem::path> folders = api.include_folders();
+  folders.push_back(standard_header_folder());
+  const std::string includes = precompilable_includes(program, folders);
+  if (const CompilerFacts facts = api.facts();
+      includes.empty() || std::pair{facts.major, facts.minor} < std::pair{12, 8})
+    return program;
+  static const ScratchFolder folder(scratch_prefix);
+  program.text.insert(0, includes + "#pragma nv_hdrstop\n");
+  program.options.insert(program.options.end(),
+                         {"--pch", "--pch-messages=false", "--pch-dir=" + folder.path().string()});
+  return program;
+}
+
+CompiledProgram compile_with_nvrtc(const Program& original, const DeviceInfo& target,
+                                   const std::string& scratch_prefix) {
   const NvrtcApi& api = nvrtc_for(target);
+  const Program program = with_precompiled_libraries(original, api, scratch_prefix);
   NvrtcProgram source(api, program);
   const std::string log = source.compile(nvrtc_options(api, program, target));
   std::map<std::string, std::string> names;

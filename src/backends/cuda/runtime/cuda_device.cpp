@@ -3,6 +3,7 @@
 #include "backends/cuda/runtime.h"
 #include "backends/cuda/runtime/counters.h"
 #include "backends/cuda/runtime/fixed_addresses.h"
+#include "backends/cuda/runtime/kernel_stamps.h"
 #include "backends/cuda/runtime/launching.h"
 #include "backends/seam/spin_gate.h"
 
@@ -36,7 +37,10 @@ class CudaDevice : public Device {
     stream(0).finish();
   }
 
-  void launch(const DeviceLaunch& launch) override { enqueue_launch(launch, stream(launch.queue).handle()); }
+  void launch(const DeviceLaunch& launch) override {
+    enqueue_launch(launch, stream(launch.queue).handle());
+    ++commands_;
+  }
   std::int64_t resident_clusters(const DeviceLaunch& launch) override { return most_resident_clusters(launch); }
 
   void copy(Memory& from, Memory& to, std::int64_t offset_bytes, std::int64_t bytes, std::size_t queue) override {
@@ -57,7 +61,13 @@ class CudaDevice : public Device {
   void close_gate(Module& support) override { launch(gate_.closing_launch(support)); }
   bool open_gate() override { return gate_.open(); }
 
+  void time_by_kernel_stamps() override {
+    start_kernel_stamps();
+    reads_stamps_ = true;
+  }
+
   void start_timer(std::size_t queues) override {
+    commands_ = 0;
     start_.record(stream(0).handle());
     scatter(queues);
   }
@@ -69,6 +79,7 @@ class CudaDevice : public Device {
 
   double elapsed_us() override {
     check(api().cuEventSynchronize(stop_.handle()), "cuEventSynchronize");
+    if (reads_stamps_) return span_of_last_us(commands_);
     float elapsed_ms = 0;
     check(api().event_elapsed_time(&elapsed_ms, start_.handle(), stop_.handle()), "cuEventElapsedTime");
     return elapsed_ms * 1e3;
@@ -96,9 +107,12 @@ class CudaDevice : public Device {
 
   void enqueue_copy(CUdeviceptr from, CUdeviceptr to, std::int64_t bytes, std::size_t queue) {
     check(api().cuMemcpyAsync(to, from, bytes, stream(queue).handle()), "cuMemcpyAsync");
+    ++commands_;
   }
 
   std::int64_t index_;
+  bool reads_stamps_ = false;
+  std::size_t commands_ = 0;  // Since the timer started.
   std::unique_ptr<CounterReader> counters_;
   std::deque<Stream> streams_;
   Event start_{CU_EVENT_DEFAULT};

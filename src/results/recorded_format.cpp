@@ -1,0 +1,212 @@
+#include "results/recorded_format.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <utility>
+
+#include "base/enum_names.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "results/json_fields.h"
+#include "results/verdicts.h"
+
+namespace warpsweep {
+namespace {
+
+using Recorded = nlohmann::ordered_json;
+
+// By its start, since real files have "miliseconds".
+double microseconds_in(const std::string& unit) {
+  const std::string word = lowercase(trimmed(unit));
+  if (word.empty() || word == "ms" || word.starts_with("mil")) return 1e3;
+  if (word == "us" || word == "µs" || word.starts_with("mic")) return 1;
+  if (word == "ns" || word.starts_with("nano")) return 1e-3;
+  if (word == "s" || word.starts_with("sec")) return 1e6;
+  throw InputError(fmt::format("its time unit, '{}', is unknown", unit));
+}
+
+// By T4's word for it, or Kernel Tuner's.
+Status status_named(const std::string& cause) {
+  const std::string word = lowercase(cause);
+  if (word == "constraints" || word.starts_with("invalid")) return Status::skipped;
+  if (word.starts_with("compil")) return Status::compile_error;
+  if (word == "correctness") return Status::wrong_result;
+  return word == "timeout" ? Status::timeout : Status::fault;
+}
+
+Recorded member_of(const Recorded& object, const char* key) {
+  return object.is_object() ? object.value(key, Recorded()) : Recorded();
+}
+std::string text_in(const Recorded& object, const char* key, const std::string& otherwise = "") {
+  const Recorded member = member_of(object, key);
+  return member.is_string() ? member.get<std::string>() : otherwise;
+}
+
+class RecordingReader {
+ public:
+  explicit RecordingReader(const Recorded& heading)
+      : study_(text_in(heading, "kernel_name", "recorded")), unit_us_(microseconds_in(text_in(heading, "timeunit"))) {
+    if (heading.contains("problem_axes")) problem_axes_ = heading.at("problem_axes").get<std::set<std::string>>();
+    for (const Recorded& device : member_of(heading, "devices"))
+      results_.devices.push_back({.id = text_in(device, "id"),
+                                  .backend = text_in(device, "backend"),
+                                  .name = text_in(device, "name"),
+                                  .is_gpu = device.value("is_gpu", true)});
+    if (results_.devices.empty())
+      results_.devices.push_back({.id = "recorded:0",
+                                  .backend = recorded_backend,
+                                  .name = text_in(heading, "device_name", "an unnamed device"),
+                                  .is_gpu = true});
+  }
+
+  void add_t4_result(const Recorded& result) {
+    Recorded figures = Recorded::object();
+    double time_unit_us = unit_us_;
+    for (const Recorded& measurement : member_of(result, "measurements")) {
+      figures[text_in(measurement, "name")] = member_of(measurement, "value");
+      if (text_in(measurement, "name") == "time" && !text_in(measurement, "unit").empty())
+        time_unit_us = microseconds_in(text_in(measurement, "unit"));
+    }
+    if (figures.value("time", Recorded()).is_number())
+      figures["time"] = figures["time"].get<double>() * time_unit_us / unit_us_;
+    const Recorded times = member_of(result, "times");
+    figures["times"] = member_of(times, "runtimes");
+    figures["compile_time"] = member_of(times, times.contains("compilation") ? "compilation" : "compilation_time");
+    figures["timestamp"] = member_of(result, "timestamp");
+    std::string failure = text_in(result, "invalidity", "correct");
+    if (failure == "correct") failure = member_of(result, "correctness") == 0 ? "correctness" : "";
+    add(result.at("configuration"), figures, failure);
+  }
+
+  void add_cache_entry(const Recorded& entry, const Recorded& keys) {
+    Recorded configuration = Recorded::object();
+    for (const Recorded& key : keys) configuration[key.get<std::string>()] = entry.at(key.get<std::string>());
+    add(configuration, entry, "");
+  }
+
+  Results results() && {
+    std::set<std::string> finished;
+    for (const auto& contest : results_.contests()) {
+      const Row& first = results_.rows[contest.front()];
+      finished.insert(contest_key(first.device, first.study, first.problem));
+      if (std::ranges::count(results_.studies, first.study, &StudyRecord::name) == 0)
+        results_.studies.push_back({.name = first.study, .config_json = "{}"});
+      for (std::int64_t variant = 0; const std::size_t i : contest) results_.rows[i].variant = variant++;
+      align_parameters(contest);
+    }
+    decide_verdicts(results_, finished);
+    return std::move(results_);
+  }
+
+ private:
+  // Rows of one contest list the same parameters in the same order.
+  void align_parameters(const std::vector<std::size_t>& contest) {
+    NamedValues blank;
+    const auto place_of = [](NamedValues& values, const std::string& name) {
+      return std::ranges::find(values, name, &NamedValues::value_type::first);
+    };
+    for (const std::size_t i : contest) {
+      for (const auto& [name, value] : results_.rows[i].parameters) {
+        if (place_of(blank, name) == blank.end()) blank.emplace_back(name, Value(""));
+      }
+    }
+    for (const std::size_t i : contest) {
+      NamedValues& own = results_.rows[i].parameters;
+      for (const auto& [name, value] : std::exchange(own, blank)) place_of(own, name)->second = value;
+    }
+  }
+
+  Row row_for(const Recorded& configuration) const {
+    Recorded fields{{"study", study_},
+                    {"device", results_.devices.front().id},
+                    {"memory", "global"},
+                    {"problem", Recorded::object()},
+                    {"parameters", Recorded::object()}};
+    Shape shape;
+    for (const auto& [name, value] : configuration.items()) {
+      // warpsweep's own files keep these among the parameters.
+      if (is_ours() && value.is_string() &&
+          std::set<std::string>{"study", "device", "memory", "work_group"}.contains(name)) {
+        fields[name] = value;
+        continue;
+      }
+      const bool is_plain = value.is_number() || value.is_string() || value.is_boolean();
+      fields[problem_axes_.contains(name) ? "problem" : "parameters"][name] = is_plain ? value : Recorded(value.dump());
+      for (std::size_t axis = 0; axis < shape.sizes.size(); ++axis) {
+        if (value.is_number_integer() && lowercase(name) == fmt::format("block_size_{}", "xyz"[axis]))
+          shape.sizes.at(axis) = value;
+      }
+    }
+    Row row = row_from(fields);
+    if (!fields.contains("work_group")) row.work_group = shape;
+    const auto device = std::ranges::find(results_.devices, row.device, &DeviceInfo::id);
+    if (device == results_.devices.end())
+      throw InputError(fmt::format("a result names the unknown device '{}'", row.device));
+    row.device_name = device->name;
+    return row;
+  }
+
+  bool is_ours() const { return results_.devices.front().backend != recorded_backend; }
+
+  // `figures` has the names of a Kernel Tuner cache. A failed row has a word for its time.
+  void add(const Recorded& configuration, const Recorded& figures, std::string failure) {
+    Row& row = results_.rows.emplace_back(row_for(configuration));
+    const auto number = [&](const char* name) {
+      const Recorded figure = member_of(figures, name);
+      return figure.is_number() ? std::optional(figure.get<double>()) : std::nullopt;
+    };
+    row.started_at = text_in(figures, "timestamp");
+    if (const auto compile = number("compile_time")) row.compile_s = *compile * unit_us_ / 1e6;
+    for (const auto& [name, field] : {std::pair{"registers", &Row::registers},
+                                      {"spill_bytes", &Row::spill_bytes},
+                                      {"shared_bytes", &Row::shared_bytes}}) {
+      if (member_of(figures, name).is_number_integer()) row.*field = figures.at(name).get<std::int64_t>();
+    }
+    row.occupancy = number("occupancy");
+    row.watts = number("watts");
+    for (const Verified kind : {Verified::agreement, Verified::reference}) {
+      if (text_in(figures, "verified") == name_of(kind)) row.verified = kind;
+    }
+    constexpr double failed_time = 1e20;  // Older caches have this in place of a word.
+    if (failure.empty()) failure = text_in(figures, "time", number("time") >= failed_time ? "runtime" : "");
+    for (const Recorded& time : member_of(figures, "times")) {
+      if (time.is_number() && time > 0) row.samples_us.push_back(time.get<double>() * unit_us_);
+    }
+    if (row.samples_us.empty() && number("time") > 0) row.samples_us = {number("time").value_or(0) * unit_us_};
+    if (failure.empty() && row.samples_us.empty()) failure = "no time";
+    failure.empty() ? row.summarize_samples()
+                    : row.fail(status_named(failure), text_in(figures, "message", "recorded as " + failure));
+  }
+
+  Results results_{.complete = true};
+  std::string study_;
+  double unit_us_;
+  std::set<std::string> problem_axes_;
+};
+
+}  // namespace
+
+std::optional<Results> recorded_results(const Recorded& json) {
+  if (!json.is_object() || json.contains("format")) return std::nullopt;
+  if (json.contains("tune_params_keys") && json.contains("cache")) {
+    Recorded heading{{"kernel_name", member_of(json, "kernel_name")}, {"device_name", member_of(json, "device_name")}};
+    RecordingReader reader(heading);
+    for (const Recorded& entry : json.at("cache")) reader.add_cache_entry(entry, json.at("tune_params_keys"));
+    return std::move(reader).results();
+  }
+  if (!json.contains("results") || !json.at("results").is_array()) return std::nullopt;
+  RecordingReader reader(member_of(json, "metadata"));
+  for (const Recorded& result : json.at("results")) reader.add_t4_result(result);
+  return std::move(reader).results();
+}
+
+std::string with_cache_closed(std::string text) {
+  const std::size_t last = text.find_last_not_of(" \t\r\n");
+  if (last == std::string::npos || text[last] != ',' || text.find("\"tune_params_keys\"") == std::string::npos)
+    return text;
+  return text.replace(last, std::string::npos, "}}");
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "results/results.h"
+
+namespace warpsweep {
+
+// Of the device in another tuner's file.
+constexpr const char* recorded_backend = "recorded";
+
+// A T4 file or a Kernel Tuner cache, as results with verdicts. None where it is neither. Throws InputError.
+std::optional<Results> recorded_results(const nlohmann::ordered_json& json);
+
+// Kernel Tuner closes its cache only when it ends well.
+std::string with_cache_closed(std::string text);
+
+}  // namespace warpsweep

@@ -1,0 +1,128 @@
+"""Recorded spaces, and the searches that are replayed on them."""
+
+import gzip
+import json
+import math
+from itertools import product
+
+import pytest
+
+AXES = {"block_size_x": [16 * i for i in range(1, 17)], "TILE": list(range(1, 9)), "UNROLL": [1, 2, 4, 8], "PAD": [0, 1]}
+BEST = {"block_size_x": 96, "TILE": 5, "UNROLL": 2, "PAD": 1}
+
+
+def times_ms():
+    """They rise with the distance from BEST. Large groups with large tiles fail."""
+    for values in product(*AXES.values()):
+        variant = dict(zip(AXES, values, strict=True))
+        distance = sum(abs(math.log((variant[name] + 1) / (BEST[name] + 1))) for name in AXES)
+        yield variant, None if variant["block_size_x"] * variant["TILE"] > 1500 else 2 + distance
+
+
+def cache():
+    entries = {
+        ",".join(map(str, variant.values())): {**variant, "time": time or "RuntimeFailedConfig", "compile_time": 500}
+        for variant, time in times_ms()
+    }
+    return {"device_name": "A card", "kernel_name": "blur", "tune_params_keys": list(AXES), "cache": entries}
+
+
+def t4(unit="miliseconds", scale=1):
+    results = [
+        {
+            "configuration": variant,
+            "times": {"compilation": 500 * scale, "runtimes": [time * scale] if time else []},
+            "invalidity": "correct" if time else "runtime",
+            "correctness": 1,
+            "measurements": [{"name": "time", "value": time * scale if time else "RuntimeFailedConfig", "unit": ""}],
+        }
+        for variant, time in times_ms()
+    ]
+    return {"schema_version": "1.0.0", "metadata": {"timeunit": unit}, "results": results}
+
+
+def replay(warpsweep, file, *flags):
+    return warpsweep.json("run", "--replay", file, "--out", f"out{next(warpsweep.numbers)}", *flags)
+
+
+def winner(results):
+    return results["rows"][results["verdicts"][0]["best"]]
+
+
+FILES = {
+    "cache": lambda: json.dumps(cache()),
+    "a cache that its tuner did not close": lambda: json.dumps(cache())[:-2] + ",\n",
+    "t4": lambda: json.dumps(t4()),
+    "t4 in seconds": lambda: json.dumps(t4("seconds", 0.001)),
+    "t4 with a BOM, gzipped": lambda: gzip.compress(json.dumps(t4()).encode("utf-8-sig")),
+}
+
+
+@pytest.mark.parametrize("form", FILES)
+def test_every_form_gives_the_same_winner(warpsweep, form):
+    results = replay(warpsweep, warpsweep.write("space.json", FILES[form]()))
+    best = winner(results)
+    assert (best["parameters"], best["work_group"], results["replayed"].endswith("space.json")) == (BEST, "96", True)
+    assert (best["median_us"], best["compile_s"]) == pytest.approx((2000, 0.5))
+    assert [row["status"] for row in results["rows"]].count("fault") == sum(time is None for _, time in times_ms())
+
+
+def test_our_own_results_replay_in_either_format(warpsweep, cpu):
+    sweep = warpsweep.sweep(warpsweep.study("if (i < n) out[i] = in[i];", work_group=[16, 32, 64]), device=cpu)
+    exported = warpsweep.write("t4.json", warpsweep("report", sweep.folder, "--format", "t4").stdout)
+    for recording in (sweep.folder, exported):
+        rows = replay(warpsweep, recording)["rows"]
+        assert {row["work_group"]: row["median_us"] for row in rows} == pytest.approx(
+            {row["work_group"]: row["median_us"] for row in sweep.rows}
+        )
+
+
+def test_report_and_compare_read_recordings(warpsweep):
+    files = warpsweep.write("cache.json", cache()), warpsweep.write("t4.json", t4())
+    assert "96 TILE=5 UNROLL=2 PAD=1 is fastest at 2.00 ms" in " ".join(warpsweep("report", files[0]).stdout.split())
+    comparison = warpsweep.json("compare", *files)
+    assert (len(comparison["rows"]), comparison["regressions"]) == (1024, 0)
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_a_guided_search_finds_the_best_with_a_tenth_of_the_tries_and_repeats(warpsweep, seed):
+    flags = (warpsweep.write("cache.json", cache()), "--search", "guided", "--budget", 100, "--seed", seed, "--jobs", 4)
+    results = replay(warpsweep, *flags)
+    assert (len(results["rows"]), winner(results)["parameters"]) == (100, BEST)
+    assert replay(warpsweep, *flags)["rows"] == results["rows"]
+
+
+def test_a_time_budget_goes_by_the_recorded_compiles(warpsweep):
+    space = warpsweep.write("cache.json", cache())
+    counts = [len(replay(warpsweep, space, "--time-budget", 10, "--jobs", jobs)["rows"]) for jobs in (1, 4)]
+    assert counts == pytest.approx([20, 80], abs=4)
+
+
+def test_a_search_stops_by_itself_and_says_how_sure_it_is(warpsweep):
+    results = replay(warpsweep, warpsweep.write("cache.json", cache()), "--stop-early")
+    assert (len(results["rows"]) < 300, winner(results)["parameters"]) == (True, BEST)
+    assert "with 95% confidence" in winner(results)["notes"][0]
+
+
+def test_an_earlier_result_starts_the_search(warpsweep):
+    earlier = warpsweep.write("t4.json", t4())
+    results = replay(warpsweep, warpsweep.write("cache.json", cache()), "--start-from", earlier, "--budget", 4)
+    assert winner(results)["parameters"] == BEST
+
+
+def test_a_live_search_starts_from_another_size(warpsweep, cpu):
+    study = warpsweep.study("if (i < n) out[i] = in[i];", work_group=list(range(1, 30)))
+    earlier = warpsweep.sweep(study, "--work-group", "7,9", device=cpu)
+    later = warpsweep.sweep(study, "--set", "n=500", "--start-from", earlier.folder, "--budget", 4, device=cpu)
+    assert {"7", "9"} <= {row["work_group"] for row in later.rows}
+    done = warpsweep("run", study, "--start-from", warpsweep.write("cache.json", cache()), "--device", cpu)
+    assert (done.returncode, "none of its rows" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [(t4("fortnights"), "'fortnights', is unknown"), ({"results": []}, "no rows"), ({"results": [{}]}, "configuration")],
+)
+def test_a_bad_recording_is_named_with_its_cause(warpsweep, content, words):
+    done = warpsweep("run", "--replay", warpsweep.write("bad.json", content))
+    assert (done.returncode, "bad.json" in done.stderr, words in done.stderr) == (2, True, True), done.stderr
