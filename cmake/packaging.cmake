@@ -1,5 +1,13 @@
-# Installation, and CPack's .deb and tarball. Studies, kernels and the plotting code are inside the program.
+# Installation, the wheel's files, and CPack's .deb and tarball. Studies, kernels and the plotting code are inside the program.
 include(GNUInstallDirs)
+
+if(SKBUILD)
+  # A wheel holds the program, and those of its libraries that not every Linux has.
+  set_target_properties(warpsweep PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/warpsweep")
+  install(TARGETS warpsweep RUNTIME_DEPENDENCIES PRE_INCLUDE_REGEXES "fmt|OpenCL|SPIRV|spirv|glslang" PRE_EXCLUDE_REGEXES "."
+          RUNTIME DESTINATION bin LIBRARY DESTINATION lib/warpsweep)
+  return()
+endif()
 
 if(WARPSWEEP_CUDA AND CUDAToolkit_FOUND)
   # NVRTC and CUPTI are looked for in the toolkit of this build, then where another machine is likely to have one.

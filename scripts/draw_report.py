@@ -15,6 +15,6 @@ if "text.parse_math" not in matplotlib.rcParams or sys.hexversion < 0x030A0000:
     print(f"it is Python {sys.version.split()[0]} with matplotlib {matplotlib.__version__}")
     sys.exit(LACKS_LIBRARIES)
 
-from warpsweep_plot.main import main  # noqa: E402
+from warpsweep.plots.main import main  # noqa: E402
 
 sys.exit(main(Path(sys.argv[1])))

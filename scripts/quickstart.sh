@@ -8,5 +8,8 @@ need_build_packages
 install_missing
 need_shader_packages
 install_missing || echo "Going on without the Vulkan and OpenGL back ends." >&2
+need python3-matplotlib has_module matplotlib
+need python3-pandas has_module pandas
+install_missing || echo "Going on without what 'warpsweep plot' needs." >&2
 build default warpsweep
 exec build/warpsweep run "$@"

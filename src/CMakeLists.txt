@@ -27,8 +27,8 @@ endfunction()
 
 file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      ${PROJECT_SOURCE_DIR}/configs/* ${PROJECT_SOURCE_DIR}/data/* ${PROJECT_SOURCE_DIR}/kernels/*
-     ${PROJECT_SOURCE_DIR}/scripts/draw_report.py ${PROJECT_SOURCE_DIR}/scripts/warpsweep_plot/*.py
-     ${PROJECT_SOURCE_DIR}/scripts/warpsweep_plot/*.css)
+     ${PROJECT_SOURCE_DIR}/scripts/draw_report.py ${PROJECT_SOURCE_DIR}/scripts/warpsweep/*.py
+     ${PROJECT_SOURCE_DIR}/scripts/warpsweep/*.css)
 list(TRANSFORM embedded_files PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE embedded_paths)
 add_custom_command(
   OUTPUT embedded_files.cpp

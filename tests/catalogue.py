@@ -147,8 +147,15 @@ STUDIES = {
     "bitonic": Study(
         bitonic,
         "n=601",
-        [("bitonic/network.h", "mirrors && bit == bits - 1", "false", "method=registers KEY_BITS=3"),
-            ("bitonic/merge_path.h", "runs.place - 1 - middle", "runs.place - middle - 3", "method=merge_path KEY_BITS=3 n=9001")],
+        [
+            ("bitonic/network.h", "mirrors && bit == bits - 1", "false", "method=registers KEY_BITS=3"),
+            (
+                "bitonic/merge_path.h",
+                "runs.place - 1 - middle",
+                "runs.place - middle - 3",
+                "method=merge_path KEY_BITS=3 n=9001",
+            ),
+        ],
     ),
     "convolution": Study(
         convolution,

@@ -193,7 +193,10 @@ class Warpsweep:
 def cache_folder(tmp_path_factory):
     """Shared between the tests, since PoCL takes far longer to compile a small kernel than to run it."""
     base = tmp_path_factory.getbasetemp()
-    return os.environ.get("WARPSWEEP_TEST_CACHE") or (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache"
+    return (
+        os.environ.get("WARPSWEEP_TEST_CACHE")
+        or (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache"
+    )
 
 
 @pytest.fixture

@@ -19,14 +19,18 @@ def test_the_cards_stamps_read_a_spin_within_a_microsecond(warpsweep, cuda):
 @pytest.mark.alone
 def test_stamps_span_all_the_steps(warpsweep, cuda):
     arguments = ("bitonic", "--set", "method=merge_path", "--set", "KEY_BITS=3", "--work-group", 128)
-    (by_events,), (stamped,) = (warpsweep.sweep(*arguments, "--timing", each, device=cuda).rows for each in ("events", "kernel"))
+    (by_events,), (stamped,) = (
+        warpsweep.sweep(*arguments, "--timing", each, device=cuda).rows for each in ("events", "kernel")
+    )
     assert stamped["median_us"] == pytest.approx(by_events["median_us"], rel=0.1)
 
 
 @pytest.mark.alone
 def test_energy_repeats_and_picks_the_winner(warpsweep, gpu):
     body = "float x = in[i]; for (int k = 0; k < 4000 * TURNS; ++k) x = x * x - 1.5f; out[i] = x;"
-    study = warpsweep.study(body, problem={"n": 2**20}, parameters={"TURNS": [1, 2], "TWIN": [0, 1]}, verify=False, work_group=256)
+    study = warpsweep.study(
+        body, problem={"n": 2**20}, parameters={"TURNS": [1, 2], "TWIN": [0, 1]}, verify=False, work_group=256
+    )
     sweep = warpsweep.sweep(study, "--objective", "energy", device=gpu)
     joules = [row["energy_j"] for row in sweep.rows]
     assert joules == pytest.approx([row["watts"] * row["median_us"] / 1e6 for row in sweep.rows])

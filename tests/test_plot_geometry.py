@@ -1,22 +1,19 @@
 """Marks stand where their numbers say. These read matplotlib's own objects, which a saved figure no longer has."""
 
-import sys
 from collections import defaultdict
 
 import pytest
-from conftest import ROOT
 from plot_samples import five_rows, probe, results, row
 
 pytest.importorskip("matplotlib")
 pytest.importorskip("pandas")
-sys.path.insert(0, str(ROOT / "scripts"))
 
-from warpsweep_plot.bar_charts import variants_chart
-from warpsweep_plot.ceilings import roofline_chart
-from warpsweep_plot.heat_map import heat_map
-from warpsweep_plot.lines import sizes_chart
-from warpsweep_plot.measures import BANDWIDTH, measure_for
-from warpsweep_plot.reading import read_cards, read_profile
+from warpsweep.plots.bar_charts import variants_chart
+from warpsweep.plots.ceilings import roofline_chart
+from warpsweep.plots.heat_map import heat_map
+from warpsweep.plots.lines import sizes_chart
+from warpsweep.plots.measures import BANDWIDTH, measure_for
+from warpsweep.plots.reading import read_cards, read_profile
 
 
 def contests(rows):

@@ -7,7 +7,12 @@ from itertools import product
 
 import pytest
 
-AXES = {"block_size_x": [16 * i for i in range(1, 17)], "TILE": list(range(1, 9)), "UNROLL": [1, 2, 4, 8], "PAD": [0, 1]}
+AXES = {
+    "block_size_x": [16 * i for i in range(1, 17)],
+    "TILE": list(range(1, 9)),
+    "UNROLL": [1, 2, 4, 8],
+    "PAD": [0, 1],
+}
 BEST = {"block_size_x": 96, "TILE": 5, "UNROLL": 2, "PAD": 1}
 
 
@@ -121,7 +126,11 @@ def test_a_live_search_starts_from_another_size(warpsweep, cpu):
 
 @pytest.mark.parametrize(
     ("content", "words"),
-    [(t4("fortnights"), "'fortnights', is unknown"), ({"results": []}, "no rows"), ({"results": [{}]}, "configuration")],
+    [
+        (t4("fortnights"), "'fortnights', is unknown"),
+        ({"results": []}, "no rows"),
+        ({"results": [{}]}, "configuration"),
+    ],
 )
 def test_a_bad_recording_is_named_with_its_cause(warpsweep, content, words):
     done = warpsweep("run", "--replay", warpsweep.write("bad.json", content))

@@ -141,7 +141,8 @@ def test_buffers_take_the_bindings_in_rising_order(warpsweep, shader_device):
             #define source both[1].data""",
     ]
     studies = [shader(warpsweep, f"{GUARD} result[i] = source[i] + 1;", head) for head in heads]
-    head = f"layout(binding = 0) buffer Out {{ float result[]; }}; layout(binding = 1) uniform In {{ vec4 quads[250]; }}; {size}"
+    head = f"""layout(binding = 0) buffer Out {{ float result[]; }};
+        layout(binding = 1) uniform In {{ vec4 quads[250]; }}; {size}"""
     constant = {**INPUT, "space": "constant"}
     studies += [
         shader(warpsweep, f"{GUARD} result[i] = quads[i / 4][i % 4] + 1;", head, arguments=[OUTPUT, constant, SIZE])

@@ -32,7 +32,9 @@ def seconds_for(program: str, source: str) -> float:
         Path(folder, "total.json").write_text(json.dumps(config))
         start_s = time.perf_counter()
         command = [program, "occupancy", "total.json", "--arch", "h100"]
-        subprocess.run(command, cwd=folder, env=os.environ | {"XDG_CACHE_HOME": folder}, capture_output=True, check=True)
+        subprocess.run(
+            command, cwd=folder, env=os.environ | {"XDG_CACHE_HOME": folder}, capture_output=True, check=True
+        )
         return time.perf_counter() - start_s
 
 

@@ -116,7 +116,9 @@ def main() -> None:
     studies = options.only or SETTINGS
     best = {study: [winners(options.warpsweep, study, backend, card) for backend in BACKENDS] for study in studies}
 
-    table = [time_row(race, peers["median_us"][race.peer_key], best[race.study]) for race in RACES if race.study in best]
+    table = [
+        time_row(race, peers["median_us"][race.peer_key], best[race.study]) for race in RACES if race.study in best
+    ]
     if clpeak:
         stream_rates = [max(row["gb_per_s"] for row in rows) for rows in best["stream"]]
         table.insert(0, rate_row("`stream`'s best rate", "GB/s", clpeak["global_memory_bandwidth"], stream_rates))

@@ -29,7 +29,7 @@ RESTRICTIONS = [
 def search(seed: int, tries: int, cache: Path | None = None) -> list[Json]:
     """The variants that it tried, in order, and each once. With a cache it needs no card."""
     random.seed(seed)
-    np.random.seed(seed)  # noqa: NPY002 - the peer draws from the global generator.
+    np.random.seed(seed)  # The peer draws from the global generator.
     counts = (0, 0, 0) if cache else (2048 * 2048, 4096 * 2200, 81)
     results, _ = tune_kernel(
         "filter",

@@ -35,7 +35,9 @@ def with_empty_caches(*command: str | Path) -> tuple[Json, float]:
 def measure_costs(program: str) -> Json:
     """All that is not spent on variants counts as the start, warpsweep's final too."""
     output_of(sys.executable, "-c", "import cupy, kernel_tuner")  # So that it does not pay for a cold disk.
-    results, ours_s = with_empty_caches(program, "run", SPACE, "--search=guided", "--budget=128", "--no-explain", "--json")
+    results, ours_s = with_empty_caches(
+        program, "run", SPACE, "--search=guided", "--budget=128", "--no-explain", "--json"
+    )
     ours = {"tries": len(results["rows"]), "trying_s": max(row["measured_at_s"] for row in results["rows"])}
     peer, peer_s = with_empty_caches(sys.executable, HERE / "peer_genetic.py", "40")
     return {
@@ -48,7 +50,7 @@ def measure_costs(program: str) -> Json:
 
 
 def our_race(program: str, space: Path, costs: Json, goal_us: float, seed: int) -> tuple[float, float]:
-    """The tries and the seconds. The replay's own clock counts where it is later, as while the first variants compile."""
+    """The tries and the seconds. The replay's own clock counts where it is later, as during the first compiles."""
     flags = ("--search=guided", f"--seed={seed}", f"--jobs={costs['cores']}", "--time-budget=20")
     rows = sorted(sweep(program, "--replay", str(space), *flags)["rows"], key=lambda row: row["measured_at_s"])
     for tries, row in enumerate(rows, 1):
@@ -58,7 +60,7 @@ def our_race(program: str, space: Path, costs: Json, goal_us: float, seed: int) 
 
 
 def peer_race(cache: Path, costs: Json, goal_us: float, seed: int) -> tuple[float, float]:
-    from peer_genetic import search  # noqa: PLC0415 - recording needs no Kernel Tuner.
+    from peer_genetic import search  # Recording needs no Kernel Tuner.
 
     for tries, result in enumerate(search(seed, MOST_TRIES, cache), 1):
         if isinstance(result["time"], float) and result["time"] * 1000 <= goal_us:
@@ -79,7 +81,7 @@ def main() -> None:
         costs_file.write_text(json.dumps(measure_costs(program)))
     if options.measure_only:
         return
-    from peer_genetic import write_cache  # noqa: PLC0415
+    from peer_genetic import write_cache
 
     rows, costs = json.loads(space.read_text())["rows"], json.loads(costs_file.read_text())
     write_cache(rows, cache)

@@ -39,7 +39,9 @@ def speed(program: str) -> Iterator[Line]:
     output_of(sys.executable, "-c", "import cupy, kernel_tuner")  # So that neither side pays for a cold disk.
     sweep(program, "probe/launch", "--device", "cuda,opencl")
     peer_cold_s, peer_warm_s = cold_and_warm_s(sys.executable, HERE / "peer_kernel_tuner.py")
-    runs = [[cold_and_warm_s(program, "run", STENCIL, "--device", each) for _ in range(3)] for each in ("cuda", "opencl")]
+    runs = [
+        [cold_and_warm_s(program, "run", STENCIL, "--device", each) for _ in range(3)] for each in ("cuda", "opencl")
+    ]
     (cuda_cold_s, cuda_warm_s), (opencl_cold_s, _) = (map(statistics.median, zip(*each, strict=True)) for each in runs)
     for what, ours_s, peer_s in (
         ("caches empty", cuda_cold_s, peer_cold_s),

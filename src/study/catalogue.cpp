@@ -46,6 +46,8 @@ ConfigFile open_built_in(const std::string& name) {
 ConfigFile open_config(const std::string& name, const std::filesystem::path& base) {
   const std::vector<std::string> built_in = built_in_names();
   if (std::ranges::find(built_in, name) != built_in.end()) return open_built_in(name);
+  if (name == "-")
+    return {JsonNode::parse(read_file("/dev/stdin", limits::config_bytes), "standard input"), "study", name, {}};
   const std::filesystem::path path = base / name;
   std::error_code ignored;
   if (!path.has_extension() && !is_regular_file(path, ignored)) {

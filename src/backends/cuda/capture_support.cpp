@@ -39,10 +39,9 @@ std::map<std::string, std::string> capture_environment(const std::string& librar
   if (const char* const other = std::getenv(injection); other && *other != '\0')
     throw InputError(fmt::format("{} names another profiler, and CUDA takes only one; unset it", injection));
   std::map<std::string, std::string> variables{{injection, library}};
-  for (const std::filesystem::path& root : toolkit_roots()) {
-    for (const char* folder : {"lib64", "extras/CUPTI/lib64", "lib"}) {
-      if (exists(root / folder / "libcupti.so")) variables.emplace(cupti_folder_variable, root / folder);
-    }
+  for (const std::filesystem::path& folder : library_folders()) {
+    if (exists(folder / "libcupti.so") || exists(folder / "libcupti.so.13"))
+      variables.emplace(cupti_folder_variable, folder);
   }
   return variables;
 }

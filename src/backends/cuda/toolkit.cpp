@@ -23,6 +23,21 @@ std::vector<std::string> toolkit_programs() {
   return folders;
 }
 
+std::vector<std::filesystem::path> library_folders() {
+  std::vector<std::filesystem::path> folders;
+  for (const std::filesystem::path& root : toolkit_roots())
+    folders.insert(folders.end(), {root / "lib64", root / "extras/CUPTI/lib64", root / "lib"});
+  if (const char* const wheels = std::getenv("WARPSWEEP_CUDA_LIBRARIES")) folders.emplace_back(wheels);
+  return folders;
+}
+
+std::string toolkit_library(const std::string& name) {
+  for (const std::filesystem::path& folder : library_folders()) {
+    if (std::error_code ignored; exists(folder / name, ignored)) return folder / name;
+  }
+  return name;
+}
+
 std::string require_tool(const std::string& name) {
   if (const auto path = find_tool({name}, toolkit_programs())) return *path;
   throw NoDeviceError(fmt::format(

@@ -14,6 +14,12 @@ inline bool is_nvidia(const DeviceInfo& target) { return target.vendor == Vendor
 std::vector<std::filesystem::path> toolkit_roots();
 std::vector<std::string> toolkit_programs();
 
+// Where its libraries may be. Last comes the folder of NVIDIA's wheels, which the Python package names.
+std::vector<std::filesystem::path> library_folders();
+
+// The name to open it by: its path in one of those, or else the bare name.
+std::string toolkit_library(const std::string& name);
+
 // The path of one of its programs. Throws NoDeviceError.
 std::string require_tool(const std::string& name);
 

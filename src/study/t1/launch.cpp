@@ -89,9 +89,11 @@ void define_kernel_tuners_macros(const T1Sizes& work_group, const T1Sizes& group
 
 bool global_size_counts_groups(const JsonNode& kernel, const T1Translation& translation) {
   std::vector<std::string> types = t1_languages();
-  types.emplace_back("Vulkan");
-  const std::string type = t1_choice(kernel, "GlobalSizeType", types, translation.backend->title);
-  return type == types.back() || backend_named(type).t1_size_counts_groups;
+  for (const Backend& backend : all_backends()) {
+    if (backend.language.is_for_shaders()) types.push_back(backend.title);
+  }
+  const Backend& named = backend_named(t1_choice(kernel, "GlobalSizeType", types, translation.backend->title));
+  return named.language.is_for_shaders() || named.t1_size_counts_groups;
 }
 
 }  // namespace

@@ -20,9 +20,7 @@ const NvrtcApi* load_nvrtc(int major) {
   static std::map<int, std::optional<NvrtcApi>> versions;
   const auto [entry, is_new] = versions.try_emplace(major);
   const std::string name = major == 11 ? "libnvrtc.so.11.2" : fmt::format("libnvrtc.so.{}", major);
-  std::vector<std::string> places{name};
-  for (const fs::path& root : toolkit_roots()) places.push_back(root / "lib64" / name);
-  for (const std::string& place : places) {
+  for (const std::string& place : {name, toolkit_library(name)}) {
     if (!is_new || entry->second || !dlopen(place.c_str(), RTLD_LAZY)) continue;
     const NvrtcApi& api = entry->second.emplace(NvrtcApi{SharedLibrary(place)});
     // NVRTC loads this by its bare name, and our own search path does not reach that far.
@@ -71,10 +69,9 @@ const NvrtcApi& nvrtc_for(const DeviceInfo& target) {
       if (refusal.empty()) refusal = error.what();
     }
   }
-  throw NoDeviceError(
-      refusal.empty()
-          ? "libnvrtc.so cannot be loaded; install the CUDA Toolkit, or add its lib folder to LD_LIBRARY_PATH"
-          : refusal);
+  throw NoDeviceError(refusal.empty() ? "libnvrtc.so cannot be loaded; install the CUDA Toolkit or the extra "
+                                        "warpsweep[cuda], or add its lib folder to LD_LIBRARY_PATH"
+                                      : refusal);
 }
 
 void preload_nvrtc() { dlopen(fmt::format("libnvrtc.so.{}", CUDA_VERSION / 1000).c_str(), RTLD_LAZY); }

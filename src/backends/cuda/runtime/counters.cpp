@@ -1,5 +1,7 @@
 #include "backends/cuda/runtime/counters.h"
 
+#include "backends/cuda/toolkit.h"
+
 #if __has_include(<cupti_range_profiler.h>)
 
 #include <cupti_profiler_host.h>
@@ -155,7 +157,7 @@ class RangeProfiler : public CounterReader {
   }
 
   // CUPTI's objects last until the worker ends.
-  SharedLibrary library_{"libcupti.so." + std::to_string(CUDA_VERSION / 1000)};
+  SharedLibrary library_{toolkit_library("libcupti.so." + std::to_string(CUDA_VERSION / 1000))};
   CUcontext context_ = nullptr;
   const char* chip_ = nullptr;
   std::vector<std::uint8_t> available_;

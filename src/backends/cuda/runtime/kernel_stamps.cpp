@@ -12,13 +12,14 @@
 #include <mutex>
 #include <utility>
 
+#include "backends/cuda/toolkit.h"
 #include "backends/seam/shared_library.h"
 
 namespace warpsweep::cuda {
 namespace {
 
 struct Activity {
-  SharedLibrary library{"libcupti.so." + std::to_string(CUDA_VERSION / 1000)};
+  SharedLibrary library{toolkit_library("libcupti.so." + std::to_string(CUDA_VERSION / 1000))};
   WARPSWEEP_IMPORT(cuptiActivityRegisterCallbacks);
   WARPSWEEP_IMPORT(cuptiActivityEnable);
   WARPSWEEP_IMPORT(cuptiActivityFlushAll);

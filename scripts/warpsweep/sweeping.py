@@ -1,0 +1,95 @@
+"""`run` and `sweep`."""
+
+import json
+import os
+import sys
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from .arrays import argument_for, is_array, save
+from .program import Error, Json, flags_for, json_of
+from .result import Result
+
+Study = str | os.PathLike[str] | Json
+Expected = Mapping[int | str, Any] | Callable[..., Any]
+ENDINGS = {"__global__": ".cu", "#version": ".comp"}
+
+
+def plain(value: Any) -> object:
+    """What JSON does not know: ranges, paths, and NumPy's numbers and arrays."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return value.tolist() if hasattr(value, "tolist") else list(value)
+
+
+def run(study: Study | None = None, *, progress: bool | None = None, **flags: object) -> Result:
+    """Sweeps a config's path, a built-in study's name or a dict. The keywords are the flags of `warpsweep run`."""
+    scratch = None if flags.get("out") else tempfile.TemporaryDirectory(prefix="warpsweep-")
+    out = Path(scratch.name if scratch else str(flags["out"]))
+    given = json.dumps(study, default=plain) if isinstance(study, dict) else ""
+    names = [] if study is None else ["-" if given else str(study)]
+    if progress is None:
+        progress = sys.stderr.isatty() or "ipykernel" in sys.modules
+    return Result(
+        out, json_of("run", *names, *flags_for(flags | {"out": out}), given=given, progress=progress), scratch
+    )
+
+
+def array_named(key: int | str, values: Json) -> str:
+    name = dict(enumerate(values)).get(key, "") if isinstance(key, int) else key
+    if not is_array(values.get(name)):
+        raise Error(f"the output {key!r} is no array among the arguments")
+    return name
+
+
+def expected_by_name(expected: Expected, values: Json, outputs: list[str]) -> Json:
+    """A function gets the arguments. One array stands for the first output."""
+    answers = expected(*values.values()) if callable(expected) else expected
+    return {
+        array_named(key, values): answer(*values.values()) if callable(answer) else answer
+        for key, answer in (answers if isinstance(answers, Mapping) else dict.fromkeys(outputs[:1], answers)).items()
+    }
+
+
+def sweep(
+    source: str,
+    name: str,
+    arguments: Sequence[Any] | Mapping[str, Any],
+    global_size: object = None,
+    *,
+    groups: object = None,
+    work_group: object = "auto",
+    parameters: Mapping[str, object] | None = None,
+    expected: Expected | None = None,
+    outputs: Sequence[int | str] = (),
+    rtol: float | None = None,
+    atol: float | None = None,
+    config: Json | None = None,
+    **flags: Any,
+) -> Result:
+    """Sweeps the kernel `name` in CUDA, OpenCL or GLSL text. `config` adds any other keys, and `flags` go to `run`."""
+    named = dict(arguments) if isinstance(arguments, Mapping) else {f"arg{i}": each for i, each in enumerate(arguments)}
+    values = {key: each.get("data", each) if isinstance(each, dict) else each for key, each in named.items()}
+    with tempfile.TemporaryDirectory(prefix="warpsweep-") as scratch:
+        folder = Path(scratch)
+        file = folder / f"kernel{next((end for mark, end in ENDINGS.items() if mark in source), '.cl')}"
+        file.write_text(source, "utf-8")
+        # Saved first, since a reference function may write to its arguments.
+        listed = {key: argument_for(key, each, folder) for key, each in named.items()}
+        written = [array_named(key, values) for key in outputs] or [key for key in values if is_array(values[key])][:1]
+        verify: Json = {key: limit for key, limit in (("rtol", rtol), ("atol", atol)) if limit is not None}
+        if expected is not None:
+            answers = expected_by_name(expected, values, written)
+            written = list(answers)
+            verify["expected"] = {key: folder / f"{key}.expected.bin" for key in answers}
+            for key, answer in answers.items():
+                save(answer, values[key], verify["expected"][key])
+        for key in written:
+            listed[key].setdefault("role", "inout")
+        keys = {"global_size": global_size, "groups": groups, "parameters": parameters, "verify": verify or None}
+        study = {"name": name, "arguments": list(listed.values()), "work_group": work_group, **(config or {})}
+        study |= {key: value for key, value in keys.items() if value is not None}
+        study["kernel"] = {"file": file, "name": name, "include_dirs": ["."], **study.get("kernel", {})}
+        return run(study, **flags)

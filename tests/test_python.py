@@ -1,0 +1,127 @@
+"""The Python package."""
+
+import json
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+import warpsweep as ws
+from conftest import PROGRAM, ROOT
+
+pytest.importorskip("pandas")
+
+SCALE = """#include "warpsweep/portable.h"
+WS_KERNEL void scale(WS_GLOBAL float* out, WS_GLOBAL const float* in, int n, float factor) {
+  const int i = ws_global_id(0);
+  if (i < n) out[i] = factor * in[i] + (FLAW && i == 7);
+}"""
+QUICK = {"no_explain": True, "final_time": 0}
+IMAGE = np.random.default_rng(1).random((20, 50), np.float32)
+
+
+@pytest.fixture(autouse=True)
+def environment(warpsweep, monkeypatch):
+    monkeypatch.setenv("WARPSWEEP", str(PROGRAM))
+    monkeypatch.setenv("XDG_CACHE_HOME", warpsweep.environment["XDG_CACHE_HOME"])
+    monkeypatch.chdir(warpsweep.folder)
+    warpsweep.environment |= {"WARPSWEEP": str(PROGRAM), "PYTHONPATH": str(ROOT / "scripts")}
+
+
+def scale(device, image=IMAGE, **keywords):
+    arguments = [np.zeros(IMAGE.size, np.float32), image, np.int32(IMAGE.size), 3.0]
+    keywords = {"work_group": [32, 64], "parameters": {"FLAW": range(2)}, **QUICK, **keywords}
+    return ws.sweep(SCALE, "scale", arguments, [IMAGE.size], device=device, **keywords)
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        {0: 3 * IMAGE.astype(np.float64)},
+        lambda out, image, n, factor: factor * image,
+        {0: lambda *values: 3 * values[1]},
+    ],
+)
+def test_expected_values_decide(device, expected):
+    result = scale(device, np.asfortranarray(IMAGE), expected=expected)
+    assert result.rows.groupby("parameters.FLAW").status.agg(set).to_dict() == {0: {"ok"}, 1: {"wrong_result"}}
+    assert (result.best["verified"], result.best["parameters"]) == ("reference", {"FLAW": 0})
+    assert result.best["work_group"] in result.reason
+
+
+def test_without_expected_values_the_variants_must_agree(cpu):
+    assert list(scale(cpu, parameters={"FLAW": 0}).rows.verified) == ["agreement"] * 2
+
+
+def test_a_dict_a_path_and_a_saved_result_give_the_same_table(warpsweep, cpu):
+    path = warpsweep.study("if (i < n) out[i] = in[i];", parameters={"LABEL": ["NA", "=1+"]})
+    flags = {"device": cpu, "set": {"n": [10, 20]}, "work_group": [32, (16, 1)], **QUICK}
+    by_path, by_dict = ws.run(path, out="kept", **flags), ws.run(json.loads(path.read_text()), **flags)
+    for result in by_path, by_dict, ws.load("kept"):
+        axes = result.rows[["problem.n", "parameters.LABEL", "work_group"]].to_numpy().tolist()
+        assert axes == [[n, label, shape] for n in (10, 20) for label in ("NA", "=1+") for shape in ("32", "16")]
+    assert ",".join(by_path.rows.columns) == (warpsweep.folder / "kept/results.csv").read_text().splitlines()[0]
+    assert "<table" in by_dict._repr_html_()
+    assert "is fastest" in repr(by_dict)
+
+
+def test_refusals_raise_and_failed_rows_do_not(cpu):
+    with pytest.raises(ws.Error, match="did you mean 'workgroup'") as refusal:
+        ws.run("workgrup")
+    assert refusal.value.exit_status == 2
+    with pytest.raises(ws.Error, match="the output 2 is no array"):
+        scale(cpu, expected={2: IMAGE})
+    with pytest.raises(ws.Error, match="cannot take"):
+        scale(cpu, image=[1, 2])
+    with pytest.raises(ws.Error, match="absent"):
+        ws.load("absent")
+    broken = scale(cpu, parameters={})
+    assert (broken.best, set(broken.rows.status)) == (None, {"compile_error"})
+
+
+def test_progress_goes_to_pythons_own_stream(cpu, capsys):
+    scale(cpu, progress=True)
+    assert "% " in capsys.readouterr().err
+
+
+def test_ctrl_c_saves_what_was_measured(warpsweep, cpu):
+    study = warpsweep.study("if (i < n) out[i] = in[i];", problem={"n": "range(1, 5000)"})
+    script = f"import warpsweep; warpsweep.run({str(study)!r}, device={cpu!r}, out='r')"
+    python = subprocess.Popen(
+        [sys.executable, "-c", script], env=warpsweep.environment, stderr=subprocess.PIPE, text=True
+    )
+    journal = warpsweep.folder / "r/journal.jsonl"
+    while python.poll() is None and not (journal.exists() and "median_us" in journal.read_text()):
+        time.sleep(0.05)
+    python.send_signal(signal.SIGINT)
+    assert "KeyboardInterrupt" in python.communicate()[1]
+    saved = ws.load("r")
+    assert (saved.data["complete"], saved.best["status"]) == (False, "ok")
+
+
+def test_the_notebook_runs(cpu, monkeypatch):
+    pytest.importorskip("matplotlib")
+    cells = json.loads((ROOT / "examples/tuning.ipynb").read_text())["cells"]
+    names = {}
+    for cell in cells:
+        if cell["cell_type"] == "code":
+            exec("".join(cell["source"]), names)
+    assert set(names["result"].rows.verified) == {"reference"}
+    assert "data:image/png" in names["figures"]._repr_html_()
+
+
+def test_the_manuals_pytorch_example(cuda):
+    pytest.importorskip("torch")
+    code = (ROOT / "docs/python.md").read_text().split("```python\n")[1].split("```")[0]
+    names = {}
+    exec(code, names)
+    assert len(code.splitlines()) <= 10
+    assert set(names["r"].rows.verified) == {"reference"}
+
+
+def test_cupy_arrays(cuda):
+    cupy = pytest.importorskip("cupy")
+    result = scale(cuda, cupy.asarray(IMAGE), expected=lambda out, image, n, factor: factor * image)
+    assert list(result.rows.status) == ["ok", "ok", "wrong_result", "wrong_result"]
