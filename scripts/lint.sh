@@ -4,6 +4,7 @@ set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"
 
+need clang-19 has_program clang++-19
 need clang-format-19 has_program clang-format-19
 need clang-tidy-22 has_program clang-tidy-22
 need shellcheck has_program shellcheck
@@ -25,10 +26,11 @@ sources '*.sh' .ci/run | xargs -0 shellcheck
 "$tools/bin/mypy"
 "$python" scripts/check_layout.py
 # The unity build would hide a missing include.
-# The libraries' headers are parsed once, which takes a third of the time.
-printf '#include <%s>\n' filesystem fmt/format.h fmt/ranges.h future map nlohmann/json.hpp random set >build/libraries.h
-"${CXX:-c++}" -std=c++20 -w -x c++-header build/libraries.h
-sources 'src/*.cpp' | CXXFLAGS="-include build/libraries.h" xargs -0 -P "$(nproc)" -n 8 scripts/compile_alone.sh
+# The libraries' headers are parsed once, which halves the time.
+printf '#include <%s>\n' algorithm filesystem fmt/format.h fmt/ranges.h future map nlohmann/json.hpp random ranges set |
+  clang++-19 -std=c++20 -w -x c++-header -fpch-instantiate-templates - -o build/libraries.pch
+sources 'src/*.cpp' |
+  CXX=clang++-19 CXXFLAGS="-include-pch build/libraries.pch" xargs -0 -P "$(nproc)" -n 8 scripts/compile_alone.sh
 # From version 22 on it leaves the system headers alone, which is three times as fast.
 # The largest units first, so that the cores finish together.
 { find build/src build/tests -name 'unity_*.cxx' -printf '%s %p\n' | sort -rn | cut -d' ' -f2-; echo src/main.cpp; echo tests/fakes/opencl.cpp;

@@ -51,7 +51,7 @@ def test_five_rows_show_values_ties_and_failures(warpsweep):
 
 def test_five_thousand_rows_are_summed_up_and_all_listed(warpsweep):
     words, page = plot(warpsweep, results(many_rows()), options=["--time"])
-    assert list(words) == ["ranking", "heatmap"]
+    assert list(words) == ["ranking", "heatmap", "importance"]
     summary = "× Without a time: 880 skipped, 200 compile_error"
     assert {"64x4 shared tile=3", "2.00 ★ fastest", summary} <= set(words["ranking"])
     assert {"work-group X (threads)", "shared memory, best over the other axes"} <= set(words["heatmap"])

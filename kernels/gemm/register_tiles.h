@@ -1,5 +1,5 @@
 // A thread keeps ROWS x COLUMNS sums in registers, so ROWS + COLUMNS floats from shared memory feed ROWS * COLUMNS
-// multiply-adds. Everything moves in quads of four floats. With two STAGES, the next tile and the next operands are
+// multiply-adds. The operands move in quads of four floats. With two STAGES, the next tiles and the next operands are
 // on their way while the current ones are multiplied, and one barrier a tile is enough.
 
 #define THREADS (WG_X * WG_Y)
@@ -59,17 +59,16 @@ WS_FUNCTION void share(WS_SHARED_POINTER float4* stage, uint thread, const Fetch
 }
 
 // A thread's quads lie a group apart, so that a warp reads neighbouring ones.
-WS_FUNCTION void read_operands(Operands* operands, WS_SHARED_POINTER const float4* stage, uint depth, uint x, uint y) {
-  WS_UNROLL for (uint i = 0; i < ROWS / 4; ++i) ws_unpack4(operands->a + 4 * i, stage[depth * A_PITCH + i * WG_Y + y]);
-  WS_UNROLL for (uint i = 0; i < COLUMNS / 4; ++i)
-    ws_unpack4(operands->b + 4 * i, stage[DEPTH * A_PITCH + depth * B_PITCH + i * WG_X + x]);
+WS_FUNCTION void read_operands(Operands* operands, WS_SHARED_POINTER const float4* a, WS_SHARED_POINTER const float4* b, uint depth) {
+  WS_UNROLL for (uint i = 0; i < ROWS / 4; ++i) ws_unpack4(operands->a + 4 * i, a[depth * A_PITCH + i * WG_Y]);
+  WS_UNROLL for (uint i = 0; i < COLUMNS / 4; ++i) ws_unpack4(operands->b + 4 * i, b[depth * B_PITCH + i * WG_X]);
 }
 
-// Back and forth, so that each multiply-add shares an operand with the one before and reads fewer registers.
+// Up and down, so that each multiply-add shares an operand with the one before and reads fewer registers.
 WS_FUNCTION void multiply(float sums[ROWS][COLUMNS], const Operands* operands) {
-  WS_UNROLL for (uint row = 0; row < ROWS; ++row) {
-    WS_UNROLL for (uint i = 0; i < COLUMNS; ++i) {
-      const uint column = row % 2 ? COLUMNS - 1 - i : i;
+  WS_UNROLL for (uint column = 0; column < COLUMNS; ++column) {
+    WS_UNROLL for (uint i = 0; i < ROWS; ++i) {
+      const uint row = column % 2 != 1 ? ROWS - 1 - i : i;
       sums[row][column] += operands->a[row] * operands->b[column];
     }
   }
@@ -99,45 +98,49 @@ gemm(WS_GLOBAL float* WS_RESTRICT c, WS_GLOBAL const float* WS_RESTRICT a, WS_GL
   float sums[ROWS][COLUMNS] = {{0}};
   Fetched fetched;
   Operands operands[STAGES];
+  WS_SHARED_POINTER float4 *stage = tiles, *own_a = tiles + y, *own_b = tiles + DEPTH * A_PITCH + x;
 #if STAGES == 1
   for (uint start = 0; start < k; start += DEPTH) {
     fetch(&fetched, thread, a, b, n, k, rows, columns, start);
-    share(tiles, thread, &fetched);
+    share(stage, thread, &fetched);
     ws_barrier();
     WS_UNROLL for (uint depth = 0; depth < DEPTH; ++depth) {
-      read_operands(operands, tiles, depth, x, y);
+      read_operands(operands, own_a, own_b, depth);
       multiply(sums, operands);
     }
     ws_barrier();
   }
 #else
   fetch(&fetched, thread, a, b, n, k, rows, columns, 0);
-  share(tiles, thread, &fetched);
+  share(stage, thread, &fetched);
+  fetch(&fetched, thread, a, b, n, k, rows, columns, k > DEPTH ? DEPTH : 0);
   ws_barrier();
-  read_operands(operands, tiles, 0, x, y);
-  for (uint start = 0, stage = 0; start < k; start += DEPTH) {
-    if (start + DEPTH < k) fetch(&fetched, thread, a, b, n, k, rows, columns, start + DEPTH);
+  read_operands(operands, own_a, own_b, 0);
+  int to_other_stage = STAGE_QUADS;
+  for (uint next = DEPTH; next < k + DEPTH; next += DEPTH) {
+    stage += to_other_stage;
     WS_UNROLL for (uint depth = 1; depth < DEPTH; ++depth) {
-      read_operands(operands + depth % 2, tiles + stage, depth, x, y);
+      // Halfway, so that the stores are done before the barrier, and the loads have a whole tile's time.
+      if (depth == DEPTH / 2) {
+        share(stage, thread, &fetched);
+        if (next + DEPTH < k) fetch(&fetched, thread, a, b, n, k, rows, columns, next + DEPTH);
+      }
+      read_operands(operands + depth % 2, own_a, own_b, depth);
       multiply(sums, operands + (depth - 1) % 2);
     }
-    stage = STAGE_QUADS - stage;
-    share(tiles + stage, thread, &fetched);
+    own_a += to_other_stage, own_b += to_other_stage, to_other_stage = -to_other_stage;
     ws_barrier();
-    read_operands(operands, tiles + stage, 0, x, y);
+    read_operands(operands, own_a, own_b, 0);
     multiply(sums, operands + 1);
   }
 #endif
 
+  // One by one. A wide store would tie each sum to a register, and more multiply-adds would wait for a register bank.
   WS_UNROLL for (uint i = 0; i < ROWS; ++i) {
     WS_UNROLL for (uint j = 0; j < COLUMNS; j += 4) {
       const uint row = (i / 4 * WG_Y + y) * 4 + i % 4, column = j * WG_X + 4 * x;
       WS_GLOBAL float* at = c + (size_t)row * n + column;
-      if (TILES_ARE_WHOLE) {
-        ws_store_floats(at, sums[i] + j, 4);
-      } else {
-        WS_UNROLL for (uint part = 0; part < 4; ++part) if (row < rows && column + part < columns) at[part] = sums[i][j + part];
-      }
+      WS_UNROLL for (uint part = 0; part < 4; ++part) if (row < rows && column + part < columns) at[part] = sums[i][j + part];
     }
   }
 }

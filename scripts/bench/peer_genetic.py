@@ -60,6 +60,7 @@ def write_cache(rows: list[Json], path: Path) -> None:
         values = {"block_size_x": sides[0], "block_size_y": sides[1], **row["parameters"]}
         time_ms = row["median_us"] / 1000 if row["median_us"] else "RuntimeFailedConfig"
         costs = dict.fromkeys(["compile_time", "benchmark_time", "verification_time"], 0)
+        costs["recorded_s"] = row["compile_s"] or 0
         entries[",".join(str(values[name]) for name in VALUES)] = {**values, "time": time_ms, **costs}
     heading = {"device_name": rows[0]["device_name"], "kernel_name": "filter", "problem_size": SIZE}
     heading |= {"tune_params_keys": list(VALUES), "tune_params": VALUES, "objective": "time"}

@@ -1,8 +1,10 @@
 #!/usr/bin/env python3
 """Works out how soon warpsweep and Kernel Tuner's genetic algorithm come within 5% of the best of filter.json.
 
-It records the whole space, measures what a start and a variant cost in each tool, and replays both searches. The first
-two steps need the card, and are skipped where FOLDER has their results.
+It records the whole space, measures what a start and a variant cost in one live search of each tool, and replays both
+searches with many seeds. The first two steps need the card, and are skipped where FOLDER has their results.
+
+A replay's clock goes by the recorded compile times. It is scaled so that it would have given the live search's time.
 """
 
 import json
@@ -13,6 +15,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
+from itertools import accumulate
 from pathlib import Path
 
 from common import Json, argument_parser, output_of, print_table, sweep
@@ -21,6 +25,10 @@ HERE = Path(__file__).resolve().parent
 SPACE = str(HERE / "filter.json")
 SEEDS = range(1, 32)
 MOST_TRIES = 1000
+OUR_LIVE_TRIES = 128
+PEERS_LIVE_TRIES = 40
+
+Tries = list[tuple[float, float]]  # When each was measured, in seconds, and its time in µs.
 
 
 def with_empty_caches(*command: str | Path) -> tuple[Json, float]:
@@ -36,10 +44,10 @@ def measure_costs(program: str) -> Json:
     """All that is not spent on variants counts as the start, warpsweep's final too."""
     output_of(sys.executable, "-c", "import cupy, kernel_tuner")  # So that it does not pay for a cold disk.
     results, ours_s = with_empty_caches(
-        program, "run", SPACE, "--search=guided", "--budget=128", "--no-explain", "--json"
+        program, "run", SPACE, "--search=guided", f"--budget={OUR_LIVE_TRIES}", "--no-explain", "--json"
     )
     ours = {"tries": len(results["rows"]), "trying_s": max(row["measured_at_s"] for row in results["rows"])}
-    peer, peer_s = with_empty_caches(sys.executable, HERE / "peer_genetic.py", "40")
+    peer, peer_s = with_empty_caches(sys.executable, HERE / "peer_genetic.py", str(PEERS_LIVE_TRIES))
     return {
         "cores": len(os.sched_getaffinity(0)),
         **{
@@ -49,23 +57,32 @@ def measure_costs(program: str) -> Json:
     }
 
 
-def our_race(program: str, space: Path, costs: Json, goal_us: float, seed: int) -> tuple[float, float]:
-    """The tries and the seconds. The replay's own clock counts where it is later, as during the first compiles."""
-    flags = ("--search=guided", f"--seed={seed}", f"--jobs={costs['cores']}", "--time-budget=20")
-    rows = sorted(sweep(program, "--replay", str(space), *flags)["rows"], key=lambda row: row["measured_at_s"])
-    for tries, row in enumerate(rows, 1):
-        if (row["median_us"] or math.inf) <= goal_us:
-            return tries, costs["ours"]["start_s"] + max(tries * costs["ours"]["each_s"], row["measured_at_s"])
-    return math.inf, math.inf
+def our_tries(program: str, space: Path, cores: int, *flags: str) -> Tries:
+    rows = sweep(program, "--replay", str(space), "--search=guided", f"--jobs={cores}", *flags)["rows"]
+    return sorted((row["measured_at_s"], row["median_us"] or math.inf) for row in rows)
 
 
-def peer_race(cache: Path, costs: Json, goal_us: float, seed: int) -> tuple[float, float]:
+def peers_tries(cache: Path, seed: int, most: int) -> Tries:
     from peer_genetic import search  # Recording needs no Kernel Tuner.
 
-    for tries, result in enumerate(search(seed, MOST_TRIES, cache), 1):
-        if isinstance(result["time"], float) and result["time"] * 1000 <= goal_us:
-            return tries, costs["peer"]["start_s"] + tries * costs["peer"]["each_s"]
-    return math.inf, math.inf
+    tried = search(seed, most, cache)
+    times_us = [1000 * each["time"] if isinstance(each["time"], float) else math.inf for each in tried]
+    return list(zip(accumulate(each["recorded_s"] for each in tried), times_us, strict=True))
+
+
+def cells_for(cost: Json, like_the_live_one: Tries, searches: list[Tries], goal_us: float) -> list[str]:
+    scale = cost["each_s"] * len(like_the_live_one) / like_the_live_one[-1][0]
+    arrivals = [
+        next(((count, at_s) for count, (at_s, us) in enumerate(tries, 1) if us <= goal_us), (math.inf, math.inf))
+        for tries in searches
+    ]
+    count, at_s = map(statistics.median, zip(*arrivals, strict=True))
+    return [
+        f"{cost['start_s']:.2f} s",
+        f"{cost['each_s']:.3f} s",
+        f"{count}",
+        f"{cost['start_s'] + scale * at_s:.1f} s",
+    ]
 
 
 def main() -> None:
@@ -88,14 +105,13 @@ def main() -> None:
     times_us = [row["median_us"] for row in rows if row["median_us"]]
     goal_us = 1.05 * min(times_us)
     print(f"{rows[0]['device_name']}: {sum(each <= goal_us for each in times_us)} of {len(rows)} are within 5%.\n")
-    table = []
-    for title, name, races in (
-        ("warpsweep, verified", "ours", [our_race(program, space, costs, goal_us, seed) for seed in SEEDS]),
-        ("Kernel Tuner's genetic algorithm", "peer", [peer_race(cache, costs, goal_us, seed) for seed in SEEDS]),
-    ):
-        tries, time_s = map(statistics.median, zip(*races, strict=True))
-        cost = costs[name]
-        table.append([title, f"{cost['start_s']:.2f} s", f"{cost['each_s']:.3f} s", f"{tries}", f"{time_s:.1f} s"])
+    ours = partial(our_tries, program, space, costs["cores"])
+    our_searches = [ours(f"--seed={seed}", "--time-budget=20") for seed in SEEDS]
+    peers_searches = [peers_tries(cache, seed, MOST_TRIES) for seed in SEEDS]
+    table = [
+        ["warpsweep, verified", *cells_for(costs["ours"], ours(f"--budget={OUR_LIVE_TRIES}"), our_searches, goal_us)],
+        ["Kernel Tuner", *cells_for(costs["peer"], peers_tries(cache, 0, PEERS_LIVE_TRIES), peers_searches, goal_us)],
+    ]
     print_table(["", "start", "a variant", "tries", "within 5% after"], table)
 
 

@@ -14,6 +14,8 @@ from .bar_charts import (
 )
 from .canvas import Chart
 from .ceilings import latency_chart, roofline_chart
+from .decisions import gains_chart, importance_chart, single_choice_chart, speedup_chart
+from .evidence import energy_chart, limits_chart, progress_chart
 from .heat_map import heat_map
 from .lines import size_axis, sizes_chart
 from .measures import measure_for
@@ -37,6 +39,7 @@ class Chooser:
 
     def of_card(self, card: Card) -> Iterator[Chart | None]:
         contests = [contest for contest in card.contests if not is_probe(contest)]
+        yield gains_chart(contests)
         if 2 <= len(contests) <= MOST_DETAILED and all(2 <= len(contest.rows) <= 14 for contest in contests):
             yield overview_chart(contests, self.wants_time)
 
@@ -45,6 +48,7 @@ class Chooser:
             axis, measure = size_axis(contests), measure_for(contests, self.wants_time)
             has_line = axis and ranked(rows_of(contests))
             yield sizes_chart(contests, axis, measure) if axis and has_line else winners_chart(contests, measure)
+            yield single_choice_chart(contests)
 
     def of_contest(self, contest: Contest) -> Iterator[Chart | None]:
         measure = measure_for([contest], self.wants_time)
@@ -53,6 +57,8 @@ class Chooser:
         elif ranked(contest.rows):
             yield ranking_chart(contest, measure)
         yield heat_map(contest, measure)
+        for chart in speedup_chart, importance_chart, limits_chart, energy_chart, progress_chart:
+            yield chart(contest)
         yield occupancy_chart(contest, self.program)
 
     def across_cards(self, cards: Sequence[Card]) -> Iterator[Chart | None]:

@@ -15,7 +15,7 @@ class Measure:
 
     @property
     def is_rate(self) -> bool:
-        return self.field != "median_us"
+        return self.field.endswith("_per_s")
 
     @property
     def axis_label(self) -> str:
@@ -44,9 +44,24 @@ def time_measure(contests: Sequence[Contest]) -> Measure:
     return Measure("median time", unit, "median_us", divisor)
 
 
+def energy_measure(contests: Sequence[Contest]) -> Measure:
+    least_j = min((row["energy_j"] for row in rows_of(contests) if row["energy_j"]), default=1)
+    unit, divisor = ("J", 1) if least_j >= 1 else ("mJ", 1e-3)
+    return Measure("energy", unit, "energy_j", divisor)
+
+
+def cost_measure(contests: Sequence[Contest]) -> Measure:
+    """What the verdicts go by."""
+    timed = ranked(rows_of(contests))
+    is_by_energy = timed and all(row["objective"] == "energy" and row["energy_j"] for row in timed)
+    return energy_measure(contests) if is_by_energy else time_measure(contests)
+
+
 def measure_for(contests: Sequence[Contest], wants_time: bool) -> Measure:
     """Throughput where rivals all do the same work; otherwise it would contradict the verdict, which is by time."""
     timed = ranked(rows_of(contests))
+    if not wants_time and (cost := cost_measure(contests)).field == "energy_j":
+        return cost
     rates = [(BANDWIDTH, "bytes"), (ARITHMETIC, "flops")]
     if all((row["flops"] or 0) > (row["bytes"] or 0) for row in timed):
         rates.reverse()

@@ -37,6 +37,11 @@ class Row:
         return "not timed" if self["status"] == "ok" and not self.is_timed else str(self["status"])
 
     @property
+    def cost(self) -> float:
+        """What the winner minimises."""
+        return float((self["objective"] == "energy" and self["energy_j"]) or self["median_us"])
+
+    @property
     def memory(self) -> str:
         return str(self["memory"] or "global")
 
@@ -56,7 +61,9 @@ def labeller(rows: Sequence[Row], with_memory: bool = True) -> Callable[[Row], s
     shows_memory = with_memory and len({row.memory for row in rows}) > 1
 
     def label(row: Row) -> str:
-        parameters = describe({name: value for name, value in row["parameters"].items() if name in varying})
+        parameters = describe(
+            {name: value for name, value in row["parameters"].items() if name in varying and value != ""}
+        )
         return " ".join(filter(None, [row["work_group"], row.memory * shows_memory, parameters]))
 
     return label
@@ -64,7 +71,13 @@ def labeller(rows: Sequence[Row], with_memory: bool = True) -> Callable[[Row], s
 
 def ranked(rows: Iterable[Row]) -> list[Row]:
     """The timed rows, with the verdict's winner first."""
-    return sorted((row for row in rows if row.is_timed), key=lambda row: (row.standing != "fastest", row["median_us"]))
+    return sorted((row for row in rows if row.is_timed), key=lambda row: (row.standing != "fastest", row.cost))
+
+
+def contenders(rows: Iterable[Row]) -> list[Row]:
+    """The ranked rows that could win: where any is verified, only those."""
+    timed = ranked(rows)
+    return [row for row in timed if row["verified"] != "none"] or timed
 
 
 def representative(rows: Sequence[Row]) -> Row:
@@ -92,7 +105,11 @@ class Card:
 
     @property
     def caveats(self) -> list[str]:
-        return ["CPU timings"] * (not self.device["is_gpu"]) + ["unfinished run"] * (not self.results["complete"])
+        return (
+            ["CPU timings"] * (not self.device["is_gpu"])
+            + ["unfinished run"] * (not self.results["complete"])
+            + ["replayed"] * bool(self.results.get("replayed"))
+        )
 
     def question(self, study: str) -> str:
         return next((entry["description"] or "" for entry in self.results["studies"] if entry["name"] == study), "")

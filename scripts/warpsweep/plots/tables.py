@@ -27,6 +27,8 @@ def row_record(row: Row, time: Measure) -> dict[str, str]:
         "result": row.standing or row.outcome,
         f"median ({time.unit})": format_figure(time.value(row)) if row.is_timed else "",
         f"95% interval ({time.unit})": " to ".join(format_figure(end, 1) for end in interval or ()),
+        "speed-up": "baseline" if row["baseline"] else figure_text(row["speedup"]),
+        "energy (J)": figure_text(row["energy_j"]),
         "GB/s": figure_text(row["gb_per_s"]),
         "GFLOP/s": figure_text(row["gflop_per_s"]),
         **{

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backends/seam/build_log.h"
 #include "base/source_text.h"
 #include "base/text.h"
 
