@@ -104,6 +104,10 @@ class Sweep:
     def rows(self):
         return self.results["rows"]
 
+    @property
+    def statuses(self):
+        return [row["status"] for row in self.rows]
+
     def by(self, parameter):
         return {row["parameters"][parameter]: row for row in self.rows}
 

@@ -39,17 +39,13 @@ def wait_for(condition):
     return result
 
 
-def statuses(sweep):
-    return [row["status"] for row in sweep.rows]
-
-
 @pytest.mark.alone
 def test_a_null_write_and_a_hang_cost_one_row_each(warpsweep, device):
     body = f"if (v == 1) *(WS_GLOBAL volatile float*)(size_t)(n - 1000) = 0;\n#if v == 3\n{HANG}\n#endif\n{COPY}"
     sweep = warpsweep.sweep(
         warpsweep.study(body, CLOCK, parameters={"v": [0, 1, 2, 3, 4]}), "--timeout", "1", device=device
     )
-    assert statuses(sweep) == ["ok", "fault", "ok", "timeout", "ok"]
+    assert sweep.statuses == ["ok", "fault", "ok", "timeout", "ok"]
     assert "--timeout" in sweep.rows[3]["message"]
     assert (sweep.status, sweep.results["complete"], sweep.rows[4]["verified"]) == (1, True, "agreement")
 
@@ -63,7 +59,7 @@ def test_a_compile_error_shows_the_users_own_line(warpsweep, device):
     sweep = warpsweep.sweep(
         warpsweep.study(body, '#include "helper.h"', kernel=kernel, parameters={"v": [0, 1, 2]}), device=device
     )
-    assert statuses(sweep) == ["ok", "compile_error", "compile_error"]
+    assert sweep.statuses == ["ok", "compile_error", "compile_error"]
     assert any(place in sweep.rows[1]["message"] for place in ("kernel.cl:7", "kernel.cl(7)"))
     assert any(place in sweep.rows[2]["message"] for place in ("helper.h:4", "helper.h(4)"))
 
@@ -75,14 +71,14 @@ def test_a_compiler_that_never_ends_costs_one_row(warpsweep, device):
         good, "--set", "v=0", device=device
     )  # Fills the caches, so that the limit below meets only the hang.
     sweep = warpsweep.sweep(good, "--compile-timeout", "4", device=device)
-    assert statuses(sweep) == ["ok", "timeout"]
+    assert sweep.statuses == ["ok", "timeout"]
     assert "--compile-timeout" in sweep.rows[1]["message"]
 
 
 def test_a_compiler_that_crashes_costs_one_row(warpsweep, cpu):
     config = warpsweep.study(COPY, "#if v == 1\n#pragma clang __debug crash\n#endif", parameters={"v": [1, 0]})
     sweep = warpsweep.sweep(config, "--jobs", "1", device=cpu)
-    assert statuses(sweep) == ["compile_error", "ok"]
+    assert sweep.statuses == ["compile_error", "ok"]
     assert "the compiler crashed" in sweep.rows[0]["message"]
 
 
@@ -99,7 +95,7 @@ def test_what_cannot_fit_is_skipped_with_the_limit(warpsweep, device):
     sweep = warpsweep.sweep(config, device=device)
     if not sweep.results["devices"][0]["is_gpu"] and sweep.rows[3]["shared_bytes"] == 0:
         pytest.skip("this driver, like PoCL 5, does not tell the size of shared arrays")
-    assert statuses(sweep) == ["ok"] + ["skipped"] * 11
+    assert sweep.statuses == ["ok"] + ["skipped"] * 11
     assert sweep.status == 0
     for index, words in {1: "2 dimensions", 2: "8192 threads", 3: "shared", 6: "4 TiB"}.items():
         assert words in sweep.rows[index]["message"]
@@ -115,7 +111,7 @@ def test_a_heavy_kernel_is_skipped_at_1024_threads(warpsweep, gpu):
       _Pragma("unroll") for (int k = 0; k < 100; ++k) sum += a[k];
       if (i < n) out[i] = sum;"""
     sweep = warpsweep.sweep(warpsweep.study(body, work_group=[1024, 128]), device=gpu)
-    assert statuses(sweep) == ["skipped", "ok"]
+    assert sweep.statuses == ["skipped", "ok"]
     assert "registers" in sweep.rows[0]["message"]
 
 
@@ -123,7 +119,7 @@ def test_memory_running_out_costs_one_row(warpsweep, cpu):
     config = warpsweep.study(COPY, parameters={"extra": ["2**28", 0]})
     config.write_text(config.read_text().replace('"count": "n"}', '"count": "n + extra"}'))
     warpsweep.environment["POCL_MEMORY_LIMIT"] = "1"
-    assert statuses(warpsweep.sweep(config, device=cpu)) == ["skipped", "ok"]
+    assert warpsweep.sweep(config, device=cpu).statuses == ["skipped", "ok"]
 
 
 def test_a_kernel_that_prints_leaves_the_json_valid(warpsweep, device):
@@ -190,7 +186,7 @@ def test_check_names_races_and_overruns_with_their_lines(warpsweep, request, too
         pytest.skip(f"no {tool}")
     config = warpsweep.study(RACES, problem={"n": 10**8 + 1}, parameters={"BUG": [0, 1, 2]})
     sweep = warpsweep.sweep(config, "--check", device=device)
-    assert (statuses(sweep), sweep.status) == (["ok", "wrong_result", "wrong_result"], 1)
+    assert (sweep.statuses, sweep.status) == (["ok", "wrong_result", "wrong_result"], 1)
     assert sweep.rows[0]["problem"]["n"] < 20000
     assert "race" in sweep.rows[1]["message"].lower()
     assert "kernel.cl:8: tile[lane] = in[min(i, n - 1)];" in sweep.rows[1]["message"]

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 
 import pytest
 from conftest import ROOT
@@ -28,19 +29,45 @@ def test_commands_that_need_no_device(warpsweep, arguments, request):
     assert (done.returncode, bool(done.stdout)) == (0, True), done.stderr
 
 
-def test_the_readmes_commands(warpsweep, cpu):
-    pytest.importorskip("matplotlib")
-    pytest.importorskip("pandas")
-    (warpsweep.folder / "results").mkdir()
-    (warpsweep.folder / "results/reference").symlink_to(ROOT / "results/reference")
+@pytest.fixture
+def readers_folder(warpsweep):
+    """The files that the manual speaks of as the reader's own."""
+    for name in "examples", "results/reference":
+        shutil.copytree(ROOT / name, warpsweep.folder / name)
+    shutil.copytree(ROOT / "tests/data/t1", warpsweep.folder, dirs_exist_ok=True)
+    shutil.copy(warpsweep.folder / "ramp.json", warpsweep.folder / "convolution_t1.json")
     warpsweep.write("blur.cl", (ROOT / "examples/stencil.cl").read_text().replace("rows", "1"))
-    small = ["--device", cpu, "--set", "n=301", "--work-group", "32", "--no-explain", "--final-time", "0"]
-    commands = [arguments for arguments in commands_in("README.md") if arguments[0] != "probe"]
-    assert len(commands) > 4
+    warpsweep.study("if (i < n) out[i] = in[i];", work_group=[32, 64]).rename(warpsweep.folder / "gemm.json")
+    warpsweep.write("app.cu", (ROOT / "examples/gray.cu").read_text())
+    (warpsweep.folder / "common").mkdir()
+
+
+def made_quick(arguments, cpu):
+    if arguments[0] != "run" or "--replay" in arguments:
+        return arguments
+    if {"--energy", "--objective", "apis", "app.json"} & {*arguments}:
+        return [*arguments, "--dry-run"]  # They need a card, or take long, and have tests of their own.
+    small = ["--set=n=64", "--work-group=32,64,128,256"] if arguments[1] == "--out" else []
+    small += ["--set=width=64", "--set=height=64", "--budget=1"] if "sharpen.json" in arguments else ["--device", cpu]
+    small += ["--set=method=naive"] if arguments[1] == "gemm" and "--set" not in arguments else []
+    small += ["--set=n=301", "--work-group=32"] if "blur.json" in arguments else []
+    return [*arguments, *small, "--no-explain", "--final-time=0"]
+
+
+@pytest.mark.parametrize(
+    "page",
+    ["README.md", *(f"docs/{name}.md" for name in ("autotuners", "clusters", "cuda", "search", "shaders", "timing"))],
+)
+def test_a_pages_commands_run_in_their_order(warpsweep, cpu, readers_folder, page):
+    for module in "matplotlib", "pandas":
+        pytest.importorskip(module)
+    commands = [arguments for arguments in commands_in(page) if arguments[0] not in ("probe", "tune")]
+    assert commands
     for arguments in commands:
-        done = warpsweep(*arguments, *(small if arguments[0] == "run" else []))
+        if ">" in arguments:
+            del arguments[arguments.index(">") :]
+        done = warpsweep(*made_quick(arguments, cpu))
         assert done.returncode == 0, (arguments, done.stderr)
-    assert (warpsweep.folder / "r/report.html").exists()
 
 
 def test_the_readme_shows_the_reference_result(warpsweep):

@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from importlib.util import find_spec
 
 import pytest
@@ -108,6 +109,19 @@ def test_completion_offers_commands_options_values_and_studies(prefix, tmp_path)
     assert offers("run", "--out", "w") == []
     (tmp_path / "workgroup.json").touch()
     assert {"workgroup", "workgroup/stencil", "workgroup.json"} <= set(offers("run", "--resume", "workg"))
+
+
+@pytest.mark.slow
+def test_pip_installs_from_a_git_url_into_a_clean_environment(warpsweep, cpu, tmp_path):
+    output_of(sys.executable, "-m", "venv", tmp_path / "clean")
+    output_of(tmp_path / "clean/bin/pip", "install", f"warpsweep[cuda] @ git+{ROOT.as_uri()}")
+    assert_runs_and_plots(tmp_path / "clean", warpsweep, cpu)
+    [program] = (tmp_path / "clean").glob("lib/*/site-packages/warpsweep/bin/warpsweep")
+    needed = re.findall(r"lib(\w+)\S* => /(?:usr/)?lib", output_of("ldd", program))
+    assert set(needed) <= {"c", "m", "z", "gcc_s", "stdc"}
+    warpsweep.hide_toolkit_programs()
+    command = [tmp_path / "clean/bin/warpsweep", "asm", "workgroup/copy", "--arch=h100", "--format=ptx"]
+    assert ".target sm_90" in output_of(*command, env=warpsweep.environment)
 
 
 @pytest.mark.slow

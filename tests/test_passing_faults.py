@@ -9,7 +9,7 @@ from contextlib import suppress
 from subprocess import TimeoutExpired
 
 import pytest
-from test_faults import COPY, children_of, statuses, wait_for
+from test_faults import COPY, children_of, wait_for
 
 QUICK = ("--no-explain", "--final-time", "0", "--out", "out", "--json")
 
@@ -77,7 +77,7 @@ def test_a_resume_measures_again_only_the_rows_that_met_a_passing_fault(warpswee
     results["verdicts"][0]["best"] = None
     warpsweep.write("out/results.json", results)
     resumed = warpsweep.sweep(config, "--resume", device=cpu, out="out")
-    assert statuses(resumed) == [status, "ok"]
+    assert resumed.statuses == [status, "ok"]
     assert resumed.rows[1] == results["rows"][1]
 
 

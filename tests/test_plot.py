@@ -41,7 +41,7 @@ def plot(warpsweep, *documents, options=()):
 
 def test_five_rows_show_values_ties_and_failures(warpsweep):
     words, page = plot(warpsweep, results(five_rows()))
-    assert list(words) == ["variants"]
+    assert list(words) == ["variants", "importance"]
     marks = {"250", "498 ☆ tied", "500 ★ fastest", "× wrong_result (shared memory)", "× skipped (global memory)"}
     assert {*marks, "throughput (GB/s), higher is better"} <= set(words["variants"])
     assert {"It wins for a made-up reason.", "element 7 differs", "1.600 to 2.500"} <= set(page.texts)

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import numpy as np
 import pytest
@@ -81,6 +82,18 @@ def test_refusals_raise_and_failed_rows_do_not(cpu):
     assert (broken.best, set(broken.rows.status)) == (None, {"compile_error"})
 
 
+def test_expected_values_are_never_bent_to_fit(cpu):
+    source = "/* No __global__. */ kernel void tens(global uchar* y) { y[get_global_id(0)] = get_global_id(0) * 10; }"
+    sweep = partial(ws.sweep, source, "tens", work_group=(8, 1), device=cpu, **QUICK)
+    assert sweep([np.zeros(16, np.uint8)], 16, expected=lambda y: np.arange(16) * 10).best["work_group"] == "8"
+    with pytest.raises(ws.Error, match="do not fit"):
+        sweep([np.zeros(64, np.uint8)], 64, expected={0: np.arange(64) * 10})
+
+
+def test_a_configs_tolerance_holds_beside_expected_values(cpu):
+    assert set(scale(cpu, expected={0: 3 * IMAGE}, config={"verify": {"atol": 1.5}}).rows.status) == {"ok"}
+
+
 def test_progress_goes_to_pythons_own_stream(cpu, capsys):
     scale(cpu, progress=True)
     assert "% " in capsys.readouterr().err
@@ -119,6 +132,12 @@ def test_the_manuals_pytorch_example(cuda):
     exec(code, names)
     assert len(code.splitlines()) <= 10
     assert set(names["r"].rows.verified) == {"reference"}
+
+
+def test_the_example_for_kernel_tuners_users(cpu):
+    names = {}
+    exec((ROOT / "docs/other-tools.md").read_text().split("```python\n")[1].split("```")[0], names)
+    assert list(names["r"].rows.verified) == ["reference"] * 4
 
 
 def test_cupy_arrays(cuda):

@@ -57,6 +57,7 @@ def winner(results):
 FILES = {
     "cache": lambda: json.dumps(cache()),
     "a cache that its tuner did not close": lambda: json.dumps(cache())[:-2] + ",\n",
+    "a cache with NaN": lambda: json.dumps({"rate": [math.nan, -math.inf, 'a \\" NaN'], **cache()}),
     "t4": lambda: json.dumps(t4()),
     "t4 in seconds": lambda: json.dumps(t4("seconds", 0.001)),
     "t4 with a BOM, gzipped": lambda: gzip.compress(json.dumps(t4()).encode("utf-8-sig")),
@@ -87,6 +88,28 @@ def test_report_and_compare_read_recordings(warpsweep):
     assert "96 TILE=5 UNROLL=2 PAD=1 is fastest at 2.00 ms" in " ".join(warpsweep("report", files[0]).stdout.split())
     comparison = warpsweep.json("compare", *files)
     assert (len(comparison["rows"]), comparison["regressions"]) == (1024, 0)
+    slower = warpsweep("compare", files[0], warpsweep.write("slower.json", t4(scale=2)), "--json")
+    assert json.loads(slower.stdout)["regressions"] == sum(time is not None for _, time in times_ms())
+
+
+def test_a_t4_result_keeps_its_own_unit_and_its_correctness(warpsweep):
+    def result(time, unit, correctness=True):
+        measurements = [{"name": "time", "value": time, "unit": unit}]
+        fields = {"times": {"runtimes": [time]}, "invalidity": "correct", "correctness": correctness}
+        return {"configuration": {"a": time}, "measurements": measurements, **fields}
+
+    space = warpsweep.write("t4.json", {"results": [result(900, "us"), result(2, "ms"), result(0.1, "ms", False)]})
+    assert [row["median_us"] for row in warpsweep.json("report", space)["rows"]] == [900, 2000, None]
+
+
+def test_the_least_energy_wins_wherever_a_winner_is_named(warpsweep):
+    entries = {str(x): {"block_size_x": x, "time": x / 32, "watts": watts} for x, watts in ((32, 300), (64, 100))}
+    space = warpsweep.write("cache.json", {"tune_params_keys": ["block_size_x"], "cache": entries})
+    results = warpsweep.json("run", "--replay", space, "--objective", "energy", "--out", "r")
+    assert (winner(results)["work_group"], winner(results)["energy_j"]) == ("64", pytest.approx(0.2))
+    exported = warpsweep.write("t4.json", warpsweep("report", "r", "--format", "t4").stdout)
+    assert winner(warpsweep.json("report", exported))["work_group"] == "64"
+    assert "did not change: 64" in warpsweep("compare", "r", "r").stdout
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3])
@@ -107,6 +130,7 @@ def test_a_search_stops_by_itself_and_says_how_sure_it_is(warpsweep):
     results = replay(warpsweep, warpsweep.write("cache.json", cache()), "--stop-early")
     assert (len(results["rows"]) < 300, winner(results)["parameters"]) == (True, BEST)
     assert "with 95% confidence" in winner(results)["notes"][0]
+    assert winner(replay(warpsweep, "out0"))["notes"] == []
 
 
 def test_an_earlier_result_starts_the_search(warpsweep):
@@ -129,6 +153,7 @@ def test_a_live_search_starts_from_another_size(warpsweep, cpu):
     [
         (t4("fortnights"), "'fortnights', is unknown"),
         ({"results": []}, "no rows"),
+        ({"tune_params_keys": [], "cache": {"": {"time": "2.5"}}}, "should be a number"),
         ({"results": [{}]}, "configuration"),
     ],
 )

@@ -31,10 +31,6 @@ def bits_study(warpsweep, name, body, fill="random", **keys):
     return study(warpsweep, f"WS_GLOBAL {held}* out, WS_GLOBAL const {held}* in", body, arguments, **keys)
 
 
-def statuses(sweep):
-    return [row["status"] for row in sweep.rows]
-
-
 @pytest.mark.parametrize("name", FORMATS)
 def test_fills_of_small_floats(warpsweep, device, name):
     def values_of(fill):
@@ -56,7 +52,7 @@ def test_small_floats_may_differ_by_a_rare_rounding_and_no_more(warpsweep, devic
       out[i] = in[i] + (CASE == 3 && i == 7) + step * (CASE == 4) + 4 * step * (CASE == 5 && i == 7);"""
     config = bits_study(warpsweep, name, body, {"random": [1, 2]}, parameters={"CASE": "range(7)"})
     sweep = warpsweep.sweep(config, device=device)
-    assert statuses(sweep) == ["ok"] * 4 + ["wrong_result"] * 3
+    assert sweep.statuses == ["ok"] * 4 + ["wrong_result"] * 3
     assert "out[9] was never written" in sweep.rows[6]["message"]
 
 
@@ -69,7 +65,7 @@ def test_a_sum_in_another_order_passes_in_bf16_and_a_lost_term_does_not(warpswee
       }
       out[i] = ws_float_bits(sum) >> 16;"""
     sweep = warpsweep.sweep(bits_study(warpsweep, "bf16", body, parameters={"CASE": "range(4)"}), device=device)
-    assert statuses(sweep) == ["ok", "ok", "ok", "wrong_result"]
+    assert sweep.statuses == ["ok", "ok", "ok", "wrong_result"]
 
 
 @pytest.mark.parametrize(("name", "saved_as"), [("bf16", "V2"), ("bf16", "i2"), ("f8e4m3", "V1"), ("f8e5m2", "u1")])
@@ -103,7 +99,7 @@ def test_an_output_in_any_order(warpsweep, device, kind, lanes):
         study(warpsweep, signature, body, arguments, parameters={"CASE": "range(6)"}, verify={"kernel": "work"}),
         device=device,
     )
-    assert statuses(sweep) == ["ok"] * 3 + ["wrong_result"] * 3
+    assert sweep.statuses == ["ok"] * 3 + ["wrong_result"] * 3
     assert sweep.rows[5]["message"].startswith("once sorted, out[0]")
 
 
@@ -121,7 +117,7 @@ def test_sorted_pairs_go_by_their_index_and_get_no_margin_from_moving(warpsweep,
     for limit, cases, expected in ({"rtol": 1e-5}, [0, 1], ["ok"]), ({}, [0, 2, 3], ["wrong_result"] * 2):
         keys = {"global_size": 50_000, "parameters": {"CASE": cases}, "verify": {"kernel": "work", **limit}}
         assert (
-            statuses(warpsweep.sweep(study(warpsweep, signature, body, arguments, **keys), device=cpu))[1:] == expected
+            warpsweep.sweep(study(warpsweep, signature, body, arguments, **keys), device=cpu).statuses[1:] == expected
         )
 
 
@@ -165,7 +161,7 @@ def test_a_written_texture_is_checked(warpsweep, device, extent, keys):
     sweep = warpsweep.sweep(image_study(warpsweep, device, extent, **keys), "--save-outputs", device=device)
     if "cl_khr_3d_image_writes" in sweep.rows[0]["message"]:
         pytest.skip("this driver writes no 3-D images")
-    assert statuses(sweep) == ["ok", "ok", "wrong_result", "wrong_result"], sweep.rows[0]["message"]
+    assert sweep.statuses == ["ok", "ok", "wrong_result", "wrong_result"], sweep.rows[0]["message"]
     assert f"out[7] lane 0 (x 7, y 0{', z 0' * (len(extent) == 3)})" in sweep.rows[3]["message"]
     np.testing.assert_array_equal(sweep.saved(sweep.rows[0], "out"), 2 * sweep.saved(sweep.rows[0], "in"))
 

@@ -24,10 +24,6 @@ def shell(script):
     return ["sh", "-c", script]
 
 
-def statuses(sweep):
-    return [row["status"] for row in sweep.rows]
-
-
 @on_opencl
 def test_the_time_and_the_shape_are_those_of_the_kernels_that_ran(warpsweep, device):
     use(warpsweep, device)
@@ -74,7 +70,7 @@ def test_each_failure_costs_one_row(warpsweep, cpu):
         "run": shell("case {N} in 2) echo oops >&2; kill -SEGV $$;; 3) sleep 100;; 4) echo 8;; *) echo 7;; esac"),
     }
     sweep = sweep_of(warpsweep, cpu, commands, "--timeout", 1, parameters={"N": "range(1, 7)"})
-    assert (statuses(sweep), sweep.status) == (["compile_error", "fault", "timeout", "wrong_result", "ok", "ok"], 1)
+    assert (sweep.statuses, sweep.status) == (["compile_error", "fault", "timeout", "wrong_result", "ok", "ok"], 1)
     words = ["(exit status 3)\nno such header", "(Segmentation fault)\noops", "--timeout", "has '8', not '7'"]
     assert [word in row["message"] for word, row in zip(words, sweep.rows[:4], strict=True)] == [True] * 4
 
@@ -106,7 +102,7 @@ def test_what_counts_as_the_same_output(warpsweep, cpu, usual, other, verify, ag
     for number, text in enumerate([usual, usual, other], 1):
         warpsweep.write(f"work/{number}.txt", text)
     sweep = sweep_of(warpsweep, cpu, {"run": ["cat", "{N}.txt"], "ignore_lines": "^took.*ms$"}, verify=verify)
-    assert statuses(sweep) == ["ok", "ok", "ok" if agrees else "wrong_result"]
+    assert sweep.statuses == ["ok", "ok", "ok" if agrees else "wrong_result"]
 
 
 def test_an_output_file_must_be_written_by_each_run(warpsweep, cpu):

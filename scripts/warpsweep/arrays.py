@@ -1,5 +1,6 @@
 """From Python's values to a config's arguments. NumPy, PyTorch and CuPy are known by what their arrays offer."""
 
+import cmath
 from pathlib import Path
 from typing import Any
 
@@ -42,7 +43,9 @@ def save(array: Any, like: Any, path: Path) -> int:
     """Writes its values in C order, in the type of `like`. Returns how many there are."""
     import numpy as np
 
-    array = on_host(array)
+    if not is_array(array):
+        raise Error(f"an expected value must be an array, not {type(array).__name__}")
+    array = given = on_host(array)
     if is_tensor(like):
         import torch
 
@@ -51,6 +54,10 @@ def save(array: Any, like: Any, path: Path) -> int:
     else:
         array = array.double() if is_tensor(array) and array.is_floating_point() else array
         array = data = np.asarray(array).astype(like.dtype, order="C", copy=False).reshape(-1)
+    # Or a kernel that overflows or truncates in the same way would pass.
+    is_converted = type_of(like)[0] in "iu" and given.dtype != like.dtype
+    if is_converted and array.tolist() != given.reshape(-1).tolist():
+        raise Error(f"the expected values do not fit the output's type, {type_of(like)}")
     data.tofile(path)
     return len(array)
 
@@ -63,6 +70,8 @@ def argument_for(name: str, value: Any, folder: Path) -> Json:
         return {key: item for key, item in known.items() if key != "count" or "extent" not in keys} | keys
     if not is_array(value):
         number = value.item() if hasattr(value, "item") else value
+        if not cmath.isfinite(number if isinstance(number, float | complex) else 0):
+            raise Error(f"the value of {name} is {number}, and a config holds only finite ones")
         lanes = [number.real, number.imag] if isinstance(number, complex) else None
         return {
             "name": name,

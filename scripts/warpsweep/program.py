@@ -50,7 +50,14 @@ def main() -> None:
     os.execve(location(), ["warpsweep", *sys.argv[1:]], environment())
 
 
-def words_for(value: object) -> str:
+def shapes_in(work_group: object) -> object:
+    """A tuple of numbers is one shape, as it is within a list."""
+    is_shape = isinstance(work_group, tuple) and all(isinstance(size, int) for size in work_group)
+    return [work_group] if is_shape else work_group
+
+
+def words_for(value: Any) -> str:
+    value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, str | os.PathLike):
         return str(value)
     if isinstance(value, Sequence):
@@ -66,7 +73,9 @@ def flags_for(keywords: Mapping[str, object]) -> list[str]:
         if isinstance(value, Mapping):
             flags += [f"{flag}={name}={words_for(values)}" for name, values in value.items()]
         elif value is not None and value is not False:
-            flags.append(flag if value is True else f"{flag}={words_for(value)}")
+            flags.append(
+                flag if value is True else f"{flag}={words_for(shapes_in(value) if keyword == 'work_group' else value)}"
+            )
     return flags
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from .arrays import argument_for, is_array, save
-from .program import Error, Json, flags_for, json_of
+from .program import Error, Json, flags_for, json_of, shapes_in
 from .result import Result
 
 Study = str | os.PathLike[str] | Json
@@ -74,22 +75,30 @@ def sweep(
     values = {key: each.get("data", each) if isinstance(each, dict) else each for key, each in named.items()}
     with tempfile.TemporaryDirectory(prefix="warpsweep-") as scratch:
         folder = Path(scratch)
-        file = folder / f"kernel{next((end for mark, end in ENDINGS.items() if mark in source), '.cl')}"
+        code = re.sub(r"//.*|/\*[\s\S]*?\*/", "", source)
+        file = folder / f"kernel{next((end for mark, end in ENDINGS.items() if mark in code), '.cl')}"
         file.write_text(source, "utf-8")
         # Saved first, since a reference function may write to its arguments.
         listed = {key: argument_for(key, each, folder) for key, each in named.items()}
         written = [array_named(key, values) for key in outputs] or [key for key in values if is_array(values[key])][:1]
         verify: Json = {key: limit for key, limit in (("rtol", rtol), ("atol", atol)) if limit is not None}
+        verify = dict((config or {}).get("verify") or {}) | verify
         if expected is not None:
             answers = expected_by_name(expected, values, written)
-            written = list(answers)
+            written = [*answers, *(written if outputs else ())]
             verify["expected"] = {key: folder / f"{key}.expected.bin" for key in answers}
             for key, answer in answers.items():
                 save(answer, values[key], verify["expected"][key])
         for key in written:
-            listed[key].setdefault("role", "inout")
+            is_compared = expected is None or key in verify["expected"]
+            listed[key].setdefault("role", "inout" if is_compared else "scratch")
         keys = {"global_size": global_size, "groups": groups, "parameters": parameters, "verify": verify or None}
-        study = {"name": name, "arguments": list(listed.values()), "work_group": work_group, **(config or {})}
+        study = {
+            "name": name,
+            "arguments": list(listed.values()),
+            "work_group": shapes_in(work_group),
+            **(config or {}),
+        }
         study |= {key: value for key, value in keys.items() if value is not None}
         study["kernel"] = {"file": file, "name": name, "include_dirs": ["."], **study.get("kernel", {})}
         return run(study, **flags)

@@ -90,8 +90,8 @@ void Guide::start_from(const std::map<std::size_t, double>& earlier_costs) {
   }
   if (ranked.empty()) return;
   earlier_.emplace(pointers_to(features), merits, random_);
-  // Every other opening is one of its leaders.
-  for (std::size_t i = 0; i < std::min(ranked.size(), unguided_points / 2); ++i)
+  // More of its leaders would hold the search near them, which is the wrong place on another kind of card.
+  for (std::size_t i = 0; i < std::min<std::size_t>(ranked.size(), 2); ++i)
     openings_.insert(openings_.begin() + static_cast<std::ptrdiff_t>(2 * i + 1), ranked[i]);
 }
 

@@ -20,18 +20,22 @@ std::size_t end_within_line(std::string_view code, std::size_t start, char close
 }  // namespace
 
 std::string without_comments(std::string_view code) {
-  std::string bare(code);
-  for (std::size_t i = 0; i < code.size();) {
+  std::string bare;
+  bool is_in_directive = false;
+  for (std::size_t i = 0, end = 0; i < code.size(); i = end) {
     const std::string_view pair = code.substr(i, 2);
-    if (pair == "//" || pair == "/*") {
-      const std::size_t end =
-          pair == "//" ? end_within_line(code, i, '\n') : std::min(code.find("*/", i + 2), code.size() - 2) + 2;
-      for (; i < end; ++i) bare[i] = code[i] == '\n' ? '\n' : ' ';
-    } else if (code[i] == '"' || code[i] == '\'') {
-      i = end_within_line(code, i + 1, code[i]);
+    if (pair != "//" && pair != "/*") {
+      end = code[i] == '"' || code[i] == '\'' ? end_within_line(code, i + 1, code[i]) : i + 1;
+      bare += code.substr(i, end - i);
+      is_in_directive |= code[i] == '#';
     } else {
-      ++i;
+      end = pair == "//" ? end_within_line(code, i, '\n') : std::min(code.find("*/", i + 2), code.size() - 2) + 2;
+      // A directive goes on after a comment of several lines.
+      const bool goes_on =
+          is_in_directive && pair == "/*" && !trimmed(code.substr(end, code.find('\n', end) - end)).empty();
+      for (const char c : code.substr(i, end - i)) bare += c != '\n' ? " " : goes_on ? "\\\n" : "\n";
     }
+    if (bare.ends_with('\n') && !bare.ends_with("\\\n")) is_in_directive = false;
   }
   return bare;
 }

@@ -162,7 +162,7 @@ std::string summary_comment(const Dispatch& dispatch, double allowed_loss) {
   const std::string gaps = fmt::format(", and has no verified time for {}",
                                        counted(static_cast<std::int64_t>(dispatch.unserved), "problem"));
   return fmt::format(
-      "// {}: {} for {}, each within {} of its fastest.\n// The best single variant is number {}. It loses at most "
+      "// {}: {} for {}, each within {} of its winner.\n// The best single variant is number {}. It loses at most "
       "{}{}.\n",
       c_literal(dispatch.study), counted(std::ssize(used), "variant"), counted(served, "problem"),
       format_percent(allowed_loss), dispatch.best_single, format_percent(dispatch.worst_loss),

@@ -84,7 +84,9 @@ void add_contest(Page& page, const ContestView& contest, const std::string& desc
   std::erase_if(shown, [&](const Row* row) { return ++place > top && !row->is_baseline; });
   if (!shown.empty()) page.table(row_columns(shown, true));
   if (timed > std::ssize(shown))
-    page.paragraph(fmt::format("… and {}", counted(timed - std::ssize(shown), "slower row")));
+    page.paragraph(fmt::format(
+        "… and {}", counted(timed - std::ssize(shown),
+                            shown.empty() || shown.front()->objective == Objective::time ? "slower row" : "more row")));
   add_remarks(page, contest.rows, top);
   add_memory_ratios(page, contest.rows);
   if (contest.verdict) page.paragraph(contest.verdict->reason);
@@ -105,7 +107,7 @@ void add_winners(Page& page, const std::vector<ContestView>& contests, const std
     all.insert(all.end(), contest.rows.begin(), contest.rows.end());
   }
   if (!winners.empty()) page.table(row_columns(winners, false));
-  if (all.size() > contests.size() && !winners.empty()) page.paragraph("Each line is the fastest row of its problem.");
+  if (all.size() > contests.size() && !winners.empty()) page.paragraph("Each line is the winner of its problem.");
   add_remarks(page, all, top);
 }
 

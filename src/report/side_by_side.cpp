@@ -32,7 +32,7 @@ void add_side_by_side(Page& page, const Results& results) {
     TextColumn& column = columns.emplace_back(TextColumn{device.id});
     for (const std::string& title : titles) column.cells.push_back(cells[title][device.id]);
   }
-  page.heading(1, "Side by side:", "the fastest row of each device");
+  page.heading(1, "Side by side:", "the winner of each device");
   page.table(columns);
 }
 

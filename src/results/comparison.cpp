@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
 
 #include "analysis/ties.h"
 #include "base/error.h"
@@ -61,12 +62,16 @@ RowChange change_of(const Row& a, const Row& b, const Noise& noise) {
   const Estimate before = estimate(a.samples_us, verdict_confidence);
   const Estimate after = estimate(b.samples_us, verdict_confidence);
   change.ratio = after.median / before.median;
-  if (!before.interval || !after.interval) return change;
+  // Another tuner's file may hold one time for a row. The threshold alone must then stand for the noise.
+  const bool is_bare = !before.interval || !after.interval;
+  if (is_bare && !a.timing.empty() && !b.timing.empty()) return change;
+  Interval interval{after.median / before.median, after.median / before.median};
   // The two intervals' far ends: wider than one row needs, since a comparison makes many tests at once.
-  const Interval interval = change.interval.emplace(
-      Interval{after.interval->low / before.interval->high, after.interval->high / before.interval->low});
+  if (before.interval && after.interval)
+    change.interval =
+        interval = {after.interval->low / before.interval->high, after.interval->high / before.interval->low};
   if (std::abs(after.median - before.median) < noise.launch_jitter_us) return change;
-  const double margin = std::min(tie_ratio, 1 + noise.threshold);
+  const double margin = is_bare ? 1 + noise.threshold : std::min(tie_ratio, 1 + noise.threshold);
   if (interval.low > margin) change.change = Change::slower;
   if (interval.high < 1 / margin) change.change = Change::faster;
   change.is_regression = interval.low > 1 + noise.threshold;
@@ -77,10 +82,11 @@ RowChange change_of(const Row& a, const Row& b, const Noise& noise) {
 std::vector<const RowChange*> leaders_of(const ProblemChange& problem, const Row* RowChange::* side) {
   std::vector<const RowChange*> timed;
   std::vector<const std::vector<double>*> samples;
+  std::deque<std::vector<double>> costs;
   for (const RowChange& row : problem.rows) {
     if (!(row.*side)->is_timed()) continue;
     timed.push_back(&row);
-    samples.push_back(&(row.*side)->samples_us);
+    samples.push_back(&costs.emplace_back((row.*side)->cost_samples()));
   }
   if (timed.empty()) return {};
   const Standing standing = rank(samples);

@@ -67,7 +67,7 @@ Results parse_results_json(std::istream& text, std::size_t rows_expected) {
     }
   };
   try {
-    const auto json = parse_saved_json(with_cache_closed(cut_out_rows(text, take_row)));
+    const auto json = parse_saved_json(as_strict_json(cut_out_rows(text, take_row)));
     if (auto recorded = recorded_results(json)) return std::move(*recorded);
     Results results = setup_from(json);
     if (bad_row) std::rethrow_exception(bad_row);

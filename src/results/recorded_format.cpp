@@ -47,7 +47,9 @@ std::string text_in(const Recorded& object, const char* key, const std::string& 
 class RecordingReader {
  public:
   explicit RecordingReader(const Recorded& heading)
-      : study_(text_in(heading, "kernel_name", "recorded")), unit_us_(microseconds_in(text_in(heading, "timeunit"))) {
+      : study_(text_in(heading, "kernel_name", "recorded")),
+        unit_us_(microseconds_in(text_in(heading, "timeunit"))),
+        states_unit_(!text_in(heading, "timeunit").empty()) {
     if (heading.contains("problem_axes")) problem_axes_ = heading.at("problem_axes").get<std::set<std::string>>();
     for (const Recorded& device : member_of(heading, "devices"))
       results_.devices.push_back({.id = text_in(device, "id"),
@@ -69,15 +71,21 @@ class RecordingReader {
       if (text_in(measurement, "name") == "time" && !text_in(measurement, "unit").empty())
         time_unit_us = microseconds_in(text_in(measurement, "unit"));
     }
-    if (figures.value("time", Recorded()).is_number())
-      figures["time"] = figures["time"].get<double>() * time_unit_us / unit_us_;
     const Recorded times = member_of(result, "times");
     figures["times"] = member_of(times, "runtimes");
+    const auto convert = [&](Recorded& time) {
+      if (time.is_number()) time = time.get<double>() * time_unit_us / unit_us_;
+    };
+    convert(figures["time"]);
+    if (!states_unit_) std::ranges::for_each(figures["times"], convert);
     figures["compile_time"] = member_of(times, times.contains("compilation") ? "compilation" : "compilation_time");
     figures["timestamp"] = member_of(result, "timestamp");
-    std::string failure = text_in(result, "invalidity", "correct");
-    if (failure == "correct") failure = member_of(result, "correctness") == 0 ? "correctness" : "";
+    std::string failure = lowercase(trimmed(text_in(result, "invalidity", "correct")));
+    const Recorded correctness = member_of(result, "correctness");
+    if (failure == "correct") failure = correctness == 0 || correctness == Recorded(false) ? "correctness" : "";
     add(result.at("configuration"), figures, failure);
+    if (Row& row = results_.rows.back(); row.watts && member_of(result, "objectives") == Recorded::array({"energy_j"}))
+      row.objective = Objective::energy;
   }
 
   void add_cache_entry(const Recorded& entry, const Recorded& keys) {
@@ -171,6 +179,8 @@ class RecordingReader {
     }
     constexpr double failed_time = 1e20;  // Older caches have this in place of a word.
     if (failure.empty()) failure = text_in(figures, "time", number("time") >= failed_time ? "runtime" : "");
+    if (!failure.empty() && failure.find_first_not_of("0123456789.eE+- ") == std::string::npos)
+      throw InputError(fmt::format("a time is the text '{}', and should be a number", failure));
     for (const Recorded& time : member_of(figures, "times")) {
       if (time.is_number() && time > 0) row.samples_us.push_back(time.get<double>() * unit_us_);
     }
@@ -183,6 +193,7 @@ class RecordingReader {
   Results results_{.complete = true};
   std::string study_;
   double unit_us_;
+  bool states_unit_;
   std::set<std::string> problem_axes_;
 };
 
@@ -202,11 +213,24 @@ std::optional<Results> recorded_results(const Recorded& json) {
   return std::move(reader).results();
 }
 
-std::string with_cache_closed(std::string text) {
-  const std::size_t last = text.find_last_not_of(" \t\r\n");
-  if (last == std::string::npos || text[last] != ',' || text.find("\"tune_params_keys\"") == std::string::npos)
-    return text;
-  return text.replace(last, std::string::npos, "}}");
+std::string as_strict_json(std::string text) {
+  const bool is_cache = text.find("\"tune_params_keys\"") != std::string::npos;
+  if (!is_cache && text.find("\"invalidity\"") == std::string::npos) return text;
+  std::string strict;
+  bool is_quoted = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const std::string_view rest = std::string_view(text).substr(i);
+    if (!is_quoted && (rest.starts_with("NaN") || rest.starts_with("Infinity") || rest.starts_with("-Infinity"))) {
+      strict += "null";
+      i += rest.front() == 'N' ? 2 : rest.find('y');
+      continue;
+    }
+    strict += text[i];
+    is_quoted ^= text[i] == '"';
+    if (text[i] == '\\') strict += text[++i];
+  }
+  const std::size_t last = strict.find_last_not_of(" \t\r\n");
+  return is_cache && strict[last] == ',' ? strict.replace(last, std::string::npos, "}}") : strict;
 }
 
 }  // namespace warpsweep

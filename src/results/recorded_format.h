@@ -12,7 +12,7 @@ constexpr const char* recorded_backend = "recorded";
 // A T4 file or a Kernel Tuner cache, as results with verdicts. None where it is neither. Throws InputError.
 std::optional<Results> recorded_results(const nlohmann::ordered_json& json);
 
-// Kernel Tuner closes its cache only when it ends well.
-std::string with_cache_closed(std::string text);
+// Of those files: Python writes NaN and Infinity, and Kernel Tuner closes its cache only when it ends well.
+std::string as_strict_json(std::string text);
 
 }  // namespace warpsweep

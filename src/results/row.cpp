@@ -44,6 +44,12 @@ void Row::summarize_samples() {
   if (flops) gflop_per_s = *flops / time_us.median / 1e3;
 }
 
+std::vector<double> Row::cost_samples() const {
+  std::vector<double> costs = samples_us;
+  for (double& cost : costs) cost *= objective == Objective::energy ? watts.value_or(0) / 1e6 : 1;
+  return costs;
+}
+
 void Row::add_note(const std::string& note) {
   if (std::ranges::find(notes, note) == notes.end()) notes.push_back(note);
 }

@@ -97,9 +97,10 @@ struct Row {
   std::optional<double> compile_s;
   std::optional<double> measured_at_s;  // Since its contest began.
 
-  std::optional<double> cost() const {
-    return objective == Objective::energy ? energy_j : median_us;
-  }  // The winner's is least.
+  // The winner's is least.
+  std::optional<double> cost() const { return objective == Objective::energy ? energy_j : median_us; }
+  std::vector<double> cost_samples() const;
+  const char* superlative() const { return objective == Objective::energy ? "most frugal" : "fastest"; }
 
   bool is_timed() const { return status == Status::ok && !samples_us.empty(); }
   bool has_wall_time() const { return timing == "wall"; }  // Which says nothing beside the time of kernels.

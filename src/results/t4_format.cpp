@@ -87,7 +87,7 @@ nlohmann::ordered_json t4_result(const Row& row, const std::vector<std::string>&
           {"invalidity", t4_invalidity(row.status)},
           {"correctness", row.status == Status::ok ? 1 : 0},
           {"measurements", t4_measurements(row)},
-          {"objectives", nlohmann::ordered_json::array({"time"})}};
+          {"objectives", nlohmann::ordered_json::array({row.objective == Objective::energy ? "energy_j" : "time"})}};
 }
 
 }  // namespace

@@ -15,13 +15,8 @@ namespace {
 Standing mark_fastest(std::vector<Row>& rows, const std::vector<std::size_t>& indexes, bool Row::* flag) {
   std::vector<const std::vector<double>*> samples;
   samples.reserve(indexes.size());
-  std::deque<std::vector<double>> energies;
-  for (const std::size_t i : indexes) {
-    samples.push_back(&rows[i].samples_us);
-    if (rows[i].objective != Objective::energy) continue;
-    samples.back() = &energies.emplace_back(rows[i].samples_us);
-    for (double& sample : energies.back()) sample *= rows[i].watts.value_or(0);
-  }
+  std::deque<std::vector<double>> costs;
+  for (const std::size_t i : indexes) samples.push_back(&costs.emplace_back(rows[i].cost_samples()));
   Standing standing = rank(samples);
   rows[standing.best = indexes[standing.best]].*flag = true;
   for (std::size_t& tied : standing.tied) rows[tied = indexes[tied]].*flag = true;

@@ -102,9 +102,9 @@ bool GuidedSearch::has_stalled(const Rows& rows) {
       rows.size() + pending_.size() >= space_.planned)
     return false;
   stop_note_ = fmt::format(
-      "the search stopped by itself after {} of {} variants. The last {} gained less than 2%, so with 95% confidence "
+      "{} after {} of {} variants. The last {} gained less than 2%, so with 95% confidence "
       "fewer than 1 in {} further tries would",
-      rows.size(), space_.chosen.size(), fruitless, fruitless / 3);
+      stopped_by_itself, rows.size(), space_.chosen.size(), fruitless, fruitless / 3);
   return true;
 }
 

@@ -15,7 +15,7 @@ std::vector<std::int64_t> Search::finer_shapes(const std::map<std::int64_t, Row>
   for (const auto& [variant, row] : rows) {
     if (row.is_timed()) timed.push_back(&row);
   }
-  std::ranges::stable_sort(timed, {}, &Row::median_us);
+  std::ranges::stable_sort(timed, {}, &Row::cost);
   std::vector<std::int64_t> cohort;
   const auto is_tried = [&](std::int64_t variant) {
     return rows.contains(variant) || std::ranges::count(cohort, variant) > 0;

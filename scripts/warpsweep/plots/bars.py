@@ -13,7 +13,11 @@ from .text import format_figure, wrapped
 
 LABEL_WIDTH = 44
 MARKS = {"fastest": "★ fastest", "tied": "☆ tied"}
-READING = "Whiskers are 95% intervals of the median. ★ is the fastest row, and ☆ is tied with it."
+READING = "Whiskers are 95% intervals of the median. ★ is the winner, and ☆ is tied with it."
+
+
+def mark_of(row: Row) -> str | None:
+    return "★ least energy" if row.standing == "fastest" and row["objective"] == "energy" else MARKS.get(row.standing)
 
 
 @dataclass
@@ -42,7 +46,7 @@ def draw_bars(axes: Axes, bars: Sequence[Bar], series: Mapping[str, int], measur
                 if interval := measure.interval(row):
                     axes.plot(interval, [place, place], color="black", linewidth=1, marker="|", markersize=5)
                     end = max(value, interval[1])
-                words = [format_figure(value), MARKS.get(row.standing), row["disturbed"] and "(disturbed)"]
+                words = [format_figure(value), mark_of(row), row["disturbed"] and "(disturbed)"]
             else:
                 words = ["×", row.outcome, len(series) > 1 and f"({wrapped(bar.series, 50, 1)})"]
             axes.annotate(

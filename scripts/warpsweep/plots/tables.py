@@ -24,7 +24,8 @@ def prose(text: str | None) -> str:
 def row_record(row: Row, time: Measure) -> dict[str, str]:
     interval = time.interval(row) if row.is_timed else None
     return {
-        "result": row.standing or row.outcome,
+        "result": row.standing.replace("fastest", "least energy" if row["objective"] == "energy" else "fastest")
+        or row.outcome,
         f"median ({time.unit})": format_figure(time.value(row)) if row.is_timed else "",
         f"95% interval ({time.unit})": " to ".join(format_figure(end, 1) for end in interval or ()),
         "speed-up": "baseline" if row["baseline"] else figure_text(row["speedup"]),
@@ -111,7 +112,7 @@ def verdict_table(contests: Sequence[Contest]) -> Html:
             {
                 "study": contest.study,
                 "problem": describe(contest.problem),
-                "fastest": label(timed[0]) if timed else "none",
+                "winner": label(timed[0]) if timed else "none",
                 "median": f"{format_figure(time.value(timed[0]))} {time.unit}" if timed else "",
                 "reason": prose(contest.reason),
             }

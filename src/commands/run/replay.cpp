@@ -79,6 +79,7 @@ class Playback {
     row.measured_at_s = now_s_;
     row.objective = options_.objective;
     row.outputs.clear();
+    std::erase_if(row.notes, [](const std::string& note) { return note.starts_with(stopped_by_itself); });
   }
 
   std::vector<const Row*> recorded_;

@@ -12,6 +12,7 @@ TEST_F(SharedCompiles, AParameterThatOnlySkippedCodeReadsSplitsNone) {
       {"#if !TILED\n#else\nPAD\n#endif", 4},
       {"#if TILED\nPAD\n#else\nPAD\n#endif", 6},
       {"#if TILED\n#elif PAD\n#endif", 6},
+      {"#if TILED /* one\n\n two */ || 1\nPAD\n#endif", 6},
       {"#if TILED || OTHER\nPAD\n#endif", 6},
       {"#if TILED \\\n || 1\nPAD\n#endif", 6},
       {"TILED\n#undef TILED\n#define TILED 1\n#if TILED\nPAD\n#endif", 6},
