@@ -10,6 +10,8 @@
 
 namespace warpsweep::cuda {
 
+constexpr const char* wheels_variable = "WARPSWEEP_CUDA_LIBRARIES";
+
 std::vector<std::filesystem::path> toolkit_roots() {
   for (const char* name : {"CUDA_HOME", "CUDA_PATH"}) {
     if (const char* const root = std::getenv(name); root && *root != '\0') return {root};
@@ -20,6 +22,7 @@ std::vector<std::filesystem::path> toolkit_roots() {
 std::vector<std::string> toolkit_programs() {
   std::vector<std::string> folders;
   for (const std::filesystem::path& root : toolkit_roots()) folders.push_back(root / "bin");
+  if (const char* const wheels = std::getenv(wheels_variable)) folders.push_back(std::string(wheels) + "/../bin");
   return folders;
 }
 
@@ -27,7 +30,7 @@ std::vector<std::filesystem::path> library_folders() {
   std::vector<std::filesystem::path> folders;
   for (const std::filesystem::path& root : toolkit_roots())
     folders.insert(folders.end(), {root / "lib64", root / "extras/CUPTI/lib64", root / "lib"});
-  if (const char* const wheels = std::getenv("WARPSWEEP_CUDA_LIBRARIES")) folders.emplace_back(wheels);
+  if (const char* const wheels = std::getenv(wheels_variable)) folders.emplace_back(wheels);
   return folders;
 }
 
