@@ -74,9 +74,10 @@ def test_the_threshold_decides_against_a_raw_reference(warpsweep, t1, cpu, metho
     assert [row["status"] for row in sweep.rows] == [status]
 
 
-def test_generated_data_survives_the_loss_of_the_cache(warpsweep, t1, cpu, cache_folder):
+def test_generated_data_survives_the_loss_of_the_cache(warpsweep, t1, cpu):
+    warpsweep.environment["XDG_CACHE_HOME"] = str(warpsweep.folder / "own")
     first = warpsweep.sweep(t1("ramp"), device=cpu, out="out")
-    shutil.rmtree(Path(cache_folder) / "warpsweep" / "generated")
+    shutil.rmtree(warpsweep.folder / "own/warpsweep/generated")
     assert warpsweep.sweep("ramp.json", "--resume", device=cpu, out="out").rows == first.rows
 
 

@@ -80,6 +80,7 @@ Features Guide::features_of(std::size_t point) const {
 
 void Guide::start_from(const std::map<std::size_t, double>& earlier_costs) {
   std::vector<std::size_t> ranked;
+  ranked.reserve(earlier_costs.size());
   for (const auto& [point, cost] : earlier_costs) ranked.push_back(point);
   std::ranges::stable_sort(ranked, {}, [&](std::size_t point) { return earlier_costs.at(point); });
   std::vector<Features> features;
@@ -166,8 +167,8 @@ std::vector<std::size_t> Guide::propose(std::vector<Trial> trials, std::size_t c
     return proposed;
   }
   std::ranges::stable_sort(trials, {}, [](const Trial& trial) { return trial.cost.value_or(INFINITY); });
-  std::vector<std::size_t> leaders;
-  for (std::size_t i = 0; i < leaders_followed; ++i) leaders.push_back(trials[i].point);
+  std::vector<std::size_t> leaders(leaders_followed);
+  for (std::size_t i = 0; i < leaders_followed; ++i) leaders[i] = trials[i].point;
   std::vector<std::size_t> open = candidates(leaders);
   // Learning takes as long as measuring several variants, and the more is known, the less one more changes.
   const bool has_news = trials.size() > trials_learnt_ + trials_learnt_ / 16;

@@ -17,6 +17,17 @@ std::size_t end_within_line(std::string_view code, std::size_t start, char close
   return std::min(i + 1, code.size());
 }
 
+std::size_t end_of_comment(std::string_view code, std::size_t start) {
+  if (code[start + 1] == '/') return end_within_line(code, start, '\n');
+  return std::min(code.find("*/", start + 2), code.size() - 2) + 2;
+}
+
+std::string blanked(std::string_view text, std::string_view line_break) {
+  std::string blanks;
+  for (const char c : text) blanks += c == '\n' ? line_break : " ";
+  return blanks;
+}
+
 }  // namespace
 
 std::string without_comments(std::string_view code) {
@@ -29,11 +40,10 @@ std::string without_comments(std::string_view code) {
       bare += code.substr(i, end - i);
       is_in_directive |= code[i] == '#';
     } else {
-      end = pair == "//" ? end_within_line(code, i, '\n') : std::min(code.find("*/", i + 2), code.size() - 2) + 2;
+      end = end_of_comment(code, i);
       // A directive goes on after a comment of several lines.
-      const bool goes_on =
-          is_in_directive && pair == "/*" && !trimmed(code.substr(end, code.find('\n', end) - end)).empty();
-      for (const char c : code.substr(i, end - i)) bare += c != '\n' ? " " : goes_on ? "\\\n" : "\n";
+      const bool is_followed = pair == "/*" && !trimmed(code.substr(end, code.find('\n', end) - end)).empty();
+      bare += blanked(code.substr(i, end - i), is_in_directive && is_followed ? "\\\n" : "\n");
     }
     if (bare.ends_with('\n') && !bare.ends_with("\\\n")) is_in_directive = false;
   }

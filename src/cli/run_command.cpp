@@ -106,7 +106,8 @@ void sweep_and_print(const RunRequest& request, const std::string& recording, In
     invocation.print(fmt::format("\nSaved results.json and results.csv in {}\n", printable(outcome.folder.string())));
   // A recording's failures are its data.
   const bool has_winner = std::ranges::any_of(outcome.results.rows, &Row::is_timed);
-  invocation.status = (recording.empty() ? outcome.results.all_rows_passed() : has_winner) ? 0 : 1;
+  const bool has_passed = recording.empty() ? outcome.results.all_rows_passed() : has_winner;
+  invocation.status = has_passed ? 0 : 1;
 }
 
 }  // namespace

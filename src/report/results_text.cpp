@@ -46,6 +46,11 @@ void add_memory_ratios(Page& page, const Rows& rows) {
 }
 
 // Rows with the same thing to say share one entry.
+std::string why_unverified(const Row& row) {
+  return row.timing.empty() ? "the recording does not say what the output was checked against"
+                            : "no reference or other variant to check the output against";
+}
+
 void add_remarks(Page& page, const Rows& rows, std::size_t most_entries) {
   const RowLabels label(rows);
   const bool problems_vary = rows.front()->problem != rows.back()->problem;
@@ -54,9 +59,7 @@ void add_remarks(Page& page, const Rows& rows, std::size_t most_entries) {
     const std::string name = problems_vary ? describe(row->problem) + " " + label(*row) : label(*row);
     if (row->status != Status::ok) remarks[{name_of(row->status), row->message}].push_back(name);
     if (row->is_timed() && row->verified == Verified::none && row->doubt.empty())
-      remarks[{"note", row->timing.empty() ? "the recording does not say what the output was checked against"
-                                           : "no reference or other variant to check the output against"}]
-          .push_back(name);
+      remarks[{"note", why_unverified(*row)}].push_back(name);
     for (const std::string& note : row->notes) remarks[{"note", note}].push_back(name);
   }
   std::map<std::string, std::size_t> entries;

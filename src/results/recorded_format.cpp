@@ -226,11 +226,11 @@ std::string as_strict_json(std::string text) {
       continue;
     }
     strict += text[i];
-    is_quoted ^= text[i] == '"';
+    if (text[i] == '"') is_quoted = !is_quoted;
     if (text[i] == '\\') strict += text[++i];
   }
   const std::size_t last = strict.find_last_not_of(" \t\r\n");
-  return is_cache && strict[last] == ',' ? strict.replace(last, std::string::npos, "}}") : strict;
+  return is_cache && strict[last] == ',' ? strict.substr(0, last) + "}}" : strict;
 }
 
 }  // namespace warpsweep

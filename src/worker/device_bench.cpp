@@ -72,7 +72,8 @@ double DeviceBench::watts(PlanId id, double run_us) {
   PlanRunner ready = ready_for_timing(id);
   // Long enough that the pause after each burst does not count.
   const auto runs = static_cast<std::int64_t>(std::clamp(20'000 / std::max(run_us, 5.0), 1.0, 2000.0));
-  return power_meter_.value().watts_during([&] {
+  if (!power_meter_) power_meter_.emplace(info_);
+  return power_meter_->watts_during([&] {
     announce_(Phase::sampling);
     for (std::int64_t run = 0; run < runs; ++run) {
       ready.reset();

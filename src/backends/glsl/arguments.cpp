@@ -79,6 +79,7 @@ class Arranger {
   std::vector<Argument> arranged() {
     drop_unused_slots();
     std::vector<Argument> arguments;
+    arguments.reserve(slots_.size());
     for (const Slot& slot : slots_) arguments.push_back(argument_for(slot));
     demand(data_.empty(), "the shader has no binding left for '{}'; buffers and textures take them in rising order",
            data_.empty() ? "" : data_.front().name);
@@ -184,11 +185,13 @@ class Arranger {
     const auto found = values_.find(name);
     if (found == values_.end()) {
       std::vector<std::string> given;
+      given.reserve(values_.size());
       for (const auto& [other, value] : values_) given.push_back(other);
       const std::string near = suggestion(name, given);
       demand(!is_needed, "the shader reads '{}' from {}, but no argument has that name{}", name, slot.name,
              near.empty() ? "; it takes a value of " + type.name() : near);
-      return std::string(type.bytes(), '\0');
+      std::string zeros(type.bytes(), '\0');
+      return zeros;
     }
     const Argument& value = found->second;
     const bool is_struct = value.kind == Argument::Kind::structure;

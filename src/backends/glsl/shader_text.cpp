@@ -21,8 +21,8 @@ struct Stretch {
   std::size_t end = 0;
 };
 
-// A word that stands in for "local_size_" where the size must stay as the source has it.
-const std::string kept_size = "ws_kept_size_";
+// The word that stands in for "local_size_x" where the size must stay as the source has it.
+std::string kept(const std::string& size_name) { return "ws_kept_" + size_name; }
 
 // Edits follow the preprocessor, so that they see through macros and leave out the branches that are not taken.
 class ShaderEditor {
@@ -47,8 +47,8 @@ class ShaderEditor {
     for (std::size_t axis = 0; axis < 3; ++axis) {
       const std::string name = fmt::format("local_size_{}", "xyz"[axis]);
       if (shape) set_size(name, (*shape)[axis]);
-      for (std::size_t at = 0; (at = find_word(code_, kept_size + name.back())) != nowhere;)
-        code_.replace(at, kept_size.size() + 1, name);
+      for (std::size_t at = 0; (at = find_word(code_, kept(name))) != nowhere;)
+        code_.replace(at, kept(name).size(), name);
     }
   }
 
@@ -122,13 +122,13 @@ class ShaderEditor {
       sizes_by_id_[text_of(value)] = size;
       replace({at, value.end}, setting);
     });
-    if (find_word(code_, kept_size + name.back()) == nowhere) declarations_ += fmt::format("layout({}) in;\n", setting);
+    if (find_word(code_, kept(name)) == nowhere) declarations_ += fmt::format("layout({}) in;\n", setting);
   }
 
   void refuse_opaque_members() const {
     for (std::size_t at = 0; (at = find_word(code_, "struct", at)) != nowhere; ++at) {
       for (const std::string& word : identifiers_in(text_of({at, code_.find('}', at)}))) {
-        const std::string_view type = std::string_view(word).substr(word.front() == 'i' || word.front() == 'u');
+        const std::string_view type = std::string_view(word).substr(word.front() == 'i' || word.front() == 'u' ? 1 : 0);
         if (word.starts_with("image2D") || type.starts_with("sampler2D") || type.starts_with("sampler3D"))
           throw RowFailure(Status::skipped, "the shader has a texture inside a struct, which a config cannot pass");
       }
@@ -189,7 +189,8 @@ class ShaderEditor {
 
   // Whether the word at that place stands in a layout(...).
   bool is_qualifier(std::size_t at) const {
-    for (int depth = 0; at-- > 0 && code_[at] != ';';) {
+    for (int depth = 0; at > 0 && code_[at - 1] != ';';) {
+      --at;
       depth += int{code_[at] == ')'} - int{code_[at] == '('};
       if (depth < 0) return text_of(word_before(at)) == "layout";
     }
@@ -226,7 +227,7 @@ class ShaderEditor {
       others.for_each_value(name, [&](std::size_t /*at*/, Stretch value) { others.replace(value, "1"); });
     for (const std::string name : {"local_size_x", "local_size_y", "local_size_z"}) {
       for_each_value(name, [&](std::size_t at, Stretch value) {
-        if (ShaderEditor(others).uses_names_of(text_of(value))) code_.replace(at, name.size(), kept_size + name.back());
+        if (ShaderEditor(others).uses_names_of(text_of(value))) code_.replace(at, name.size(), kept(name));
       });
     }
   }

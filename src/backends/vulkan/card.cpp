@@ -95,7 +95,7 @@ void Card::read_properties() {
 
 void Card::read_features() {
   for (const Feature& feature : wanted_features) {
-    if (feature.extension && !has_extension(feature.extension)) continue;
+    if (feature.extension != nullptr && !has_extension(feature.extension)) continue;
     if (std::ranges::count(features_, feature.type, &Features::type) > 0) continue;
     Features* const last = features_.empty() ? nullptr : &features_.back();
     Features& added = features_.emplace_back(Features{feature.type});

@@ -93,7 +93,7 @@ ArgumentDraft texture_draft(const std::string& name, const Slot& slot, const Bod
              (is_given_to({"imageStore", "(", slot.name}) && !is_given_to({"imageLoad", "(", slot.name}))) {
     argument.set("role", "output");
   } else if (!slot.is_read_only &&
-             !(is_given_to({"imageLoad", "(", slot.name}) && !is_given_to({"imageStore", "(", slot.name}))) {
+             (!is_given_to({"imageLoad", "(", slot.name}) || is_given_to({"imageStore", "(", slot.name}))) {
     argument.set("role", "inout");
   }
   return argument;

@@ -78,13 +78,26 @@ class ShaderProbe {
   std::string function_;
 };
 
+constexpr std::string_view indexes = "gl_GlobalInvocationID gl_WorkGroupID gl_LocalInvocationID";
+
+// Also those that only a conversion or a swizzle of an index shows, as in ivec2(gl_GlobalInvocationID).
+std::size_t dimensions_in(Code code, const ShaderInterface& shader) {
+  std::size_t dimensions = shader.work_group.dimensions();
+  for (std::size_t i = 0; i < code.size(); ++i) {
+    if (is_any(code[i], "ivec2 uvec2") && at(code, i + 1) == "(" && is_any(at(code, i + 2), indexes))
+      dimensions = std::max<std::size_t>(dimensions, 2);
+    if (is_any(code[i], indexes) && at(code, i + 1) == "." && is_any(at(code, i + 2), "xy xyz"))
+      dimensions = std::max(dimensions, at(code, i + 2).size());
+  }
+  return dimensions;
+}
+
 // Into the forms of C that the guesses know: no conversions or names of uniform blocks, indexes by their axis, and an
 // atomic's address.
 Tokens as_c(Code code, const ShaderInterface& shader) {
-  constexpr std::string_view indexes = "gl_GlobalInvocationID gl_WorkGroupID gl_LocalInvocationID";
   Tokens plain;
   std::map<std::string, std::string> aliases;
-  std::size_t dimensions = shader.work_group.dimensions();
+  const std::size_t dimensions = dimensions_in(code, shader);
   for (std::size_t i = 0; i < code.size(); ++i) {
     const auto block = std::ranges::find(shader.slots, code[i], &Slot::instance);
     if (block != shader.slots.end() && block->kind != Slot::Kind::storage && at(code, i + 1) == ".") {
@@ -92,13 +105,8 @@ Tokens as_c(Code code, const ShaderInterface& shader) {
       continue;
     }
     const bool has_axis = at(code, i + 1) == "." && is_any(at(code, i + 2), "x y z");
-    if (is_any(code[i], "int uint ivec2 uvec2 ivec3 uvec3") && at(code, i + 1) == "(") {
-      if (code[i].ends_with('2') && is_any(at(code, i + 2), indexes)) dimensions = std::max<std::size_t>(dimensions, 2);
-      continue;
-    }
+    if (is_any(code[i], "int uint ivec2 uvec2 ivec3 uvec3") && at(code, i + 1) == "(") continue;
     if (is_any(code[i], indexes) && !has_axis) {
-      if (at(code, i + 1) == "." && is_any(at(code, i + 2), "xy xyz"))
-        dimensions = std::max(dimensions, at(code, i + 2).size());
       const std::size_t equals = plain.size() - (at(plain, plain.size() - 1) == "(" ? 2 : 1);
       if (at(plain, equals) == "=") aliases[at(plain, equals - 1)] = code[i];
     }

@@ -9,7 +9,7 @@
 namespace warpsweep {
 
 // A device whose kernels are functions of their variant, which it reads from the launch's one argument.
-class SimulatedBench : public Bench, public Compiler {
+class SimulatedBench : public Bench, public Compiler {  // NOLINT(misc-multiple-inheritance): both are interfaces.
  public:
   std::function<double(int variant)> true_time_us = [](int /*variant*/) { return 100; };
   std::function<int(int variant)> output = [](int /*variant*/) { return 0; };
