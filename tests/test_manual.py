@@ -1,23 +1,32 @@
 """The manual's commands run, and its links lead somewhere."""
 
 import re
-import shlex
 import shutil
+import subprocess
+import sys
 
 import pytest
 from conftest import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+APP = """
+import numpy as np
+from host import *
+program = build("kernel void blur(global int* out) { out[get_global_id(0)] += get_global_id(0); }")
+launch(program, "blur", [64], (32,), buffer(np.ones(64, np.int32)))
+call("clFinish", queue)
+"""
+
+
+def blocks_in(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
 def commands_in(page):
-    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
-    return [
-        shlex.split(line, comments=True)[1:]
-        for block in blocks
-        for line in block.splitlines()
-        if line.startswith("warpsweep ")
-    ]
+    """The arguments of each call of warpsweep, as the shell expands them."""
+    text = "".join(blocks_in(page, "sh")).replace("\\\n", "")
+    calls = re.findall(r"^warpsweep ([^>\n]+)", text, re.MULTILINE)
+    return [subprocess.check_output(["bash", "-c", f"printf '%s\\n' {call}"], text=True).splitlines() for call in calls]
 
 
 @pytest.mark.parametrize("arguments", commands_in("docs/results.md") + commands_in("docs/occupancy.md"), ids=" ".join)
@@ -40,12 +49,27 @@ def readers_folder(warpsweep):
     warpsweep.study("if (i < n) out[i] = in[i];", work_group=[32, 64]).rename(warpsweep.folder / "gemm.json")
     warpsweep.write("app.cu", (ROOT / "examples/gray.cu").read_text())
     (warpsweep.folder / "common").mkdir()
+    warpsweep.write("stencil.json", blocks_in("docs/config.md", "json")[0])
+    warpsweep.write("brighten.cl", blocks_in("docs/tutorial.md", "c")[0])
+    warpsweep.write("app", f"#!{sys.executable} -B{APP}").chmod(0o755)
+    warpsweep.environment |= {"PYTHONPATH": str(ROOT / "tests/data/capture"), "HOST_DEVICE": "cpu"}
+    for module in "matplotlib", "pandas":
+        pytest.importorskip(module)
+
+
+def run_in_order(warpsweep, page, commands):
+    if page == "docs/reasons.md":
+        shutil.copytree(ROOT / "results/reference/h100/cuda", warpsweep.folder / "r")
+    assert commands
+    for arguments in commands:
+        done = warpsweep(*arguments, timeout=3600)
+        assert done.returncode == 0, (arguments, done.stderr)
 
 
 def made_quick(arguments, cpu):
     if arguments[0] != "run" or "--replay" in arguments:
         return arguments
-    if {"--energy", "--objective", "apis", "app.json"} & {*arguments}:
+    if {"--energy", "--objective", "apis", "app.json", "method=register_tiles,double_buffered"} & {*arguments}:
         return [*arguments, "--dry-run"]  # They need a card, or take long, and have tests of their own.
     small = ["--set=n=64", "--work-group=32,64,128,256"] if arguments[1] == "--out" else []
     small += ["--set=width=64", "--set=height=64", "--budget=1"] if "sharpen.json" in arguments else ["--device", cpu]
@@ -54,20 +78,20 @@ def made_quick(arguments, cpu):
     return [*arguments, *small, "--no-explain", "--final-time=0"]
 
 
-@pytest.mark.parametrize(
-    "page",
-    ["README.md", *(f"docs/{name}.md" for name in ("autotuners", "clusters", "cuda", "search", "shaders", "timing"))],
-)
+def pages(*names):
+    return pytest.mark.parametrize("page", ["README.md", *(f"docs/{name}.md" for name in names)])
+
+
+@pages("autotuners", "clusters", "config", "cuda", "programs", "reasons", "search", "shaders", "studies", "timing")
 def test_a_pages_commands_run_in_their_order(warpsweep, cpu, readers_folder, page):
-    for module in "matplotlib", "pandas":
-        pytest.importorskip(module)
-    commands = [arguments for arguments in commands_in(page) if arguments[0] not in ("probe", "tune")]
-    assert commands
-    for arguments in commands:
-        if ">" in arguments:
-            del arguments[arguments.index(">") :]
-        done = warpsweep(*made_quick(arguments, cpu))
-        assert done.returncode == 0, (arguments, done.stderr)
+    commands = [made_quick(arguments, cpu) for arguments in commands_in(page) if arguments[0] != "probe"]
+    run_in_order(warpsweep, page, commands)
+
+
+@pytest.mark.slow
+@pages("config", "plots", "programs", "search", "shaders", "studies", "tutorial", "whole-programs")
+def test_a_pages_commands_run_at_their_full_size(warpsweep, readers_folder, page):
+    run_in_order(warpsweep, page, commands_in(page))
 
 
 def test_the_readme_shows_the_reference_result(warpsweep):
