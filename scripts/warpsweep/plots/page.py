@@ -36,7 +36,8 @@ def table(records: Sequence[Mapping[str, str]], classes: Sequence[str] = ()) -> 
         for record, style in zip(records, classes or [""] * len(records), strict=True)
     ]
     head = tag("thead", tag("tr", *(tag("th", name) for name in columns)))
-    return tag("div", tag("table", head, tag("tbody", *lines)), class_="scroll")
+    ends_in_prose = columns[-1:] in (["reason"], ["advice"])
+    return tag("div", tag("table", head, tag("tbody", *lines)), class_="scroll prose" if ends_in_prose else "scroll")
 
 
 def folded(summary: str, *children: str) -> Html:

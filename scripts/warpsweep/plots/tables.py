@@ -71,8 +71,8 @@ def advice_tables(contests: Sequence[Contest]) -> list[Html]:
                 "problem": describe(row["problem"]) * (len(contests) > 1),
                 "variant": label(row),
                 "line": f"{PurePath(advice['file'] or '').name}:{advice['line']}" if advice["line"] else "",
-                "advice": prose(advice["text"]),
                 "gain at most": f"{advice['speedup_at_most']:.1f}×" if advice["speedup_at_most"] else "",
+                "advice": prose(advice["text"]),
             }
             for row in rows
             for advice in row["advice"]
