@@ -2,6 +2,8 @@
 
 from itertools import count
 
+from conftest import find_device
+
 ARRAYS = """
 layout(binding = 0) buffer Out { float result[]; };
 layout(binding = 1) buffer In { float source[]; };
@@ -25,7 +27,9 @@ def shader(warpsweep, body, head=ARRAYS, shape="layout(local_size_x = 64) in;", 
 def sweep_of(warpsweep, device, studies, *arguments):
     """One run for all, since Mesa takes longer to start than to run them."""
     config = warpsweep.write("studies.json", {"studies": studies})
-    return warpsweep.sweep(config, *arguments, device=device)
+    # On a CPU, emptying the cache would take most of the test's time.
+    on_mesa = device in (find_device("vulkan-cpu"), find_device("opengl-cpu"))
+    return warpsweep.sweep(config, *arguments, *["--cache=warm"] * on_mesa, device=device)
 
 
 def assert_outcomes(sweep, expected):

@@ -13,7 +13,7 @@ def test_the_cards_stamps_read_a_spin_within_a_microsecond(warpsweep, cuda):
     (row,) = stamped.rows
     assert (row["timing"], row["median_us"]) == ("kernel", pytest.approx(10, abs=1))
     by_events = warpsweep.sweep(*spin, device=cuda)
-    assert "timed differently" in warpsweep("compare", stamped.folder, by_events.folder).stderr
+    assert "timed in different ways" in warpsweep("compare", stamped.folder, by_events.folder).stderr
 
 
 @pytest.mark.alone

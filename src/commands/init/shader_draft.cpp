@@ -97,7 +97,6 @@ std::size_t dimensions_in(Code code, const ShaderInterface& shader) {
 Tokens as_c(Code code, const ShaderInterface& shader) {
   Tokens plain;
   std::map<std::string, std::string> aliases;
-  const std::size_t dimensions = dimensions_in(code, shader);
   for (std::size_t i = 0; i < code.size(); ++i) {
     const auto block = std::ranges::find(shader.slots, code[i], &Slot::instance);
     if (block != shader.slots.end() && block->kind != Slot::Kind::storage && at(code, i + 1) == ".") {
@@ -113,7 +112,8 @@ Tokens as_c(Code code, const ShaderInterface& shader) {
     plain.push_back(has_axis && aliases.contains(code[i]) ? aliases[code[i]] : code[i]);
     if (code[i] == "(" && at(code, i - 1).starts_with("atomic")) plain.emplace_back("&");
   }
-  if (dimensions > 1) plain.insert(plain.end(), {";", "gl_LocalInvocationID", ".", dimensions == 2 ? "y" : "z", ";"});
+  const std::string last_axis(1, std::string_view("xyz").at(dimensions_in(code, shader) - 1));
+  if (last_axis != "x") plain.insert(plain.end(), {";", "gl_LocalInvocationID", ".", last_axis, ";"});
   return plain;
 }
 
