@@ -100,6 +100,10 @@ bool Guide::are_one_axis_apart(std::size_t a, std::size_t b) const {
   return std::ranges::count_if(axes_, [&](std::size_t axis) { return points_[a][axis] != points_[b][axis]; }) == 1;
 }
 
+bool Guide::is_near_any(std::size_t point, const std::vector<std::size_t>& others) const {
+  return std::ranges::any_of(others, [&](std::size_t other) { return are_one_axis_apart(point, other); });
+}
+
 std::size_t Guide::take(std::size_t point) {
   if (is_taken_[point]) return point;
   is_taken_[point] = true;
@@ -112,9 +116,7 @@ std::size_t Guide::take(std::size_t point) {
 std::vector<std::size_t> Guide::candidates(const std::vector<std::size_t>& leaders) const {
   std::vector<std::size_t> open;
   for (std::size_t point = 0; point < points_.size(); ++point) {
-    const auto is_near = [&](std::size_t leader) { return are_one_axis_apart(point, leader); };
-    if (!is_taken_[point] && (open.size() < most_candidates || std::ranges::any_of(leaders, is_near)))
-      open.push_back(point);
+    if (!is_taken_[point] && (open.size() < most_candidates || is_near_any(point, leaders))) open.push_back(point);
   }
   return open;
 }
@@ -157,15 +159,18 @@ void Guide::learn(const std::vector<std::size_t>& candidates, const std::vector<
   }
 }
 
+std::vector<std::size_t> Guide::draw(const std::vector<Trial>& trials, std::size_t count) {
+  for (const Trial& trial : trials) take(trial.point);
+  std::vector<std::size_t> drawn;
+  for (const std::size_t point : openings_) {
+    if (drawn.size() < count && !is_taken_[point]) drawn.push_back(take(point));
+  }
+  return drawn;
+}
+
 std::vector<std::size_t> Guide::propose(std::vector<Trial> trials, std::size_t count) {
   for (const Trial& trial : trials) take(trial.point);
-  std::vector<std::size_t> proposed;
-  if (trials.size() < unguided_points / 2 || taken_.size() < unguided_points) {
-    for (const std::size_t point : openings_) {
-      if (proposed.size() < count && !is_taken_[point]) proposed.push_back(take(point));
-    }
-    return proposed;
-  }
+  if (trials.size() < unguided_points / 2 || taken_.size() < unguided_points) return draw(trials, count);
   std::ranges::stable_sort(trials, {}, [](const Trial& trial) { return trial.cost.value_or(INFINITY); });
   std::vector<std::size_t> leaders(leaders_followed);
   for (std::size_t i = 0; i < leaders_followed; ++i) leaders[i] = trials[i].point;
@@ -178,13 +183,12 @@ std::vector<std::size_t> Guide::propose(std::vector<Trial> trials, std::size_t c
 
   // Of ten tries, five lie one axis away from a leader, three away from all that were tried, and two anywhere.
   constexpr std::string_view turns = "LALPLALALP";
+  std::vector<std::size_t> proposed;
   while (proposed.size() < std::min(count, open.size())) {
     const char turn = turns[taken_.size() % turns.size()];
     const auto is_open = [&](std::size_t point) { return !is_taken_[point]; };
     auto best = std::ranges::find_if(open, [&](std::size_t point) {
-      const auto is_near = [&](std::size_t leader) { return are_one_axis_apart(point, leader); };
-      return is_open(point) &&
-             (turn == 'L' ? std::ranges::any_of(leaders, is_near) : turn == 'P' || !is_near_taken_[point]);
+      return is_open(point) && (turn == 'L' ? is_near_any(point, leaders) : turn == 'P' || !is_near_taken_[point]);
     });
     if (best == open.end()) best = std::ranges::find_if(open, is_open);
     proposed.push_back(take(*best));

@@ -27,9 +27,13 @@ class Guide {
   // Never a point that was tried or proposed before. Fewer than `count` only where none is left.
   std::vector<std::size_t> propose(std::vector<Trial> trials, std::size_t count);
 
+  // Likewise, but in the given order, whatever the trials show.
+  std::vector<std::size_t> draw(const std::vector<Trial>& trials, std::size_t count);
+
  private:
   Features features_of(std::size_t point) const;
   bool are_one_axis_apart(std::size_t a, std::size_t b) const;
+  bool is_near_any(std::size_t point, const std::vector<std::size_t>& others) const;
   std::vector<std::size_t> candidates(const std::vector<std::size_t>& leaders) const;
   void learn(const std::vector<std::size_t>& candidates, const std::vector<Trial>& ranked);
   std::size_t take(std::size_t point);

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 
 #include "plan/measurement.h"
 
@@ -24,7 +23,7 @@ std::string split_vote_message(const Row& row, std::size_t voters, std::size_t o
 
 }  // namespace
 
-std::optional<std::int64_t> settle_by_majority(const std::vector<Row*>& rows) {
+Vote count_votes(const std::vector<const Row*>& rows) {
   std::map<std::int64_t, int> weights;
   int heaviest = 0;
   for (const Row* row : rows) {
@@ -32,16 +31,23 @@ std::optional<std::int64_t> settle_by_majority(const std::vector<Row*>& rows) {
     int& weight = weights[*row->agrees_with];
     heaviest = std::max(heaviest, weight = std::max(weight, weight_of(*row)));
   }
-  std::map<std::int64_t, std::size_t> votes;
-  std::size_t voters = 0;
+  Vote vote;
   for (const Row* row : rows) {
     if (!row->agrees_with || weights[*row->agrees_with] < heaviest) continue;
-    ++votes[*row->agrees_with];
-    ++voters;
+    ++vote.by_output[*row->agrees_with];
+    ++vote.voters;
   }
+  for (const auto& [output, votes] : vote.by_output) {
+    if (votes <= vote.for_leader) continue;
+    vote.leader = output;
+    vote.for_leader = votes;
+  }
+  return vote;
+}
+
+std::optional<std::int64_t> settle_by_majority(const std::vector<Row*>& rows) {
+  const auto [votes, voters, leader, leader_votes] = count_votes({rows.begin(), rows.end()});
   if (voters == 0) return std::nullopt;
-  const auto [leader, leader_votes] =
-      *std::ranges::max_element(votes, {}, [](const auto& entry) { return entry.second; });
   const bool has_majority = 2 * leader_votes > voters;
   // A doubtful match vouches for nobody.
   const auto witnesses = std::ranges::count_if(
@@ -50,7 +56,7 @@ std::optional<std::int64_t> settle_by_majority(const std::vector<Row*>& rows) {
   for (Row* row : rows) {
     if (!row->agrees_with || row->status != Status::ok) continue;
     row->verified = is_vouched && row->doubt.empty() ? Verified::agreement : Verified::none;
-    if (weights[*row->agrees_with] < heaviest) {
+    if (!votes.contains(*row->agrees_with)) {
       row->fail(Status::wrong_result, "unlike other variants, " + row->doubt);
     } else if (!has_majority) {
       row->fail(Status::wrong_result, split_vote_message(*row, voters, votes.size()));

@@ -106,6 +106,8 @@ std::vector<const Row*> best_of_each_memory(const std::vector<const Row*>& conte
 
 std::string reason_for(const Verdict& verdict, const std::vector<Row>& rows, const std::vector<const Row*>& contest) {
   const auto untimed = std::ranges::count(contest, Status::ok, &Row::status);
+  if (!verdict.best && std::ranges::any_of(contest, &Row::is_timed))
+    return "Nobody wins: no row's energy was measured.";
   if (!verdict.best && untimed > 0)
     return fmt::format(
         "{} of {} passed the check for races and bad accesses. No output was compared, and nothing was timed.", untimed,

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/enum_names.h"
+#include "results/majority.h"
 #include "results/results.h"
 #include "study/model/name_usage.h"
 
@@ -68,11 +69,18 @@ std::map<std::size_t, double> earlier_costs(const ProblemSpace& space, const Res
   return by_distance.empty() ? std::map<std::size_t, double>() : by_distance.begin()->second;
 }
 
-Trial trial_of(std::size_t point, const Row& row) {
-  Trial trial{point, row.cost(), row.compile_s};
+// Wrong variants are often the fast ones. A search that followed them would make them the majority.
+Trial trial_of(std::size_t point, const Row& row, const Vote& vote) {
+  Trial trial{point, vote.is_against(row) ? std::nullopt : row.cost(), row.compile_s};
   if (row.registers)
     trial.resources = {std::asinh(*row.registers), std::asinh(row.spill_bytes.value_or(0)), row.occupancy.value_or(0)};
   return trial;
+}
+
+// If two thirds of a space are right, random draws give the wrong third such a lead once in 250 searches.
+bool is_clear(const Vote& vote) {
+  constexpr std::size_t clear_lead = 8;
+  return vote.against_leader() == 0 || vote.for_leader >= vote.against_leader() + clear_lead;
 }
 
 }  // namespace
@@ -88,40 +96,47 @@ GuidedSearch::GuidedSearch(const ProblemSpace& space, const SweepOptions& option
 }
 
 // If each try had a chance of 3 in N of a gain, N tries without one would happen once in twenty searches.
-bool GuidedSearch::has_stalled(const Rows& rows) {
+bool GuidedSearch::has_stalled(const std::vector<Trial>& trials) {
   constexpr double notable_gain = 1.02;
   constexpr std::size_t least_patience = 120;
-  for (const auto& [variant, row] : rows) {
-    if (row.cost().value_or(INFINITY) * notable_gain >= best_cost_.value_or(INFINITY)) continue;
-    best_cost_ = row.cost();
-    rows_at_last_gain_ = rows.size();
+  const auto best = std::ranges::find_if(trials, [&](const Trial& trial) { return trial.point == best_point_; });
+  double best_cost = best == trials.end() ? INFINITY : best->cost.value_or(INFINITY);
+  for (const Trial& trial : trials) {
+    if (trial.cost.value_or(INFINITY) * notable_gain >= best_cost) continue;
+    best_cost = trial.cost.value_or(INFINITY);
+    best_point_ = trial.point;
+    rows_at_last_gain_ = trials.size();
   }
-  const std::size_t fruitless = rows.size() - rows_at_last_gain_;
-  stop_note_.clear();
-  if (!best_cost_ || fruitless < std::max(least_patience, rows_at_last_gain_) ||
-      rows.size() + pending_.size() >= space_.planned)
+  const std::size_t fruitless = trials.size() - rows_at_last_gain_;
+  if (std::isinf(best_cost) || fruitless < std::max(least_patience, rows_at_last_gain_) ||
+      trials.size() + pending_.size() >= space_.planned)
     return false;
   stop_note_ = fmt::format(
       "{} after {} of {} variants. The last {} gained less than 2%, so with 95% confidence "
       "fewer than 1 in {} further tries would",
-      stopped_by_itself, rows.size(), space_.chosen.size(), fruitless, fruitless / 3);
+      stopped_by_itself, trials.size(), space_.chosen.size(), fruitless, fruitless / 3);
   return true;
 }
 
 std::vector<std::int64_t> GuidedSearch::propose(const Rows& rows, std::size_t room) {
   std::erase_if(pending_, [&](std::int64_t variant) { return rows.contains(variant); });
-  if ((stops_early_ && has_stalled(rows)) || pending_.size() >= room) return {};
+  std::vector<const Row*> voters;
+  for (const auto& [variant, row] : rows) voters.push_back(&row);
+  const Vote vote = count_votes(voters);
   std::vector<Trial> trials;
   for (std::size_t point = 0; point < space_.chosen.size(); ++point) {
     if (const auto row = rows.find(space_.chosen[point]); row != rows.end())
-      trials.push_back(trial_of(point, row->second));
+      trials.push_back(trial_of(point, row->second, vote));
   }
+  stop_note_.clear();
+  if ((stops_early_ && has_stalled(trials)) || pending_.size() >= room) return {};
   const std::size_t left = space_.planned - std::min(space_.planned, trials.size() + pending_.size());
   std::vector<std::int64_t> proposed;
   if (left == 0) return proposed;
   // The more it knows, the less one more row changes the model, and the longer the model takes.
   const std::size_t count = std::min(left, room - pending_.size() + trials.size() / 64);
-  for (const std::size_t point : guide_.propose(std::move(trials), count)) proposed.push_back(space_.chosen[point]);
+  for (const std::size_t point : is_clear(vote) ? guide_.propose(std::move(trials), count) : guide_.draw(trials, count))
+    proposed.push_back(space_.chosen[point]);
   pending_.insert(proposed.begin(), proposed.end());
   return proposed;
 }

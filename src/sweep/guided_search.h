@@ -25,13 +25,13 @@ class GuidedSearch {
   const std::string& stop_note() const { return stop_note_; }
 
  private:
-  bool has_stalled(const Rows& rows);
+  bool has_stalled(const std::vector<Trial>& trials);
 
   const ProblemSpace& space_;
   bool stops_early_;
   Guide guide_;
   std::set<std::int64_t> pending_;
-  std::optional<double> best_cost_;
+  std::optional<std::size_t> best_point_;
   std::size_t rows_at_last_gain_ = 0;
   std::string stop_note_;
 };

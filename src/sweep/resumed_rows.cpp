@@ -61,8 +61,9 @@ std::vector<std::int64_t> take_rows_to_remeasure(Session& session, const Problem
     prefetch_job(space.resolve(variant, session.device), session.device, session.compiler);
   std::erase_if(rows, [&](const Row& row) {
     const bool was_outvoted = row.shard && row.status == Status::wrong_result && row.agrees_with;
+    const bool lacks_energy = session.options.measures_energy && !row.watts;
     const bool is_unfinished =
-        row.status == Status::ok && row.samples_us.size() < session.options.samples.least_samples;
+        row.status == Status::ok && (lacks_energy || row.samples_us.size() < session.options.samples.least_samples);
     return was_outvoted || is_unfinished || finalists.contains(row.variant);
   });
   if (is_merged) unite_outputs(session, space, rows);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "results/majority.h"
 #include "study/model/auto_shapes.h"
 #include "sweep/rounds.h"
 
@@ -12,9 +13,10 @@ std::vector<std::int64_t> Search::finer_shapes(const std::map<std::int64_t, Row>
   constexpr std::size_t leaders = 2;
   constexpr std::ptrdiff_t most_shapes = 40;
   std::vector<const Row*> timed;
-  for (const auto& [variant, row] : rows) {
-    if (row.is_timed()) timed.push_back(&row);
-  }
+  for (const auto& [variant, row] : rows) timed.push_back(&row);
+  // The neighbours of a shape that is fast and wrong could outvote the right ones.
+  std::erase_if(timed,
+                [vote = count_votes(timed)](const Row* row) { return !row->is_timed() || vote.is_against(*row); });
   std::ranges::stable_sort(timed, {}, &Row::cost);
   std::vector<std::int64_t> cohort;
   const auto is_tried = [&](std::int64_t variant) {

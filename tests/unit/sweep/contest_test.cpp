@@ -65,6 +65,16 @@ TEST_F(SimulatedContest, CrownsNoVariantThatTheMajorityContradicts) {
   for (const Row& row : rows) EXPECT_EQ(row.status, row.variant < 12 ? Status::wrong_result : Status::ok);
 }
 
+TEST_F(SimulatedContest, DoesNotLetASearchMakeAMajorityOfFastWrongVariants) {
+  bench.true_time_us = [](int variant) { return variant >= 90 ? 10 : 100 + variant; };
+  bench.output = [](int variant) { return variant >= 90 ? 1 : 0; };
+  options.strategy = Strategy::guided;
+  options.budget = 45;
+  for (options.seed = 1; options.seed <= 5; ++options.seed) {
+    for (const Row& row : run(120)) EXPECT_EQ(row.status, row.variant >= 90 ? Status::wrong_result : Status::ok);
+  }
+}
+
 TEST_F(SimulatedContest, LosesOneRowToAFaultWhileSampling) {
   bench.true_time_us = [](int variant) { return 100 + 10 * variant; };
   bench.before_sample = [&](int variant) {
@@ -83,6 +93,13 @@ TEST_F(SimulatedContest, MeasuresOnlyContendersAndMissingRowsOnResuming) {
   bench.samples_of.clear();
   EXPECT_EQ(run(6, rows).size(), 6);
   EXPECT_THAT(bench.samples_of, testing::ElementsAre(testing::Key(0), testing::Key(5)));
+}
+
+TEST_F(SimulatedContest, MeasuresTheEnergyThatAnInterruptedRunLeftOut) {
+  bench.true_time_us = [](int variant) { return 100 + 50 * variant; };
+  const std::vector<Row> without_energy = run(3);
+  options.measures_energy = true;
+  EXPECT_THAT(run(3, without_energy), testing::Each(testing::Field(&Row::watts, SimulatedBench::power_watts)));
 }
 
 TEST_F(SimulatedContest, HoldsTheClockAgainstTheHighestItHasSeen) {

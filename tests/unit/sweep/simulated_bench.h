@@ -11,6 +11,7 @@ namespace warpsweep {
 // A device whose kernels are functions of their variant, which it reads from the launch's one argument.
 class SimulatedBench : public Bench, public Compiler {  // NOLINT(misc-multiple-inheritance): both are interfaces.
  public:
+  static constexpr double power_watts = 200;
   std::function<double(int variant)> true_time_us = [](int /*variant*/) { return 100; };
   std::function<int(int variant)> output = [](int /*variant*/) { return 0; };
   std::function<void(int variant)> before_sample = [](int /*variant*/) {};
@@ -54,6 +55,7 @@ class SimulatedBench : public Bench, public Compiler {  // NOLINT(misc-multiple-
   }
 
   std::vector<double> time_steps_us(const Job& job) override { return {true_time_us(variant_of(job))}; }
+  std::optional<double> watts(const Job& /*job*/, double /*run_us*/) override { return power_watts; }
   std::optional<CardState> card_state() override { return state; }
   void save(const Job& /*job*/, const std::filesystem::path& /*folder*/) override {}
   void forget_output(PlanId id) override { kept_.erase(id); }
