@@ -80,6 +80,18 @@ def test_the_single_choice_has_the_least_worst_loss_and_runs_everywhere():
     assert "single choice is 64" in chart.figure.texts[0].get_text()
 
 
+def test_the_single_choice_also_runs_where_only_one_variant_does():
+    rows = [row(32, 10.0, problem={"n": n}) for n in (1, 2)] + [row(64, 15.0, problem={"n": n}) for n in (1, 2, 3)]
+    chart = single_choice_chart(contests([*rows, row(32, problem={"n": 3}, status="fault")]))
+    assert bars_of(chart) == pytest.approx({"n=1": 50, "n=2": 50, "n=3": 0})
+
+
+def test_an_axis_whose_other_values_fail_is_not_called_free():
+    rows = [row(shape, us, parameters={"tile": 1}) for shape, us in [(32, 10.0), (64, 12.0)]]
+    [contest] = contests([*rows, row(32, parameters={"tile": 2}, status="wrong_result")])
+    assert "no row passes at 2" in [text.get_text().strip() for text in importance_chart(contest).figure.axes[0].texts]
+
+
 def test_an_axis_matters_by_its_worst_value_with_the_others_tuned():
     times_us = {(32, 1): 10.0, (32, 2): 50.0, (64, 1): 30.0, (64, 2): 12.0, (128, 1): 15.0}
     [contest] = contests([row(shape, us, parameters={"tile": tile}) for (shape, tile), us in times_us.items()])

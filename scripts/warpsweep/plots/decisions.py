@@ -39,8 +39,8 @@ def chart_of(kind: str, subject: str, caption: str, axes: Axes) -> Chart:
 
 def single_choice_chart(contests: Sequence[Contest]) -> Chart | None:
     """The variant whose worst loss is least, against each problem's own winner."""
-    contests = [contest for contest in contests if len(contenders(contest.rows)) > 1]
-    if len(contests) < 2:
+    contests = [contest for contest in contests if contenders(contest.rows)]
+    if len(contests) < 2 or all(len(contest.rows) == 1 for contest in contests):
         return None
     label = labeller(rows_of(contests))
     losses = []
@@ -82,17 +82,24 @@ def importance_chart(contest: Contest) -> Chart | None:
         for row in rows:
             leaders.setdefault(format_value(axes_of(row).get(name, "")), row)
         leaders.pop("", None)  # Another rival's rows.
+        tried = dict.fromkeys(format_value(axes_of(row).get(name, "")) for row in contest.rows)
+        failed = [value for value in tried if value and value not in leaders]
+        failures = [f"no row passes at {', '.join(failed[:3])}{', …' * (len(failed) > 3)}"] if failed else []
         if len(leaders) > 1:
             (best_value, best), *_, (worst_value, worst) = leaders.items()
             loss = 100 * (worst.cost / best.cost - 1)
-            lines.append((name, loss, f"{format_figure(loss)}% at {worst_value}; {best_value} is best"))
+            remarks = [f"{format_figure(loss)}% at {worst_value}", f"{best_value} is best", *failures]
+            lines.append((name, loss, "; ".join(remarks)))
+        elif leaders and failures:
+            lines.append((name, math.inf, failures[0]))
     if len(lines) < 2:
         return None
     lines = sorted(lines, key=lambda line: -line[1])[:MOST_LINES]
     quantity = "the loss at its worst value, with all other axes tuned (%)"
     axes = ratio_figure(f"{contest.title}: how much each axis matters", conditions([contest]), lines, quantity)
     caption = (
-        "An axis with a short bar may stay at any value. After a search, rarely tried values look worse than they are."
+        "An axis with a short bar may stay at any value that passes. "
+        "After a search, rarely tried values look worse than they are."
     )
     return chart_of("importance", contest.title, caption, axes)
 
