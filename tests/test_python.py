@@ -99,7 +99,15 @@ def test_progress_goes_to_pythons_own_stream(cpu, capsys):
     assert "% " in capsys.readouterr().err
 
 
-def test_ctrl_c_saves_what_was_measured(warpsweep, cpu):
+def test_a_sweep_resumes_only_with_the_same_inputs(warpsweep, cpu):
+    for factor, is_superseded in (1, False), (1, False), (2, True):
+        result = scale(cpu, factor * IMAGE, out="r", expected={0: 3 * factor * IMAGE}, resume=True)
+        assert list(result.rows.status) == ["ok", "ok", "wrong_result", "wrong_result"]
+        assert (warpsweep.folder / "r/superseded").exists() == is_superseded
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_the_sweep_ends_with_python_and_saves_what_was_measured(warpsweep, cpu, ending):
     study = warpsweep.study("if (i < n) out[i] = in[i];", problem={"n": "range(1, 5000)"})
     script = f"import warpsweep; warpsweep.run({str(study)!r}, device={cpu!r}, out='r')"
     python = subprocess.Popen(
@@ -108,9 +116,12 @@ def test_ctrl_c_saves_what_was_measured(warpsweep, cpu):
     journal = warpsweep.folder / "r/journal.jsonl"
     while python.poll() is None and not (journal.exists() and "median_us" in journal.read_text()):
         time.sleep(0.05)
-    python.send_signal(signal.SIGINT)
-    assert "KeyboardInterrupt" in python.communicate()[1]
-    saved = ws.load("r")
+    python.send_signal(ending)
+    assert ("KeyboardInterrupt" in python.communicate()[1]) == (ending == signal.SIGINT)
+    deadline = time.monotonic() + 60
+    while ending == signal.SIGKILL and not journal.with_name("results.json").exists() and time.monotonic() < deadline:
+        time.sleep(0.05)
+    saved = ws.load("r/results.json")
     assert (saved.data["complete"], saved.best["status"]) == (False, "ok")
 
 

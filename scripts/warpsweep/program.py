@@ -1,6 +1,6 @@
 """Finds and starts the program."""
 
-import contextlib
+import errno
 import json
 import os
 import pty
@@ -12,7 +12,7 @@ import tempfile
 import tty
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 Json = dict[str, Any]
 ERASE_TO_END = "\x1b[K"
@@ -79,11 +79,20 @@ def flags_for(keywords: Mapping[str, object]) -> list[str]:
     return flags
 
 
+def next_character(messages: TextIO) -> str:
+    try:
+        return messages.read(1)
+    except OSError as error:
+        if error.errno != errno.EIO:  # How a terminal ends.
+            raise
+        return ""
+
+
 def relay(descriptor: int) -> None:
     """Copies the program's messages to Python's own stream, which is all that a notebook shows."""
-    with open(descriptor, errors="replace", newline="", closefd=False) as messages, contextlib.suppress(OSError):
+    with open(descriptor, errors="replace", newline="", closefd=False) as messages:
         pending = ""
-        while character := messages.read(1):
+        while character := next_character(messages):
             pending += character
             if pending.endswith(ERASE_TO_END):
                 pending = pending.removesuffix(ERASE_TO_END).ljust(80) + "\r"
@@ -108,14 +117,14 @@ def output_of(*arguments: str, given: str = "", progress: bool = False) -> str:
                 stdin=source,
                 stdout=output,
                 stderr=theirs,
-                env=environment() | {"TERM": "xterm"},
+                env=environment() | {"TERM": "xterm", "WARPSWEEP_ENDS_WITH_PARENT": "1"},
                 start_new_session=True,
             )
         finally:
             os.close(theirs)
         try:
             relay(ours)
-        except KeyboardInterrupt:
+        except BaseException:
             process.send_signal(signal.SIGINT)
             relay(ours)
             raise

@@ -1,8 +1,10 @@
 """`run` and `sweep`."""
 
+import hashlib
 import json
 import os
 import re
+import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
@@ -54,6 +56,19 @@ def expected_by_name(expected: Expected, values: Json, outputs: list[str]) -> Js
     }
 
 
+def with_inputs_kept(study: Json, folder: Path, out: Path) -> Json:
+    """Copies them to a folder that is named after their contents, so that the same call can resume."""
+    digest = hashlib.sha256()
+    for file in sorted(folder.iterdir()):
+        digest.update(file.name.encode() + hashlib.sha256(file.read_bytes()).digest())
+    kept = out.resolve() / "inputs" / digest.hexdigest()[:16]
+    if not kept.exists():
+        Path(shutil.copytree(folder, kept.with_suffix(".part"), dirs_exist_ok=True)).rename(kept)
+    old, new = (json.dumps(str(path))[1:-1] for path in (folder, kept))
+    moved: Json = json.loads(json.dumps(study, default=plain).replace(old, new))
+    return moved
+
+
 def sweep(
     source: str,
     name: str,
@@ -101,4 +116,4 @@ def sweep(
         }
         study |= {key: value for key, value in keys.items() if value is not None}
         study["kernel"] = {"file": file, "name": name, "include_dirs": ["."], **study.get("kernel", {})}
-        return run(study, **flags)
+        return run(with_inputs_kept(study, folder, Path(flags["out"])) if flags.get("out") else study, **flags)
