@@ -87,6 +87,15 @@ def test_tune_proposes_a_verified_shape_and_names_a_kernel_that_is_tied_to_its_o
     assert {row["device"] for row in rows} == {device}
 
 
+def test_tune_shortens_the_timeout_unless_one_is_named(warpsweep):
+    def options(out, *flags):
+        warpsweep("tune", "--out", out, "--work-group", 64, *QUICK, *flags, *program(warpsweep, "gather()"))
+        return json.loads((warpsweep.folder / out / "results.json").read_text())["options"]
+
+    assert options("short")["timeout_s"] < 30
+    assert options("named", "--timeout", 30).get("timeout_s", 30) == 30
+
+
 def test_the_grid_follows_the_way_in_which_a_kernel_divides_its_work(warpsweep):
     body = '''
         source = """

@@ -132,8 +132,12 @@ void add_measuring_options(CLI::App& command, RunRequest& request) {
       command, "--final-time", 0, [&](double seconds) { options.final_s = seconds; },
       "Time to separate one problem's contenders (default 0.15; on a CPU 2)");
   add_number_option(
-      command, "--timeout", 0.001, [&](double seconds) { request.compile.deadlines.run_s = seconds; },
-      "Limit on one run of a variant (default 30)");
+      command, "--timeout", 0.001,
+      [&](double seconds) {
+        request.compile.deadlines.run_s = seconds;
+        request.names_timeout = true;
+      },
+      "Limit on one run of a variant (default 30; less for the short kernels of tune)");
   add_number_option(
       command, "--compile-timeout", 0.001, [&](double seconds) { request.compile.deadlines.compile_s = seconds; },
       "Limit on one compile (default 120)");

@@ -16,6 +16,7 @@ struct RunRequest {
   CompileOptions compile;
   std::filesystem::path out;
   bool resumes = false;
+  bool names_timeout = false;
   bool checks = false;  // Under a sanitizer, in place of timing.
   std::vector<std::string> command;
 };

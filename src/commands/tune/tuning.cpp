@@ -147,7 +147,7 @@ Tuning tune(const Capture& capture, RunRequest request, Progress& progress) {
     request.devices = {device_like(saved->launch, finder).id};
   }
   // A kernel that is tied to its shape may never end with another.
-  if (double& timeout_s = request.compile.deadlines.run_s; timeout_s == Deadlines{}.run_s)
+  if (double& timeout_s = request.compile.deadlines.run_s; !request.names_timeout)
     timeout_s = std::min(timeout_s, std::ceil(2 + 20 * capture.total_us / 1e6));
   const auto [failures, tied] = probe(capture, request, progress);
   for (const CapturedKernel& kernel : capture.kernels) {
