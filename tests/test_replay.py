@@ -92,6 +92,24 @@ def test_report_and_compare_read_recordings(warpsweep):
     assert json.loads(slower.stdout)["regressions"] == sum(time is not None for _, time in times_ms())
 
 
+@pytest.mark.parametrize(
+    ("change", "words"), [({"kernel_name": "sharpen"}, "different kernels"), ({"problem_size": [64]}, "different sizes")]
+)
+def test_recordings_of_unlike_work_are_not_compared(warpsweep, change, words):
+    first = cache() | {"problem_size": [4096]}
+    done = warpsweep("compare", warpsweep.write("a.json", first), warpsweep.write("b.json", first | change))
+    assert (done.returncode, words in done.stderr) == (2, True), done.stderr
+
+
+def test_our_export_keeps_its_conditions_and_that_it_is_unfinished(warpsweep, cpu):
+    sweep = warpsweep.sweep(warpsweep.study("if (i < n) out[i] = in[i];"), "--cache", "warm", device=cpu)
+    unfinished = warpsweep.write("results.json", sweep.results | {"complete": False})
+    exported = warpsweep.write("t4.json", warpsweep("report", unfinished, "--format", "t4").stdout)
+    results = json.loads(warpsweep("report", exported, "--json").stdout)
+    (row,) = results["rows"]
+    assert (results["complete"], row["cache"], row["timing"]) == (False, "warm", sweep.rows[0]["timing"])
+
+
 def test_a_t4_result_keeps_its_own_unit_and_its_correctness(warpsweep):
     def result(time, unit, correctness=True):
         measurements = [{"name": "time", "value": time, "unit": unit}]
@@ -124,6 +142,23 @@ def test_a_time_budget_goes_by_the_recorded_compiles(warpsweep):
     space = warpsweep.write("cache.json", cache())
     counts = [len(replay(warpsweep, space, "--time-budget", 10, "--jobs", jobs)["rows"]) for jobs in (1, 4)]
     assert counts == pytest.approx([20, 80], abs=4)
+
+
+def test_variants_that_shared_a_compile_pay_for_it_once(warpsweep, cpu):
+    study = warpsweep.study("if (i < n) out[i] = TWO * in[i];", work_group=[8, 16, 32], parameters={"TWO": [2, 2.0001]})
+    recorded = warpsweep.sweep(study, device=cpu).results
+    recorded["rows"] = [row | {"compile_s": 100} for row in recorded["rows"]]
+    rows = json.loads(warpsweep("run", "--replay", warpsweep.write("r.json", recorded), "--jobs", 1, "--json").stdout)
+    assert max(row["measured_at_s"] for row in rows["rows"]) == pytest.approx(200, abs=1)
+
+
+def test_merged_replays_stay_replays(warpsweep):
+    space = warpsweep.write("cache.json", cache())
+    for shard in 0, 1:
+        warpsweep("run", "--replay", space, "--shard", f"{shard}/2", "--out", f"shard{shard}")
+    done = warpsweep("merge", "shard0", "shard1", "--out", "merged", "--json")
+    results = json.loads(done.stdout)
+    assert (results["replayed"], winner(results)["parameters"], "--resume" in done.stderr) == (str(space), BEST, False)
 
 
 def test_a_search_stops_by_itself_and_says_how_sure_it_is(warpsweep):

@@ -26,9 +26,18 @@ bool is_on_a_gpu(const Row& row, const Results& results) {
   return device != results.devices.end() && device->is_gpu;
 }
 
-// Another tuner's file has one problem, and tells neither our name for it, nor its sizes, nor the cache's state.
+// Another tuner's file has one problem, and tells neither our names for it and its sizes, nor the cache's state.
 bool is_from_another_tuner(const Results& results) {
   return results.devices.size() == 1 && results.devices.front().backend == recorded_backend;
+}
+
+// For two such files, as far as both say.
+void require_same_work(const Row& a, const Row& b) {
+  if (a.study != unnamed_recording && b.study != unnamed_recording && a.study != b.study)
+    throw InputError(fmt::format("the files are of different kernels, '{}' and '{}'", a.study, b.study));
+  if (!a.problem.empty() && !b.problem.empty() && a.problem != b.problem)
+    throw InputError(
+        fmt::format("the files are of different sizes, {} and {}", describe(a.problem), describe(b.problem)));
 }
 
 std::string row_key(const Row& row, bool by_device, bool by_problem) {
@@ -110,6 +119,8 @@ Comparison compare(const Results& a, const Results& b, std::optional<double> thr
   const bool by_device = has_several_devices(a) || has_several_devices(b);
   const bool by_problem =
       (!is_from_another_tuner(a) && !is_from_another_tuner(b)) || a.contests().size() + b.contests().size() > 2;
+  if (is_from_another_tuner(a) && is_from_another_tuner(b) && !a.rows.empty() && !b.rows.empty())
+    require_same_work(a.rows.front(), b.rows.front());
   Comparison comparison{.is_complete = a.complete && b.complete};
   bool has_times = false;
   std::map<std::string, const Row*> unmatched;

@@ -102,6 +102,7 @@ void each_field(Is<Row> auto& row, auto field) {
   field("objective", row.objective);
   field("compile_s", row.compile_s);
   field("measured_at_s", row.measured_at_s);
+  field("compile_key", row.compile_key);
 }
 
 void each_field(Is<DeviceInfo> auto& device, auto field) {

@@ -128,6 +128,7 @@ Results merge_shards(const std::vector<std::string>& paths, const std::filesyste
                .command = first.command,
                .options = first.options,
                .started_at = first.started_at,
+               .replayed = first.replayed,
                .devices = first.devices,
                .studies = first.studies};
     } else {

@@ -47,9 +47,11 @@ std::string text_in(const Recorded& object, const char* key, const std::string& 
 class RecordingReader {
  public:
   explicit RecordingReader(const Recorded& heading)
-      : study_(text_in(heading, "kernel_name", "recorded")),
+      : study_(text_in(heading, "kernel_name", unnamed_recording)),
         unit_us_(microseconds_in(text_in(heading, "timeunit"))),
-        states_unit_(!text_in(heading, "timeunit").empty()) {
+        states_unit_(!text_in(heading, "timeunit").empty()),
+        is_ours_(text_in(heading, "autotuner") == "warpsweep") {
+    results_.complete = member_of(heading, "complete") != Recorded(false);
     if (heading.contains("problem_axes")) problem_axes_ = heading.at("problem_axes").get<std::set<std::string>>();
     for (const Recorded& device : member_of(heading, "devices"))
       results_.devices.push_back({.id = text_in(device, "id"),
@@ -88,8 +90,10 @@ class RecordingReader {
       row.objective = Objective::energy;
   }
 
-  void add_cache_entry(const Recorded& entry, const Recorded& keys) {
+  void add_cache_entry(const Recorded& entry, const Recorded& keys, const Recorded& problem_size) {
     Recorded configuration = Recorded::object();
+    if (const Recorded size = problem_size.size() == 1 ? problem_size.front() : problem_size; !size.is_null())
+      configuration["problem_size"] = size;
     for (const Recorded& key : keys) configuration[key.get<std::string>()] = entry.at(key.get<std::string>());
     add(configuration, entry, "");
   }
@@ -98,7 +102,7 @@ class RecordingReader {
     std::set<std::string> finished;
     for (const auto& contest : results_.contests()) {
       const Row& first = results_.rows[contest.front()];
-      finished.insert(contest_key(first.device, first.study, first.problem));
+      if (results_.complete) finished.insert(contest_key(first.device, first.study, first.problem));
       if (std::ranges::count(results_.studies, first.study, &StudyRecord::name) == 0)
         results_.studies.push_back({.name = first.study, .config_json = "{}"});
       for (std::int64_t variant = 0; const std::size_t i : contest) results_.rows[i].variant = variant++;
@@ -135,17 +139,14 @@ class RecordingReader {
     Shape shape;
     for (const auto& [name, value] : configuration.items()) {
       // warpsweep's own files keep these among the parameters.
-      if (is_ours() && value.is_string() &&
+      if (is_ours_ && value.is_string() &&
           std::set<std::string>{"study", "device", "memory", "work_group"}.contains(name)) {
         fields[name] = value;
         continue;
       }
       const bool is_plain = value.is_number() || value.is_string() || value.is_boolean();
       fields[problem_axes_.contains(name) ? "problem" : "parameters"][name] = is_plain ? value : Recorded(value.dump());
-      for (std::size_t axis = 0; axis < shape.sizes.size(); ++axis) {
-        if (value.is_number_integer() && lowercase(name) == fmt::format("block_size_{}", "xyz"[axis]))
-          shape.sizes.at(axis) = value;
-      }
+      if (const auto axis = block_size_axis(name); axis && value.is_number_integer()) shape.sizes.at(*axis) = value;
     }
     Row row = row_from(fields);
     if (!fields.contains("work_group")) row.work_group = shape;
@@ -155,8 +156,6 @@ class RecordingReader {
     row.device_name = device->name;
     return row;
   }
-
-  bool is_ours() const { return results_.devices.front().backend != recorded_backend; }
 
   // `figures` has the names of a Kernel Tuner cache. A failed row has a word for its time.
   void add(const Recorded& configuration, const Recorded& figures, std::string failure) {
@@ -171,6 +170,10 @@ class RecordingReader {
                                       {"spill_bytes", &Row::spill_bytes},
                                       {"shared_bytes", &Row::shared_bytes}}) {
       if (member_of(figures, name).is_number_integer()) row.*field = figures.at(name).get<std::int64_t>();
+    }
+    if (is_ours_) {
+      row.cache = text_in(figures, "cache");
+      row.timing = text_in(figures, "timing");
     }
     row.occupancy = number("occupancy");
     row.watts = number("watts");
@@ -190,10 +193,11 @@ class RecordingReader {
                     : row.fail(status_named(failure), text_in(figures, "message", "recorded as " + failure));
   }
 
-  Results results_{.complete = true};
+  Results results_;
   std::string study_;
   double unit_us_;
   bool states_unit_;
+  bool is_ours_;
   std::set<std::string> problem_axes_;
 };
 
@@ -202,9 +206,11 @@ class RecordingReader {
 std::optional<Results> recorded_results(const Recorded& json) {
   if (!json.is_object() || json.contains("format")) return std::nullopt;
   if (json.contains("tune_params_keys") && json.contains("cache")) {
-    Recorded heading{{"kernel_name", member_of(json, "kernel_name")}, {"device_name", member_of(json, "device_name")}};
-    RecordingReader reader(heading);
-    for (const Recorded& entry : json.at("cache")) reader.add_cache_entry(entry, json.at("tune_params_keys"));
+    RecordingReader reader({{"kernel_name", member_of(json, "kernel_name")},
+                            {"device_name", member_of(json, "device_name")},
+                            {"problem_axes", Recorded::array({"problem_size"})}});
+    for (const Recorded& entry : json.at("cache"))
+      reader.add_cache_entry(entry, json.at("tune_params_keys"), member_of(json, "problem_size"));
     return std::move(reader).results();
   }
   if (!json.contains("results") || !json.at("results").is_array()) return std::nullopt;

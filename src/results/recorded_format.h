@@ -8,6 +8,7 @@ namespace warpsweep {
 
 // Of the device in another tuner's file.
 constexpr const char* recorded_backend = "recorded";
+constexpr const char* unnamed_recording = "recorded";  // The study of a file that names no kernel.
 
 // A T4 file or a Kernel Tuner cache, as results with verdicts. None where it is neither. Throws InputError.
 std::optional<Results> recorded_results(const nlohmann::ordered_json& json);

@@ -8,6 +8,7 @@
 
 #include "analysis/statistics.h"
 #include "analysis/ties.h"
+#include "base/text.h"
 
 namespace warpsweep {
 
@@ -54,10 +55,15 @@ void Row::add_note(const std::string& note) {
   if (std::ranges::find(notes, note) == notes.end()) notes.push_back(note);
 }
 
-bool repeats_shape(const NamedValues::value_type& parameter, const Shape& work_group) {
+std::optional<std::size_t> block_size_axis(const std::string& name) {
   constexpr std::array names{"block_size_x", "block_size_y", "block_size_z"};
-  const auto* const name = std::ranges::find(names, parameter.first);
-  return name != names.end() && parameter.second == Value(work_group[name - names.begin()]);
+  const std::size_t axis = std::ranges::find(names, lowercase(name)) - names.begin();
+  return axis < names.size() ? std::optional(axis) : std::nullopt;
+}
+
+bool repeats_shape(const NamedValues::value_type& parameter, const Shape& work_group) {
+  const auto axis = block_size_axis(parameter.first);
+  return axis && parameter.second == Value(work_group[*axis]);
 }
 
 std::string variant_key(NamedValues parameters, const std::string& memory, const Shape& work_group) {

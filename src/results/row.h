@@ -95,6 +95,7 @@ struct Row {
   std::optional<double> energy_j;
   Objective objective = Objective::time;
   std::optional<double> compile_s;
+  std::string compile_key;              // Equal for rows that share a compile.
   std::optional<double> measured_at_s;  // Since its contest began.
 
   // The winner's is least.
@@ -122,13 +123,14 @@ std::vector<Pointer> eligible_among(std::vector<Pointer> rows) {
   return rows;
 }
 
-// The rows of one problem of one study on one device compete with each other.
 // Kernel Tuner's files have the shape among the parameters too, as block_size_x and so on.
+std::optional<std::size_t> block_size_axis(const std::string& name);
 bool repeats_shape(const NamedValues::value_type& parameter, const Shape& work_group);
 
 // Equal for the same variant in two results.
 std::string variant_key(NamedValues parameters, const std::string& memory, const Shape& work_group);
 
+// The rows of one problem of one study on one device compete with each other.
 std::string contest_key(const std::string& device, const std::string& study, const NamedValues& problem);
 
 // "32x8", "32x8 shared" or "128 rows=4": the axes on which the rows differ.

@@ -64,7 +64,10 @@ nlohmann::ordered_json t4_measurements(const Row& row) {
   add("occupancy", row.occupancy, "");
   for (const Metric& metric : row.metrics) add(metric.name, metric.value, metric.unit);
   add("verified", std::optional(name_of(row.verified)), "");
-  if (!row.message.empty()) add("message", &row.message, "");
+  for (const auto& [name, text] :
+       {std::pair{"cache", &row.cache}, {"timing", &row.timing}, {"message", &row.message}}) {
+    if (!text->empty()) add(name, text, "");
+  }
   return list;
 }
 

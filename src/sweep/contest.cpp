@@ -162,6 +162,7 @@ void Contest::verify_variant(std::int64_t variant) {
     const ResolvedVariant resolved = space_.resolve(variant, session_.device);
     row.objective = session_.options.objective;
     row.macros = resolved.macros;
+    if (resolved.program) row.compile_key = resolved.program->key;
     row.bytes = resolved.bytes;
     row.flops = resolved.flops;
     if (resolved.warning) row.add_note(*resolved.warning);

@@ -65,9 +65,13 @@ class Playback {
 
  private:
   void compile(std::int64_t variant) {
-    double& free_at_s = *std::ranges::min_element(cores_free_at_s_);
-    free_at_s = std::max(free_at_s, now_s_) + recorded_[variant]->compile_s.value_or(0);
-    compiled_at_s_.emplace(free_at_s, variant);
+    const Row& row = *recorded_[variant];
+    const auto [code, is_new] = ready_at_s_.try_emplace(row.compile_key);
+    if (is_new || row.compile_key.empty()) {
+      double& free_at_s = *std::ranges::min_element(cores_free_at_s_);
+      code->second = free_at_s = std::max(free_at_s, now_s_) + row.compile_s.value_or(0);
+    }
+    compiled_at_s_.emplace(code->second, variant);
   }
 
   void measure_next() {
@@ -85,6 +89,7 @@ class Playback {
   std::vector<const Row*> recorded_;
   const SweepOptions& options_;
   std::vector<double> cores_free_at_s_;
+  std::map<std::string, double> ready_at_s_;  // By the compile's key.
   std::multimap<double, std::int64_t> compiled_at_s_;
   double now_s_ = 0;
   GuidedSearch::Rows rows_;
