@@ -187,5 +187,6 @@ OTHER_PATHS = [
 
 
 def settings(*texts):
-    """`--set` arguments from texts such as "m=45 n=70"."""
-    return [word for text in texts for setting in text.split() for word in ("--set", setting)]
+    """`--set` arguments from texts such as "m=45 n=70". A name's last setting holds, where `--set` would keep both."""
+    by_name = {setting.split("=")[0]: setting for text in texts for setting in text.split()}
+    return [word for setting in by_name.values() for word in ("--set", setting)]
