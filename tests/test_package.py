@@ -120,8 +120,9 @@ def test_pip_installs_from_a_git_url_into_a_clean_environment(warpsweep, cpu, tm
     needed = re.findall(r"lib(\w+)\S* => /(?:usr/)?lib", output_of("ldd", program))
     assert set(needed) <= {"c", "m", "z", "gcc_s", "stdc"}
     warpsweep.hide_toolkit_programs()
-    command = [tmp_path / "clean/bin/warpsweep", "asm", "workgroup/copy", "--arch=h100", "--format=ptx"]
-    assert ".target sm_90" in output_of(*command, env=warpsweep.environment)
+    command = [tmp_path / "clean/bin/warpsweep", "asm", "workgroup/copy", "--arch=h100", "--format"]
+    assert ".target sm_90" in output_of(*command, "ptx", env=warpsweep.environment)
+    assert "EXIT" in output_of(*command, "sass", env=warpsweep.environment)
 
 
 @pytest.mark.slow
