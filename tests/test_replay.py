@@ -93,7 +93,8 @@ def test_report_and_compare_read_recordings(warpsweep):
 
 
 @pytest.mark.parametrize(
-    ("change", "words"), [({"kernel_name": "sharpen"}, "different kernels"), ({"problem_size": [64]}, "different sizes")]
+    ("change", "words"),
+    [({"kernel_name": "sharpen"}, "different kernels"), ({"problem_size": [64]}, "different sizes")],
 )
 def test_recordings_of_unlike_work_are_not_compared(warpsweep, change, words):
     first = cache() | {"problem_size": [4096]}
