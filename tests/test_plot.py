@@ -105,11 +105,12 @@ def test_users_text_stays_text(warpsweep):
     words, page = plot(warpsweep, results(rows, device), probe(device), options=["--out", "a b/$c"])
     assert "../<script>$\\nope$ & Ж\\x1b <b>=$a$" in words["variants"]
     assert "<b>=$a$, work-group 32" in words["problems"]
+    assert "<b>=$a$" in words["choice"]
     assert '_"><script> (cuda:0)' in words["latency"]
     assert "</pre><script>" in page.texts
     assert not {"script", "b"} & set(page.tags)
     names = [path.name for path in (warpsweep.folder / "a b/$c").iterdir()]
-    assert len(names) == 6
+    assert len(names) == 7
     assert all(re.fullmatch(r"\w[\w-]*\.(svg|html)", name) for name in names)
 
 
