@@ -13,6 +13,7 @@ std::vector<std::int64_t> Search::finer_shapes(const std::map<std::int64_t, Row>
   constexpr std::size_t leaders = 2;
   constexpr std::ptrdiff_t most_shapes = 40;
   std::vector<const Row*> timed;
+  timed.reserve(rows.size());
   for (const auto& [variant, row] : rows) timed.push_back(&row);
   // The neighbours of a shape that is fast and wrong could outvote the right ones.
   std::erase_if(timed,
