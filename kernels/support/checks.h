@@ -131,7 +131,7 @@ KERNEL(ws_checksum, SWEPT_REGION) {
 // `least` and `most`. The step is rounded first, so that the points lie exactly on a line.
 KERNEL(ws_move, SWEPT_REGION VALUE(ulong, seed) VALUE(uint, steps) VALUE(float, share) VALUE(float, least)
        VALUE(float, middle) VALUE(float, most)) {
-  FOR_EACH_INDEX(i, count) {
+  WITH_COPY_FOR_F32 FOR_EACH_INDEX(i, count) {
     const ulong at = PLACE_IN(data, start + i), bits = LOAD(data, at, size_of(type)), own = magnitude_bits(bits, type);
     if (own == 0 || !is_finite_bits(bits, type)) continue;
     const float size = minus(own, 0UL, type);

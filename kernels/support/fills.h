@@ -12,6 +12,15 @@ NUMBERS CONSTANT = 0, IOTA = 1, RANDOM = 2, PERMUTATION = 3 END_NUMBERS
 #define FOR_EACH_INDEX(i, count) \
   NOT_UNROLLED for (uint i = ws_group_id(0) * STRETCH + ws_local_id(0), end = min((ws_group_id(0) + 1) * STRETCH, count); i < end; i += ws_local_size(0))
 
+// A CPU spends most of a loop on choosing the type, so it gets a second copy of the loop in which the type is F32.
+#if defined(WS_OPENCL) && !defined(WS_GPU)
+#define WITH_COPY_FOR_F32 \
+  _Pragma("unroll") for (uint copy = 0, given = type; copy < 2; ++copy) \
+    for (uint type = copy == 0 ? F32 : given, is_due = (copy == 0) == (given == F32); is_due; is_due = 0)
+#else
+#define WITH_COPY_FOR_F32
+#endif
+
 WS_FUNCTION uint size_of(uint type) { return type >= F16 ? 2u << (type - F16) : 1u << (type / 2 % 4); }
 
 // A pitch of 0 means that the rows have no padding.
@@ -110,7 +119,7 @@ KERNEL(ws_fill, SWEPT_REGION VALUE(uint, kind) VALUE(ulong, low) VALUE(ulong, hi
   const uint size = size_of(type);
   const ulong mask = ~0UL >> (64 - 8 * size);
   uint differing = 0, first = ~0u;
-  FOR_EACH_INDEX(i, count) {
+  WITH_COPY_FOR_F32 FOR_EACH_INDEX(i, count) {
     const ulong index = start + i, at = PLACE_IN(data, index);
     ulong bits = low;
     if (kind == RANDOM) bits = random_bits(scramble(seed + index * 0x9e3779b97f4a7c15UL), type, low, high, mask);
