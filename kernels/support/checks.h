@@ -53,6 +53,13 @@ KERNEL(ws_compare, SWEPT_REGION BYTES(2, other) ROWS_OF(other) VALUE(ulong, rtol
        VALUE(ulong, poison) VALUE(uint, sides) ARRAY(3, float, other_noise) VALUE(ulong, other_noise_row)
        ARRAY(4, float, noise) VALUE(ulong, noise_row) VALUE(float, per_slope) VALUE(float, fine) VALUE(float, unmoved)
        VALUE(float, loose) VALUE(float, small_value) VALUE(float, cancellation) VALUE(uint, rule)) {
+#ifdef FLOAT_BITS
+  if (type == F32 && data_pitch == 0 && other_pitch == 0) {
+    uint in_doubt = 0;
+    FOR_EACH_INDEX(i, count) in_doubt |= (FLOAT_BITS(data)[i] ^ FLOAT_BITS(other)[i]) | uint(FLOAT_BITS(data)[i] == uint(poison));
+    if (in_doubt == 0) return;
+  }
+#endif
   uint differing = 0, first = ~0u, second = 0, third = 0;
   FOR_EACH_INDEX(i, count) {
     const ulong index = start + i;

@@ -12,11 +12,13 @@ NUMBERS CONSTANT = 0, IOTA = 1, RANDOM = 2, PERMUTATION = 3 END_NUMBERS
 #define FOR_EACH_INDEX(i, count) \
   NOT_UNROLLED for (uint i = ws_group_id(0) * STRETCH + ws_local_id(0), end = min((ws_group_id(0) + 1) * STRETCH, count); i < end; i += ws_local_size(0))
 
-// A CPU spends most of a loop on choosing the type, so it gets a second copy of the loop in which the type is F32.
+// A CPU spends most of a loop on choices. So it gets a second copy of some loops in which the type is F32, and the
+// commonest work on unpadded floats gets loops that take several values at once.
 #if defined(WS_OPENCL) && !defined(WS_GPU)
 #define WITH_COPY_FOR_F32 \
   _Pragma("unroll") for (uint copy = 0, given = type; copy < 2; ++copy) \
     for (uint type = copy == 0 ? F32 : given, is_due = (copy == 0) == (given == F32); is_due; is_due = 0)
+#define FLOAT_BITS(name) ((WS_GLOBAL uint*)(name + name##_offset) + start)
 #else
 #define WITH_COPY_FOR_F32
 #endif
@@ -116,13 +118,23 @@ WS_FUNCTION ulong index_bits(ulong index, uint type) {
 // compute the very same bits.
 KERNEL(ws_fill, SWEPT_REGION VALUE(uint, kind) VALUE(ulong, low) VALUE(ulong, high) VALUE(ulong, seed)
        VALUE(ulong, total) VALUE(uint, checking)) {
+#define RANDOM_BITS(type) random_bits(scramble(seed + (start + i) * 0x9e3779b97f4a7c15UL), type, low, high, mask)
   const uint size = size_of(type);
   const ulong mask = ~0UL >> (64 - 8 * size);
+#ifdef FLOAT_BITS
+  if (type == F32 && data_pitch == 0 && (kind == RANDOM || (kind == CONSTANT && checking == 0))) {
+    uint changed = 0;
+    if (kind == CONSTANT) FOR_EACH_INDEX(i, count) FLOAT_BITS(data)[i] = uint(low);
+    else if (checking == 0) FOR_EACH_INDEX(i, count) FLOAT_BITS(data)[i] = uint(RANDOM_BITS(F32));
+    else FOR_EACH_INDEX(i, count) changed |= FLOAT_BITS(data)[i] ^ uint(RANDOM_BITS(F32));
+    if (changed == 0) return;
+  }
+#endif
   uint differing = 0, first = ~0u;
-  WITH_COPY_FOR_F32 FOR_EACH_INDEX(i, count) {
+  FOR_EACH_INDEX(i, count) {
     const ulong index = start + i, at = PLACE_IN(data, index);
     ulong bits = low;
-    if (kind == RANDOM) bits = random_bits(scramble(seed + index * 0x9e3779b97f4a7c15UL), type, low, high, mask);
+    if (kind == RANDOM) bits = RANDOM_BITS(type);
     else if (kind != CONSTANT) bits = index_bits(kind == IOTA ? index : permuted(index, total, seed), type);
     if (checking == 0) STORE(data, at, size, bits);
     else if (LOAD(data, at, size) != (bits & mask)) ++differing, first = min(first, i);
