@@ -26,6 +26,7 @@ if(WARPSWEEP_CUDA AND NOT CUDAToolkit_FOUND)
   find_package(CUDAToolkit 12)
 endif()
 
+include(cmake/precompiled_headers.cmake)
 include(cmake/shader_libraries.cmake)
 
 add_subdirectory(src)

@@ -4,7 +4,7 @@ set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-need clang-19 has_program clang++-19
+need clang-22 has_program clang++-22
 need clang-format-19 has_program clang-format-19
 need clang-tidy-22 has_program clang-tidy-22
 need shellcheck has_program shellcheck
@@ -25,12 +25,16 @@ sources '*.sh' .ci/run | xargs -0 shellcheck
 "$tools/bin/ruff" format --quiet --diff
 "$tools/bin/mypy"
 "$python" scripts/check_layout.py
+# Clang cannot read GCC's precompiled headers, and looks for its own beside them first.
+flags="-DNDEBUG -DFMT_SHARED -DGTEST_HAS_PTHREAD=1"
+libraries=build/src/CMakeFiles/library_headers.dir/cmake_pch.hxx
+# shellcheck disable=SC2086 # Several flags.
+precompile() { clang++-22 -std=c++20 -w $flags "$2" -x c++-header -fpch-instantiate-templates "$1" -o "$1.pch"; }
+precompile "$libraries" -O2
+precompile build/tests/unit/CMakeFiles/test_headers.dir/cmake_pch.hxx -O0
 # The unity build would hide a missing include.
-# The libraries' headers are parsed once, which halves the time.
-printf '#include <%s>\n' algorithm filesystem fmt/format.h fmt/ranges.h future map nlohmann/json.hpp random ranges set |
-  clang++-19 -std=c++20 -w -x c++-header -fpch-instantiate-templates - -o build/libraries.pch
 sources 'src/*.cpp' |
-  CXX=clang++-19 CXXFLAGS="-include-pch build/libraries.pch" xargs -0 -P "$(nproc)" -n 8 scripts/compile_alone.sh
+  CXX=clang++-22 CXXFLAGS="$flags -O2 -include $libraries" xargs -0 -P "$(nproc)" -n 8 scripts/compile_alone.sh
 # From version 22 on it leaves the system headers alone, which is three times as fast.
 # The largest units first, so that the cores finish together.
 { find build/src build/tests -name 'unity_*.cxx' -printf '%s %p\n' | sort -rn | cut -d' ' -f2-; echo src/main.cpp; echo tests/fakes/opencl.cpp;

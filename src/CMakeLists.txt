@@ -6,7 +6,12 @@ function(add_module folder)
   set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${name} PUBLIC ${ARGN})
+  if(NOT name STREQUAL "capture")  # It goes into shared libraries, and so has other flags.
+    target_precompile_headers(${name} REUSE_FROM library_headers)
+  endif()
 endfunction()
+
+add_precompiled_headers(library_headers)
 
 # A library that is loaded into users' programs. It shows them none of its symbols, and needs none of their libraries.
 include(CheckLinkerFlag)

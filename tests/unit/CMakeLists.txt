@@ -1,4 +1,7 @@
 find_package(GTest REQUIRED)
+add_compile_options(-O0)
+add_precompiled_headers(test_headers <gmock/gmock.h>)
+target_link_libraries(test_headers PRIVATE GTest::gmock)
 
 # One test program per module, from the folder of the same name.
 file(GLOB folders CONFIGURE_DEPENDS LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
@@ -13,7 +16,7 @@ foreach(folder IN LISTS folders)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${module}_tests ${sources})
   set_target_properties(${module}_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-  target_compile_options(${module}_tests PRIVATE -O0)
+  target_precompile_headers(${module}_tests REUSE_FROM test_headers)
   target_compile_definitions(${module}_tests PRIVATE TEST_DATA_DIR="${PROJECT_SOURCE_DIR}/tests/data")
   target_include_directories(${module}_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(${module}_tests PRIVATE ${module} GTest::gtest_main GTest::gmock)
