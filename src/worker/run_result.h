@@ -28,6 +28,7 @@ struct RunResult {
   int noise_rounds = 0;
   bool is_repeatable = true;  // Otherwise it has a race, and no noise.
   bool is_examined = false;
+  bool was_held_against_fills = false;
   std::string doubt;  // Why agreeing with it proves little.
   std::string note;
   std::optional<std::string> stray_read;  // Empty text where none was found.

@@ -91,6 +91,22 @@ Likeness Verifier::compare(RunResult& actual, RunResult& expected) {
   return {actual.doubt.starts_with(wrote_nothing) ? actual.doubt : "it changes an output that should keep its fill"};
 }
 
+// Expected files know nothing of the outputs' fills. The first variant that matches them shows how far they lie from
+// those.
+void Verifier::hold_against_fills(RunResult& files, const Runnable& matching) {
+  const auto is_filled = [](const Buffer& buffer) {
+    return buffer.is_compared() && buffer.fill.kind != Fill::Kind::none;
+  };
+  if (std::exchange(files.was_held_against_fills, true) || !files.doubt.empty() ||
+      std::ranges::none_of(matching.plan->buffers, is_filled))
+    return;
+  RunResult result = run(matching, Pattern::first);
+  result.detach();
+  files.doubt = doubt_about(support_, result);
+  if (files.doubt.starts_with(wrote_nothing))
+    files.doubt = "the outputs hold the expected values before the kernel runs; start them from other values";
+}
+
 // The other pattern shows unwritten integers, which can equal one poison by chance, and reads that the first one hid.
 void Verifier::check_second_run(RunResult& first, RunResult& expected) {
   RunResult second = run(first.runnable, Pattern::second);
@@ -116,7 +132,8 @@ Agreement Verifier::check(PlanId id, const Runnable& runnable, const std::vector
     if (likeness.is_unwritten) reject_unwritten(likeness.mismatch);
     if (likeness.mismatch.empty()) {
       check_second_run(own, expected);
-      return {.match = other, .doubt = likeness.doubt, .note = expected.note};
+      if (expected.plan().steps.empty()) hold_against_fills(expected, runnable);
+      return {.match = other, .doubt = likeness.doubt.empty() ? expected.doubt : likeness.doubt, .note = expected.note};
     }
     if (!stray_read_of(own).empty() || !own.is_repeatable)
       throw RowFailure(Status::wrong_result, with_cause(stray_read_of(own), likeness.mismatch));

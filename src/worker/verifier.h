@@ -29,6 +29,7 @@ class Verifier {
   void examine(RunResult& result);
   const std::string& stray_read_of(RunResult& result);
   Likeness compare(RunResult& actual, RunResult& expected);
+  void hold_against_fills(RunResult& files, const Runnable& matching);
   void check_second_run(RunResult& first, RunResult& expected);
 
   SupportKernels& support_;
