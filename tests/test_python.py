@@ -80,6 +80,9 @@ def test_refusals_raise_and_failed_rows_do_not(cpu):
         ws.load("absent")
     broken = scale(cpu, parameters={})
     assert (broken.best, set(broken.rows.status)) == (None, {"compile_error"})
+    assert "FLAW" in broken._repr_html_()
+    with pytest.raises(ws.Error, match="dry run"):
+        scale(cpu, dry_run=True)
 
 
 def test_expected_values_are_never_bent_to_fit(cpu):
@@ -88,6 +91,60 @@ def test_expected_values_are_never_bent_to_fit(cpu):
     assert sweep([np.zeros(16, np.uint8)], 16, expected=lambda y: np.arange(16) * 10).best["work_group"] == "8"
     with pytest.raises(ws.Error, match="do not fit"):
         sweep([np.zeros(64, np.uint8)], 64, expected={0: np.arange(64) * 10})
+
+
+@pytest.mark.parametrize(
+    ("expected", "words"),
+    [
+        (IMAGE.T, "shape"),
+        (IMAGE + 1j, "complex"),
+        (np.full(IMAGE.shape, 1e60), "do not fit"),
+        ([1], "must be an array"),
+    ],
+)
+def test_expected_values_of_another_kind_are_refused(expected, words):
+    with pytest.raises(ws.Error, match=words):
+        ws.sweep(SCALE, "scale", [np.zeros_like(IMAGE), IMAGE, IMAGE.size, 3.0], IMAGE.size, expected={0: expected})
+
+
+def test_expected_tensors_take_the_outputs_type(cuda):
+    torch = pytest.importorskip("torch")
+    source = "#include <cuda_fp16.h>\n__global__ void ramp(__half* y) { y[threadIdx.x] = threadIdx.x / 3.0f; }"
+    output, ramp = torch.zeros(32, dtype=torch.half, device="cuda"), torch.arange(32, device="cuda") / 3
+    sweep = partial(ws.sweep, source, "ramp", [output], 32, work_group=32, device=cuda, **QUICK)
+    for expected in ramp, ramp.cpu().numpy():
+        assert sweep(expected=expected).best["verified"] == "reference"
+    with pytest.raises(ws.Error, match="do not fit"):
+        sweep(expected=ramp * 1e6)
+
+
+@pytest.mark.parametrize("body", ["", "if (ws_global_id(0) < 64) y[ws_global_id(0)] = ws_global_id(0) / 3.0f;"])
+def test_an_output_that_starts_as_the_answer_verifies_nothing(device, body):
+    source = f'#include "warpsweep/portable.h"\nWS_KERNEL void ramp(WS_GLOBAL float* y) {{ {body} }}'
+    answer = np.arange(64) / 3
+    start = np.nextafter(answer.astype(np.float32), np.float32(0)) if body else answer.astype(np.float32)
+    rows = ws.sweep(source, "ramp", [start], 64, work_group=[32, 64], expected=answer, device=device, **QUICK).rows
+    assert (list(rows.status), list(rows.verified)) == (["ok"] * 2, ["none"] * 2)
+    assert ("too small to tell" if body else "before the kernel runs") in rows.doubt[1]
+
+
+def test_numpys_integers_and_an_arguments_own_name_and_role_are_understood(cpu):
+    source = "kernel void add(global const ulong* x, global ulong* y, ulong key) { y[get_global_id(0)] = x[0] + key; }"
+    ones, key = np.ones(8, np.uint64), np.uint64(0x9E3779B97F4A7C15)
+    sweep = partial(ws.sweep, source, "add", global_size=[8, 1], work_group=(np.int64(4), np.int64(1)), device=cpu)
+    for output, keywords in [
+        ({"data": 0 * ones, "role": "output", "name": "y"}, {"expected": ones + key}),
+        (0 * ones, {"expected": ones + key, "outputs": 1}),
+        (0 * ones, {"expected": {np.int64(1): ones + key}}),
+    ]:
+        rows = sweep([ones, output, key], **keywords, **QUICK).rows
+        assert rows[["work_group", "verified"]].to_numpy().tolist() == [["4", "reference"]]
+
+
+def test_a_result_keeps_its_rows_when_its_folder_is_used_again(cpu):
+    first = scale(cpu, parameters={"FLAW": 0}, out="r")
+    scale(cpu, parameters={"FLAW": 0}, out="r", resume=True, work_group=[8, 16, 24])
+    assert list(first.rows.median_us) == pytest.approx([row["median_us"] for row in first.data["rows"]])
 
 
 def test_a_configs_tolerance_holds_beside_expected_values(cpu):

@@ -1,6 +1,7 @@
 """From Python's values to a config's arguments. NumPy, PyTorch and CuPy are known by what their arrays offer."""
 
 import cmath
+import math
 from pathlib import Path
 from typing import Any
 
@@ -39,27 +40,50 @@ def on_host(array: Any) -> Any:
     return array.get() if hasattr(array, "__cuda_array_interface__") else array
 
 
-def save(array: Any, like: Any, path: Path) -> int:
-    """Writes its values in C order, in the type of `like`. Returns how many there are."""
+def as_numpy(array: Any) -> Any:
+    """NumPy lacks some of PyTorch's floats, and a double holds them all."""
     import numpy as np
 
-    if not is_array(array):
-        raise Error(f"an expected value must be an array, not {type(array).__name__}")
-    array = given = on_host(array)
-    if is_tensor(like):
+    return np.asarray(array.double() if is_tensor(array) and array.is_floating_point() else array)
+
+
+def save(array: Any, path: Path) -> int:
+    """Writes its values in C order. Returns how many there are."""
+    flat = on_host(array).reshape(-1)
+    if is_tensor(flat):
         import torch
 
-        array = torch.as_tensor(array).to(like.dtype).reshape(-1).contiguous()
-        data = array.view(torch.uint8).numpy()
+        flat.contiguous().view(torch.uint8).numpy().tofile(path)
     else:
-        array = array.double() if is_tensor(array) and array.is_floating_point() else array
-        array = data = np.asarray(array).astype(like.dtype, order="C", copy=False).reshape(-1)
-    # Or a kernel that overflows or truncates in the same way would pass.
-    is_converted = type_of(like)[0] in "iu" and given.dtype != like.dtype
-    if is_converted and array.tolist() != given.reshape(-1).tolist():
-        raise Error(f"the expected values do not fit the output's type, {type_of(like)}")
-    data.tofile(path)
-    return len(array)
+        as_numpy(flat).tofile(path)
+    return int(math.prod(array.shape))
+
+
+def converted_like(output: Any, expected: Any) -> Any:
+    """They may be rounded, but nothing more: a kernel that overflows or truncates in the same way would pass."""
+    import numpy as np
+
+    if not is_array(expected):
+        raise Error(f"an expected value must be an array, not {type(expected).__name__}")
+    shapes = [[size for size in each.shape if size != 1] for each in (expected, output)]
+    if min(map(len, shapes)) > 1 and shapes[0] != shapes[1]:
+        raise Error(f"the expected values have the shape {tuple(expected.shape)}, and the output {tuple(output.shape)}")
+    if expected.dtype == output.dtype:
+        return expected
+    given, kind = as_numpy(on_host(expected)), type_of(output)
+    if given.dtype.kind == "c" and not kind.endswith("x2"):
+        raise Error(f"the expected values are complex, and the output's type is {kind}")
+    if is_tensor(output):
+        import torch
+
+        converted = torch.as_tensor(given.copy()).to(output.dtype)
+    else:
+        with np.errstate(all="ignore"):
+            converted = given.astype(output.dtype)
+    kept = as_numpy(converted)
+    if kept.tolist() != given.tolist() if kind[0] in "iu" else (np.isfinite(kept) != np.isfinite(given)).any():
+        raise Error(f"the expected values do not fit the output's type, {kind}")
+    return converted
 
 
 def argument_for(name: str, value: Any, folder: Path) -> Json:
@@ -72,6 +96,8 @@ def argument_for(name: str, value: Any, folder: Path) -> Json:
         number = value.item() if hasattr(value, "item") else value
         if not cmath.isfinite(number if isinstance(number, float | complex) else 0):
             raise Error(f"the value of {name} is {number}, and a config holds only finite ones")
+        if type_of(value) == "u64" and number >= 2**63:  # A config's integers are signed.
+            return {"name": name, "type": "i64", "value": number - 2**64}
         lanes = [number.real, number.imag] if isinstance(number, complex) else None
         return {
             "name": name,
@@ -79,4 +105,4 @@ def argument_for(name: str, value: Any, folder: Path) -> Json:
             "value": lanes or (int(number) if number is True or number is False else number),
         }
     kind, path = type_of(value), folder / f"{name}.bin"
-    return {"name": name, "type": kind, "count": save(value, value, path), "fill": {"file": str(path)}}
+    return {"name": name, "type": kind, "count": save(value, path), "fill": {"file": str(path)}}

@@ -10,7 +10,8 @@ import subprocess
 import sys
 import tempfile
 import tty
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
+from numbers import Integral
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -52,7 +53,7 @@ def main() -> None:
 
 def shapes_in(work_group: object) -> object:
     """A tuple of numbers is one shape, as it is within a list."""
-    is_shape = isinstance(work_group, tuple) and all(isinstance(size, int) for size in work_group)
+    is_shape = isinstance(work_group, tuple) and all(isinstance(size, Integral) for size in work_group)
     return [work_group] if is_shape else work_group
 
 
@@ -60,7 +61,7 @@ def words_for(value: Any) -> str:
     value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, str | os.PathLike):
         return str(value)
-    if isinstance(value, Sequence):
+    if isinstance(value, Iterable):
         return ",".join("x".join(map(str, item)) if isinstance(item, tuple | list) else str(item) for item in value)
     return str(value)
 

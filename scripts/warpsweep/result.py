@@ -3,6 +3,7 @@
 import base64
 import html
 import io
+import json
 import os
 import tempfile
 from dataclasses import dataclass
@@ -39,11 +40,21 @@ class Figures:
         )
 
 
+def verdict_text(verdict: Json) -> str:
+    subject = " ".join([verdict["study"], *(f"{name}={value}" for name, value in verdict["problem"].items())])
+    return f"{subject}: {verdict['reason'] or ''}"
+
+
 class Result:
     """`data` is results.json. Unless `out` named a folder, `path` is removed when this object is."""
 
     def __init__(self, path: Path, data: Json, scratch: "tempfile.TemporaryDirectory[str] | None" = None) -> None:
         self.path, self.data, self._scratch = path.resolve(), data, scratch
+        self._figures: list[Figures] = []  # Their temporary files last as long as the result.
+
+    def _report(self, *flags: str) -> str:
+        """Of `data`, since a later run may have changed the folder."""
+        return output_of("report", "/dev/stdin", *flags, given=json.dumps(self.data))
 
     @cached_property
     def rows(self) -> "pd.DataFrame":
@@ -51,7 +62,7 @@ class Result:
         import pandas as pd  # It takes half a second, and the command needs none of it.
 
         rows = self.data["rows"]
-        table = pd.read_csv(io.StringIO(output_of("report", str(self.path), "--format=csv")), low_memory=False)
+        table = pd.read_csv(io.StringIO(self._report("--format=csv")), low_memory=False)
         # The JSON knows what is text, as the shape "32" and a parameter "NA" are.
         for column in map(str, table.columns):
             group, _, name = column.partition(".")
@@ -74,11 +85,12 @@ class Result:
         """The keywords are the flags of `warpsweep plot`. Without `out`, the files go to a temporary folder."""
         scratch = tempfile.TemporaryDirectory(prefix="warpsweep-")
         written = json_of("plot", str(self.path), *flags_for({"out": scratch.name} | flags))
-        self._figures = Figures(Path(written["report"]), [Path(each["path"]) for each in written["figures"]], scratch)
-        return self._figures
+        paths = [Path(each["path"]) for each in written["figures"]]
+        self._figures.append(Figures(Path(written["report"]), paths, scratch))
+        return self._figures[-1]
 
     def __repr__(self) -> str:
-        return output_of("report", str(self.path)).rstrip()
+        return self._report().rstrip()
 
     def _repr_html_(self) -> str:
         table = self.rows.sort_values(["fastest", "median_us"], ascending=[False, True])
@@ -86,8 +98,8 @@ class Result:
             name for name in table if name in ("study", "memory") or str(name).startswith(("problem.", "parameters."))
         ]
         figures = ["status", "median_us", "gb_per_s", "gflop_per_s", "speedup", "energy_j", "occupancy", "bound"]
-        shown = table[[*(name for name in axes if table[name].nunique() > 1), "work_group", *figures]]
-        reasons = "".join(f"<p>{html.escape(each['reason'] or '')}</p>" for each in self.data["verdicts"][:SHOWN_ROWS])
+        shown = table[[*(name for name in axes if table[name].nunique() > 1), "work_group", *figures, "message"]]
+        reasons = "".join(f"<p>{html.escape(verdict_text(each))}</p>" for each in self.data["verdicts"][:SHOWN_ROWS])
         listing = shown.head(SHOWN_ROWS).dropna(axis="columns", how="all").to_html(index=False, na_rep="")
         return f"{listing}<p>{min(SHOWN_ROWS, len(table))} of {len(table)} rows.</p>{reasons}"
 

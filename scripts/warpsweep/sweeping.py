@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from .arrays import argument_for, is_array, save
+from .arrays import argument_for, converted_like, is_array, save
 from .program import Error, Json, flags_for, json_of, shapes_in
 from .result import Result
 
@@ -29,6 +29,8 @@ def plain(value: Any) -> object:
 
 def run(study: Study | None = None, *, progress: bool | None = None, **flags: object) -> Result:
     """Sweeps a config's path, a built-in study's name or a dict. The keywords are the flags of `warpsweep run`."""
+    if flags.get("dry_run"):
+        raise Error("a dry run gives no result; use the command 'warpsweep run --dry-run'")
     scratch = None if flags.get("out") else tempfile.TemporaryDirectory(prefix="warpsweep-")
     out = Path(scratch.name if scratch else str(flags["out"]))
     given = json.dumps(study, default=plain) if isinstance(study, dict) else ""
@@ -41,10 +43,24 @@ def run(study: Study | None = None, *, progress: bool | None = None, **flags: ob
 
 
 def array_named(key: int | str, values: Json) -> str:
-    name = dict(enumerate(values)).get(key, "") if isinstance(key, int) else key
+    name = key if isinstance(key, str) else dict(enumerate(values)).get(key, "")
     if not is_array(values.get(name)):
         raise Error(f"the output {key!r} is no array among the arguments")
     return name
+
+
+def arguments_by_name(arguments: Sequence[Any] | Mapping[str, Any]) -> Json:
+    given = arguments.items() if isinstance(arguments, Mapping) else ((f"arg{i}", a) for i, a in enumerate(arguments))
+    pairs = [(each.get("name", key) if isinstance(each, dict) else key, each) for key, each in given]
+    if len(dict(pairs)) < len(pairs):
+        raise Error("two arguments have the same name")
+    return dict(pairs)
+
+
+def outputs_among(listed: Json, values: Json) -> list[str]:
+    """Those whose role says so, or else the first array."""
+    declared = [key for key, each in listed.items() if each.get("role") in ("output", "inout")]
+    return declared or [key for key in values if is_array(values[key]) and "role" not in listed[key]][:1]
 
 
 def expected_by_name(expected: Expected, values: Json, outputs: list[str]) -> Json:
@@ -79,14 +95,17 @@ def sweep(
     work_group: object = "auto",
     parameters: Mapping[str, object] | None = None,
     expected: Expected | None = None,
-    outputs: Sequence[int | str] = (),
+    outputs: Sequence[int | str] | int | str = (),
     rtol: float | None = None,
     atol: float | None = None,
     config: Json | None = None,
     **flags: Any,
 ) -> Result:
     """Sweeps the kernel `name` in CUDA, OpenCL or GLSL text. `config` adds any other keys, and `flags` go to `run`."""
-    named = dict(arguments) if isinstance(arguments, Mapping) else {f"arg{i}": each for i, each in enumerate(arguments)}
+    if not isinstance(source, str):
+        raise Error(f"the source must be the kernel's text, not {type(source).__name__}")
+    named = arguments_by_name(arguments)
+    outputs = [outputs] if isinstance(outputs, int | str) else outputs
     values = {key: each.get("data", each) if isinstance(each, dict) else each for key, each in named.items()}
     with tempfile.TemporaryDirectory(prefix="warpsweep-") as scratch:
         folder = Path(scratch)
@@ -95,7 +114,7 @@ def sweep(
         file.write_text(source, "utf-8")
         # Saved first, since a reference function may write to its arguments.
         listed = {key: argument_for(key, each, folder) for key, each in named.items()}
-        written = [array_named(key, values) for key in outputs] or [key for key in values if is_array(values[key])][:1]
+        written = [array_named(key, values) for key in outputs] or outputs_among(listed, values)
         verify: Json = {key: limit for key, limit in (("rtol", rtol), ("atol", atol)) if limit is not None}
         verify = dict((config or {}).get("verify") or {}) | verify
         if expected is not None:
@@ -103,7 +122,7 @@ def sweep(
             written = [*answers, *(written if outputs else ())]
             verify["expected"] = {key: folder / f"{key}.expected.bin" for key in answers}
             for key, answer in answers.items():
-                save(answer, values[key], verify["expected"][key])
+                save(converted_like(values[key], answer), verify["expected"][key])
         for key in written:
             is_compared = expected is None or key in verify["expected"]
             listed[key].setdefault("role", "inout" if is_compared else "scratch")
