@@ -295,3 +295,9 @@ def test_bad_requests(warpsweep, arguments, status, words):
     warpsweep.write("used/mine.txt", "")
     done = warpsweep(*arguments)
     assert (done.returncode, words in done.stderr) == (status, True), done.stderr
+
+
+@pytest.mark.parametrize("command", ["tune", "capture"])
+def test_a_missing_folder_is_named(warpsweep, command):
+    assert "--out is required" in warpsweep(command, "--", "true").stderr
+    assert f"warpsweep {command} [OPTIONS] --out DIR" in warpsweep(command, "--help").stdout

@@ -60,6 +60,7 @@ def test_real_results(warpsweep, device):
     assert [row["status"] for row in results["rows"]] == ["ok", "wrong_result", "ok", "skipped"]
     checker = validator("results")
     checker.validate(results)
+    assert set(results["rows"][0]) == set(checker.schema["definitions"]["row"]["properties"])
     validator("config").validate(results["studies"][0]["config"])
     results["rows"][0]["from_a_later_release"] = 1
     checker.validate(results)

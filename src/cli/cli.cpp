@@ -24,7 +24,8 @@ namespace {
 // CLI11 says only that a word was not expected.
 std::string explain_stray_word(const CLI::App& app, const CLI::ParseError& error) {
   const auto commands = app.get_subcommands();
-  const std::vector<std::string> stray = app.remaining(true);
+  std::vector<std::string> stray = app.remaining(true);
+  std::erase(stray, "--");
   if (stray.empty()) return fmt::format("{}; see 'warpsweep --help'", error.what());
   std::vector<std::string> valid;
   if (stray.front().starts_with("-")) {

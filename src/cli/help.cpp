@@ -30,17 +30,19 @@ std::string help_section(const char* heading, const std::string& entries) {
 
 std::string help_text(const CLI::App& command) {
   std::string usage = fmt::format("{}{} [OPTIONS]", command.get_parent() ? "warpsweep " : "", command.get_name());
+  std::string operands;
   std::string positionals;
   std::string options;
   std::string commands;
   for (const CLI::Option* option : command.get_options()) {
     (option->nonpositional() ? options : positionals) += help_entry(help_term(*option), option->get_description());
     const std::string name = option->get_name() + (option->get_expected_max() > 1 ? "..." : "");
-    if (!option->nonpositional()) usage += option->get_required() ? " " + name : " [" + name + "]";
+    if (!option->nonpositional()) operands += option->get_required() ? " " + name : " [" + name + "]";
+    if (option->nonpositional() && option->get_required()) usage += " " + help_term(*option);
   }
   for (const CLI::App* each : command.get_subcommands({}))
     commands += help_entry(each->get_name(), each->get_description());
-  return fmt::format("{}\nUsage: {}{}\n{}{}{}\n{}\n", command.get_description(), usage,
+  return fmt::format("{}\nUsage: {}{}\n{}{}{}\n{}\n", command.get_description(), usage + operands,
                      commands.empty() ? "" : " [SUBCOMMAND]", help_section("Positionals", positionals),
                      help_section("Options", options), help_section("Subcommands", commands), command.get_footer());
 }

@@ -65,7 +65,7 @@ std::optional<std::string> difference_in_setup(const Results& before, const Resu
     return "the list of studies";
   for (std::size_t i = 0; i < now.studies.size(); ++i) {
     const StudyRecord& study = now.studies[i];
-    if (study.config_json != before.studies[i].config_json) return study.file;
+    if (study.config_json != before.studies[i].config_json) return "the config from " + study.file;
     for (const auto& [name, fingerprint] : study.files) {
       const auto old = before.studies[i].files.find(name);
       if (old == before.studies[i].files.end() || old->second != fingerprint) return name;
