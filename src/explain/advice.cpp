@@ -97,7 +97,8 @@ std::vector<Advice> advice_for(const Finding& finding, const Evidence& evidence)
       if (std::ranges::any_of(std::span(all).subspan(before), is_same_line)) continue;  // In another kernel.
       const bool is_relevant = !cost.detail.empty() && (floor.is_waste || cost.waste_cause.empty());
       const std::string what =
-          is_relevant ? cost.detail : fmt::format("causes {} of that load", share_in_words(weight_of(cost) / whole_us));
+          is_relevant ? cost.detail
+                      : fmt::format("causes {} of the limiting work", share_in_words(weight_of(cost) / whole_us));
       all.push_back({fmt::format("{}; {}", what, cure), cost.place.file, cost.place.line, gain});
     }
     if (all.size() == before) all.push_back({cure, "", std::nullopt, gain});

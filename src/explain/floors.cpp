@@ -19,7 +19,7 @@ std::string load_in_words(const std::string& part, const std::string& share) {
   static const std::map<std::string, const char*> phrases{
       {"dram", "reaches {} of DRAM bandwidth"},
       {"l2", "reaches {} of the L2 cache's bandwidth"},
-      {"l2_writes", "reaches {} of the rate at which the L2 cache takes such stores"},
+      {"l2_writes", "reaches {} of the rate at which the L2 cache takes stores in this pattern"},
       {"l1", "keeps the L1 cache and shared memory busy {} of the time"},
       {"to_card", "needs {} of its time for plain copies from the host"},
       {"to_host", "needs {} of its time for plain copies to the host"},

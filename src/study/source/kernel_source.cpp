@@ -40,18 +40,7 @@ class IncludeWalker {
     const std::vector<std::string> lines = split(pastes ? answered : text, '\n');
     const std::vector<std::string> code_lines = split(code, '\n');
     for (std::size_t i = 0; i < lines.size(); ++i) {
-      const Directive directive = read_directive(code_lines[i]).value_or(Directive{});
-      std::optional<std::string> replacement;
-      if (directive.word == "include" || directive.word == "include_next") replacement = include(directive, file);
-      source_.has_computed_includes |=
-          directive.word == "include_next" || directive.word == "import" || directive.word == "embed";
-      if (directive.word == "pragma" && directive.rest == "once") {
-        replacement = fmt::format("#ifndef WS_ONCE_{0}\n#define WS_ONCE_{0}\n", digest(open_.back()));
-        closing += "#endif\n";
-      }
-      // A #line inside a skipped block is skipped too, so each block's end needs its own.
-      const bool ends_block = directive.word == "endif" || directive.word == "else" || directive.word == "elif";
-      if (ends_block && !lines[i].ends_with('\\')) replacement = lines[i] + "\n";
+      const auto replacement = replacement_for(lines[i], code_lines[i], file, closing);
       output += pastes && replacement ? *replacement + line_directive(i + 2, file.name()) : lines[i] + "\n";
       if (output.size() > limits::source_bytes)
         throw InputError(file.name() + ": with its includes, the source passes the limit of 16 MiB");
@@ -82,6 +71,23 @@ class IncludeWalker {
   }
 
  private:
+  // What stands for a line in pasted text, if not the line itself. `closing` collects what must end the file.
+  std::optional<std::string> replacement_for(const std::string& line, const std::string& code, const SourceFile& file,
+                                             std::string& closing) {
+    const Directive directive = read_directive(code).value_or(Directive{});
+    source_.has_computed_includes |=
+        directive.word == "include_next" || directive.word == "import" || directive.word == "embed";
+    if (directive.word == "include" || directive.word == "include_next") return include(directive, file);
+    if (directive.word == "pragma" && directive.rest == "once") {
+      closing += "#endif\n";
+      return fmt::format("#ifndef WS_ONCE_{0}\n#define WS_ONCE_{0}\n", digest(open_.back()));
+    }
+    // A #line inside a skipped block is skipped too, so each block's end needs its own.
+    const bool ends_block = directive.word == "endif" || directive.word == "else" || directive.word == "elif";
+    if (ends_block && !line.ends_with('\\')) return line + "\n";
+    return std::nullopt;
+  }
+
   void note(const SourceFile& file, const std::string& text, const std::string& code) {
     if (!source_.file_digests.emplace(file.name(), digest(text)).second) return;
     seen_.insert(file.identity());
