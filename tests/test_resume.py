@@ -3,8 +3,10 @@
 import gzip
 import json
 import os
+import re
 import resource
 import signal
+from itertools import chain, count
 
 import pytest
 from test_faults import wait_for
@@ -76,14 +78,18 @@ def test_a_stopped_run_can_be_read_and_resumed(warpsweep, cpu, config, ending, s
 
 def test_a_full_disk_at_any_point_loses_only_the_last_line(warpsweep, device, config):
     warpsweep.sweep(config, "--set", "n=1000", device=device)  # The compiler's files are written while there is room.
-    for limit_bytes in (4000, 9000, 24000):
+    journal = warpsweep.folder / "out/journal.jsonl"
+    for limit_bytes in chain([4000, 9000], count(24000, 8000)):
         run = warpsweep.start(*command(config, device), "--resume")
-        wait_for((warpsweep.folder / "out/journal.jsonl").exists)
+        wait_for(journal.exists)
         resource.prlimit(run.pid, resource.RLIMIT_FSIZE, (limit_bytes, resource.RLIM_INFINITY))
         stderr = run.communicate()[1]
         assert (run.returncode, "cannot write" in stderr) == (3, True), stderr
         # A variant that the majority has outvoted so far does not win in the meantime.
         assert not any(row["fastest"] for row in warpsweep.json("report", "out")["rows"] if row["status"] != "ok")
+        # A slow machine saves unfinished rows more often, and so needs more room to finish a problem.
+        if limit_bytes >= 24000 and re.search(r'"finished".*\n', journal.read_text()):
+            break
     before = timed_rows(warpsweep.json("report", "out"))
     after = timed_rows(assert_whole(warpsweep(*command(config, device), "--resume")))
     assert after[1000, 0] == before[1000, 0]
