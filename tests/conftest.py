@@ -19,7 +19,7 @@ MESA_DRIVERS = {"vulkan-cpu": "vulkan/icd.d/lvp_*", "opengl-cpu": "glvnd/egl_ven
 
 # Each cold sample reads twice the cache that PoCL states, and a server's 300 MiB would double the tests' time.
 MEMORY_BYTES = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-os.environ["HWLOC_SYNTHETIC"] = f"numa:1(memory={MEMORY_BYTES}) l3:1(size=32MiB) pu:{len(os.sched_getaffinity(0))}"
+os.environ["HWLOC_SYNTHETIC"] = f"numa:1(memory={MEMORY_BYTES}) l3:1(size=8MiB) pu:{len(os.sched_getaffinity(0))}"
 
 
 @cache

@@ -59,7 +59,7 @@ def test_results_hold_together(warpsweep, device):
     if device.startswith("cuda"):
         arguments = (ROOT / "examples/stencil84.json", "--set", "n=500,700", "--set", "rows=2")
     else:
-        arguments = (ROOT / "examples/blur.json",)
+        arguments = (ROOT / "examples/blur.json", "--set", "height=301")
     sweep = warpsweep.sweep(*arguments, "--work-group", "32,32x8", device=device)
     sweep.assert_all_ok()
     results = sweep.results
