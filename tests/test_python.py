@@ -166,7 +166,9 @@ def test_a_sweep_resumes_only_with_the_same_inputs(warpsweep, cpu):
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_the_sweep_ends_with_python_and_saves_what_was_measured(warpsweep, cpu, ending):
     study = warpsweep.study("if (i < n) out[i] = in[i];", problem={"n": "range(1, 5000)"})
-    script = f"import warpsweep; warpsweep.run({str(study)!r}, device={cpu!r}, out='r')"
+    # Tests that run in a shell's background inherit its deafness to Ctrl-C.
+    script = "import signal, warpsweep; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+    script += f"warpsweep.run({str(study)!r}, device={cpu!r}, out='r')"
     python = subprocess.Popen(
         [sys.executable, "-c", script], env=warpsweep.environment, stderr=subprocess.PIPE, text=True
     )
