@@ -123,7 +123,7 @@ def test_shards_of_different_sweeps_are_refused(warpsweep, cpu):
         "driver or compiler": lambda results: results["devices"][0].update(compiler="0"),
         "seed=2": lambda results: results["options"].update(seed=2),
         "list of studies": lambda results: results["studies"][0].update(name="other"),
-        "from study.json": lambda results: results["studies"][0]["config"].update(global_size=1),
+        "in the config from study.json": lambda results: results["studies"][0]["config"].update(global_size=1),
         "in kernel.cl": lambda results: results["studies"][0]["files"].update({"kernel.cl": "edited"}),
         "in moved/kernel.cl": lambda results: results["studies"][0].update(files={"moved/kernel.cl": "edited"}),
         "is one of 3": lambda results: results["options"].update(shard="1/3"),
