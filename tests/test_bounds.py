@@ -104,6 +104,15 @@ def test_every_row_has_a_bound_and_floors_below_its_time(warpsweep, device):
     assert (sweep.rows[verdict["best"]]["explanation"] or "") in verdict["reason"]
 
 
+def test_no_row_is_held_to_stated_work_that_the_winner_never_does(warpsweep, cpu):
+    body = "if (i >= n) return; float x = in[i]; for (int k = 0; k < SPINS; ++k) x = 0.5f * x + 1; out[i] = x;"
+    study = warpsweep.study(body, parameters={"SPINS": [0, 20000]}, flops="40000 * n", bytes="8 * n", verify=False)
+    rows = warpsweep.sweep(study, "--final-time", "0", device=cpu, explain=True).rows
+    floors_us = [limit["floor_us"] for row in rows for limit in row["limits"] if limit["name"] == "compute"]
+    assert max(floors_us, default=0) <= 1.001 * min(row["median_us"] for row in rows)
+    assert all(limit["name"] != "cache_bandwidth" for row in rows for limit in row["limits"])
+
+
 def test_without_cuda_the_sweep_goes_on_without_counters(warpsweep, cpu):
     sweep = warpsweep.sweep(warpsweep.study("if (i < n) out[i] = in[i];"), "--counters", device=cpu)
     sweep.assert_all_ok()

@@ -33,8 +33,9 @@ bool has_unseen_traffic(const ptx::Listing& listing) {
   });
 }
 
-void append(std::vector<Demand>& demands, const std::vector<Demand>& more) {
-  demands.insert(demands.end(), more.begin(), more.end());
+template <class Item>
+void append(std::vector<Item>& items, const std::vector<Item>& more) {
+  items.insert(items.end(), more.begin(), more.end());
 }
 
 }  // namespace
@@ -48,26 +49,30 @@ Case::Case(Row& timed_row, const ResolvedVariant& resolved, Session& session, Ce
               .resident_warps = resident_warps_of(*row, job.plan, session.device)};
 }
 
-void Case::take_stated_work() {
+void Case::take_stated_work(Overstatement& overstatement) {
   evidence.launch_us = launch_floor_us(*row, job.plan, *ceilings_);
   if (const double peak = session_->device.bus_gb_per_s; peak > 0 && session_->device.is_gpu)
     evidence.dram_efficiency = std::min(figure_of(ceilings_->rows("dram"), "gb_per_s").value_or(peak) / peak, 1.0);
   std::vector<Demand> demands = stated_demands(*row, job.plan, session_->device);
   // Counts will tell more, so a slow ceiling is not measured for this.
   if (can_be_counted()) std::erase_if(demands, [](const Demand& demand) { return demand.cause == "compute"; });
-  judge(std::move(demands));
+  judge(overstatement.discounted(priced(std::move(demands)), evidence.time_us));
 }
 
-void Case::judge(std::vector<Demand> demands) {
-  append(demands, demands_of_steps(job.plan, session_->device));
+std::vector<Cost> Case::priced(std::vector<Demand> demands) {
   std::erase_if(demands, [](const Demand& demand) { return !(demand.amount > 0); });
   std::set<std::string> studies;
   for (const Demand& demand : demands) studies.insert(demand.ceiling.study);
   studies.erase("");
   ceilings_->prefetch({studies.begin(), studies.end()});
-  evidence.costs = costs_of(demands, [&](const Ceiling& ceiling) {
+  return costs_of(demands, [&](const Ceiling& ceiling) {
     return figure_of(ceilings_->rows(ceiling.study), ceiling.figure, ceiling.axes);
   });
+}
+
+void Case::judge(std::vector<Cost> costs) {
+  evidence.costs = std::move(costs);
+  append(evidence.costs, priced(demands_of_steps(job.plan, session_->device)));
 
   // Compilers put the working folder in front of a file's name.
   const std::string folder = std::filesystem::current_path() / "";
@@ -78,6 +83,13 @@ void Case::judge(std::vector<Demand> demands) {
     if (!kernel.empty()) kernel = take_turns ? job.program->kernel(kernel).name : "";
   }
   finding = find_bound(evidence);
+}
+
+void Case::judge_counts(const std::vector<ptx::Executed>& executed, Basis basis) {
+  evidence.basis = basis;
+  std::vector<Demand> demands = instruction_demands(counted(), executed, basis);
+  append(demands, memory_demands_);
+  judge(priced(std::move(demands)));
 }
 
 void Case::count() {
@@ -95,20 +107,12 @@ void Case::settle_counts() {
     std::ranges::copy_if(stated_demands(*row, job.plan, session_->device), std::back_inserter(memory_demands_),
                          [](const Demand& demand) { return demand.part == "dram"; });
   }
-  evidence.basis = Basis::ptx;
-  std::vector<Demand> demands =
-      instruction_demands(counted(), ptx::executed_by_ptx(code->listing, counts_.blocks), Basis::ptx);
-  append(demands, memory_demands_);
-  judge(std::move(demands));
+  judge_counts(ptx::executed_by_ptx(code->listing, counts_.blocks), Basis::ptx);
 }
 
 void Case::weigh_by(const std::string& disassembly) {
   const auto executed = ptx::executed_by_machine_code(code->listing, counts_.blocks, disassembly);
-  if (!executed) return;
-  evidence.basis = Basis::machine_code;
-  std::vector<Demand> demands = instruction_demands(counted(), *executed, Basis::machine_code);
-  append(demands, memory_demands_);
-  judge(std::move(demands));
+  if (executed) judge_counts(*executed, Basis::machine_code);
 }
 
 void Case::stamp() {

@@ -14,8 +14,8 @@ class Case {
   Case(Row& timed_row, const ResolvedVariant& resolved, Session& session, Ceilings& ceilings);
 
   bool can_be_counted() const { return job.program && !job.program->ptx.empty(); }
-  void take_stated_work();  // What the plan and the config say.
-  void count();             // On the card. Another thread then works through the log.
+  void take_stated_work(Overstatement& overstatement);  // What the plan and the config say.
+  void count();                                         // On the card. Another thread then works through the log.
   void settle_counts();
   void weigh_by(const std::string& disassembly);
   void stamp();
@@ -31,7 +31,9 @@ class Case {
 
  private:
   CountedRow counted() const { return {*row, job.plan, session_->device, *code, counts_, evidence.resident_warps}; }
-  void judge(std::vector<Demand> demands);
+  std::vector<Cost> priced(std::vector<Demand> demands);
+  void judge(std::vector<Cost> costs);
+  void judge_counts(const std::vector<ptx::Executed>& executed, Basis basis);
 
   Session* session_;
   Ceilings* ceilings_;

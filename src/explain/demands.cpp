@@ -69,7 +69,8 @@ std::vector<Demand> stated_demands(const Row& row, const Plan& plan, const Devic
       std::min(stated, 2 * static_cast<double>(plan.footprint_bytes()) * static_cast<double>(plan.steps.size()));
   std::vector<Demand> demands;
   if (plan.footprint_bytes() <= device.cache_bytes) {
-    demands.push_back({"l2", "cache_bandwidth", {"l2", "gb_per_s"}, stated});
+    // A CPU has several levels, and nothing says which one serves the data.
+    if (device.is_gpu) demands.push_back({"l2", "cache_bandwidth", {"l2", "gb_per_s"}, stated});
     // Of data that fits, a cold run must fetch the inputs once, and a warm one nothing.
     dram_bytes = row.cache == "cold" ? std::min(dram_bytes, input_bytes) : 0;
   }

@@ -64,6 +64,7 @@ void Explainer::explain(const ProblemSpace& space, std::vector<Row>& rows) {
   // The ceilings' own compiling and sampling belong to this too.
   const std::map<std::string, double> wall_before_s = session_.wall_s;
   start_s_ = monotonic_s();
+  overstatement_ = {};
   std::vector<Row*> timed;
   for (Row& row : rows) {
     if (row.is_timed()) timed.push_back(&row);
@@ -120,7 +121,7 @@ void Explainer::examine(std::vector<Case>& cases) {
     session_.compiler.prefetch(each.code->stamping);
   }
   for (Case& each : cases) {
-    each.take_stated_work();
+    each.take_stated_work(overstatement_);
     if (each.can_be_counted()) queue.push_back(&each);
   }
   std::ranges::stable_partition(queue,

@@ -32,6 +32,7 @@ class Explainer {
   Progress& progress_;
   std::filesystem::path evidence_file_;
   Ceilings ceilings_;
+  Overstatement overstatement_;  // In the problem at hand.
   bool counts_;
   bool is_small_ = true;
   double spent_on_large_s_ = 0;

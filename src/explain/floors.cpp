@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 
 #include "base/text.h"
 #include "base/units.h"
@@ -129,6 +128,16 @@ Floor floor_of_turns(const Evidence& evidence, const std::vector<Floor>& unrefut
 double Floor::claim() const {
   if (is_waste || part == "dispatch") return 1.15 * floor_us;
   return (cause == "issue" || part == "l2_writes" ? 0.8 : 1) * floor_us;
+}
+
+std::vector<Cost> Overstatement::discounted(std::vector<Cost> stated, double time_us) {
+  for (Cost& cost : stated) {
+    double& factor = factors_[cost.part];
+    factor = std::max({factor, cost.time_us / time_us, 1.0});
+    cost.time_us /= factor;
+  }
+  std::erase_if(stated, [&](const Cost& cost) { return factors_[cost.part] > refuting_ratio; });
+  return stated;
 }
 
 // No count is exact enough to claim the last per cent.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "explain/evidence.h"
 
 namespace warpsweep {
@@ -13,6 +15,16 @@ struct Floor {
   std::string phrase;     // Continues "It ...".
 
   double claim() const;  // To be the bound.
+};
+
+// A row that beats a part's ceiling shows that the work stated for that part is too much, and for its rivals too.
+class Overstatement {
+ public:
+  // Learns from a row's stated costs, and returns what is left of them. Give it the fastest row first.
+  std::vector<Cost> discounted(std::vector<Cost> stated, double time_us);
+
+ private:
+  std::map<std::string, double> factors_;  // By part.
 };
 
 // Highest first, without those that the row's time refutes.

@@ -48,6 +48,23 @@ TEST(Finding, DropsAFloorThatTheTimeRefutes) {
   EXPECT_EQ(finding.limits.size(), 2);
 }
 
+TEST(Overstatement, AStatedCostThatTheWinnerRefutesBindsNoRival) {
+  const std::vector<Cost> stated{{"l2", "cache_bandwidth", 100}, {"dram", "bandwidth", 20}};
+  Overstatement overstatement;
+  overstatement.discounted(stated, 50);
+  const Finding rival = find_bound(with_costs(overstatement.discounted(stated, 103)));
+  EXPECT_EQ(rival.bound(), "unexplained");
+  EXPECT_THAT(rival.explanation, HasSubstr("for bandwidth 19%"));
+}
+
+TEST(Overstatement, NoRivalNeedsLongerForTheSameStatedWorkThanTheWinnerTakes) {
+  const std::vector<Cost> stated{{"dram", "bandwidth", 100}};
+  Overstatement overstatement;
+  EXPECT_DOUBLE_EQ(overstatement.discounted(stated, 80).at(0).time_us, 80);
+  EXPECT_DOUBLE_EQ(overstatement.discounted(stated, 103).at(0).time_us, 80);
+  EXPECT_DOUBLE_EQ(Overstatement().discounted(stated, 103).at(0).time_us, 100);
+}
+
 TEST(Finding, ClaimsLatencyOnlyOnEvidence) {
   Evidence evidence = with_costs({{"dram", "bandwidth", 20}});
   EXPECT_EQ(find_bound(evidence).bound(), "unexplained");
