@@ -81,6 +81,10 @@ def test_refusals_raise_and_failed_rows_do_not(cpu):
     broken = scale(cpu, parameters={})
     assert (broken.best, set(broken.rows.status)) == (None, {"compile_error"})
     assert "FLAW" in broken._repr_html_()
+    with pytest.raises(ws.Error, match="'a/b' is not a valid name"):
+        ws.sweep(SCALE, "scale", {"a/b": IMAGE}, IMAGE.size, expected=IMAGE)
+    with pytest.raises(ws.Error, match="cannot keep the inputs"):
+        scale(cpu, out=__file__)
     with pytest.raises(ws.Error, match="dry run"):
         scale(cpu, dry_run=True)
 
@@ -145,6 +149,7 @@ def test_a_result_keeps_its_rows_when_its_folder_is_used_again(cpu):
     first = scale(cpu, parameters={"FLAW": 0}, out="r")
     scale(cpu, parameters={"FLAW": 0}, out="r", resume=True, work_group=[8, 16, 24])
     assert list(first.rows.median_us) == pytest.approx([row["median_us"] for row in first.data["rows"]])
+    assert first.reason in first.plot().report.read_text()
 
 
 def test_a_configs_tolerance_holds_beside_expected_values(cpu):

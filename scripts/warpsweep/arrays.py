@@ -1,9 +1,9 @@
 """From Python's values to a config's arguments. NumPy, PyTorch and CuPy are known by what their arrays offer."""
 
 import cmath
-import math
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from .program import Error, Json
 
@@ -47,6 +47,10 @@ def as_numpy(array: Any) -> Any:
     return np.asarray(array.double() if is_tensor(array) and array.is_floating_point() else array)
 
 
+def data_file(folder: Path, name: str) -> Path:
+    return folder / f"{quote(name, safe='')}.bin"
+
+
 def save(array: Any, path: Path) -> int:
     """Writes its values in C order. Returns how many there are."""
     flat = on_host(array).reshape(-1)
@@ -56,7 +60,7 @@ def save(array: Any, path: Path) -> int:
         flat.contiguous().view(torch.uint8).numpy().tofile(path)
     else:
         as_numpy(flat).tofile(path)
-    return int(math.prod(array.shape))
+    return len(flat)
 
 
 def converted_like(output: Any, expected: Any) -> Any:
@@ -81,7 +85,9 @@ def converted_like(output: Any, expected: Any) -> Any:
         with np.errstate(all="ignore"):
             converted = given.astype(output.dtype)
     kept = as_numpy(converted)
-    if kept.tolist() != given.tolist() if kind[0] in "iu" else (np.isfinite(kept) != np.isfinite(given)).any():
+    has_overflowed = (np.isfinite(kept) != np.isfinite(given)).any()
+    is_truncated = kind[0] in "iu" and kept.tolist() != given.tolist()
+    if has_overflowed or is_truncated:
         raise Error(f"the expected values do not fit the output's type, {kind}")
     return converted
 
@@ -104,5 +110,5 @@ def argument_for(name: str, value: Any, folder: Path) -> Json:
             "type": type_of(value),
             "value": lanes or (int(number) if number is True or number is False else number),
         }
-    kind, path = type_of(value), folder / f"{name}.bin"
+    kind, path = type_of(value), data_file(folder, name)
     return {"name": name, "type": kind, "count": save(value, path), "fill": {"file": str(path)}}

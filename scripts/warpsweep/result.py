@@ -52,9 +52,9 @@ class Result:
         self.path, self.data, self._scratch = path.resolve(), data, scratch
         self._figures: list[Figures] = []  # Their temporary files last as long as the result.
 
-    def _report(self, *flags: str) -> str:
-        """Of `data`, since a later run may have changed the folder."""
-        return output_of("report", "/dev/stdin", *flags, given=json.dumps(self.data))
+    def _output_of(self, command: str, *flags: str) -> str:
+        """It reads `data`, since a later run may have changed the folder."""
+        return output_of(command, "/dev/stdin", *flags, given=json.dumps(self.data))
 
     @cached_property
     def rows(self) -> "pd.DataFrame":
@@ -62,7 +62,7 @@ class Result:
         import pandas as pd  # It takes half a second, and the command needs none of it.
 
         rows = self.data["rows"]
-        table = pd.read_csv(io.StringIO(self._report("--format=csv")), low_memory=False)
+        table = pd.read_csv(io.StringIO(self._output_of("report", "--format=csv")), low_memory=False)
         # The JSON knows what is text, as the shape "32" and a parameter "NA" are.
         for column in map(str, table.columns):
             group, _, name = column.partition(".")
@@ -84,13 +84,13 @@ class Result:
     def plot(self, **flags: object) -> Figures:
         """The keywords are the flags of `warpsweep plot`. Without `out`, the files go to a temporary folder."""
         scratch = tempfile.TemporaryDirectory(prefix="warpsweep-")
-        written = json_of("plot", str(self.path), *flags_for({"out": scratch.name} | flags))
+        written = json.loads(self._output_of("plot", "--json", *flags_for({"out": scratch.name} | flags)))
         paths = [Path(each["path"]) for each in written["figures"]]
         self._figures.append(Figures(Path(written["report"]), paths, scratch))
         return self._figures[-1]
 
     def __repr__(self) -> str:
-        return self._report().rstrip()
+        return self._output_of("report").rstrip()
 
     def _repr_html_(self) -> str:
         table = self.rows.sort_values(["fastest", "median_us"], ascending=[False, True])

@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from .arrays import argument_for, converted_like, is_array, save
+from .arrays import argument_for, converted_like, data_file, is_array, save
 from .program import Error, Json, flags_for, json_of, shapes_in
 from .result import Result
 
@@ -78,8 +78,11 @@ def with_inputs_kept(study: Json, folder: Path, out: Path) -> Json:
     for file in sorted(folder.iterdir()):
         digest.update(file.name.encode() + hashlib.sha256(file.read_bytes()).digest())
     kept = out.resolve() / "inputs" / digest.hexdigest()[:16]
-    if not kept.exists():
-        Path(shutil.copytree(folder, kept.with_suffix(".part"), dirs_exist_ok=True)).rename(kept)
+    try:
+        if not kept.exists():
+            Path(shutil.copytree(folder, kept.with_suffix(".part"), dirs_exist_ok=True)).rename(kept)
+    except OSError as error:
+        raise Error(f"cannot keep the inputs in {out}: {error}", 3) from error
     old, new = (json.dumps(str(path))[1:-1] for path in (folder, kept))
     moved: Json = json.loads(json.dumps(study, default=plain).replace(old, new))
     return moved
@@ -120,7 +123,7 @@ def sweep(
         if expected is not None:
             answers = expected_by_name(expected, values, written)
             written = [*answers, *(written if outputs else ())]
-            verify["expected"] = {key: folder / f"{key}.expected.bin" for key in answers}
+            verify["expected"] = {key: data_file(folder, f"{key}.expected") for key in answers}
             for key, answer in answers.items():
                 save(converted_like(values[key], answer), verify["expected"][key])
         for key in written:
