@@ -219,7 +219,6 @@ def test_images_and_samplers(warpsweep, shader_device):
         np.testing.assert_allclose(saved("out").reshape(4, 8, 4), expected, atol=1e-3)
 
 
-@pytest.mark.alone  # Its 300 steps can outlast the timeout on a shared card.
 def test_steps_run_in_order_with_their_own_functions_shapes_and_values(warpsweep, shader_device):
     head = ARRAYS + "uniform float term; void add() { uint i = gl_GlobalInvocationID.x; if (i < n) result[i] += term; }"
     add = {"kernel": "add", "arguments": ["out", "n", "term"]}

@@ -133,6 +133,8 @@ class ShaderDevice : public Device {
     if (commands.empty()) return;
     if (!blocks_.empty()) commands.insert(commands.begin(), upload_of(std::exchange(blocks_, {})));
     driver_->begin();
+    // A copy of pageable memory ends a batch, so a timer may stop in a later one than it started in.
+    if (std::ranges::count(commands, Work::start, &Command::work) > 0) driver_->clear_stamps();
     Work before = Work::copy;
     for (const auto& [work, issue] : commands) {
       // Dispatches would overlap. A stamp stands next to the work that it times.

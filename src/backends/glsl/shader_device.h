@@ -51,6 +51,7 @@ class Driver : public Handle {
   virtual void dispatch(Pipeline& pipeline, const std::vector<Bound>& slots, const Shape& groups) = 0;
   virtual void copy(const Range& from, const Range& to) = 0;
   virtual void copy_texels(const Range& texels, Image& image, bool is_inward) = 0;
+  virtual void clear_stamps() {}
   virtual void stamp(bool is_end) = 0;
 
   virtual double stamped_us() = 0;

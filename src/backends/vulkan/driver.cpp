@@ -56,7 +56,6 @@ class VulkanDriver : public glsl::Driver {
     const VkCommandBufferBeginInfo once{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr,
                                         VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
     check(api().vkBeginCommandBuffer(commands_, &once), "vkBeginCommandBuffer");
-    api().vkCmdResetQueryPool(commands_, stamps_, 0, 2);
   }
 
   void run() override {
@@ -99,15 +98,19 @@ class VulkanDriver : public glsl::Driver {
                                        &all);
   }
 
+  void clear_stamps() override { api().vkCmdResetQueryPool(commands_, stamps_, 0, 2); }
+
   void stamp(bool is_end) override {
     api().vkCmdWriteTimestamp(commands_, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, stamps_, is_end ? 1 : 0);
   }
 
   double stamped_us() override {
     std::array<std::uint64_t, 2> ticks{};
-    check(api().vkGetQueryPoolResults(device_, stamps_, 0, 2, sizeof ticks, ticks.data(), sizeof ticks[0],
-                                      VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
-          "vkGetQueryPoolResults");
+    const VkResult result = api().vkGetQueryPoolResults(device_, stamps_, 0, 2, sizeof ticks, ticks.data(),
+                                                        sizeof ticks[0], VK_QUERY_RESULT_64_BIT);
+    // The queue is idle, so waiting for a missing stamp would never end.
+    if (result == VK_NOT_READY) throw RowFailure(Status::fault, "the device wrote no time stamp");
+    check(result, "vkGetQueryPoolResults");
     // The counter may have fewer bits, and wrap round.
     const std::uint32_t spare_bits = 64 - card_.stamp_bits;
     const auto elapsed = static_cast<std::int64_t>((ticks[1] - ticks[0]) << spare_bits) >> spare_bits;
