@@ -41,12 +41,9 @@ def require_device(kind):
 @pytest.fixture(autouse=True)
 def turn_on_the_card(request, tmp_path_factory):
     """Tests share a card, but for those marked `alone`, which time it or keep it busy."""
-    kinds = request.node.callspec.params if hasattr(request.node, "callspec") else {}
-    wanted = {"device", "gpu", "cuda", "shader_device", "shader_gpu"} & set(request.fixturenames)
-    uses_card = any(not kinds.get(name, "").endswith("cpu") for name in wanted)
     folder = tmp_path_factory.getbasetemp().parent
     with (folder / "queue.lock").open("w") as queue, (folder / "card.lock").open("w") as card:
-        if uses_card:
+        if request.node.get_closest_marker("card"):
             fcntl.flock(queue, fcntl.LOCK_EX)  # Or one that waits to be alone would be overtaken for ever.
             fcntl.flock(card, fcntl.LOCK_EX if request.node.get_closest_marker("alone") else fcntl.LOCK_SH)
             fcntl.flock(queue, fcntl.LOCK_UN)
@@ -54,6 +51,11 @@ def turn_on_the_card(request, tmp_path_factory):
 
 
 def pytest_collection_modifyitems(items):
+    for item in items:
+        kinds = item.callspec.params if hasattr(item, "callspec") else {}
+        wanted = {"device", "gpu", "cuda", "shader_device", "shader_gpu"} & set(item.fixturenames)
+        if any(not kinds.get(name, "").endswith("cpu") for name in wanted):
+            item.add_marker("card")
     items.sort(key=lambda item: item.get_closest_marker("alone") is not None)
 
 

@@ -179,7 +179,7 @@ RACES = """
 """
 
 
-@pytest.mark.parametrize("tool", ["oclgrind", "compute-sanitizer"])
+@pytest.mark.parametrize("tool", ["oclgrind", pytest.param("compute-sanitizer", marks=pytest.mark.card)])
 def test_check_names_races_and_overruns_with_their_lines(warpsweep, request, tool):
     device = "opencl" if tool == "oclgrind" else request.getfixturevalue("cuda")
     if not shutil.which(tool):
