@@ -140,17 +140,14 @@ def scale(program: str) -> Iterator[Line]:
     config = HERE / "space.json"
     start_s = time.perf_counter()
     count = json_of(program, "run", config, "--set", "side=100", "--set", "layers=1000", "--dry-run", "--json")
-    yield f"`--dry-run` finds {count['variants']} among 10^7", f"{time.perf_counter() - start_s:.2f} s", ""
+    yield f"`--dry-run` finds {count['variants']} among 10^7", f"{time.perf_counter() - start_s:.2f} s"
     for layers in (20, 200):
         with tempfile.TemporaryDirectory() as folder:
-            command = [program, "run", str(config), "--set", f"layers={layers}", "--out", folder]
             start_s = time.perf_counter()
-            process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-            _, status, usage = os.wait4(process.pid, 0)
-            if status != 0:
-                raise subprocess.CalledProcessError(status, command)
+            command = [program, "run", str(config), "--set", f"layers={layers}", "--out", folder]
+            subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
             each_ms = (time.perf_counter() - start_s) * 1000 / (50 * layers)
-            yield f"a sweep of {50 * layers}", f"{each_ms:.2f} ms a variant", f"{usage.ru_maxrss / 1024:.0f} MiB"
+            yield f"a sweep of {50 * layers}", f"{each_ms:.2f} ms a variant"
 
 
 def main() -> None:
@@ -164,7 +161,7 @@ def main() -> None:
         "exactness": (exactness, ["kernel", "cache", "Nsight Compute, µs", "CUDA, µs", "OpenCL, µs"]),
         "stamps": (stamps, ["a spin of, µs", "by events", "by `--timing kernel`"]),
         "energy": (energy, ["100 µs of", "mJ", "W", "the farthest of five runs", "a variant takes"]),
-        "scale": (scale, ["variants", "time", "peak memory of any one process"]),
+        "scale": (scale, ["variants", "time"]),
         "stencil": (beside_nvbench, ["the stencil at 128 threads and 4 rows, cold", "µs"]),
     }
     parser = argument_parser(__doc__)
