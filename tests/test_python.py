@@ -93,6 +93,7 @@ def test_expected_values_are_never_bent_to_fit(cpu):
     source = "/* No __global__. */ kernel void tens(global uchar* y) { y[get_global_id(0)] = get_global_id(0) * 10; }"
     sweep = partial(ws.sweep, source, "tens", work_group=(8, 1), device=cpu, **QUICK)
     assert sweep([np.zeros(16, np.uint8)], 16, expected=lambda y: np.arange(16) * 10).best["work_group"] == "8"
+    assert sweep([np.zeros(16, np.uint8)], 16, expected=np.arange(16, dtype=object) * 10).best["work_group"] == "8"
     with pytest.raises(ws.Error, match="do not fit"):
         sweep([np.zeros(64, np.uint8)], 64, expected={0: np.arange(64) * 10})
 
@@ -150,6 +151,7 @@ def test_a_result_keeps_its_rows_when_its_folder_is_used_again(cpu):
     scale(cpu, parameters={"FLAW": 0}, out="r", resume=True, work_group=[8, 16, 24])
     assert list(first.rows.median_us) == pytest.approx([row["median_us"] for row in first.data["rows"]])
     assert first.reason in first.plot().report.read_text()
+    assert first.plot(out=None).report.parent.name.startswith("warpsweep-")
 
 
 def test_a_configs_tolerance_holds_beside_expected_values(cpu):

@@ -85,9 +85,9 @@ def converted_like(output: Any, expected: Any) -> Any:
         with np.errstate(all="ignore"):
             converted = given.astype(output.dtype)
     kept = as_numpy(converted)
-    has_overflowed = (np.isfinite(kept) != np.isfinite(given)).any()
-    is_truncated = kind[0] in "iu" and kept.tolist() != given.tolist()
-    if has_overflowed or is_truncated:
+    is_integer = kind[0] in "iu"
+    fits = kept.tolist() == given.tolist() if is_integer else (np.isfinite(kept) == np.isfinite(given)).all()
+    if not fits:
         raise Error(f"the expected values do not fit the output's type, {kind}")
     return converted
 

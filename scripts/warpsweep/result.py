@@ -84,7 +84,8 @@ class Result:
     def plot(self, **flags: object) -> Figures:
         """The keywords are the flags of `warpsweep plot`. Without `out`, the files go to a temporary folder."""
         scratch = tempfile.TemporaryDirectory(prefix="warpsweep-")
-        written = json.loads(self._output_of("plot", "--json", *flags_for({"out": scratch.name} | flags)))
+        out = flags.get("out") or scratch.name
+        written = json.loads(self._output_of("plot", "--json", *flags_for(flags | {"out": out})))
         paths = [Path(each["path"]) for each in written["figures"]]
         self._figures.append(Figures(Path(written["report"]), paths, scratch))
         return self._figures[-1]
