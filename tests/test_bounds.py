@@ -113,6 +113,18 @@ def test_no_row_is_held_to_stated_work_that_the_winner_never_does(warpsweep, cpu
     assert all(limit["name"] != "cache_bandwidth" for row in rows for limit in row["limits"])
 
 
+@pytest.mark.alone
+def test_nor_is_a_row_whose_bulk_copies_cannot_be_counted(warpsweep, cuda):
+    body = """if (i == 0) asm volatile("cp.async.bulk.prefetch.L2.global [%0], 1024;" :: "l"(in));
+  float x = in[i]; for (int k = 0; k < SPINS; ++k) x = 0.5f * x + 1; out[i] = x;"""
+    sizes = {"problem": {"n": 2**26}, "global_size": 1024, "bytes": "8 * n"}
+    study = warpsweep.study(body, parameters={"SPINS": [0, 100000]}, verify=False, **sizes)
+    sweep = warpsweep.sweep(study, "--final-time", "0", device=cuda, explain=True)
+    sweep.assert_all_ok()
+    assert {row["evidence"] for row in sweep.rows} <= {"ptx", "machine_code"}
+    assert all(limit["name"] != "bandwidth" for row in sweep.rows for limit in row["limits"])
+
+
 def test_without_cuda_the_sweep_goes_on_without_counters(warpsweep, cpu):
     sweep = warpsweep.sweep(warpsweep.study("if (i < n) out[i] = in[i];"), "--counters", device=cpu)
     sweep.assert_all_ok()

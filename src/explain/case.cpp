@@ -56,7 +56,8 @@ void Case::take_stated_work(Overstatement& overstatement) {
   std::vector<Demand> demands = stated_demands(*row, job.plan, session_->device);
   // Counts will tell more, so a slow ceiling is not measured for this.
   if (can_be_counted()) std::erase_if(demands, [](const Demand& demand) { return demand.cause == "compute"; });
-  judge(overstatement.discounted(priced(std::move(demands)), evidence.time_us));
+  stated_costs_ = overstatement.discounted(priced(std::move(demands)), evidence.time_us);
+  judge({});
 }
 
 std::vector<Cost> Case::priced(std::vector<Demand> demands) {
@@ -72,6 +73,7 @@ std::vector<Cost> Case::priced(std::vector<Demand> demands) {
 
 void Case::judge(std::vector<Cost> costs) {
   evidence.costs = std::move(costs);
+  append(evidence.costs, stated_costs_);
   append(evidence.costs, priced(demands_of_steps(job.plan, session_->device)));
 
   // Compilers put the working folder in front of a file's name.
@@ -101,12 +103,10 @@ void Case::settle_counts() {
   if (!pending_.valid()) return;
   memory_demands_ = pending_.get();
   counts_.log = {};
-  if (has_unseen_traffic(code->listing)) {
-    std::erase_if(memory_demands_,
-                  [](const Demand& demand) { return demand.part == "dram" || demand.part == "waits"; });
-    std::ranges::copy_if(stated_demands(*row, job.plan, session_->device), std::back_inserter(memory_demands_),
-                         [](const Demand& demand) { return demand.part == "dram"; });
-  }
+  const bool is_unseen = has_unseen_traffic(code->listing);
+  std::erase_if(memory_demands_,
+                [&](const Demand& demand) { return is_unseen && (demand.part == "dram" || demand.part == "waits"); });
+  std::erase_if(stated_costs_, [&](const Cost& cost) { return !is_unseen || cost.part != "dram"; });
   judge_counts(ptx::executed_by_ptx(code->listing, counts_.blocks), Basis::ptx);
 }
 

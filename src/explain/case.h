@@ -40,6 +40,7 @@ class Case {
   Counts counts_;
   std::future<std::vector<Demand>> pending_;
   std::vector<Demand> memory_demands_;
+  std::vector<Cost> stated_costs_;  // Those that no count has replaced.
 };
 
 }  // namespace warpsweep
