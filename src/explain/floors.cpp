@@ -71,7 +71,9 @@ Floor floor_of(const std::string& part, const Evidence& evidence) {
   const double share =
       std::min(floor.floor_us / evidence.time_us, 1.0) * (part == "dram" ? evidence.dram_efficiency : 1);
   if (floor.is_waste) floor.phrase = waste_in_words(floor.cause, costs_behind(floor, evidence).front().detail);
-  floor.phrase += load_in_words(part, share_in_words(share));
+  // How much of a scattered load the L2 cache serves depends on the order of the warps, which counting disturbs.
+  const bool is_estimate = floor.is_waste && part == "dram";
+  floor.phrase += load_in_words(part, is_estimate ? "an estimated " + format_percent(share) : share_in_words(share));
   return floor;
 }
 

@@ -42,6 +42,12 @@ TEST(Finding, NeverClaimsTheWholeTime) {
             "keeps the fp64 units busy about all of the time");
 }
 
+TEST(Finding, CallsTheDramShareOfScatteredAccessesAnEstimate) {
+  EXPECT_THAT(find_bound(with_costs({{"dram", "bandwidth", 92.7, "access_pattern", 70}})).explanation,
+              HasSubstr("reaches an estimated 90% of DRAM bandwidth"));
+  EXPECT_EQ(find_bound(with_costs({{"dram", "bandwidth", 92.7}})).explanation, "reaches 90% of DRAM bandwidth");
+}
+
 TEST(Finding, DropsAFloorThatTheTimeRefutes) {
   const Finding finding = find_bound(with_costs({{"dram", "bandwidth", 300}, {"l2", "cache_bandwidth", 80}}));
   EXPECT_EQ(finding.bound(), "cache_bandwidth");
