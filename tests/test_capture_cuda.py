@@ -7,6 +7,7 @@ import subprocess
 import sys
 import textwrap
 from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 from conftest import ROOT
@@ -91,6 +92,13 @@ def test_a_crash_keeps_what_was_saved(warpsweep, cuda, built):
 def test_only_the_kernel_with_a_texture_is_left_out(warpsweep, cuda, built):
     kernels = kernels_of(warpsweep, built("kernels.cu"), "texture", command="capture")
     assert (kernels["look_up"]["message"], kernels["scale"]["message"]) == ("it uses a texture or a surface", None)
+
+
+def test_without_cuobjdump_no_kernel_that_may_use_a_texture_is_saved(warpsweep, cuda, built):
+    program, toolkit = built("kernels.cu"), Path(shutil.which("nvcc")).resolve().parents[1]
+    warpsweep.hide_toolkit_programs()
+    warpsweep.environment["WARPSWEEP_CUDA_LIBRARIES"] = str(next(toolkit.rglob("libcupti.so*")).parent)
+    assert "install cuobjdump" in kernels_of(warpsweep, program, "texture", command="capture")["look_up"]["message"]
 
 
 def test_a_capture_of_version_1_replays(warpsweep, cuda):

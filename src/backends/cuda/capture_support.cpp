@@ -13,8 +13,10 @@ namespace warpsweep::cuda {
 namespace {
 
 // A texture's handle is a small number, which nothing tells from another argument.
-void refuse_textures(const capture::RecordedLaunch& launch, const std::string& cuobjdump, const std::string& cubin) {
-  const std::string code = run_tool({cuobjdump, "-sass", "-fun", launch.symbol, cubin}).output;
+void refuse_textures(const capture::RecordedLaunch& launch, const std::optional<std::string>& cuobjdump,
+                     const std::string& cubin) {
+  if (!cuobjdump) throw InputError("it may use a texture or a surface; install cuobjdump, which can tell");
+  const std::string code = run_tool({*cuobjdump, "-sass", "-fun", launch.symbol, cubin}).output;
   if (mentions(code, {" TEX.", " TLD.", " TLD4.", " TXD.", " TXQ", " TEXS.", " TLDS.", " SULD.", " SUST.", " SURED.",
                       " SUATOM."}))
     throw InputError("it uses a texture or a surface");
@@ -48,7 +50,7 @@ std::map<std::string, std::string> capture_environment(const std::string& librar
 
 void complete_capture(const capture::RecordedLaunch& launch, const std::filesystem::path& folder) {
   const auto cuobjdump = find_tool({"cuobjdump"}, toolkit_programs());
-  if (launch.may_use_textures && cuobjdump) refuse_textures(launch, *cuobjdump, folder / capture::code_file);
+  if (launch.may_use_textures) refuse_textures(launch, cuobjdump, folder / capture::code_file);
   const std::filesystem::path file = folder / capture::ptx_file;
   const std::string ptx = exists(file) ? unpacked_ptx(file, cuobjdump) : "";
   remove(file);
