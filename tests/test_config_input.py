@@ -177,6 +177,12 @@ def test_an_unknown_axis_on_the_command_line(warpsweep):
     assert "--set: unknown axis 'm'; did you mean 'n'?" in refusal(warpsweep, CLEAN, "--set", "m=1", "--dry-run")
 
 
+def test_a_comma_in_quotes_or_brackets_splits_no_value(warpsweep, cpu):
+    study = warpsweep.study("if (i < n) out[i] = in[i];", parameters={"T": ["a"]})
+    sweep = warpsweep.sweep(study, "--set", "T='pair<int, int>',max(1, 2),'a,b,c',plain", device=cpu)
+    assert list(sweep.by("T")) == ["pair<int, int>", 2, "a,b,c", "plain"]
+
+
 def test_comparisons_that_can_hold_are_taken(warpsweep):
     tests = [
         "memory != 'texture'",

@@ -88,14 +88,16 @@ std::vector<std::string> comma_separated(const std::vector<std::string>& lists) 
   std::vector<std::string> values;
   for (const std::string& list : lists) {
     std::ptrdiff_t open_brackets = 0;
+    bool is_quoted = false;
     for (const std::string& part : split(list, ',')) {
-      if (open_brackets > 0) {
+      if (open_brackets > 0 || is_quoted) {
         values.back() += "," + part;
       } else {
         values.push_back(trimmed(part));
       }
       open_brackets += std::ranges::count(part, '(') + std::ranges::count(part, '[') - std::ranges::count(part, ')') -
                        std::ranges::count(part, ']');
+      is_quoted = values.back().starts_with('\'') && std::ranges::count(values.back(), '\'') % 2 == 1;
     }
   }
   return values;
