@@ -102,6 +102,7 @@ def test_expected_values_are_never_bent_to_fit(cpu):
     ("expected", "words"),
     [
         (IMAGE.T, "shape"),
+        (IMAGE.ravel()[1:], r"shape \(999,\), and the output \(20, 50\)"),
         (IMAGE + 1j, "complex"),
         (np.full(IMAGE.shape, 1e60), "do not fit"),
         ([1], "must be an array"),
@@ -150,7 +151,9 @@ def test_a_result_keeps_its_rows_when_its_folder_is_used_again(cpu):
     first = scale(cpu, parameters={"FLAW": 0}, out="r")
     scale(cpu, parameters={"FLAW": 0}, out="r", resume=True, work_group=[8, 16, 24])
     assert list(first.rows.median_us) == pytest.approx([row["median_us"] for row in first.data["rows"]])
-    assert first.reason in first.plot().report.read_text()
+    report = first.plot().report.read_text()
+    assert first.reason in report
+    assert "/dev/stdin" not in report
     assert first.plot(out=None).report.parent.name.startswith("warpsweep-")
 
 

@@ -1,6 +1,7 @@
 """From Python's values to a config's arguments. NumPy, PyTorch and CuPy are known by what their arrays offer."""
 
 import cmath
+import math
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -70,7 +71,7 @@ def converted_like(output: Any, expected: Any) -> Any:
     if not is_array(expected):
         raise Error(f"an expected value must be an array, not {type(expected).__name__}")
     shapes = [[size for size in each.shape if size != 1] for each in (expected, output)]
-    if min(map(len, shapes)) > 1 and shapes[0] != shapes[1]:
+    if math.prod(shapes[0]) != math.prod(shapes[1]) or (min(map(len, shapes)) > 1 and shapes[0] != shapes[1]):
         raise Error(f"the expected values have the shape {tuple(expected.shape)}, and the output {tuple(output.shape)}")
     if expected.dtype == output.dtype:
         return expected

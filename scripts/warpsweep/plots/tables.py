@@ -132,7 +132,7 @@ def ceiling_table(profile: Profile) -> Html:
 def setup_table(card: Card) -> Html:
     results, device = card.results, card.device
     facts = {
-        "results": results["path"],
+        "results": results["path"] != "/dev/stdin" and results["path"],
         "command": " ".join(["warpsweep", *results["command"]]),
         "started": results["started_at"],
         "warpsweep": results["tool_version"],
