@@ -96,7 +96,7 @@ def test_a_pages_commands_run_at_their_full_size(warpsweep, readers_folder, page
 
 def test_the_readme_shows_the_reference_result(warpsweep):
     shown = re.search(r"```text\n(NVIDIA.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1]
-    printed = warpsweep("report", ROOT / "results/reference/h200/cuda").stdout.splitlines()
+    printed = warpsweep("report", ROOT / "results/reference/h100/cuda").stdout.splitlines()
     assert [line for line in shown.splitlines() if line not in printed] == []
 
 
