@@ -301,3 +301,23 @@ def test_bad_requests(warpsweep, arguments, status, words):
 def test_a_missing_folder_is_named(warpsweep, command):
     assert "--out is required" in warpsweep(command, "--", "true").stderr
     assert f"warpsweep {command} [OPTIONS] --out DIR" in warpsweep(command, "--help").stdout
+
+
+@pytest.mark.parametrize("command", ["capture", "tune"])
+def test_what_the_program_writes_into_the_folder_stays(warpsweep, command):
+    names = ["gather/frame", "gather-2.json", "results.json", "results.csv", "tuning.json", "recording.part/frame"]
+    body = f"""
+        gather()
+        for name in {names}:
+            os.makedirs(os.path.dirname("saved/" + name), exist_ok=True)
+            open("saved/" + name, "w").write("mine")
+    """
+    config = kernels_of(warpsweep, body, *(QUICK if command == "tune" else []), command=command)["gather"]["config"]
+    assert {(warpsweep.folder / "saved" / name).read_text() for name in names} == {"mine"}
+    assert config == "saved/warpsweep/gather.json"
+
+
+def test_a_kernel_takes_another_name_than_the_programs_files(warpsweep):
+    body = "gather(); os.makedirs('saved/gather/frames'); open('saved/gather-2.json', 'w')"
+    assert kernels_of(warpsweep, body)["gather-3"]["config"] == "saved/gather-3.json"
+    assert (warpsweep.folder / "saved/gather/frames").is_dir()

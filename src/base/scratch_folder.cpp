@@ -19,6 +19,13 @@ ScratchFolder::ScratchFolder(const std::string& prefix) {
   path_ = std::filesystem::absolute(name);
 }
 
+ScratchFolder::ScratchFolder(const std::filesystem::path& parent, const std::string& prefix) {
+  std::string name = parent / (prefix + "XXXXXX");
+  if (!mkdtemp(name.data()))
+    throw OutputError(fmt::format("cannot write to {}: {}", parent.string(), system_error_text()));
+  path_ = std::filesystem::absolute(name);
+}
+
 ScratchFolder::~ScratchFolder() {
   std::error_code ignored;
   remove_all(path_, ignored);

@@ -10,6 +10,7 @@ namespace warpsweep {
 class ScratchFolder {
  public:
   explicit ScratchFolder(const std::string& prefix = "warpsweep-");  // Under TMPDIR. Throws OutputError.
+  ScratchFolder(const std::filesystem::path& parent, const std::string& prefix);
   ScratchFolder(const ScratchFolder&) = delete;
   ScratchFolder& operator=(const ScratchFolder&) = delete;
   ~ScratchFolder();

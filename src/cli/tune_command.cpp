@@ -49,20 +49,20 @@ void capture_and_print(const CaptureRequest& request, Invocation& invocation) {
 void tune_and_print(const CaptureRequest& request, RunRequest sweep, Invocation& invocation) {
   const Capture capture = capture_for(request, invocation);
   if (capture.kernels.empty()) throw NoDeviceError(no_kernels_message());
-  sweep.out = request.out;
+  sweep.out = capture.home;
   sweep.command = invocation.arguments;
   const Tuning tuning = [&] {
     TerminalProgress progress;
     return tune(capture, sweep, progress);
   }();
   if (tuning.sweep && tuning.sweep->stopped_by) {
-    print_message(fmt::format("the configs in {} are kept; 'warpsweep run' sweeps them", request.out.string()));
+    print_message(fmt::format("the configs in {} are kept; 'warpsweep run' sweeps them", capture.home.string()));
     std::rethrow_exception(tuning.sweep->stopped_by);
   }
   print_summary(capture, &tuning, invocation);
   if (tuning.sweep && !invocation.json)
     invocation.print(
-        fmt::format("\nSaved the configs, results.json and results.csv in {}\n", printable(request.out.string())));
+        fmt::format("\nSaved the configs, results.json and results.csv in {}\n", printable(capture.home.string())));
   invocation.status = tuning.sweep && std::ranges::none_of(tuning.proposals, &Proposal::has_failed) ? 0 : 1;
 }
 

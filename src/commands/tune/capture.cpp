@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "commands/tune/captured_config.h"
+#include "commands/tune/out_folder.h"
 
 namespace warpsweep {
 namespace {
@@ -20,15 +21,6 @@ void check_pattern(const std::string& text) {
   } catch (const std::invalid_argument& error) {
     throw LocatedError("--kernel", error.what());
   }
-}
-
-void make_private_folder(const fs::path& path) {
-  std::error_code failure;
-  create_directories(path, failure);
-  if (!failure && !is_empty(path, failure) && !failure)
-    throw InputError(fmt::format("{} is not empty; name another folder", path.string()));
-  if (!failure) permissions(path, fs::perms::owner_all, failure);
-  if (failure) throw OutputError(fmt::format("cannot make the folder {}: {}", path.string(), failure.message()));
 }
 
 // So that a file stays private when it is moved out.
@@ -63,33 +55,23 @@ void keep(CapturedKernel& kernel, const fs::path& folder, DeviceFinder& finder) 
 Capture capture_program(const CaptureRequest& request) {
   constexpr std::size_t most_kept = 10;
   check_pattern(request.kernel_pattern);
-  make_private_folder(request.out);
-  const fs::path recordings = request.out / "recording.part";
-  make_private_folder(recordings);
-  Capture capture;
-  try {
-    capture.end = run_watched(request, recordings);
-  } catch (const std::runtime_error&) {
-    remove(recordings);
-    throw;
-  }
-  const Watch watch = read_watch(recordings);
+  OutFolder out(request.out);
+  Capture capture{.end = run_watched(request, out.work())};
+  capture.home = out.home();
+  const Watch watch = read_watch(out.work());
   capture.problems = watch.problems;
   capture.total_us = watch.total_us();
   for (const WatchedKernel& kernel : watch.kernels)
     capture.kernels.push_back({kernel, kernel.launch.name, {}, why_unsaved(kernel, request)});
 
   DeviceFinder finder;
-  std::set<std::string> names{"results"};
   std::size_t kept = 0;
   for (CapturedKernel& kernel : capture.kernels) {
-    for (int number = 2; !names.insert(kernel.name).second; ++number)
-      kernel.name = fmt::format("{}-{}", kernel.launch.name, number);
+    kernel.name = out.claim(kernel.name);
     if (kernel.message.empty() && request.kernel_pattern.empty() && ++kept > most_kept)
       kernel.message = fmt::format("only the {} costliest are kept; choose it with --kernel", most_kept);
-    if (kernel.message.empty()) keep(kernel, request.out / kernel.name, finder);
+    if (kernel.message.empty()) keep(kernel, out.home() / kernel.name, finder);
   }
-  remove_all(recordings);
   make_contents_private(request.out);
   return capture;
 }

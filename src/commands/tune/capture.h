@@ -19,6 +19,7 @@ struct Capture {
   std::vector<CapturedKernel> kernels;  // The costliest first.
   std::set<std::string> problems;       // What kept a library from working.
   double total_us = 0;
+  std::filesystem::path home;  // Of the configs.
 };
 
 // However the program ends, what it saved becomes configs. Throws InputError or OutputError before it starts.

@@ -1,0 +1,54 @@
+#include "commands/tune/out_folder.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/error.h"
+
+namespace warpsweep {
+namespace {
+
+namespace fs = std::filesystem;
+
+const fs::path& made_private(const fs::path& path) {
+  std::error_code failure;
+  create_directories(path, failure);
+  if (!failure && !is_empty(path, failure) && !failure)
+    throw InputError(fmt::format("{} is not empty; name another folder", path.string()));
+  if (!failure) permissions(path, fs::perms::owner_all, failure);
+  if (failure) throw OutputError(fmt::format("cannot make the folder {}: {}", path.string(), failure.message()));
+  return path;
+}
+
+// A link that leads nowhere takes its name too.
+bool is_taken(const fs::path& path) {
+  std::error_code ignored;
+  return exists(symlink_status(path, ignored));
+}
+
+}  // namespace
+
+OutFolder::OutFolder(const fs::path& path) : path_(made_private(path)), work_(path, ".warpsweep-") {}
+
+const fs::path& OutFolder::home() {
+  if (!home_.empty()) return home_;
+  constexpr std::array fixed_names{"results.json",  "results.json.gz",  "results.csv",    "results.csv.gz",
+                                   "journal.jsonl", "journal.jsonl.gz", "evidence.jsonl", "tuning.json"};
+  home_ = path_;
+  if (std::ranges::any_of(fixed_names, [&](const char* name) { return is_taken(path_ / name); })) {
+    claimed_.erase(spare_home);
+    home_ = made_private(path_ / claim(spare_home));
+  }
+  return home_;
+}
+
+std::string OutFolder::claim(const std::string& name) {
+  for (int number = 1;; ++number) {
+    std::string free = number == 1 ? name : fmt::format("{}-{}", name, number);
+    if (!is_taken(home() / free) && !is_taken(home() / (free + ".json")) && claimed_.insert(free).second) return free;
+  }
+}
+
+}  // namespace warpsweep

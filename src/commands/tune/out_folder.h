@@ -1,0 +1,31 @@
+#pragma once
+
+#include <set>
+
+#include "base/scratch_folder.h"
+
+namespace warpsweep {
+
+// Where warpsweep's files go if the program has taken one of their fixed names in --out.
+constexpr const char* spare_home = "warpsweep";
+
+// The folder that --out names. The program may write into it too, so nothing that is there is replaced or removed.
+class OutFolder {
+ public:
+  explicit OutFolder(const std::filesystem::path& path);  // New or empty. Throws InputError or OutputError.
+
+  const std::filesystem::path& work() const { return work_.path(); }  // Hidden, and removed with this object.
+
+  // These two are for the time after the program's first run.
+  const std::filesystem::path& home();
+  // The name, with a number after it if need be, for a folder and a config in the home.
+  std::string claim(const std::string& name);
+
+ private:
+  std::filesystem::path path_;
+  ScratchFolder work_;
+  std::filesystem::path home_;
+  std::set<std::string> claimed_{"results", "tuning", spare_home};
+};
+
+}  // namespace warpsweep
