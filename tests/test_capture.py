@@ -321,3 +321,19 @@ def test_a_kernel_takes_another_name_than_the_programs_files(warpsweep):
     body = "gather(); os.makedirs('saved/gather/frames'); open('saved/gather-2.json', 'w')"
     assert kernels_of(warpsweep, body)["gather-3"]["config"] == "saved/gather-3.json"
     assert (warpsweep.folder / "saved/gather/frames").is_dir()
+
+
+def test_no_mode_changes_but_those_of_the_captures_own_files(warpsweep):
+    table, shared = warpsweep.write("table.txt", ""), warpsweep.folder / "shared"
+    shared.mkdir()
+    (warpsweep.folder / "saved").symlink_to(shared)
+    for path in table, shared:
+        path.chmod(0o755)
+    body = """
+        gather()
+        os.symlink("../table.txt", "saved/table.txt"), os.symlink("nowhere", "saved/gather.json")
+        open("saved/log", "w"), os.chmod("saved/log", 0o755)
+    """
+    assert kernels_of(warpsweep, body)["gather-2"]["config"] == "saved/gather-2.json"
+    assert {stat.S_IMODE(path.stat().st_mode) for path in (table, shared, shared / "log")} == {0o755}
+    assert {path.stat().st_mode & 0o077 for path in [*shared.glob("gather-2*"), *shared.glob("gather-2/*")]} == {0}

@@ -24,7 +24,8 @@ void check_pattern(const std::string& text) {
 }
 
 // So that a file stays private when it is moved out.
-void make_contents_private(const fs::path& folder) {
+void make_private(const fs::path& folder) {
+  permissions(folder, fs::perms::owner_all);
   for (const fs::path& path : fs::recursive_directory_iterator(folder))
     permissions(path, fs::perms::group_all | fs::perms::others_all, fs::perm_options::remove);
 }
@@ -43,6 +44,7 @@ void keep(CapturedKernel& kernel, const fs::path& folder, DeviceFinder& finder) 
     for (const char* file : {capture::tally_file, capture::first_launch_file, capture::chosen_launch_file})
       remove(folder / file);
     kernel.config = write_captured_config(kernel.launch, folder, finder);
+    make_private(folder);
   } catch (const std::runtime_error& error) {
     kernel.message = error.what();
     remove_all(folder);
@@ -72,7 +74,6 @@ Capture capture_program(const CaptureRequest& request) {
       kernel.message = fmt::format("only the {} costliest are kept; choose it with --kernel", most_kept);
     if (kernel.message.empty()) keep(kernel, out.home() / kernel.name, finder);
   }
-  make_contents_private(request.out);
   return capture;
 }
 

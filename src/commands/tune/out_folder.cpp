@@ -12,12 +12,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// One that exists keeps its mode, since the name may be a link to a folder that others use.
 const fs::path& made_private(const fs::path& path) {
   std::error_code failure;
-  create_directories(path, failure);
+  if (create_directories(path, failure)) permissions(path, fs::perms::owner_all, failure);
   if (!failure && !is_empty(path, failure) && !failure)
     throw InputError(fmt::format("{} is not empty; name another folder", path.string()));
-  if (!failure) permissions(path, fs::perms::owner_all, failure);
   if (failure) throw OutputError(fmt::format("cannot make the folder {}: {}", path.string(), failure.message()));
   return path;
 }
