@@ -1,6 +1,7 @@
 """`capture` and `tune`, on small OpenCL programs."""
 
 import json
+import os
 import signal
 import stat
 import subprocess
@@ -337,3 +338,19 @@ def test_no_mode_changes_but_those_of_the_captures_own_files(warpsweep):
     assert kernels_of(warpsweep, body)["gather-2"]["config"] == "saved/gather-2.json"
     assert {stat.S_IMODE(path.stat().st_mode) for path in (table, shared, shared / "log")} == {0o755}
     assert {path.stat().st_mode & 0o077 for path in [*shared.glob("gather-2*"), *shared.glob("gather-2/*")]} == {0}
+
+
+@pytest.mark.parametrize("send", [os.killpg, os.kill], ids=["to the group", "to warpsweep"])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_program_gets_one_signal_and_time_for_its_checkpoint(warpsweep, send, number):
+    script = f"""import signal, time
+seen = []
+for each in signal.SIGINT, signal.SIGTERM: signal.signal(each, lambda number, frame: seen.append(number))
+print("ready", flush=True)
+while not seen: time.sleep(0.01)
+time.sleep(1.5)
+print(seen == [{int(number)}])"""
+    process = warpsweep.start("capture", "--out", "saved", "--", sys.executable, "-c", script, start_new_session=True)
+    assert process.stdout.readline() == "ready\n"
+    send(process.pid, number)
+    assert (process.wait(20), process.stdout.read()) == (130, "True\n")

@@ -12,7 +12,7 @@ struct Interrupted : std::exception {
 void catch_interrupts();
 void throw_if_interrupted();
 
-// For work that must be wound up first: whether a stop was asked for, which is then forgotten.
-bool take_interrupt();
+// For work that must be wound up first: the signal that asked for a stop, or 0. It is then forgotten.
+int take_interrupt();
 
 }  // namespace warpsweep
