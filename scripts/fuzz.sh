@@ -19,7 +19,7 @@ sources_of() {
     expression) echo src/study/expression/*.cpp ;;
     signature)
       sources_of expression
-      find src/commands/init -name '*.cpp' ! -name config_file.cpp ! -name 'shader_*'
+      find src/c_code src/commands/init -name '*.cpp' ! -name config_file.cpp ! -name 'shader_*'
       echo src/base/shape.cpp src/base/source_text.cpp src/plan/element_type.cpp
       ;;
     npy) echo src/plan/{npy,element_type}.cpp ;;

@@ -1,8 +1,10 @@
 #pragma once
 
-#include "commands/init/outline.h"
+#include "c_code/outline.h"
 
 namespace warpsweep::init {
+
+using namespace c_code;
 
 // A kernel's code, with that of the functions it calls, in a form that is easy to search. "src.cols" is one token,
 // casts are gone, and both languages' indexes are @global, @group, @local, @size or @grid with the axis: "@group0".

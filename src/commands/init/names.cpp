@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "commands/init/code.h"
+#include "c_code/code.h"
 
 namespace warpsweep::init {
+
+using namespace c_code;
 namespace {
 
 // "srcStep" and "SRC_STEP" both give "src" and "step".

@@ -1,9 +1,11 @@
 #pragma once
 
-#include "commands/init/preprocessor.h"
+#include "c_code/preprocessor.h"
 #include "commands/init/sizes.h"
 
 namespace warpsweep::init {
+
+using namespace c_code;
 
 // What the config must tell the compiler, and which shapes the kernel allows.
 struct Tuning {

@@ -1,9 +1,11 @@
 #pragma once
 
-#include "commands/init/outline.h"
+#include "c_code/outline.h"
 #include "plan/buffer.h"
 
 namespace warpsweep::init {
+
+using namespace c_code;
 
 // A kernel's parameter, a struct's field or a __constant__ symbol.
 struct Variable {

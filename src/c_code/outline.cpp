@@ -1,4 +1,4 @@
-#include "commands/init/outline.h"
+#include "c_code/outline.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -9,7 +9,7 @@
 #include "base/size_limits.h"
 #include "base/text.h"
 
-namespace warpsweep::init {
+namespace warpsweep::c_code {
 namespace {
 
 bool is_attribute(const std::string& token) {
@@ -143,4 +143,4 @@ Outline read_outline(Code code, const Language& language) {
   return std::move(reader.outline);
 }
 
-}  // namespace warpsweep::init
+}  // namespace warpsweep::c_code

@@ -3,9 +3,9 @@
 #include <map>
 
 #include "backends/seam/language.h"
-#include "commands/init/code.h"
+#include "c_code/code.h"
 
-namespace warpsweep::init {
+namespace warpsweep::c_code {
 
 struct Function {
   std::string name;  // With its namespaces.
@@ -40,4 +40,4 @@ Outline read_outline(Code code, const Language& language);
 // The declaration without attributes, alignment and launch bounds.
 Tokens without_attributes(Code code);
 
-}  // namespace warpsweep::init
+}  // namespace warpsweep::c_code

@@ -3,9 +3,9 @@
 #include <map>
 
 #include "backends/seam/language.h"
-#include "commands/init/code.h"
+#include "c_code/code.h"
 
-namespace warpsweep::init {
+namespace warpsweep::c_code {
 
 struct Preprocessed {
   Tokens tokens;
@@ -16,4 +16,4 @@ struct Preprocessed {
 // Follows #define and #if in text whose includes are pasted in already. Throws InputError past its limits.
 Preprocessed preprocess(std::string_view text, const Language& language);
 
-}  // namespace warpsweep::init
+}  // namespace warpsweep::c_code

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace warpsweep::init {
+namespace warpsweep::c_code {
 
 // C, as a row of tokens. The file may be broken anywhere, so every helper takes any index and unbalanced brackets.
 using Tokens = std::vector<std::string>;
@@ -35,4 +35,4 @@ std::vector<Code> split_declarations(Code code);  // At commas, but not those of
 // The value of an integer expression without names.
 std::optional<std::int64_t> constant_value(Code code);
 
-}  // namespace warpsweep::init
+}  // namespace warpsweep::c_code

@@ -1,4 +1,4 @@
-#include "commands/init/code.h"
+#include "c_code/code.h"
 
 #include <algorithm>
 #include <map>
@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "study/expression/scope.h"
 
-namespace warpsweep::init {
+namespace warpsweep::c_code {
 namespace {
 
 bool starts_number(std::string_view text) { return !text.empty() && text[0] >= '0' && text[0] <= '9'; }
@@ -120,4 +120,4 @@ std::optional<std::int64_t> constant_value(Code code) {
   }
 }
 
-}  // namespace warpsweep::init
+}  // namespace warpsweep::c_code

@@ -1,4 +1,4 @@
-#include "commands/init/preprocessor.h"
+#include "c_code/preprocessor.h"
 
 #include <algorithm>
 #include <boost/algorithm/string/erase.hpp>
@@ -8,7 +8,7 @@
 #include "base/source_text.h"
 #include "base/text.h"
 
-namespace warpsweep::init {
+namespace warpsweep::c_code {
 namespace {
 
 struct Macro {
@@ -163,4 +163,4 @@ class Preprocessor {
 
 Preprocessed preprocess(std::string_view text, const Language& language) { return Preprocessor(language).run(text); }
 
-}  // namespace warpsweep::init
+}  // namespace warpsweep::c_code

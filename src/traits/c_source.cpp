@@ -1,0 +1,66 @@
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/source_text.h"
+#include "base/text.h"
+#include "c_code/preprocessor.h"
+#include "traits/c_flow.h"
+
+namespace warpsweep {
+namespace {
+
+std::string definitions_in(const std::string& options) {
+  std::string text;
+  for (const std::string& option : separate_options(options)) {
+    if (!trimmed(option).starts_with("-D")) continue;
+    std::string definition = trimmed(trimmed(option).substr(2));
+    const std::size_t equals = definition.find('=');
+    definition = equals == std::string::npos ? definition + " 1" : definition.replace(equals, 1, " ");
+    std::erase(definition, '"');
+    text += "#define " + definition + "\n";
+  }
+  return text;
+}
+
+// Definitions of the macros that the source tests, and that only a compiler would define.
+std::string compilers_definitions(const std::string& source) {
+  std::set<std::string> tested;
+  std::set<std::string> defined;
+  for (const std::string& line : split(without_comments(source), '\n')) {
+    const auto directive = read_directive(line);
+    if (!directive) continue;
+    if (c_code::is_any(directive->word, "if ifdef ifndef elif")) tested.merge(identifiers_in(directive->rest));
+    if (directive->word == "define") defined.insert(c_code::at(c_code::c_tokens(directive->rest), 0));
+  }
+  std::string text;
+  for (const std::string& name : tested) {
+    if (defined.contains(name) || !(name.starts_with("__") || lowercase(name).starts_with("cl_"))) continue;
+    text += "#define " + name + (name.starts_with("__OPENCL") ? " 300\n" : " 1\n");
+  }
+  return text;
+}
+
+std::optional<KernelTraits> read_kernel(const std::string& text, const std::string& kernel, const Language& language) {
+  const c_code::Tokens tokens = c_code::preprocess(text, language).tokens;
+  const c_code::Outline outline = c_code::read_outline(tokens, language);
+  const auto found = std::ranges::find(outline.functions, kernel, &c_code::Function::name);
+  if (found == outline.functions.end()) return std::nullopt;
+  return traits_of(flow::flow_of(*found, outline));
+}
+
+}  // namespace
+
+// The compiler's own macros are not known here, so the traits must hold both with all of them and with none.
+std::optional<KernelTraits> traits_of_opencl_c(const std::string& source, const std::string& options,
+                                               const std::string& kernel, const Language& language) {
+  try {
+    const std::string text = definitions_in(options) + source;
+    const auto traits = read_kernel(text, kernel, language);
+    const std::string more = compilers_definitions(text);
+    return more.empty() || read_kernel(more + text, kernel, language) == traits ? traits : std::nullopt;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <map>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "traits/traits.h"
+
+namespace warpsweep::flow {
+
+using Name = std::size_t;  // Of a register, a variable or a number.
+
+enum class Index : std::uint8_t { thread, group, group_size, group_count };
+
+// An access has its address as its first operand. `compare` is one of order, and `other` is any other operation.
+enum class Op : std::uint8_t { copy, add, subtract, multiply, shift_left, compare, other, load, store, atomic };
+
+struct Step {
+  Op op;
+  Name result;
+  std::vector<Name> operands;
+};
+
+struct Loop {
+  std::size_t first_step = 0;
+  std::size_t end_step = 0;
+  std::vector<Name> conditions;  // Those that can end it.
+};
+
+struct Jump {
+  std::size_t from_step = 0;
+  std::size_t to_step = 0;
+  Name condition = 0;
+};
+
+// Which value of a kernel goes into which, whatever its language. The first names are those of the indexes.
+class Flow {
+ public:
+  static constexpr Name index(Index kind, std::size_t axis) { return 3 * static_cast<Name>(kind) + axis; }
+  static constexpr Name shared_memory = 12;  // An address that is made from one of these two lies there.
+  static constexpr Name private_memory = 13;
+  static constexpr Name nothing = 14;
+
+  Name named(const std::string& text);
+  Name number(std::uint64_t value);
+  Name argument(ArgumentPlace place);
+  Name fresh() { return names++; }
+  void assign(Name result, Op op, std::vector<Name> operands) { steps.push_back({op, result, std::move(operands)}); }
+  Name compute(Op op, std::vector<Name> operands);
+  void find_loops(const std::vector<Jump>& jumps);
+
+  std::size_t names = nothing + 1;
+  std::vector<Step> steps;
+  std::vector<Loop> loops;
+  std::map<Name, std::uint64_t> numbers;
+  std::map<ArgumentPlace, Name> arguments;
+  bool hides_accesses = false;  // Some of them are not among the steps.
+  KernelTraits traits;          // Those that single instructions show.
+
+ private:
+  std::unordered_map<std::string, Name> by_text_;
+};
+
+KernelTraits traits_of(const Flow& flow);
+
+// Whether the kernel's values stay the same when threads keep their place in the grid, and groups change their size.
+std::array<bool, 3> knows_only_the_grid(const Flow& flow);
+
+}  // namespace warpsweep::flow

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "backends/seam/language.h"
+
+// What a kernel's code shows about the shapes that it can take. An equal output on one input cannot show that.
+namespace warpsweep {
+
+// How the kernel uses its indexes along one axis.
+struct AxisTraits {
+  bool reads_thread = false;  // Its index in the group.
+  bool reads_group = false;
+  bool reads_group_count = false;
+  bool follows_group_size = false;      // It multiplies the group's index by the group's size.
+  bool knows_only_the_grid = false;     // Nothing but its place in the grid, and the grid's size in threads.
+  bool tests_index = false;             // Before it uses it to reach memory.
+  bool strides_over_group = false;      // All that a thread reaches by its index, it reaches in a loop of that stride.
+  bool strides_over_grid = false;       // Likewise.
+  bool writes_value_per_group = false;  // To a place that the group's index gives.
+  bool operator==(const AxisTraits&) const = default;
+};
+
+// Where a pointer lies among a launch's arguments.
+struct ArgumentPlace {
+  std::size_t argument = 0;
+  std::size_t offset = 0;  // Within a struct.
+  auto operator<=>(const ArgumentPlace&) const = default;
+};
+
+struct KernelTraits {
+  std::array<AxisTraits, 3> axes;
+  bool has_barrier = false;
+  bool has_shared_memory = false;
+  bool has_shared_arrays = false;  // Of a size that is compiled in.
+  bool uses_warps = false;
+  bool appends = false;        // An atomic counter tells it where to write.
+  int atomic_float_bytes = 0;  // Of the floats that it adds atomically, and so in no fixed order.
+  bool prints = false;
+  bool acts_elsewhere = false;  // It allocates, launches or writes to a surface, which no copy of its buffers undoes.
+  std::set<ArgumentPlace> written;
+  std::set<ArgumentPlace> read;
+  // Machine code reuses its registers, so what flows where is partly a guess, and nothing may be dropped on its word.
+  bool is_exact = true;
+
+  bool operator==(const KernelTraits&) const = default;
+};
+
+// Each gives none where the code cannot be followed.
+std::optional<KernelTraits> traits_of_ptx(const std::string& ptx, const std::string& symbol);
+// `listing` is as cuobjdump prints it, and `offsets` are those of the kernel's parameters.
+std::optional<KernelTraits> traits_of_machine_code(const std::string& listing, unsigned architecture,
+                                                   const std::vector<std::size_t>& offsets);
+// Its includes are pasted in already.
+std::optional<KernelTraits> traits_of_opencl_c(const std::string& source, const std::string& options,
+                                               const std::string& kernel, const Language& language);
+
+}  // namespace warpsweep
