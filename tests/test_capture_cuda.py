@@ -51,7 +51,7 @@ def test_each_kind_of_kernel_gets_the_grid_that_it_needs(warpsweep, cuda, built)
     assert int(gather["best_groups"]) == -(-(1 << 20) // int(gather["best_work_group"]))
     assert int(scale["best_work_group"]) * int(scale["best_groups"]) > 8 * 64
     assert (maxima["best_groups"], int(maxima["best_work_group"]) > 32) == ("256", True)
-    assert kernels["tile_sums"]["reason"] == "is tied to its shape"
+    assert kernels["tile_sums"]["reason"].startswith("is tied to its shape")
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ def test_the_programs_output_stays_and_every_launch_replays(warpsweep, cuda, bui
     program = built("kernels.cu", *flags)
     alone = subprocess.run([program, task], capture_output=True, text=True, check=True)
     done = warpsweep("tune", "--out", "saved", "--json", *QUICK, "--work-group=128", "--", program, task)
-    assert (done.returncode, done.stderr[: len(alone.stdout)]) == (0, alone.stdout), done.stderr + done.stdout
+    assert (done.returncode, done.stderr.count(f"\n{alone.stdout}")) == (0, 1), done.stderr + done.stdout
     kernels = json.loads(done.stdout)["kernels"]
     assert {kernel["name"]: kernel["launches"] for kernel in kernels if kernel["best_work_group"]} == launches
 

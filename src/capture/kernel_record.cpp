@@ -1,21 +1,18 @@
 #include "capture/kernel_record.h"
 
-#include <fcntl.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <fstream>
-#include <map>
-#include <mutex>
+#include <numeric>
+#include <span>
+
+#include "capture/fingerprint.h"
+#include "capture/folder_lock.h"
 
 namespace warpsweep::capture {
 namespace {
-
-std::string setting(const char* variable) {
-  const char* const text = std::getenv(variable);
-  return text ? text : "";
-}
 
 // Zeros at first, and the same in every process. On a full disk it is this process's own.
 template <class Item>
@@ -28,85 +25,93 @@ Item* shared_item(const std::filesystem::path& path) {
   return memory == MAP_FAILED ? new Item() : static_cast<Item*>(memory);
 }
 
-std::uint64_t number_in(const char* variable) { return std::strtoull(setting(variable).c_str(), nullptr, 10); }
-
-std::filesystem::path path_of(const std::string& name) {
-  return std::filesystem::path(setting(folder_variable)) / name;
+std::atomic_ref<std::uint64_t> program_ns() {
+  static auto* const total = shared_item<std::uint64_t>(run_folder() / "time");
+  return std::atomic_ref(*total);
 }
 
-std::atomic_ref<std::uint64_t> taken_bytes() {
-  static auto* const taken = shared_item<std::uint64_t>(path_of("bytes"));
-  return std::atomic_ref(*taken);
+const std::vector<PartOrders>& parts_of(const std::string& id) {
+  static const auto& none = *new std::vector<PartOrders>;
+  const auto found = orders().kernels.find(id);
+  return found == orders().kernels.end() ? none : found->second;
 }
 
 }  // namespace
 
-void report_problem(const std::string& text) { std::ofstream(path_of(problems_file), std::ios::app) << text + '\n'; }
-
-void attempt(RecordedLaunch& launch, const std::function<void()>& step) {
-  try {
-    if (launch.refusal.empty()) step();
-  } catch (const std::exception& error) {
-    launch.refusal = error.what();
-  }
+void report_problem(const std::string& text) {
+  std::ofstream(run_folder() / problems_file, std::ios::app) << text + '\n';
 }
 
-KernelRecord& KernelRecord::of(const RecordedLaunch& launch, const std::string& code) {
+void Ticket::add_time(std::uint64_t time_ns) const {
+  program_ns() += time_ns;
+  std::atomic_ref(*band_ns) += time_ns;
+  std::atomic_ref(tally->time_ns) += time_ns;
+  std::atomic_ref(tally->squares_ns2) += static_cast<double>(time_ns) * static_cast<double>(time_ns);
+  ++std::atomic_ref(tally->timed_launches);
+  std::atomic_ref(tally->latest_ns) = time_ns;
+  // If two processes cross here, either launch will do.
+  if (time_ns <= std::atomic_ref(tally->longest_ns)) return;
+  std::atomic_ref(tally->longest_ns) = time_ns;
+  std::atomic_ref(tally->longest_launch) = in_class;
+}
+
+KernelRecord& KernelRecord::of(const RecordedLaunch& outline, std::string_view code) {
   static std::mutex mutex;
-  static auto& records = *new std::map<std::string, KernelRecord>;  // A program may launch while it exits.
-  const std::string identity =
-      std::to_string(std::hash<std::string>()(launch.kernel + '\n' + launch.device + '\n' + code));
+  static auto& records = *new std::map<std::string, KernelRecord>;
+  const std::string id = fingerprint_of((outline.kernel + '\n' + outline.device + '\n').append(code)).text();
   const std::scoped_lock lock(mutex);
-  return records.try_emplace(identity, launch, path_of(identity)).first->second;
+  return records.try_emplace(id, outline, id).first->second;
 }
 
-KernelRecord::KernelRecord(const RecordedLaunch& launch, std::filesystem::path folder)
-    : folder_(std::move(folder)),
-      chosen_launch_(Pattern(setting(kernel_variable)).matches(launch) ? number_in(launch_variable) : 0) {
+KernelRecord::KernelRecord(const RecordedLaunch& outline, std::string identity)
+    : id(std::move(identity)),
+      is_wanted(Pattern(orders().rule.kernel_pattern).matches(outline)),
+      parts(parts_of(id)),
+      folder_(run_folder() / id) {
   std::error_code ignored;
   create_directory(folder_, ignored);
   tally_ = shared_item<Tally>(folder_ / tally_file);
 }
 
-KernelRecord::Turn KernelRecord::count_packed(std::uint64_t shape) {
-  std::uint64_t first = 0;
-  if (!std::atomic_ref(tally_->first_shape).compare_exchange_strong(first, shape) && first != shape)
-    ++std::atomic_ref(tally_->launches_of_other_shapes);
-  const std::uint64_t number = ++std::atomic_ref(tally_->launches);
-  return {number == 1, number == chosen_launch_};
-}
-
-void KernelRecord::add_time(std::uint64_t time_ns) {
-  std::atomic_ref(tally_->time_ns) += time_ns;
-  ++std::atomic_ref(tally_->timed_launches);
-}
-
-void KernelRecord::record_chosen(const RecordedLaunch& launch) const {
-  std::error_code ignored;
-  for (std::size_t i = 0; i < launch.arguments.size() && !launch.refusal.empty(); ++i) {
-    for (const bool is_after : {false, true}) remove(folder_ / data_file(i, is_after), ignored);
+ClassTally& KernelRecord::class_of(const Geometry& geometry) {
+  const std::scoped_lock lock(mutex_);
+  ClassTally*& known = classes_[geometry];
+  if (known) return *known;
+  const FolderLock among_processes(folder_);
+  const auto taken = std::span(tally_->classes).first(tally_->class_count);
+  if (const auto found = std::ranges::find(taken, geometry, &ClassTally::geometry); found != taken.end()) {
+    known = &*found;
+  } else if (taken.size() < Tally::most_classes) {
+    known = &tally_->classes.at(taken.size());
+    known->geometry = geometry;
+    ++tally_->class_count;
+  } else {
+    known = &tally_->rest;
+    const Sizes before = known->launches == 0 ? geometry.threads : known->geometry.threads;
+    known->geometry = geometry;
+    std::ranges::transform(before, geometry.threads, known->geometry.threads.begin(),
+                           [](std::int64_t a, std::int64_t b) { return std::gcd(a, b); });
   }
-  write_launch(folder_ / chosen_launch_file, launch);
+  return *known;
 }
 
-void KernelRecord::require_room(std::uint64_t bytes) {
-  if (taken_bytes() + bytes > number_in(bytes_variable))
-    throw Refusal("its buffers, at least " + std::to_string(bytes) +
-                  " bytes, do not fit in what is left of --max-bytes");
+Ticket KernelRecord::count(const Geometry& geometry) {
+  ClassTally& tally = class_of(geometry);
+  return {&tally, &tally_->band_ns.at(geometry.band()), ++std::atomic_ref(tally.launches),
+          ++std::atomic_ref(tally_->band_launches.at(geometry.band())), ++std::atomic_ref(tally_->launches)};
 }
 
-void KernelRecord::claim_room(std::uint64_t bytes) {
-  // Another process may claim between the test and the sum.
-  for (std::uint64_t taken = taken_bytes();;) {
-    require_room(bytes);
-    if (taken_bytes().compare_exchange_weak(taken, taken + bytes)) return;
-  }
+void KernelRecord::uncount(const Ticket& ticket) {
+  --std::atomic_ref(ticket.tally->launches);
+  --std::atomic_ref(tally_->band_launches.at(ticket.band_ns - tally_->band_ns.data()));
+  --std::atomic_ref(tally_->launches);
 }
 
-void KernelRecord::save(const std::string& file, const std::function<void(std::ostream&)>& write) const {
-  std::ofstream stream(folder_ / file, std::ios::binary);
-  write(stream);
-  if (!stream.flush()) throw Refusal("its data could not be written: " + std::generic_category().message(errno));
+double program_us() { return static_cast<double>(program_ns()) / 1000; }
+
+double time_us_in(const Tally& tally, std::optional<std::size_t> band) {
+  return static_cast<double>(band ? tally.band_ns.at(*band) : std::reduce(tally.band_ns.begin(), tally.band_ns.end())) /
+         1000;
 }
 
 }  // namespace warpsweep::capture

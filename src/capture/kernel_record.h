@@ -1,57 +1,53 @@
 #pragma once
 
-#include <functional>
-#include <iosfwd>
-#include <stdexcept>
+#include <mutex>
 
 #include "capture/recording.h"
 
 namespace warpsweep::capture {
 
-// Why a launch cannot be saved. It continues "It was not saved: ...".
-struct Refusal : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
 // Tells the user why a library cannot do its work.
 void report_problem(const std::string& text);
 
-// Unless the launch is refused already. Whatever the step throws becomes its refusal.
-void attempt(RecordedLaunch& launch, const std::function<void()>& step);
+// A launch that was counted. Its time is known later.
+struct Ticket {
+  ClassTally* tally = nullptr;
+  std::uint64_t* band_ns = nullptr;
+  std::uint64_t in_class = 0;  // Each of these counts from 1.
+  std::uint64_t in_band = 0;
+  std::uint64_t in_kernel = 0;
+
+  void add_time(std::uint64_t time_ns) const;
+};
 
 // A kernel's folder, as a capture library sees it inside the user's program. Any thread may use it.
 class KernelRecord {
  public:
   // Kernels with the same name, device and code share one, which lives as long as the process.
-  static KernelRecord& of(const RecordedLaunch& launch, const std::string& code);
+  static KernelRecord& of(const RecordedLaunch& outline, std::string_view code);
+  KernelRecord(const RecordedLaunch& outline, std::string identity);
 
-  struct Turn {
-    bool is_first = false;
-    bool is_chosen = false;
-  };
-  Turn count_launch(const auto& work_group) {
-    std::uint64_t shape = 1;
-    for (const std::uint64_t size : work_group) shape = shape << 20U | size;
-    return count_packed(shape);
-  }
-  void add_time(std::uint64_t time_ns);
+  Ticket count(const Geometry& geometry);
+  void uncount(const Ticket& ticket);  // A launch that the driver refused.
+  void describe(const RecordedLaunch& first) const { write_launch(folder_ / first_launch_file, first); }
 
-  void record_first(const RecordedLaunch& launch) const { write_launch(folder_ / first_launch_file, launch); }
-  void record_chosen(const RecordedLaunch& launch) const;  // With a refusal, its data is deleted.
-
-  // These throw Refusal.
-  static void require_room(std::uint64_t bytes);
-  static void claim_room(std::uint64_t bytes);
-  void save(const std::string& file, const std::function<void(std::ostream&)>& write) const;
-
-  KernelRecord(const RecordedLaunch& launch, std::filesystem::path folder);
+  const std::string id;  // The same in every run.
+  const bool is_wanted;  // By --kernel.
+  const std::vector<PartOrders>& parts;
+  Tally& tally() const { return *tally_; }
 
  private:
-  Turn count_packed(std::uint64_t shape);
+  ClassTally& class_of(const Geometry& geometry);
 
   std::filesystem::path folder_;
   Tally* tally_;
-  std::uint64_t chosen_launch_;  // 0 where none is.
+  std::mutex mutex_;
+  std::map<Geometry, ClassTally*> classes_;
 };
+
+double program_us();  // Of all its kernels so far.
+
+// Of a kernel's launches so far. Without a band, of all.
+double time_us_in(const Tally& tally, std::optional<std::size_t> band);
 
 }  // namespace warpsweep::capture

@@ -1,33 +1,49 @@
 #include "capture/recording.h"
 
-#include <fstream>
-#include <nlohmann/json.hpp>
-#include <numeric>
+#include <algorithm>
+
+#include "capture/json_forms.h"
 
 namespace warpsweep::capture {
 
 // NOLINTBEGIN(misc-use-internal-linkage): the JSON library finds these by their arguments.
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedArgument, kind, name, type, bytes, value, first_use, address, variable,
-                                   is_passed)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordedLaunch, backend, device, name, full_name, symbol, kernel, global_size,
-                                   work_group, shared_bytes, registers, occupancy, is_cooperative, cluster, refusal,
-                                   code_ending, options, working_folder, may_use_textures, arguments)
+WARPSWEEP_JSON_FORM(Blob, file, is_zero)
+WARPSWEEP_JSON_FORM(RecordedArgument, kind, name, type, bytes, value, first_use, address, variable, is_passed, offset,
+                    before, after)
+WARPSWEEP_JSON_FORM(RecordedLaunch, backend, device, name, full_name, symbol, kernel, geometry, drivers_work_group,
+                    registers, occupancy, is_cooperative, cluster, refusal, code_ending, architecture, options,
+                    working_folder, may_use_textures, arguments, site)
 // NOLINTEND(misc-use-internal-linkage)
 
-double Tally::total_us() const {
+std::filesystem::path run_folder() {
+  static const auto& folder = *new std::filesystem::path([] {
+    const char* const named = std::getenv(folder_variable);
+    return named ? named : "/dev/null";  // Nothing can be made in it.
+  }());
+  return folder;
+}
+
+double ClassTally::total_us() const {
   if (timed_launches == 0) return 0;
   return static_cast<double>(time_ns) / 1000 * static_cast<double>(launches) / static_cast<double>(timed_launches);
 }
 
-std::int64_t RecordedLaunch::group_threads() const {
-  return std::reduce(work_group.begin(), work_group.end(), std::int64_t{1}, std::multiplies{});
+double ClassTally::typical_us() const { return time_ns == 0 ? 0 : squares_ns2 / static_cast<double>(time_ns) / 1000; }
+
+Geometry RecordedLaunch::as_run() const {
+  Geometry run = geometry;
+  if (!run.work_group) run.work_group = drivers_work_group;
+  return run;
 }
 
-std::vector<std::int64_t> RecordedLaunch::groups() const {
-  std::vector<std::int64_t> counts = work_group;
-  for (std::size_t axis = 0; axis < counts.size(); ++axis)
-    counts[axis] = (global_size.at(axis) + counts[axis] - 1) / std::max<std::int64_t>(counts[axis], 1);
-  return counts;
+std::uint64_t RecordedLaunch::data_bytes() const {
+  std::uint64_t bytes = 0;
+  for (const RecordedArgument& argument : arguments) bytes += argument.has_data() ? argument.bytes : 0;
+  return bytes;
+}
+
+bool RecordedLaunch::changes_data() const {
+  return std::ranges::any_of(arguments, [](const RecordedArgument& argument) { return argument.after.has_value(); });
 }
 
 Pattern::Pattern(const std::string& text) {
@@ -41,21 +57,17 @@ bool Pattern::is_found_in(const std::string& text) const {
   return regexec(compiled_.get(), text.c_str(), 0, nullptr, 0) == 0;
 }
 
-// As CBOR, which keeps a path's bytes whatever their encoding.
-void write_launch(const std::filesystem::path& path, const RecordedLaunch& launch) {
-  std::ofstream file(path, std::ios::binary);
-  nlohmann::json::to_cbor(launch, file);
+bool write_launch(const std::filesystem::path& path, const RecordedLaunch& launch) {
+  return write_record(path, launch);
 }
 
 std::optional<RecordedLaunch> read_launch(const std::filesystem::path& path) {
-  const auto json = nlohmann::json::from_cbor(std::ifstream(path, std::ios::binary), true, false);
-  if (json.is_discarded()) return std::nullopt;
-  return json.get<RecordedLaunch>();
+  return read_record<RecordedLaunch>(path);
 }
 
-Tally read_tally(const std::filesystem::path& path) {
-  Tally tally;
-  std::ifstream(path, std::ios::binary).read(reinterpret_cast<char*>(&tally), sizeof tally);
+std::unique_ptr<Tally> read_tally(const std::filesystem::path& path) {
+  auto tally = std::make_unique<Tally>();
+  std::ifstream(path, std::ios::binary).read(reinterpret_cast<char*>(tally.get()), sizeof(Tally));
   return tally;
 }
 

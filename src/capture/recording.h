@@ -2,48 +2,73 @@
 
 #include <regex.h>
 
-#include <cstdint>
 #include <filesystem>
 #include <memory>
-#include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
-// What a capture library leaves for the main process: a folder for each kernel, which all of a program's processes
-// share.
+#include "capture/orders.h"
+
+// What a capture library leaves of one run for the main process: a folder for each kernel, which all of a program's
+// processes share.
 namespace warpsweep::capture {
 
-// The main process sets these in the program's environment.
 constexpr const char* folder_variable = "WARPSWEEP_CAPTURE_FOLDER";
-constexpr const char* kernel_variable = "WARPSWEEP_CAPTURE_KERNEL";
-constexpr const char* launch_variable = "WARPSWEEP_CAPTURE_LAUNCH";
-constexpr const char* bytes_variable = "WARPSWEEP_CAPTURE_BYTES";
+std::filesystem::path run_folder();  // Within the program.
 
 // Beside the kernels' folders: a line for each thing that kept a library from working.
 constexpr const char* problems_file = "problems";
-
-// The files of a kernel's folder, beside the data of its arguments.
 constexpr const char* tally_file = "tally";
 constexpr const char* first_launch_file = "first-launch";
-constexpr const char* chosen_launch_file = "chosen-launch";
-constexpr const char* code_file = "code";
-constexpr const char* ptx_file = "ptx";  // As text, or packed as the program had it.
 
-// The one for after the launch may be left out where nothing changed.
-inline std::string data_file(std::size_t argument, bool is_after) {
-  return std::to_string(argument) + (is_after ? ".after" : ".before");
-}
+struct TrialTally {
+  std::uint64_t agreed = 0;
+  std::uint64_t differed = 0;
+  std::uint64_t own_ns = 0;  // Of the program's own shape, in the trials that agreed.
+  std::uint64_t time_ns = 0;
+};
+
+struct ClassTally {
+  Geometry geometry;
+  std::uint64_t launches = 0;
+  std::uint64_t changed_launches = 0;
+  std::uint64_t timed_launches = 0;
+  std::uint64_t time_ns = 0;
+  double squares_ns2 = 0;
+  std::uint64_t latest_ns = 0;
+  std::uint64_t longest_ns = 0;
+  std::uint64_t longest_launch = 0;
+  std::array<TrialTally, most_candidates> trials;
+
+  double total_us() const;    // Launches that were still running when the program ended count as average ones.
+  double typical_us() const;  // How long the launches are in which the time is spent.
+};
+
+// It stays set where a trial ends the program.
+struct OpenTrial {
+  std::size_t band = 0;
+  std::optional<std::size_t> candidate;  // None while the program's own shape runs.
+};
 
 // It is mapped into memory, so that a crash loses none of it.
 struct Tally {
-  std::uint64_t launches = 0;
-  std::uint64_t timed_launches = 0;
-  std::uint64_t time_ns = 0;
-  std::uint64_t first_shape = 0;  // Packed, and never 0 once it is set.
-  std::uint64_t launches_of_other_shapes = 0;
+  static constexpr std::size_t most_classes = 512;
 
-  double total_us() const;  // Launches that were still running when the program ended count as average ones.
+  std::uint64_t launches = 0;
+  std::array<std::uint64_t, band_count> band_launches{};
+  std::array<std::uint64_t, band_count> band_ns{};
+  std::optional<OpenTrial> open_trial;
+  // All the classes beyond those. Its threads are the greatest sizes that divide all of theirs.
+  ClassTally rest;
+  std::size_t class_count = 0;
+  std::array<ClassTally, most_classes> classes;
+};
+
+// Data that the store holds.
+struct Blob {
+  std::string file;
+  bool is_zero = false;
 };
 
 struct RecordedArgument {
@@ -57,8 +82,18 @@ struct RecordedArgument {
   std::uint64_t address = 0;  // Where it must lie again, if anywhere.
   std::string variable;       // The symbol of a variable of the module.
   bool is_passed = true;      // Otherwise the kernel reaches it in another way.
+  std::size_t offset = 0;     // Among the kernel's parameters, where the driver tells.
+  Blob before;
+  std::optional<Blob> after;  // None where the launch left it as it was.
 
   bool has_data() const { return kind == Kind::buffer || kind == Kind::constant_buffer; }
+};
+
+// Where the program launches a kernel.
+struct Site {
+  std::optional<std::string> file;
+  std::optional<std::int64_t> line;
+  std::optional<std::string> function;
 };
 
 struct RecordedLaunch {
@@ -68,22 +103,24 @@ struct RecordedLaunch {
   std::string full_name;  // With namespaces and template arguments.
   std::string symbol;
   std::string kernel;  // As a config must write it.
-  std::vector<std::int64_t> global_size;
-  std::vector<std::int64_t> work_group;  // Empty where the program left it to the driver.
-  std::int64_t shared_bytes = 0;         // Dynamic, beside that of the arguments.
-  std::int64_t registers = 0;            // This and the occupancy are 0 where the driver does not tell.
+  Geometry geometry;
+  std::optional<Sizes> drivers_work_group;  // Where the program leaves the choice to it.
+  std::int64_t registers = 0;               // This and the occupancy are 0 where the driver does not tell.
   double occupancy = 0;
   bool is_cooperative = false;
   std::vector<std::int64_t> cluster;  // Empty where the launch names none.
   std::string refusal;                // Why it was not saved.
   std::string code_ending;
+  unsigned architecture = 0;  // Of machine code: 90 for sm_90.
   std::string options;
   std::string working_folder;
   bool may_use_textures = false;
   std::vector<RecordedArgument> arguments;
+  Site site;
 
-  std::int64_t group_threads() const;
-  std::vector<std::int64_t> groups() const;  // Empty where the work-group is.
+  Geometry as_run() const;  // With the driver's shape, where it chose one.
+  std::uint64_t data_bytes() const;
+  bool changes_data() const;
 };
 
 // A POSIX extended regular expression.
@@ -97,11 +134,11 @@ class Pattern {
   std::shared_ptr<regex_t> compiled_;
 };
 
-void write_launch(const std::filesystem::path& path, const RecordedLaunch& launch);
+bool write_launch(const std::filesystem::path& path, const RecordedLaunch& launch);
 
 // None where the file is missing or was cut short.
 std::optional<RecordedLaunch> read_launch(const std::filesystem::path& path);
-Tally read_tally(const std::filesystem::path& path);
+std::unique_ptr<Tally> read_tally(const std::filesystem::path& path);
 std::set<std::string> read_problems(const std::filesystem::path& folder);
 
 }  // namespace warpsweep::capture

@@ -59,9 +59,9 @@ void parse_and_run(Invocation& invocation) {
   app.require_subcommand(0, 1);
   app.footer("Examples:\n  warpsweep run\n  warpsweep run --help");
   for (const auto add :
-       {add_devices_command, add_list_command, add_run_command, add_tune_command, add_capture_command, add_init_command,
-        add_occupancy_command, add_asm_command, add_probe_command, add_report_command, add_explain_command,
-        add_plot_command, add_compare_command, add_merge_command})
+       {add_devices_command, add_list_command, add_run_command, add_tune_command, add_apply_command,
+        add_capture_command, add_init_command, add_occupancy_command, add_asm_command, add_probe_command,
+        add_report_command, add_explain_command, add_plot_command, add_compare_command, add_merge_command})
     add(app, invocation);
   app.parse_complete_callback([&] {
     const auto is_asked = [&](const char* command) { return app.got_subcommand(command); };

@@ -43,6 +43,7 @@ void add_compare_command(CLI::App& app, Invocation& invocation);
 void add_run_command(CLI::App& app, Invocation& invocation);
 void add_capture_command(CLI::App& app, Invocation& invocation);
 void add_tune_command(CLI::App& app, Invocation& invocation);
+void add_apply_command(CLI::App& app, Invocation& invocation);
 
 // Options that several commands take.
 void add_include_option(CLI::App& command, std::vector<std::string>& folders);

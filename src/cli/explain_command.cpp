@@ -1,11 +1,14 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
+#include "commands/tune/capture.h"
+#include "commands/tune/summary.h"
 #include "report/explanation_text.h"
 #include "results/json_fields.h"
 #include "results/result_folder.h"
@@ -16,10 +19,33 @@ namespace {
 struct ExplainOptions {
   std::string path;
   std::optional<std::size_t> row;
+  std::optional<std::string> kernel;
 };
 
-void explain(const ExplainOptions& options, Invocation& invocation) {
-  const Results results = load_results(options.path);
+// The costliest kernel that matches, with its lines of the summary. Gives the row of its best shape, if it has one.
+std::optional<std::size_t> explain_kernel(const Tuning& tuning, const std::optional<std::string>& pattern,
+                                          Invocation& invocation) {
+  const capture::Pattern wanted = kernel_pattern(pattern.value_or(""));
+  const auto kernel = std::ranges::find_if(tuning.kernels, [&](const KernelSummary& each) {
+    return pattern ? wanted.is_found_in(each.name) || wanted.is_found_in(each.full_name) : each.row.has_value();
+  });
+  if (kernel == tuning.kernels.end())
+    throw InputError(pattern ? fmt::format("--kernel: no kernel matches '{}'", *pattern) : "no kernel was swept");
+  if (invocation.json && !kernel->row)
+    throw InputError(fmt::format("{} {}", kernel->name, kernel->reason.value_or("")));
+  if (!invocation.json) invocation.print(kernel_text(tuning, *kernel));
+  return kernel->row;
+}
+
+void explain(ExplainOptions options, Invocation& invocation) {
+  const auto tuned = find_tuning(options.path);
+  if (options.kernel && !tuned)
+    throw InputError(fmt::format("--kernel needs a folder that 'tune' wrote, and {} is none", options.path));
+  if (tuned && !options.row) {
+    options.row = explain_kernel(load_tuning(*tuned), options.kernel, invocation);
+    if (!options.row) return;
+  }
+  const Results results = load_results(tuned.value_or(options.path));
   std::vector<std::size_t> winners;
   for (const Verdict& verdict : results.verdicts) {
     if (verdict.best) winners.push_back(*verdict.best);
@@ -50,8 +76,14 @@ void add_explain_command(CLI::App& app, Invocation& invocation) {
       add_command(app, "explain", "Say why the winner, or another row, takes its time, and what to change",
                   {"explain r", "explain r --row 3"}, [=, &invocation] { explain(*options, invocation); });
   command.add_option("result", options->path, "A result folder or its results.json")->required();
-  add_integer_option(
+  CLI::Option* const row = add_integer_option(
       command, "--row", 0, [=](std::int64_t index) { options->row = index; }, "That row of the results, from 0");
+  command
+      .add_option_function<std::string>(
+          "--kernel", [=](const std::string& pattern) { options->kernel = pattern; },
+          "In a folder of tune, the costliest kernel whose name matches")
+      ->type_name("REGEX")
+      ->excludes(row);
 }
 
 }  // namespace warpsweep

@@ -5,6 +5,7 @@
 #include "base/enum_names.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
+#include "commands/tune/summary.h"
 #include "report/dispatch_header.h"
 #include "report/results_text.h"
 #include "report/winner_macros.h"
@@ -83,12 +84,20 @@ void report_dispatch(const ReportOptions& options, Invocation& invocation) {
 void report(const ReportOptions& options, Invocation& invocation) {
   if (lowercase(options.format) == "dispatch" && !invocation.json) return report_dispatch(options, invocation);
   if (options.paths.size() > 1) throw InputError("only --format dispatch takes several results");
-  Results whole = load_results(options.paths.front());
+  const std::string wanted = lowercase(options.format);
+  const std::string format = invocation.json && wanted != "t4" ? "json" : wanted;
+  const auto tuned = find_tuning(options.paths.front());
+  if (tuned && (format == "table" || format == "markdown")) {
+    const Tuning tuning = load_tuning(*tuned);
+    invocation.print(summary_text(tuning, Extent::everything, format == "markdown"));
+    for (const std::string& note : tuning.notes) print_message(note);
+    if (!exists(*tuned / "results.json")) return;
+    invocation.print("\n");
+  }
+  Results whole = load_results(tuned.value_or(options.paths.front()));
   // Before the filter, which drops a verdict along with its winner.
   const std::set<std::string> settled = whole.finished_contests();
   const Results results = selected(std::move(whole), filter_of(options));
-  const std::string wanted = lowercase(options.format);
-  const std::string format = invocation.json && wanted != "t4" ? "json" : wanted;
   invocation.print(formatted(results, format, options.filter.top.value_or(SIZE_MAX)));
   if (format != "header" && format != "flags") return;
   if (const Row& row = results.rows.front(); !settled.contains(contest_key(row.device, row.study, row.problem)))

@@ -4,14 +4,27 @@
 #include <algorithm>
 
 #include "backends/table.h"
-#include "base/interrupt.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
 #include "commands/tune/summary.h"
+#include "commands/tune/tune.h"
 
 namespace warpsweep {
 namespace {
+
+// A line for each step, and a bar while it lasts.
+class TerminalSteps : public Steps {
+ public:
+  Progress& begin(const std::string& step) override {
+    progress_.reset();
+    print_message(step);
+    return progress_.emplace();
+  }
+
+ private:
+  std::optional<TerminalProgress> progress_;
+};
 
 std::string no_kernels_message() {
   std::vector<std::string> titles;
@@ -21,66 +34,77 @@ std::string no_kernels_message() {
   return fmt::format("no launch was seen; only {} kernels can be captured", listed(titles));
 }
 
-void print_summary(const Capture& capture, const Tuning* tuning, Invocation& invocation) {
-  if (invocation.json) return invocation.print(summary_json(capture, tuning));
-  if (!capture.kernels.empty()) invocation.print(summary_text(capture, tuning));
+void print_notes(const Tuning& tuning) {
+  if (tuning.program_exit_status != 0)
+    print_message(fmt::format("the program ended with status {}", tuning.program_exit_status));
+  for (const std::string& note : tuning.notes) print_message(note);
 }
 
-Capture capture_for(CaptureRequest request, Invocation& invocation) {
-  request.keeps_stdout_free = invocation.json;
-  Capture capture = capture_program(request);
-  for (const std::string& problem : capture.problems) print_message(problem);
-  if (capture.end.was_interrupted) {
-    print_summary(capture, nullptr, invocation);
-    throw Interrupted();
+void print_outcome(const TuneOutcome& outcome, Invocation& invocation) {
+  if (invocation.json) {
+    invocation.print(tuning_json(outcome.tuning));
+  } else if (!outcome.tuning.kernels.empty()) {
+    invocation.print(summary_text(outcome.tuning, Extent::one_screen));
   }
-  if (capture.end.exit_status != 0)
-    print_message(fmt::format("the program ended with status {}", capture.end.exit_status));
-  return capture;
+  if (outcome.stopped_by) std::rethrow_exception(outcome.stopped_by);
 }
 
-void capture_and_print(const CaptureRequest& request, Invocation& invocation) {
-  const Capture capture = capture_for(request, invocation);
-  if (capture.kernels.empty()) print_message(no_kernels_message());
-  print_summary(capture, nullptr, invocation);
-  invocation.status = capture.end.exit_status;
+void capture_and_print(CaptureRequest request, Invocation& invocation) {
+  request.program.keeps_stdout_free = invocation.json;
+  const TuneOutcome outcome = capture_program(request);
+  print_notes(outcome.tuning);
+  if (outcome.tuning.kernels.empty() && !outcome.stopped_by) print_message(no_kernels_message());
+  print_outcome(outcome, invocation);
+  invocation.status = outcome.tuning.program_exit_status;
 }
 
-void tune_and_print(const CaptureRequest& request, RunRequest sweep, Invocation& invocation) {
-  const Capture capture = capture_for(request, invocation);
-  if (capture.kernels.empty()) throw NoDeviceError(no_kernels_message());
-  sweep.out = capture.home;
-  sweep.command = invocation.arguments;
-  const Tuning tuning = [&] {
-    TerminalProgress progress;
-    return tune(capture, sweep, progress);
+// The shapes go into the configs, as far as each kernel can take them.
+std::vector<Shape> take_shapes(Overrides& overrides) {
+  std::vector<Shape> shapes;
+  if (!overrides.has_auto_shapes()) {
+    for (const std::string& text : comma_separated(overrides.work_groups))
+      shapes.push_back(located("--work-group", [&] { return parse_shape(text); }));
+  }
+  if (std::ranges::count(shapes, 0, &Shape::total) > 0) throw LocatedError("--work-group", "a size must be at least 1");
+  overrides.work_groups.clear();
+  return shapes;
+}
+
+void tune_and_print(TuneRequest request, Invocation& invocation) {
+  request.capture.program.keeps_stdout_free = invocation.json;
+  request.capture.shapes = take_shapes(request.sweep.overrides);
+  request.sweep.command = invocation.arguments;
+  const TuneOutcome outcome = [&] {
+    TerminalSteps steps;
+    return tune(request, steps);
   }();
-  if (tuning.sweep && tuning.sweep->stopped_by) {
-    print_message(fmt::format("the configs in {} are kept; 'warpsweep run' sweeps them", capture.home.string()));
-    std::rethrow_exception(tuning.sweep->stopped_by);
-  }
-  print_summary(capture, &tuning, invocation);
-  if (tuning.sweep && !invocation.json)
-    invocation.print(
-        fmt::format("\nSaved the configs, results.json and results.csv in {}\n", printable(capture.home.string())));
-  invocation.status = tuning.sweep && std::ranges::none_of(tuning.proposals, &Proposal::has_failed) ? 0 : 1;
+  print_notes(outcome.tuning);
+  if (outcome.tuning.kernels.empty() && !outcome.stopped_by) throw NoDeviceError(no_kernels_message());
+  print_outcome(outcome, invocation);
+  invocation.status = outcome.has_failed ? 1 : 0;
+  if (invocation.json) return;
+  const bool has_changes = outcome.tuning.tuned_total_us() < outcome.tuning.total_us();
+  invocation.print(fmt::format("\nSaved in {}. {}\n", printable(outcome.home.string()),
+                               has_changes ? "'warpsweep apply' runs the program with these edits, unchanged."
+                                           : "'warpsweep explain' says what bounds a kernel."));
 }
 
 void add_capture_options(CLI::App& command, CaptureRequest& request) {
-  command.add_option("program", request.command, "After --: the program and its arguments")->required();
+  command.add_option("program", request.program.command, "After --: the program and its arguments")->required();
   command
       .add_option_function<std::string>(
           "--out", [&](const std::string& path) { request.out = path; }, "A new or empty folder")
       ->type_name("DIR")
       ->required();
   command
-      .add_option("--kernel", request.kernel_pattern, "Save the kernels whose names match (default: the 10 costliest)")
+      .add_option("--kernel", request.rule.kernel_pattern,
+                  "Save the kernels whose names match (default: the costliest)")
       ->type_name("REGEX");
   add_integer_option(
-      command, "--launch", 1, [&](std::int64_t number) { request.launch = number; },
-      "Which launch of each kernel to save (default 1, the first)");
+      command, "--launch", 1, [&](std::int64_t number) { request.rule.launch = number; },
+      "Which launch of each kernel to save (default: by their cost)");
   add_integer_option(
-      command, "--max-bytes", 0, [&](std::int64_t bytes) { request.max_bytes = bytes; },
+      command, "--max-bytes", 0, [&](std::int64_t bytes) { request.rule.max_bytes = bytes; },
       "Limit on all the saved buffers together (default 2**32)");
 }
 
@@ -95,18 +119,21 @@ void add_capture_command(CLI::App& app, Invocation& invocation) {
 }
 
 void add_tune_command(CLI::App& app, Invocation& invocation) {
-  const auto request = std::make_shared<CaptureRequest>();
-  const auto sweep = std::make_shared<RunRequest>();
+  const auto request = std::make_shared<TuneRequest>();
   CLI::App& command =
-      add_command(app, "tune", "Find the fastest shape for each kernel of a program, with no config",
+      add_command(app, "tune", "Find the fastest shape for each kernel of a program, and confirm it there",
                   {"tune --out tuned -- ./app input.png", "tune --out tuned --kernel blur -- python3 app.py"},
-                  [=, &invocation] { tune_and_print(*request, *sweep, invocation); });
-  add_capture_options(command, *request);
-  add_list_option(command, "--device", sweep->devices, "Where to sweep (default: the device that the program used)")
+                  [=, &invocation] { tune_and_print(*request, invocation); });
+  add_capture_options(command, request->capture);
+  add_integer_option(
+      command, "--runs", 1, [=](std::int64_t count) { request->runs = count; },
+      "How often the program may run (default 3). With 1, nothing is confirmed in it");
+  add_list_option(command, "--device", request->sweep.devices,
+                  "Where to sweep (default: the device that the program used)")
       ->type_name("ID");
-  add_list_option(command, "--work-group", sweep->overrides.work_groups,
+  add_list_option(command, "--work-group", request->sweep.overrides.work_groups,
                   "Shapes to try, such as 32,32x4,128 (default: auto)");
-  add_measuring_options(command, *sweep);
+  add_measuring_options(command, request->sweep);
 }
 
 }  // namespace warpsweep

@@ -71,14 +71,17 @@ void Explainer::explain(const ProblemSpace& space, std::vector<Row>& rows) {
   }
   std::ranges::stable_sort(timed, {}, &Row::median_us);
   std::vector<const Row*> spoken_of = best_of_each_memory({timed.begin(), timed.end()});
-  if (!timed.empty()) spoken_of.push_back(timed.back());
+  const bool has_only_leaders = session_.options.explains_only_leaders;
+  if (has_only_leaders)
+    std::copy_n(timed.begin(), std::min<std::size_t>(timed.size(), 3), std::back_inserter(spoken_of));
+  if (!timed.empty() && !has_only_leaders) spoken_of.push_back(timed.back());
   std::ranges::copy_if(timed, std::back_inserter(spoken_of), &Row::is_baseline);
   std::ranges::stable_partition(timed, [&](const Row* row) { return std::ranges::count(spoken_of, row) > 0; });
 
   double sweep_s = 0;
   for (const auto& [name, seconds] : wall_before_s) sweep_s += name == "explain" ? 0 : seconds;
-  is_small_ = timed.size() <= most_rows_in_full;
-  const double spare_s = (sweep_s - 1) / 2 - spent_on_large_s_;
+  is_small_ = timed.size() <= most_rows_in_full && !has_only_leaders;
+  const double spare_s = has_only_leaders ? 0 : (sweep_s - 1) / 2 - spent_on_large_s_;
   budget_s_ = is_small_ ? std::max(10.0, spare_s) : spare_s;
   for (std::size_t first = 0; first < timed.size(); first += batch_size) {
     const auto batch = std::span(timed).subspan(first, std::min(batch_size, timed.size() - first));

@@ -60,7 +60,7 @@ std::vector<Row> Contest::run() {
     checker_.settle(all_rows());
   }
   if (!is_one_cohort) release_candidates();
-  run_final(session_, space_, eligible_among(all_rows()), drift_, std::move(candidates_));
+  run_final(session_, space_, limits_, eligible_among(all_rows()), drift_, std::move(candidates_));
 
   std::vector<Row> rows;
   for (Row* row : all_rows()) {
@@ -197,7 +197,12 @@ void Contest::sample_cohort() {
   rounds_.warm_up(cohort);
   const std::size_t round_count = session_.options.samples.least_samples;
   double recorded_at_s = monotonic_s();
+  const double deadline_s = recorded_at_s + session_.options.cohort_s.value_or(INFINITY);
   for (std::size_t round = 0; round < round_count; ++round) {
+    if (round > 0 && monotonic_s() > deadline_s) {
+      limits_.least_samples = round;
+      break;
+    }
     rounds_.take(cohort);
     hooks_.advance(static_cast<double>(candidates_.size()) * cohort_share / static_cast<double>(round_count));
     if (monotonic_s() - recorded_at_s < 2) continue;

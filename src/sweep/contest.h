@@ -43,6 +43,7 @@ class Contest {
   ContestHooks hooks_;
   OutputChecker checker_;
   Rounds rounds_;
+  RaceLimits limits_ = session_.options.samples;
   std::map<std::int64_t, Row> rows_;
   std::map<std::int64_t, double> drift_;
   std::vector<std::int64_t> to_remeasure_;  // Of merged shards, and still to be measured again.

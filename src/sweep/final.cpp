@@ -56,7 +56,8 @@ std::deque<Candidate> candidates_for(const std::vector<Row*>& rows, const Proble
 }
 
 // Returns the rows that were sampled to the end.
-std::vector<Row*> race(std::deque<Candidate>& candidates, const ProblemSpace& space, Session& session, Rounds& rounds) {
+std::vector<Row*> race(std::deque<Candidate>& candidates, const ProblemSpace& space, const RaceLimits& limits,
+                       Session& session, Rounds& rounds) {
   std::erase_if(candidates, [](const Candidate& candidate) { return candidate.row->status != Status::ok; });
   std::vector<Series> all_series;
   all_series.reserve(candidates.size());
@@ -69,7 +70,7 @@ std::vector<Row*> race(std::deque<Candidate>& candidates, const ProblemSpace& sp
     rounds.take(running);
   };
   const double deadline_s = monotonic_s() + session.options.final_s.value_or(session.device.is_gpu ? 0.15 : 2);
-  run_race(all_series, session.options.samples, take_round, [&] { return monotonic_s() < deadline_s; });
+  run_race(all_series, limits, take_round, [&] { return monotonic_s() < deadline_s; });
 
   rounds.note_card_state(running);
   for (const Candidate& candidate : candidates) candidate.commit();
@@ -81,7 +82,7 @@ std::vector<Row*> race(std::deque<Candidate>& candidates, const ProblemSpace& sp
 
 }  // namespace
 
-void run_final(Session& session, const ProblemSpace& space, const std::vector<Row*>& rows,
+void run_final(Session& session, const ProblemSpace& space, const RaceLimits& limits, const std::vector<Row*>& rows,
                const std::map<std::int64_t, double>& drift, std::deque<Candidate> only_cohort) {
   if (std::ranges::none_of(rows, &Row::is_timed)) return;
   Rounds rounds(session, space.study->cache);
@@ -94,7 +95,7 @@ void run_final(Session& session, const ProblemSpace& space, const std::vector<Ro
       candidates = candidates_for(finalists, space, session);
       rounds.warm_up(pointers_to(candidates));
     }
-    finalists = race(candidates, space, session, rounds);
+    finalists = race(candidates, space, limits, session, rounds);
     if (std::ranges::find(finalists, *std::ranges::min_element(rows, {}, row_time_us)) != finalists.end()) return;
     std::ranges::copy(seemingly_faster(rows, finalists), std::back_inserter(finalists));
     candidates.clear();

@@ -31,7 +31,11 @@ struct SweepOptions {
   bool reads_kernel_stamps = false;  // In place of events.
   bool measures_energy = false;
   Objective objective = Objective::time;
+  // A cohort's sampling stops after this long, even short of the least samples. For runs that are timed again
+  // elsewhere.
+  std::optional<double> cohort_s;
   bool explains = true;
+  bool explains_only_leaders = false;  // The fastest three and the baseline.
   bool counts = false;
   bool saves_outputs = false;
   bool saves_evidence = false;

@@ -11,22 +11,22 @@
 namespace warpsweep {
 namespace {
 
-Observation observed(const Watch& watch, const DeviceInfo& device) {
-  Observation seen{.notes = {watch.problems.begin(), watch.problems.end()}};
-  if (watch.total_us() == 0) {
+Observation observed(const ProgramProfile& profile, const DeviceInfo& device) {
+  Observation seen{.notes = {profile.problems.begin(), profile.problems.end()}};
+  if (profile.total_us() == 0) {
     seen.notes.emplace_back("no kernel was seen to run, so this is the wall time of the whole program");
     return seen;
   }
-  const WatchedKernel& costliest = watch.kernels.front();
-  seen.work_group = costliest.work_group();
-  seen.groups = costliest.groups();
-  if (costliest.launch.registers > 0) seen.registers = costliest.launch.registers;
-  if (costliest.launch.occupancy > 0) seen.occupancy = costliest.launch.occupancy;
-  if (watch.kernels.size() > 1) {
+  const KernelProfile& costliest = profile.kernels.front();
+  seen.work_group = shape_of(costliest.classes.front().geometry.work_group);
+  seen.groups = shape_of(costliest.classes.front().geometry.groups());
+  if (costliest.first.registers > 0) seen.registers = costliest.first.registers;
+  if (costliest.first.occupancy > 0) seen.occupancy = costliest.first.occupancy;
+  if (profile.kernels.size() > 1) {
     seen.notes.push_back(fmt::format("the time is that of {} kernels, and the shape that of the costliest, {}",
-                                     watch.kernels.size(), costliest.launch.name));
+                                     profile.kernels.size(), costliest.first.name));
   }
-  if (const std::string used = trimmed(costliest.launch.device); !used.empty() && used != device.name)
+  if (const std::string used = trimmed(costliest.first.device); !used.empty() && used != device.name)
     seen.notes.push_back(fmt::format("its kernels ran on {}, not on {}", used, device.name));
   return seen;
 }
@@ -49,12 +49,12 @@ ProgramBench::Outcome ProgramBench::run(const Job& job) {
   const std::filesystem::path file = std::filesystem::path(run.command.folder) / in_folder(run.output_file, folder);
   const std::string stamp_before = change_stamp(file);
   const ScratchFolder recording;
-  Execution done =
-      execute(watched(in_folder(run.command, folder), {.launch = 0}, recording.path()), Status::fault, timeout_s_);
-  const Watch watch = read_watch(recording.path());
-  observation_ = observed(watch, device_);
-  return {run.output_file.empty() ? std::move(done.output) : read_output(file, stamp_before),
-          watch.total_us() > 0 ? Sample{watch.total_us(), 1, Timing::kernels} : Sample{done.wall_us, 1, Timing::wall}};
+  Execution done = execute(watched(in_folder(run.command, folder), {}, recording.path()), Status::fault, timeout_s_);
+  const ProgramProfile profile = read_profile(recording.path());
+  observation_ = observed(profile, device_);
+  return {
+      run.output_file.empty() ? std::move(done.output) : read_output(file, stamp_before),
+      profile.total_us() > 0 ? Sample{profile.total_us(), 1, Timing::kernels} : Sample{done.wall_us, 1, Timing::wall}};
 }
 
 std::string ProgramBench::compared_output(const Job& job) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
 
 #include "backends/table.h"
 #include "base/error.h"
@@ -19,21 +20,31 @@ std::filesystem::path library_of(const Backend& backend) {
   throw NoDeviceError(fmt::format("{} is missing; install warpsweep again", installed.string()));
 }
 
-std::optional<Shape> shape_of(const std::vector<std::int64_t>& sizes) {
-  if (sizes.empty()) return std::nullopt;
-  Shape shape;
-  std::ranges::copy(sizes, shape.sizes.begin());
-  return shape;
+double sum_us(const auto& items) {
+  double sum = 0;
+  for (const auto& item : items) sum += item.total_us();
+  return sum;
+}
+
+std::optional<KernelProfile> read_kernel(const std::filesystem::path& folder) {
+  const auto first = capture::read_launch(folder / capture::first_launch_file);
+  if (!first) return std::nullopt;
+  const auto tally = capture::read_tally(folder / capture::tally_file);
+  KernelProfile kernel{
+      .id = folder.filename(), .first = *first, .launches = tally->launches, .open_trial = tally->open_trial};
+  std::ranges::copy_if(std::span(tally->classes).first(std::min(tally->class_count, tally->classes.size())),
+                       std::back_inserter(kernel.classes), [](const LaunchClass& each) { return each.launches > 0; });
+  std::ranges::stable_sort(kernel.classes, std::greater{}, &LaunchClass::total_us);
+  if (tally->rest.launches > 0) kernel.rest = tally->rest;
+  return kernel.classes.empty() ? std::nullopt : std::optional(kernel);
 }
 
 }  // namespace
 
-Command watched(Command command, const SavingRule& rule, const std::filesystem::path& folder) {
+Command watched(Command command, const capture::Orders& orders, const std::filesystem::path& folder) {
+  reported_as<OutputError>([&] { capture::write_orders(folder, orders); });
   auto& variables = command.environment;
   variables[capture::folder_variable] = absolute(folder);
-  variables[capture::kernel_variable] = rule.kernel_pattern;
-  variables[capture::launch_variable] = fmt::to_string(rule.launch);
-  variables[capture::bytes_variable] = fmt::to_string(rule.max_bytes);
   for (const Backend& backend : all_backends()) {
     if (!backend.capture_environment) continue;
     for (const auto& [name, value] : backend.capture_environment(library_of(backend))) {
@@ -45,28 +56,39 @@ Command watched(Command command, const SavingRule& rule, const std::filesystem::
   return command;
 }
 
-std::optional<Shape> WatchedKernel::work_group() const { return shape_of(launch.work_group); }
-std::optional<Shape> WatchedKernel::groups() const { return shape_of(launch.groups()); }
-
-double Watch::total_us() const {
-  double sum_us = 0;
-  for (const WatchedKernel& kernel : kernels) sum_us += kernel.tally.total_us();
-  return sum_us;
+std::optional<Shape> shape_of(const std::optional<capture::Sizes>& sizes) {
+  return sizes ? std::optional(Shape{*sizes}) : std::nullopt;
 }
 
-Watch read_watch(const std::filesystem::path& folder) {
-  Watch watch{.problems = capture::read_problems(folder)};
-  for (const std::filesystem::path& each : std::filesystem::directory_iterator(folder)) {
-    const auto chosen = capture::read_launch(each / capture::chosen_launch_file);
-    const auto launch = chosen ? chosen : capture::read_launch(each / capture::first_launch_file);
-    if (!launch) continue;
-    const capture::Tally tally = capture::read_tally(each / capture::tally_file);
-    watch.kernels.push_back({*launch, chosen.has_value(), tally, each});
-    if (2 * tally.timed_launches < tally.launches)
-      watch.problems.insert("many launches have no time: the program ended abruptly, or runs a profiler of its own");
+double KernelProfile::total_us() const { return sum_us(classes) + (rest ? rest->total_us() : 0); }
+
+const LaunchClass* KernelProfile::find(const capture::Geometry& geometry) const {
+  const auto found = std::ranges::find(classes, geometry, &LaunchClass::geometry);
+  return found == classes.end() ? nullptr : &*found;
+}
+
+double ProgramProfile::total_us() const { return sum_us(kernels); }
+
+const KernelProfile* ProgramProfile::find(const std::string& id) const {
+  const auto found = std::ranges::find(kernels, id, &KernelProfile::id);
+  return found == kernels.end() ? nullptr : &*found;
+}
+
+ProgramProfile read_profile(const std::filesystem::path& folder) {
+  ProgramProfile profile{.problems = capture::read_problems(folder)};
+  std::error_code failure;
+  for (const std::filesystem::path& each : std::filesystem::directory_iterator(folder, failure)) {
+    const auto kernel = read_kernel(each);
+    if (!kernel) continue;
+    profile.kernels.push_back(*kernel);
+    std::uint64_t timed = kernel->rest ? kernel->rest->timed_launches : 0;
+    for (const LaunchClass& one : kernel->classes) timed += one.timed_launches;
+    if (2 * timed < kernel->launches)
+      profile.problems.insert("many launches have no time: the program ended abruptly, or runs a profiler of its own");
   }
-  std::ranges::sort(watch.kernels, std::greater{}, [](const WatchedKernel& kernel) { return kernel.tally.total_us(); });
-  return watch;
+  if (failure) profile.problems.insert("the program removed the folder in which its launches were recorded");
+  std::ranges::sort(profile.kernels, std::greater{}, &KernelProfile::total_us);
+  return profile;
 }
 
 }  // namespace warpsweep

@@ -6,34 +6,35 @@
 
 namespace warpsweep {
 
-// What the capture libraries save, beside the times of all launches.
-struct SavingRule {
-  std::string kernel_pattern;  // A POSIX extended regular expression. Empty for every kernel.
-  std::int64_t launch = 1;     // Of each kernel, from 1. With 0 none is saved.
-  std::int64_t max_bytes = std::int64_t{4} << 30;
+// The command, with the capture libraries following the orders and recording into `folder`. Throws OutputError.
+Command watched(Command command, const capture::Orders& orders, const std::filesystem::path& folder);
+
+using LaunchClass = capture::ClassTally;
+
+struct KernelProfile {
+  std::string id;  // The same in every run.
+  capture::RecordedLaunch first;
+  std::uint64_t launches = 0;
+  std::vector<LaunchClass> classes;  // The costliest first. There is at least one.
+  std::optional<LaunchClass> rest;   // Those for which the tally had no room.
+  std::optional<capture::OpenTrial> open_trial;
+
+  double total_us() const;
+  const LaunchClass* find(const capture::Geometry& geometry) const;
 };
 
-// The command, with the capture libraries recording into `folder`.
-Command watched(Command command, const SavingRule& rule, const std::filesystem::path& folder);
-
-struct WatchedKernel {
-  capture::RecordedLaunch launch;  // The chosen one, or else the first.
-  bool has_chosen_launch = false;
-  capture::Tally tally;
-  std::filesystem::path recording;
-
-  std::optional<Shape> work_group() const;  // None where the program left it to the driver.
-  std::optional<Shape> groups() const;
-};
-
-struct Watch {
-  std::vector<WatchedKernel> kernels;  // The costliest first.
+// What one run of a program launched.
+struct ProgramProfile {
+  std::vector<KernelProfile> kernels;  // The costliest first.
   std::set<std::string> problems;      // What kept a library from working.
 
   double total_us() const;
+  const KernelProfile* find(const std::string& id) const;
 };
 
 // Once the program has ended.
-Watch read_watch(const std::filesystem::path& folder);
+ProgramProfile read_profile(const std::filesystem::path& folder);
+
+std::optional<Shape> shape_of(const std::optional<capture::Sizes>& sizes);
 
 }  // namespace warpsweep

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "backends/cuda/capture_support.h"
-#include "backends/cuda/cubin.h"
 #include "backends/cuda/headers.h"
 #include "backends/cuda/runtime.h"
 #include "backends/cuda/toolchains.h"
@@ -83,12 +82,6 @@ std::string disassemble_by_ptx_line(const CompiledProgram& program) {
   return result.succeeded ? result.output : "";
 }
 
-// gridDim.x is at the first address up to compute capability 9, and at the second from 10.
-bool reads_grid_size(const std::string& cubin, const std::string& symbol) {
-  const std::string code = disassemble(cubin, symbol).value_or("");
-  return mentions(code, {Cubin(cubin).architecture() < 100 ? "c[0x0][0xc]" : "c[0x0][0x370]"});
-}
-
 std::vector<std::string> sanitizer_pass(const char* tool) {
   return {"--tool", tool, "--show-backtrace", "device", "--report-api-errors", "no", "--print-limit", "4"};
 }
@@ -132,8 +125,7 @@ Backend backend() {
 #ifdef WARPSWEEP_CAPTURES_CUDA
       .capture_environment = capture_environment,
 #endif
-      .complete_capture = complete_capture,
-      .reads_grid_size = reads_grid_size};
+      .complete_capture = complete_capture};
 }
 
 }  // namespace warpsweep::cuda

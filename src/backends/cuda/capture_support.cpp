@@ -50,8 +50,8 @@ std::map<std::string, std::string> capture_environment(const std::string& librar
 
 void complete_capture(const capture::RecordedLaunch& launch, const std::filesystem::path& folder) {
   const auto cuobjdump = find_tool({"cuobjdump"}, toolkit_programs());
-  if (launch.may_use_textures) refuse_textures(launch, cuobjdump, folder / capture::code_file);
-  const std::filesystem::path file = folder / capture::ptx_file;
+  if (launch.may_use_textures) refuse_textures(launch, cuobjdump, folder / "kernel.cubin");
+  const std::filesystem::path file = folder / "kernel.ptx";
   const std::string ptx = exists(file) ? unpacked_ptx(file, cuobjdump) : "";
   remove(file);
   if (ptx.size() <= limits::source_bytes && mentions(ptx, {".entry " + launch.symbol})) write_atomically(file, ptx);

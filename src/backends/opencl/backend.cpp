@@ -74,10 +74,6 @@ std::map<std::string, std::string> capture_environment(const std::string& librar
   return variables;
 }
 
-bool reads_grid_size(const std::string& source, const std::string& /*symbol*/) {
-  return mentions(source, {"get_global_size", "get_num_groups"});
-}
-
 }  // namespace
 
 Backend backend() {
@@ -106,8 +102,7 @@ Backend backend() {
           .wants_whole_groups = true,
           .adapt_launch = adapt_launch,
           .memory_note = memory_note,
-          .capture_environment = capture_environment,
-          .reads_grid_size = reads_grid_size};
+          .capture_environment = capture_environment};
 }
 
 }  // namespace warpsweep::opencl

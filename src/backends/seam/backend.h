@@ -72,10 +72,9 @@ struct Backend {
   // What makes a program load this back end's capture library. Each value goes in front of that variable's own, with a
   // colon between. Null where there is no such library.
   std::map<std::string, std::string> (*capture_environment)(const std::string& library) = nullptr;
-  // Works on what that library left in a kernel's folder. Throws InputError where it is of no use. May be null.
+  // Works on kernel.ENDING and kernel.ptx, as that library left them. Throws InputError where it is of no use. May be
+  // null.
   void (*complete_capture)(const capture::RecordedLaunch& launch, const std::filesystem::path& folder) = nullptr;
-  // Whether a kernel in captured code may ask for the size of its grid. False where that cannot be told.
-  bool (*reads_grid_size)(const std::string& code, const std::string& symbol) = nullptr;
 };
 
 }  // namespace warpsweep

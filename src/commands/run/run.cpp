@@ -140,10 +140,14 @@ std::exception_ptr run_schedule(Schedule& schedule, const RunRequest& request, R
 }  // namespace
 
 RunOutcome run(RunRequest request, Progress& progress) {
+  DeviceFinder finder({}, request.compile.deadlines);
+  return run(std::move(request), progress, finder);
+}
+
+RunOutcome run(RunRequest request, Progress& progress, DeviceFinder& finder) {
   const double start_s = monotonic_s();
   std::vector<Study> studies = requested_studies(request, progress);
   if (request.checks) prepare_check(request, studies);
-  DeviceFinder finder({}, request.compile.deadlines);
   Schedule schedule = make_schedule(studies, request, finder);
   finder.dismiss_workers();
   ResultFolder folder(request.out, schedule.setup, request.resumes);

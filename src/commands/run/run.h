@@ -1,6 +1,7 @@
 #pragma once
 
 #include "process/compile_pool.h"
+#include "process/device_finder.h"
 #include "results/results.h"
 #include "study/config/overrides.h"
 #include "sweep/options.h"
@@ -29,6 +30,7 @@ struct RunOutcome {
 
 // Throws before anything is measured. After that, whatever stops the run comes back with what was measured.
 RunOutcome run(RunRequest request, Progress& progress);
+RunOutcome run(RunRequest request, Progress& progress, DeviceFinder& finder);  // With a driver that has started.
 
 // How many variants `run` would measure on one device. Compiles nothing.
 std::uint64_t count_requested_variants(const RunRequest& request, Progress& progress);

@@ -1,28 +1,73 @@
 #pragma once
 
-#include "commands/tune/watched_program.h"
+#include "commands/tune/captured_config.h"
+#include "commands/tune/choice.h"
+#include "commands/tune/out_folder.h"
+#include "commands/tune/program_runs.h"
+#include "process/device_finder.h"
 
 namespace warpsweep {
 
-constexpr const char* left_out_by_pattern = "--kernel leaves it out";
-
-struct CapturedKernel : WatchedKernel {
-  std::string name;              // The kernel's, with a number after it where that is taken.
-  std::filesystem::path config;  // Empty where there is a message.
-  std::string message;
-
-  std::filesystem::path folder() const { return config.parent_path() / name; }
+struct CaptureRequest {
+  UserProgram program;
+  capture::SavingRule rule;
+  std::filesystem::path out;
+  std::vector<Shape> shapes;  // To try. Empty for the usual ones.
 };
 
-struct Capture {
-  ProgramEnd end;
-  std::vector<CapturedKernel> kernels;  // The costliest first.
-  std::set<std::string> problems;       // What kept a library from working.
-  double total_us = 0;
-  std::filesystem::path home;  // Of the configs.
+// One saved launch, and the classes for which it stands.
+struct SavedLaunch {
+  CapturedConfig config;
+  std::size_t band = 0;
+  double time_us = 0;
+  Freedom freedom;
+  std::vector<LaunchClass> classes;  // The costliest first.
+
+  const capture::RecordedLaunch& launch() const { return config.launch(); }
+  KernelTraits traits() const { return config.code().traits.value_or(KernelTraits{}); }
+  std::string name() const { return config.folder().filename(); }  // Of its study.
 };
 
-// However the program ends, what it saved becomes configs. Throws InputError or OutputError before it starts.
-Capture capture_program(const CaptureRequest& request);
+struct CapturedKernel {
+  KernelProfile profile;
+  std::string name;                    // The kernel's, with a number after it where that is taken.
+  std::vector<SavedLaunch> saved;      // The costliest first.
+  bool is_wanted = true;               // By --kernel.
+  std::optional<std::string> refusal;  // Why none was saved. It continues "It was not saved: ...".
+  std::int64_t registers = 0;          // This and the occupancy are 0 where they are not known.
+  double occupancy = 0;
+};
+
+// The steps that `capture` and `tune` share. Throws InputError or OutputError before the program starts.
+class Capturer {
+ public:
+  Capturer(CaptureRequest request, bool may_repeat);
+
+  ProgramRuns& runs() { return runs_; }
+  OutFolder& out() { return out_; }
+
+  // Runs the program, and saves the launches that seem to matter.
+  const EndedRun& survey();
+  std::optional<capture::Orders> orders_to_save() const;
+  // However the program ended, what is saved becomes configs. The costliest kernel comes first.
+  std::vector<CapturedKernel> make_configs(DeviceFinder& finder);
+
+ private:
+  Holdings holdings() const;
+  std::string why_unsaved(const KernelProfile& kernel, bool is_chosen) const;
+  SavedLaunch publish(const capture::Entry& entry, const KernelProfile& kernel, const std::string& name) const;
+
+  CaptureRequest request_;
+  OutFolder out_;
+  std::filesystem::path home_;
+  capture::Store store_;
+  ProgramRuns runs_;
+  EndedRun survey_;
+};
+
+capture::Pattern kernel_pattern(const std::string& text);  // Of --kernel. Throws InputError.
+
+// The device of the same name, or else the best one of the same back end.
+DeviceInfo device_like(const capture::RecordedLaunch& launch, DeviceFinder& finder);
 
 }  // namespace warpsweep

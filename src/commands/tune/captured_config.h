@@ -2,19 +2,51 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "capture/recording.h"
-#include "process/device_finder.h"
+#include "commands/tune/freedom.h"
+#include "commands/tune/kernel_code.h"
+#include "plan/element_type.h"
+#include "plan/program.h"
 
 namespace warpsweep {
 
-// Makes a config of a saved launch whose files lie in `folder`, and returns its path, which is the folder's with .json.
-// Adds the registers to a launch that lacks them. Throws InputError where there can be none.
-std::filesystem::path write_captured_config(capture::RecordedLaunch& launch, const std::filesystem::path& folder,
-                                            DeviceFinder& finder);
+// What `tune` knows better than a config's defaults.
+struct SweepSettings {
+  bool is_exact = false;  // Every right shape gives the same bits.
+  bool is_warm = false;   // The data fits in the cache, where the program's own launches will find it.
+};
 
-void write_config(const std::filesystem::path& path, const nlohmann::ordered_json& config);
+// A saved launch as a config. Its files lie in a folder, and its configs beside that.
+class CapturedConfig {
+ public:
+  // Puts the data into the folder. Throws InputError where the launch can prove nothing.
+  CapturedConfig(const capture::Store& store, capture::RecordedLaunch launch, KernelCode code,
+                 std::filesystem::path folder);
 
-// The device of the same name, or else the best one of the same back end.
-DeviceInfo device_like(const capture::RecordedLaunch& launch, DeviceFinder& finder);
+  const capture::RecordedLaunch& launch() const { return launch_; }
+  const KernelCode& code() const { return code_; }
+  const std::filesystem::path& folder() const { return folder_; }
+  std::filesystem::path path() const { return folder_.string() + ".json"; }
+  // The launch changed nothing, so what it writes starts from random values, and its own shape is the reference.
+  bool has_other_start() const { return !restarted_.empty(); }
+
+  bool has_typedefs() const;
+  void take_types(const CompiledKernel& kernel);
+
+  void write(const Freedom& freedom, SweepSettings settings) const;
+  void write_one_launch(const capture::Geometry& geometry, const std::filesystem::path& path) const;
+
+ private:
+  std::string relative(const std::string& file) const { return folder_.filename() / file; }
+  nlohmann::ordered_json config_with(const nlohmann::ordered_json& grid_keys) const;
+  nlohmann::ordered_json argument_json(std::size_t index) const;
+  ElementType buffer_type(std::size_t index) const;
+
+  capture::RecordedLaunch launch_;
+  KernelCode code_;
+  std::filesystem::path folder_;
+  std::vector<std::optional<ElementType>> types_;  // Of each argument, where known.
+  std::set<std::size_t> outputs_;
+  std::set<std::size_t> restarted_;
+};
 
 }  // namespace warpsweep

@@ -69,14 +69,6 @@ Json value_keys(const std::vector<std::uint8_t>& bytes, const std::optional<Elem
   return {{"type", "struct"}, {"fields", fields}};
 }
 
-bool have_equal_bytes(const fs::path& a, const fs::path& b) {
-  std::array files{std::ifstream(a, std::ios::binary), std::ifstream(b, std::ios::binary)};
-  while (files[0]) {
-    if (next_words(files[0]) != next_words(files[1])) return false;
-  }
-  return true;
-}
-
 Scalar likely_type(const fs::path& before, const fs::path& after) {
   const std::vector<std::uint64_t> words = telling_words(before, after);
   const auto hold_for_nearly_all = [&](const auto& test) {

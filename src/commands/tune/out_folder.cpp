@@ -6,6 +6,7 @@
 #include <array>
 
 #include "base/error.h"
+#include "base/files.h"
 
 namespace warpsweep {
 namespace {
@@ -42,6 +43,13 @@ const fs::path& OutFolder::home() {
     home_ = made_private(path_ / claim(spare_home));
   }
   return home_;
+}
+
+void OutFolder::write(const std::string& file, std::string_view text) {
+  const fs::path path = home() / file;
+  if (is_taken(path)) throw OutputError(fmt::format("the program wrote {}; name another folder", path.string()));
+  write_atomically(path, text);
+  permissions(path, fs::perms::owner_read | fs::perms::owner_write);
 }
 
 std::string OutFolder::claim(const std::string& name) {

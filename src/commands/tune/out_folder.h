@@ -16,8 +16,9 @@ class OutFolder {
 
   const std::filesystem::path& work() const { return work_.path(); }  // Hidden, and removed with this object.
 
-  // These two are for the time after the program's first run.
+  // These are for the time after the program's first run.
   const std::filesystem::path& home();
+  void write(const std::string& file, std::string_view text);  // In the home. Throws OutputError if the name is taken.
   // The name, with a number after it if need be, for a folder and a config in the home.
   std::string claim(const std::string& name);
 

@@ -2,103 +2,126 @@
 
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
+#include <algorithm>
+#include <span>
 
 #include "base/text.h"
 #include "base/units.h"
 #include "report/page.h"
-#include "results/json_fields.h"
 
 namespace warpsweep {
 namespace {
 
-using Json = nlohmann::ordered_json;
+constexpr std::size_t screen_rows = 10;
+constexpr std::ptrdiff_t screen_lines = 32;  // Beside the last few.
 
-Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
-
-Json known_or_null(auto number) { return number == 0 ? Json() : Json(number); }
-
-std::string text_of(const std::optional<Shape>& shape) { return shape ? shape->text() : ""; }
-
-std::vector<std::string> cells_of(const CapturedKernel& kernel, const Proposal& proposal, double total_us,
-                                  bool is_tuned) {
-  const capture::RecordedLaunch& launch = kernel.launch;
+std::vector<std::string> cells_of(const KernelSummary& kernel, const Tuning& tuning, double total_us) {
+  const bool is_tuned = tuning.is_tuned;
   return {kernel.name,
-          fmt::to_string(kernel.tally.launches),
-          format_time(kernel.tally.total_us()),
-          total_us > 0 ? format_percent(kernel.tally.total_us() / total_us) : "",
-          kernel.work_group() ? text_of(kernel.work_group()) : "the driver's",
-          text_of(kernel.groups()),
-          is_tuned || launch.registers == 0 ? "" : fmt::to_string(launch.registers),
-          is_tuned || launch.occupancy == 0 ? "" : format_percent(launch.occupancy),
-          text_of(proposal.work_group),
-          text_of(proposal.groups),
-          proposal.speedup ? fmt::format("{:.2f}×", *proposal.speedup) : "",
-          proposal.bound,
-          is_tuned ? "" : kernel.config.string()};
+          fmt::to_string(kernel.launches),
+          format_time(kernel.total_us),
+          total_us > 0 ? format_percent(kernel.total_us / total_us) : "",
+          kernel.work_group.value_or(kernel.classes.empty() ? "" : "the driver's"),
+          kernel.groups.value_or(""),
+          !is_tuned && kernel.registers ? fmt::to_string(*kernel.registers) : "",
+          !is_tuned && kernel.occupancy ? format_percent(*kernel.occupancy) : "",
+          kernel.best_work_group.value_or(""),
+          kernel.best_groups.value_or(""),
+          kernel.speedup ? fmt::format("{:.2f}×", *kernel.speedup) : "",
+          kernel.bound.value_or(""),
+          is_tuned ? "" : kernel.config.value_or("")};
 }
 
-}  // namespace
+// The costliest, and of a capture all that have a config. The others share a row.
+std::vector<KernelSummary> rows_for(const Tuning& tuning, Extent extent) {
+  if (extent == Extent::everything || tuning.kernels.size() <= screen_rows + 1) return tuning.kernels;
+  const bool has_pattern = !std::ranges::all_of(tuning.kernels, &KernelSummary::is_wanted);
+  std::vector<KernelSummary> rows;
+  KernelSummary others;
+  for (const KernelSummary& kernel : tuning.kernels) {
+    if ((rows.size() < screen_rows && (kernel.is_wanted || !has_pattern)) || (!tuning.is_tuned && kernel.config)) {
+      rows.push_back(kernel);
+    } else {
+      others.launches += kernel.launches;
+      others.total_us += kernel.total_us;
+    }
+  }
+  others.name = fmt::format("{} more", tuning.kernels.size() - rows.size());
+  if (rows.size() < tuning.kernels.size()) rows.push_back(others);
+  return rows;
+}
 
-std::string summary_text(const Capture& capture, const Tuning* tuning) {
-  const double total_us = capture.total_us;
+void add_table(Page& page, const Tuning& tuning, const std::vector<KernelSummary>& rows) {
+  std::set<std::string> devices;
+  for (const KernelSummary& kernel : tuning.kernels) {
+    if (kernel.device) devices.insert(*kernel.device);
+  }
+  const std::string share = fmt::format(", with {} of their time swept", format_percent(tuning.swept_share()));
+  page.paragraph(fmt::format("The program's kernels on {}{}:", listed({devices.begin(), devices.end()}),
+                             tuning.is_tuned ? share : ""));
   std::vector<TextColumn> columns{{"kernel"}, {"launches", true}, {"time", true},      {"share", true},
                                   {"shape"},  {"groups"},         {"registers", true}, {"occupancy", true},
                                   {"best"},   {"its groups"},     {"gain", true},      {"bound"},
                                   {"config"}};
-  std::vector<std::string> remarks;
-  for (std::size_t i = 0; i < capture.kernels.size(); ++i) {
-    const CapturedKernel& kernel = capture.kernels[i];
-    const Proposal proposal = tuning ? tuning->proposals[i] : Proposal();
-    const std::vector<std::string> cells = cells_of(kernel, proposal, total_us, tuning != nullptr);
+  const double total_us = tuning.total_us();
+  for (const KernelSummary& kernel : rows) {
+    const std::vector<std::string> cells = cells_of(kernel, tuning, total_us);
     for (std::size_t column = 0; column < cells.size(); ++column) columns[column].cells.push_back(cells[column]);
-    if (kernel.message == left_out_by_pattern) continue;
-    if (!proposal.reason.empty()) remarks.push_back(fmt::format("{} {}.", kernel.name, proposal.reason));
-    if (!proposal.caution.empty()) remarks.push_back(fmt::format("{}: {}.", kernel.name, proposal.caution));
-    if (!tuning && !kernel.message.empty())
-      remarks.push_back(fmt::format("{} was not saved: {}.", kernel.name, kernel.message));
   }
-  Page page(false, false);
-  std::set<std::string> devices;
-  for (const CapturedKernel& kernel : capture.kernels) devices.insert(trimmed(kernel.launch.device));
-  devices.erase("");
-  page.paragraph(fmt::format("The program's kernels on {}:", listed({devices.begin(), devices.end()})));
   page.table(std::move(columns));
-  for (const std::string& remark : remarks) page.paragraph(remark);
-  if (tuning && tuning->tuned_total_us(capture) < total_us) {
-    page.paragraph(fmt::format("With the best shapes, the program's kernel time would fall from {} to {}.",
-                               format_time(total_us), format_time(tuning->tuned_total_us(capture))));
+}
+
+// The edits by what they save, and then the hindrances by their kernels' time. Kernels with the same one share a line.
+std::vector<std::string> remarks_on(const Tuning& tuning, Extent extent) {
+  std::multimap<double, std::string, std::greater<>> edits;
+  std::vector<std::pair<std::string, std::vector<std::string>>> hindrances;
+  for (const KernelSummary& kernel : tuning.kernels) {
+    for (const Edit& edit : kernel.edits) edits.emplace(edit.saved_us, edit.words);
+    if (!kernel.hindrance || !kernel.is_wanted) continue;
+    auto same = std::ranges::find(hindrances, *kernel.hindrance, [](const auto& each) { return each.first; });
+    if (same == hindrances.end()) same = hindrances.insert(same, {*kernel.hindrance, {}});
+    same->second.push_back(kernel.name);
+  }
+  std::vector<std::string> remarks;
+  remarks.reserve(edits.size() + hindrances.size());
+  for (const auto& [saved_us, edit] : edits) remarks.push_back(edit);
+  for (auto& [words, names] : hindrances) {
+    constexpr std::size_t most_names = 3;
+    if (const std::size_t count = names.size(); extent == Extent::one_screen && count > most_names) {
+      names.resize(most_names);
+      names.back() = fmt::format("{} more", count - most_names + 1);
+    }
+    remarks.push_back(fmt::format("{}{} {}.", names.size() > 1 ? "Each of " : "", listed(names), words));
+  }
+  return remarks;
+}
+
+}  // namespace
+
+std::string summary_text(const Tuning& tuning, Extent extent, bool is_markdown) {
+  Page page(is_markdown, false);
+  add_table(page, tuning, rows_for(tuning, extent));
+  const std::vector<std::string> remarks = remarks_on(tuning, extent);
+  for (std::size_t i = 0; i < remarks.size(); ++i) {
+    if (extent == Extent::one_screen && tuning.is_tuned && std::ranges::count(page.text(), '\n') >= screen_lines) {
+      page.paragraph(fmt::format("'warpsweep report' shows {} more.", remarks.size() - i));
+      break;
+    }
+    page.paragraph(remarks[i]);
+  }
+  if (tuning.tuned_total_us() < tuning.total_us()) {
+    page.paragraph(fmt::format("With these edits, the program's kernel time would fall from {} to {}.",
+                               format_time(tuning.total_us()), format_time(tuning.tuned_total_us())));
   }
   return page.text();
 }
 
-std::string summary_json(const Capture& capture, const Tuning* tuning) {
-  Json json{{"program_exit_status", capture.end.exit_status}, {"total_us", capture.total_us}};
-  if (tuning) json["tuned_total_us"] = tuning->tuned_total_us(capture);
-  json["kernels"] = Json::array();
-  for (std::size_t i = 0; i < capture.kernels.size(); ++i) {
-    const CapturedKernel& kernel = capture.kernels[i];
-    Json& entry = json["kernels"].emplace_back(Json{{"name", kernel.name},
-                                                    {"full_name", kernel.launch.full_name},
-                                                    {"device", text_or_null(trimmed(kernel.launch.device))},
-                                                    {"launches", kernel.tally.launches},
-                                                    {"total_us", kernel.tally.total_us()},
-                                                    {"work_group", text_or_null(text_of(kernel.work_group()))},
-                                                    {"groups", text_or_null(text_of(kernel.groups()))},
-                                                    {"registers", known_or_null(kernel.launch.registers)},
-                                                    {"occupancy", known_or_null(kernel.launch.occupancy)},
-                                                    {"config", text_or_null(kernel.config)},
-                                                    {"message", text_or_null(kernel.message)}});
-    if (!tuning) continue;
-    const Proposal& proposal = tuning->proposals[i];
-    entry["best_work_group"] = text_or_null(text_of(proposal.work_group));
-    entry["best_groups"] = text_or_null(text_of(proposal.groups));
-    entry["speedup"] = proposal.speedup ? Json(*proposal.speedup) : Json();
-    entry["bound"] = text_or_null(proposal.bound);
-    entry["reason"] = text_or_null(proposal.reason);
-    entry["caution"] = text_or_null(proposal.caution);
-  }
-  return dump(json, 2) + "\n";
+std::string kernel_text(const Tuning& tuning, const KernelSummary& kernel) {
+  Page page(false, false);
+  add_table(page, tuning, {kernel});
+  for (const std::string& remark : remarks_on({.kernels = {kernel}}, Extent::everything)) page.paragraph(remark);
+  if (kernel.caution && kernel.confirmed != false) page.paragraph(fmt::format("{}: {}.", kernel.name, *kernel.caution));
+  return page.text() + '\n';
 }
 
 }  // namespace warpsweep

@@ -4,8 +4,12 @@
 
 namespace warpsweep {
 
-// What `capture` prints, or with a tuning, `tune`.
-std::string summary_text(const Capture& capture, const Tuning* tuning);
-std::string summary_json(const Capture& capture, const Tuning* tuning);
+enum class Extent : std::uint8_t { one_screen, everything };
+
+// What `capture` and `tune` print.
+std::string summary_text(const Tuning& tuning, Extent extent, bool is_markdown = false);
+
+// Its row of the table, and its remarks.
+std::string kernel_text(const Tuning& tuning, const KernelSummary& kernel);
 
 }  // namespace warpsweep

@@ -1,29 +1,79 @@
 #pragma once
 
-#include "commands/run/run.h"
-#include "commands/tune/capture.h"
+#include "capture/recording.h"
+#include "results/row.h"
 
+// All that `tune` found, as tuning.json holds it. `capture` fills in the first part. docs/programs.md has the fields.
 namespace warpsweep {
 
-// What `tune` found for one kernel.
-struct Proposal {
-  std::optional<Shape> work_group;  // None where the kernel was not swept.
-  std::optional<Shape> groups;
-  std::optional<double> speedup;  // None too where the driver chose today's shape.
-  std::string bound;
-  std::string reason;  // Continues "It ...".
-  std::string caution;
-  bool has_failed = false;
+constexpr const char* tuning_file = "tuning.json";
+constexpr std::int64_t tuning_format_version = 1;
+
+struct ClassSummary {
+  capture::Geometry geometry;
+  std::uint64_t launches = 0;
+  double total_us = 0;
+};
+
+// One edit to the program, and what `apply` needs to stand in for it.
+struct Edit {
+  std::string words;
+  double saved_us = 0;
+  capture::PartOrders orders;  // With one candidate.
+};
+
+struct KernelSummary {
+  std::string id;
+  std::string name;
+  std::string full_name;
+  std::optional<std::string> device;
+  std::uint64_t launches = 0;
+  double total_us = 0;
+  std::optional<std::string> work_group;  // None where the program leaves it to the driver.
+  std::optional<std::string> groups;
+  std::optional<std::int64_t> registers;
+  std::optional<double> occupancy;
+  std::optional<std::string> config;
+  std::optional<std::string> message;  // Why there is none.
+  bool is_wanted = true;               // By --kernel.
+  capture::Site site;
+  std::vector<ClassSummary> classes;
+
+  std::optional<std::string> best_work_group;  // None where the kernel was not swept.
+  std::optional<std::string> best_groups;
+  std::map<std::string, std::int64_t> best_parameters;
+  std::optional<double> speedup;
+  std::optional<bool> confirmed;  // None where there is no change.
+  std::uint64_t checked_launches = 0;
+  std::optional<std::string> bound;
+  std::optional<std::string> reason;     // It continues "It ...": the hindrance, and what bounds the kernel.
+  std::optional<std::string> hindrance;  // Why there is no better shape, or no sweep.
+  std::optional<std::string> caution;
+  std::vector<Advice> advice;
+  std::optional<std::size_t> row;  // Of the best shape, in results.json.
+  std::vector<Edit> edits;
+  std::map<std::string, std::string> headers;  // That its source includes: each path with the digest of its text.
 };
 
 struct Tuning {
-  std::vector<Proposal> proposals;  // One for each kernel of the capture.
-  std::optional<RunOutcome> sweep;
+  bool is_tuned = false;  // Otherwise it was only captured.
+  bool complete = true;
+  int program_exit_status = 0;
+  std::int64_t runs = 1;
+  std::uint64_t max_bytes = 0;
+  std::vector<KernelSummary> kernels;  // The costliest first.
+  std::vector<std::string> notes;
 
-  double tuned_total_us(const Capture& capture) const;
+  double total_us() const;
+  double tuned_total_us() const;
+  double swept_share() const;
 };
 
-// Sweeps the kernels that replay at their own shape, into `request.out`. Throws as `run` does.
-Tuning tune(const Capture& capture, RunRequest request, Progress& progress);
+std::string tuning_json(const Tuning& tuning);
+Tuning parse_tuning(std::string_view text);  // Throws InputError.
+
+// The folder with the tuning.json that `tune --out path` wrote, if there is one.
+std::optional<std::filesystem::path> find_tuning(const std::filesystem::path& path);
+Tuning load_tuning(const std::filesystem::path& folder);  // Throws InputError.
 
 }  // namespace warpsweep

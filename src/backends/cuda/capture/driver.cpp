@@ -1,6 +1,6 @@
 #include "backends/cuda/capture/driver.h"
 
-#include "capture/kernel_record.h"
+#include "capture/held_launch.h"
 
 namespace warpsweep::cuda {
 

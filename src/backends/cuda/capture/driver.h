@@ -14,6 +14,26 @@ struct CaptureDriver {
   WARPSWEEP_IMPORT(cuDeviceGetAttribute);
   WARPSWEEP_IMPORT(cuCtxGetDevice);
   WARPSWEEP_IMPORT(cuCtxSynchronize);
+  WARPSWEEP_IMPORT(cuCtxGetCurrent);
+  WARPSWEEP_IMPORT(cuCtxSetCurrent);
+  WARPSWEEP_IMPORT(cuCtxGetId);
+  WARPSWEEP_IMPORT(cuModuleLoadData);
+  WARPSWEEP_IMPORT(cuModuleGetFunction);
+  WARPSWEEP_IMPORT(cuMemGetInfo);
+  WARPSWEEP_IMPORT(cuMemAlloc);
+  WARPSWEEP_IMPORT(cuMemFree);
+  WARPSWEEP_IMPORT(cuMemcpyDtoD);
+  WARPSWEEP_IMPORT(cuMemsetD8);
+  WARPSWEEP_IMPORT(cuStreamCreate);
+  WARPSWEEP_IMPORT(cuStreamDestroy);
+  WARPSWEEP_IMPORT(cuStreamSynchronize);
+  WARPSWEEP_IMPORT(cuMemcpyDtoHAsync);
+  WARPSWEEP_IMPORT(cuLaunchKernelEx);
+  WARPSWEEP_IMPORT(cuGraphClone);
+  WARPSWEEP_IMPORT(cuGraphDestroy);
+  WARPSWEEP_IMPORT(cuGraphExecUpdate);
+  WARPSWEEP_IMPORT(cuGraphKernelNodeSetParams);
+  WARPSWEEP_IMPORT(cuGraphExecKernelNodeSetParams);
   WARPSWEEP_IMPORT(cuStreamIsCapturing);
   WARPSWEEP_IMPORT(cuKernelGetFunction);
   WARPSWEEP_IMPORT(cuKernelGetLibrary);
@@ -43,6 +63,9 @@ struct CaptureDriver {
 };
 
 const CaptureDriver& driver();  // Throws where it is too old.
+
+// Set while a thread makes calls for the library, which are not followed.
+inline thread_local bool is_own_call = false;
 
 // Throws a capture::Refusal.
 void require(CUresult result);

@@ -1,6 +1,11 @@
 #include "backends/cuda/capture/graph.h"
 
 #include <algorithm>
+#include <deque>
+#include <utility>
+
+#include "backends/cuda/capture/backup.h"
+#include "backends/cuda/capture/idle_device.h"
 
 namespace warpsweep::cuda {
 namespace {
@@ -31,14 +36,16 @@ std::vector<CUgraphNode> in_order(CUgraph graph) {
   return nodes;
 }
 
+ProgramLaunch launch_in(const CUDA_KERNEL_NODE_PARAMS& call, const KernelFinder& find_kernel) {
+  ProgramLaunch launch{find_kernel(call.func ? call.func : reinterpret_cast<CUfunction>(call.kern)), geometry_in(call)};
+  launch.copy_arguments(call.kernelParams, call.extra);
+  return launch;
+}
+
 ProgramLaunch launch_of(CUgraphNode node, const KernelFinder& find_kernel) {
   CUDA_KERNEL_NODE_PARAMS call{};
   require(driver().cuGraphKernelNodeGetParams(node, &call));
-  ProgramLaunch launch{find_kernel(call.func ? call.func : reinterpret_cast<CUfunction>(call.kern)),
-                       {call.gridDimX, call.gridDimY, call.gridDimZ},
-                       {call.blockDimX, call.blockDimY, call.blockDimZ},
-                       call.sharedMemBytes};
-  launch.copy_arguments(call.kernelParams, call.extra);
+  ProgramLaunch launch = launch_in(call, find_kernel);
   for (const CUlaunchAttributeID id : {CU_LAUNCH_ATTRIBUTE_COOPERATIVE, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION}) {
     CUlaunchAttributeValue value{};
     if (driver().cuGraphKernelNodeGetAttribute(node, id, &value) == CUDA_SUCCESS) launch.note_attribute(id, value);
@@ -46,22 +53,8 @@ ProgramLaunch launch_of(CUgraphNode node, const KernelFinder& find_kernel) {
   return launch;
 }
 
-void require_undoable(const ProgramLaunch& launch, const ProgramState& program) {
-  const auto calls = [&](const char* function) { return launch.kernel->code && launch.kernel->code->names(function); };
-  if (launch.is_cooperative || !launch.cluster.empty())
-    throw capture::Refusal("its graph has a cooperative launch, or one in clusters");
-  if (calls("vprintf") || calls("malloc") || calls("free") || program.has_surfaces)
-    throw capture::Refusal("a kernel of its graph may print, allocate or write to a surface, which cannot be undone");
-}
-
-CUresult enqueue(const ProgramLaunch& launch) {
-  std::vector<void*> pointers;
-  pointers.reserve(launch.arguments.size());
-  for (const std::string& argument : launch.arguments) pointers.push_back(const_cast<char*>(argument.data()));
-  const auto& [x, y, z] = launch.groups;
-  const auto& [width, height, depth] = launch.work_group;
-  return driver().cuLaunchKernel(launch.kernel->function, x, y, z, width, height, depth, launch.shared_bytes, nullptr,
-                                 pointers.data(), nullptr);
+std::optional<capture::Geometry> change_for(const ProgramLaunch& launch) {
+  return launch.is_plain() ? capture::confirmed_change(*launch.kernel->record, launch.geometry) : std::nullopt;
 }
 
 CUresult enqueue(const CUDA_MEMSET_NODE_PARAMS& fill) {
@@ -71,79 +64,186 @@ CUresult enqueue(const CUDA_MEMSET_NODE_PARAMS& fill) {
   return driver().cuMemsetD2D32(fill.dst, pitch, fill.value, fill.width, fill.height);
 }
 
+// Puts back all the memory that was reached.
+class Undo {
+ public:
+  explicit Undo(const Allocations& allocations) : reach(allocations) {}
+
+  void keep_what_is_new() {
+    for (const auto& [address, block] : reach.blocks()) backups_.try_emplace(address, Extent{address, block.bytes});
+  }
+  bool keep(CUdeviceptr pointer) {
+    const bool is_on_device = reach.add_pointer(pointer);
+    keep_what_is_new();
+    return is_on_device;
+  }
+  void restore() const {
+    for (const auto& [address, backup] : backups_) backup.restore();
+  }
+
+  Reach reach;
+
+ private:
+  std::map<CUdeviceptr, Backup> backups_;
+};
+
+void step(const ProgramLaunch& launch, capture::Visit* visit, const ProgramState& program, Undo& undo) {
+  require_undoable(launch, program);
+  // What a later run prints is not shown.
+  if (launch.kernel->calls("vprintf") && capture::orders().task == capture::Task::survey)
+    throw capture::Refusal("a kernel of its graph may print, which cannot be undone");
+  add_reach(undo.reach, launch);
+  undo.keep_what_is_new();
+  if (visit) {
+    visit->before([&] {
+      auto held = hold(launch, program);
+      held->is_on_callers_stack = false;
+      return held;
+    });
+  }
+  const auto time_ns = launch.run(launch.geometry);
+  if (!time_ns) throw capture::Refusal("the driver refuses a kernel of its graph alone");
+  if (visit && visit->is_saving()) visit->after([&] { return *time_ns; });
+}
+
 }  // namespace
 
-ProgramGraph::ProgramGraph(CUgraph graph, const KernelFinder& find_kernel) { add_nodes(graph, find_kernel); }
+ProgramGraph::ProgramGraph(CUgraphExec runnable, CUgraph graph, const KernelFinder& find_kernel)
+    : runnable_(runnable), nodes_(nodes_of(graph, find_kernel)) {
+  change_kernels(graph, find_kernel);
+}
 
-void ProgramGraph::add_nodes(CUgraph graph, const KernelFinder& find_kernel) {
+std::vector<ProgramGraph::Node> ProgramGraph::nodes_of(CUgraph graph, const KernelFinder& find_kernel) {
+  std::vector<Node> nodes;
   for (CUgraphNode node : in_order(graph)) {
     CUgraphNodeType type{};
     require(driver().cuGraphNodeGetType(node, &type));
     if (type == CU_GRAPH_NODE_TYPE_KERNEL) {
-      nodes_.emplace_back(launch_of(node, find_kernel));
+      nodes.emplace_back(KernelNode{node, launch_of(node, find_kernel)});
     } else if (type == CU_GRAPH_NODE_TYPE_MEMSET) {
       CUDA_MEMSET_NODE_PARAMS fill{};
       require(driver().cuGraphMemsetNodeGetParams(node, &fill));
-      nodes_.emplace_back(fill);
+      nodes.emplace_back(fill);
     } else if (type == CU_GRAPH_NODE_TYPE_MEMCPY) {
       CUDA_MEMCPY3D copy{.srcMemoryType = CU_MEMORYTYPE_HOST, .dstMemoryType = CU_MEMORYTYPE_HOST};
       require(driver().cuGraphMemcpyNodeGetParams(node, &copy));
-      nodes_.emplace_back(copy);
+      nodes.emplace_back(copy);
     } else if (type == CU_GRAPH_NODE_TYPE_GRAPH) {
       CUgraph child = nullptr;
       require(driver().cuGraphChildGraphNodeGetGraph(node, &child));
-      add_nodes(child, find_kernel);
+      std::ranges::move(nodes_of(child, find_kernel), std::back_inserter(nodes));
     } else if (type != CU_GRAPH_NODE_TYPE_EMPTY && type != CU_GRAPH_NODE_TYPE_EVENT_RECORD &&
                type != CU_GRAPH_NODE_TYPE_WAIT_EVENT) {
-      nodes_.emplace_back(OtherNode{});
+      nodes.emplace_back(OtherNode{});
     }
+  }
+  return nodes;
+}
+
+// The program goes on naming the nodes of the graph that it began with.
+void ProgramGraph::update(CUgraph graph, const KernelFinder& find_kernel) {
+  const std::vector<Node> before = std::exchange(nodes_, nodes_of(graph, find_kernel));
+  for (std::size_t i = 0; i < std::min(before.size(), nodes_.size()); ++i) {
+    const auto* old = std::get_if<KernelNode>(&before[i]);
+    if (auto* node = std::get_if<KernelNode>(&nodes_[i]); node && old) node->handle = old->handle;
+  }
+  change_kernels(graph, find_kernel);
+}
+
+void ProgramGraph::change_kernels(CUgraph graph, const KernelFinder& find_kernel) {
+  const auto has_change = [](const Node& node) {
+    const auto* kernel = std::get_if<KernelNode>(&node);
+    return kernel && change_for(kernel->launch);
+  };
+  CUgraph clone = nullptr;
+  if (std::ranges::none_of(nodes_, has_change) || driver().cuGraphClone(&clone, graph) != CUDA_SUCCESS) return;
+  const std::unique_ptr<CUgraph_st, decltype(driver().cuGraphDestroy)> owned(clone, driver().cuGraphDestroy);
+  for (const Node& node : nodes_of(clone, find_kernel)) {
+    const auto* kernel = std::get_if<KernelNode>(&node);
+    const auto change = kernel ? change_for(kernel->launch) : std::nullopt;
+    if (!change) continue;
+    CUDA_KERNEL_NODE_PARAMS call{};
+    require(driver().cuGraphKernelNodeGetParams(kernel->handle, &call));
+    set_geometry(call, *change);
+    // The driver's own copy of the arguments goes when the node is set.
+    std::vector<void*> pointers = kernel->launch.pointers_to_arguments();
+    call.kernelParams = pointers.data();
+    call.extra = nullptr;
+    if (driver().cuGraphKernelNodeSetParams(kernel->handle, &call) != CUDA_SUCCESS) return;
+  }
+  CUgraphExecUpdateResultInfo unused{};
+  if (driver().cuGraphExecUpdate(runnable_, clone, &unused) != CUDA_SUCCESS) return;
+  for (Node& node : nodes_) {
+    if (auto* kernel = std::get_if<KernelNode>(&node)) kernel->change = change_for(kernel->launch);
   }
 }
 
-// Takes each node out of `chosen` once it is saved. Copies to the host are left out, since they cannot be undone.
-void ProgramGraph::step_through(std::set<const Node*>& chosen, const ProgramState& program, Snapshot& undo) const {
-  for (auto node = nodes_.begin(); !chosen.empty(); ++node) {
-    require(driver().cuCtxSynchronize());
-    if (const auto* launch = std::get_if<ProgramLaunch>(&*node)) {
-      require_undoable(*launch, program);
-      add_reach(undo, *launch);
-      std::optional<LaunchSaver> saver;
-      if (chosen.erase(&*node) > 0) saver.emplace(*launch, program);
-      const CUresult result = enqueue(*launch);
-      if (saver) saver->finish(result);
-      require(result);
-    } else if (const auto* fill = std::get_if<CUDA_MEMSET_NODE_PARAMS>(&*node)) {
-      if (undo.add_pointer(fill->dst)) require(enqueue(*fill));
-    } else if (const auto* copy = std::get_if<CUDA_MEMCPY3D>(&*node)) {
-      const bool has_address =
-          copy->dstMemoryType == CU_MEMORYTYPE_DEVICE || copy->dstMemoryType == CU_MEMORYTYPE_UNIFIED;
-      if (has_address && undo.add_pointer(copy->dstDevice)) require(driver().cuMemcpy3D(copy));
-    } else {
-      throw capture::Refusal("in its graph it comes after a node that is no kernel, copy or fill");
-    }
+void ProgramGraph::update_kernel(CUgraphNode handle, CUDA_KERNEL_NODE_PARAMS call, const KernelFinder& find_kernel) {
+  for (Node& node : nodes_) {
+    auto* kernel = std::get_if<KernelNode>(&node);
+    if (!kernel || kernel->handle != handle) continue;
+    ProgramLaunch launch = launch_in(call, find_kernel);
+    launch.is_cooperative = kernel->launch.is_cooperative;
+    launch.cluster = kernel->launch.cluster;
+    *kernel = {handle, launch, change_for(launch)};
+    if (!kernel->change) return;
+    set_geometry(call, *kernel->change);
+    if (driver().cuGraphExecKernelNodeSetParams(runnable_, handle, &call) != CUDA_SUCCESS) kernel->change.reset();
+    return;
   }
+  mark_changed();
 }
 
-bool ProgramGraph::prepare_launch(const ProgramState& program, const std::string& refusal) const {
-  std::set<const Node*> chosen;
+// Takes each node out of `waiting` once it was held. Copies to the host are left out, since they cannot be undone.
+void ProgramGraph::step_through(Visits& waiting, const ProgramState& program) const {
+  wait_until_idle();
+  Undo undo(program.allocations);
+  try {
+    for (auto node = nodes_.begin(); !waiting.empty(); ++node) {
+      if (const auto* kernel = std::get_if<KernelNode>(&*node)) {
+        step(kernel->launch, waiting.contains(&*node) ? waiting.at(&*node) : nullptr, program, undo);
+        waiting.erase(&*node);
+      } else if (const auto* fill = std::get_if<CUDA_MEMSET_NODE_PARAMS>(&*node)) {
+        if (undo.keep(fill->dst)) require(enqueue(*fill));
+      } else if (const auto* copy = std::get_if<CUDA_MEMCPY3D>(&*node)) {
+        const bool has_address =
+            copy->dstMemoryType == CU_MEMORYTYPE_DEVICE || copy->dstMemoryType == CU_MEMORYTYPE_UNIFIED;
+        if (has_address && undo.keep(copy->dstDevice)) require(driver().cuMemcpy3D(copy));
+      } else {
+        throw capture::Refusal("in its graph it comes after a node that is no kernel, copy or fill");
+      }
+      require(driver().cuCtxSynchronize());
+    }
+  } catch (const std::exception&) {
+    undo.restore();
+    throw;
+  }
+  undo.restore();
+}
+
+void ProgramGraph::prepare_launch(const ProgramState& program, const std::optional<std::string>& refusal) const {
+  std::deque<std::pair<const KernelNode*, capture::Visit>> visits;
+  Visits waiting;
   for (const Node& node : nodes_) {
-    const auto* launch = std::get_if<ProgramLaunch>(&node);
-    const auto turn = launch ? launch->kernel->record->count_launch(launch->work_group) : capture::KernelRecord::Turn{};
-    if (turn.is_first) launch->kernel->record->record_first(launch->outline());
-    if (turn.is_chosen) chosen.insert(&node);
+    const auto* kernel = std::get_if<KernelNode>(&node);
+    if (!kernel) continue;
+    const ProgramLaunch& launch = kernel->launch;
+    capture::Visit& visit = visits.emplace_back(kernel, capture::Visit(*launch.kernel->record, launch.geometry)).second;
+    if (visit.ticket().in_kernel == 1) visit.record().describe(launch.outline());
+    if (visit.purpose() && capture::orders().task != capture::Task::apply) waiting[&node] = &visit;
   }
-  if (chosen.empty()) return false;
-  capture::RecordedLaunch stepping{.refusal = is_changed_ ? "the program changed a node of its graph" : refusal};
-  Snapshot undo(program.allocations);
-  capture::attempt(stepping, [&] { step_through(chosen, program, undo); });
-  for (const Node* node : chosen) {
-    const auto& launch = std::get<ProgramLaunch>(*node);
-    capture::RecordedLaunch refused = launch.outline();
-    refused.refusal = stepping.refusal;
-    launch.kernel->record->record_chosen(refused);
+  try {
+    const capture::Effort effort;
+    if (!waiting.empty() && is_changed_) throw capture::Refusal("the program changed a node of its graph");
+    if (!waiting.empty() && refusal) throw capture::PassingRefusal(*refusal);
+    if (!waiting.empty()) step_through(waiting, program);
+  } catch (const std::exception& error) {
+    for (const auto& [node, visit] : waiting) visit->refuse(error);
   }
-  if (!undo.blocks().empty()) undo.restore();
-  return true;
+  for (const auto& [kernel, visit] : visits) {
+    if (kernel->change) visit.note_change();
+    kernel->launch.kernel->times->expect(kernel->change.value_or(kernel->launch.geometry), visit.ticket());
+  }
 }
 
 }  // namespace warpsweep::cuda

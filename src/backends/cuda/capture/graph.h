@@ -1,32 +1,48 @@
 #pragma once
 
-#include <set>
+#include <functional>
 #include <variant>
 
-#include "backends/cuda/capture/launch_saver.h"
+#include "backends/cuda/capture/held_memory.h"
+#include "capture/visit.h"
 
 namespace warpsweep::cuda {
 
 using KernelFinder = std::function<std::shared_ptr<const ProgramKernel>(CUfunction)>;
 
-// A graph cannot be stopped between its nodes. To save one, the library runs them itself, and then undoes that.
+// A graph that the program can launch. It cannot be stopped between its nodes, so to hold one of them the library runs
+// them itself, and then undoes that. For `apply`, the driver's documented updates change it; the program's own
+// description of the graph stays as it is.
 class ProgramGraph {
  public:
-  ProgramGraph(CUgraph graph, const KernelFinder& find_kernel);
+  // After the program has made `runnable` of the graph.
+  ProgramGraph(CUgraphExec runnable, CUgraph graph, const KernelFinder& find_kernel);
 
+  // After the program's own updates.
+  void update(CUgraph graph, const KernelFinder& find_kernel);
+  void update_kernel(CUgraphNode handle, CUDA_KERNEL_NODE_PARAMS call, const KernelFinder& find_kernel);
   void mark_changed() { is_changed_ = true; }
-  // Counts its kernels and saves the chosen ones, before the graph's own launch. True where there were any.
-  bool prepare_launch(const ProgramState& program, const std::string& refusal) const;
+
+  // Counts its kernels and holds those that the orders ask for, before the graph's own launch.
+  void prepare_launch(const ProgramState& program, const std::optional<std::string>& refusal) const;
 
  private:
+  struct KernelNode {
+    CUgraphNode handle;
+    ProgramLaunch launch;
+    std::optional<capture::Geometry> change;
+  };
   struct OtherNode {};
-  using Node = std::variant<ProgramLaunch, CUDA_MEMSET_NODE_PARAMS, CUDA_MEMCPY3D, OtherNode>;
+  using Node = std::variant<KernelNode, CUDA_MEMSET_NODE_PARAMS, CUDA_MEMCPY3D, OtherNode>;
+  using Visits = std::map<const Node*, capture::Visit*>;
 
-  void add_nodes(CUgraph graph, const KernelFinder& find_kernel);
-  void step_through(std::set<const Node*>& chosen, const ProgramState& program, Snapshot& undo) const;
+  static std::vector<Node> nodes_of(CUgraph graph, const KernelFinder& find_kernel);
+  void change_kernels(CUgraph graph, const KernelFinder& find_kernel);
+  void step_through(Visits& waiting, const ProgramState& program) const;
 
+  CUgraphExec runnable_;
   std::vector<Node> nodes_;  // Each after those that it waits for.
-  bool is_changed_ = false;
+  bool is_changed_ = false;  // In a way that `nodes_` does not show.
 };
 
 }  // namespace warpsweep::cuda

@@ -46,14 +46,14 @@ capture::RecordedLaunch named_launch(const std::string& symbol, const std::strin
           .code_ending = ".cubin"};
 }
 
-void set_grid(capture::RecordedLaunch& launch, const std::array<unsigned, 3>& groups,
-              const std::array<unsigned, 3>& work_group) {
-  std::size_t dimensions = groups.size();
-  while (dimensions > 1 && groups.at(dimensions - 1) == 1 && work_group.at(dimensions - 1) == 1) --dimensions;
-  for (std::size_t axis = 0; axis < dimensions; ++axis) {
-    launch.global_size.push_back(std::int64_t{groups.at(axis)} * work_group.at(axis));
-    launch.work_group.push_back(work_group.at(axis));
+capture::Geometry geometry_of(const capture::Sizes& groups, const capture::Sizes& work_group,
+                              std::int64_t shared_bytes) {
+  capture::Geometry geometry{.work_group = work_group, .shared_bytes = shared_bytes};
+  for (std::size_t axis = 0; axis < groups.size(); ++axis) {
+    geometry.threads.at(axis) = groups.at(axis) * work_group.at(axis);
+    if (geometry.threads.at(axis) > 1) geometry.dimensions = static_cast<std::int64_t>(axis) + 1;
   }
+  return geometry;
 }
 
 std::vector<std::string> parameter_types(const std::string& symbol) {
@@ -87,7 +87,8 @@ ProgramKernel::ProgramKernel(CUfunction handle, LoadedCode& loaded) : function(h
   loaded.end_loading(module);
   image_owner = library ? static_cast<const void*>(library) : module;
   code = loaded.module_of(module, outline.symbol);
-  record = &capture::KernelRecord::of(outline, code ? std::to_string(code->digest) : "");
+  record = &capture::KernelRecord::of(outline, code ? code->digest : "");
+  times = &TimeQueue::of(outline.symbol, *record);
 }
 
 void ProgramLaunch::copy_arguments(void* const* pointers, void* const* extra) {
@@ -98,8 +99,10 @@ void ProgramLaunch::copy_arguments(void* const* pointers, void* const* extra) {
   std::size_t offset = 0;
   std::size_t bytes = 0;
   for (std::size_t i = 0;
-       (pointers || packed) && driver().cuFuncGetParamInfo(kernel->function, i, &offset, &bytes) == CUDA_SUCCESS; ++i)
+       (pointers || packed) && driver().cuFuncGetParamInfo(kernel->function, i, &offset, &bytes) == CUDA_SUCCESS; ++i) {
     arguments.emplace_back(pointers ? static_cast<const char*>(pointers[i]) : packed + offset, bytes);
+    offsets.push_back(offset);
+  }
 }
 
 void ProgramLaunch::note_attribute(CUlaunchAttributeID id, const CUlaunchAttributeValue& value) {
@@ -110,21 +113,41 @@ void ProgramLaunch::note_attribute(CUlaunchAttributeID id, const CUlaunchAttribu
 
 capture::RecordedLaunch ProgramLaunch::outline() const {
   capture::RecordedLaunch launch = kernel->outline;
-  set_grid(launch, groups, work_group);
-  launch.shared_bytes = shared_bytes;
-  launch.refusal = refusal;
+  launch.geometry = geometry;
   launch.is_cooperative = is_cooperative;
   launch.cluster = cluster;
-  const int threads = static_cast<int>(work_group[0] * work_group[1] * work_group[2]);
+  const int threads = static_cast<int>(capture::product_of(geometry.work_group.value_or(capture::Sizes{})));
   CUdevice card = 0;
   int resident = 0;
   int most_threads = 1;
   driver().cuCtxGetDevice(&card);
   driver().cuDeviceGetAttribute(&most_threads, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, card);
-  driver().cuOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel->function, threads, shared_bytes);
+  driver().cuOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel->function, threads, geometry.shared_bytes);
   const int resident_warps = resident * ((threads + 31) / 32);
   launch.occupancy = 32.0 * resident_warps / most_threads;
   return launch;
+}
+
+std::vector<void*> ProgramLaunch::pointers_to_arguments() const {
+  std::vector<void*> pointers;
+  pointers.reserve(arguments.size());
+  for (const std::string& argument : arguments) pointers.push_back(const_cast<char*>(argument.data()));
+  return pointers;
+}
+
+std::optional<std::uint64_t> ProgramLaunch::run(const capture::Geometry& sizes) const {
+  std::vector<void*> pointers = pointers_to_arguments();
+  CUlaunchConfig config{};
+  set_geometry(config, sizes);
+  const auto time_ns = std::make_shared<std::atomic<std::uint64_t>>();
+  kernel->times->expect(sizes, time_ns);
+  if (driver().cuLaunchKernelEx(&config, kernel->function, pointers.data(), nullptr) != CUDA_SUCCESS) {
+    kernel->times->forget_last(sizes);
+    return std::nullopt;
+  }
+  require(driver().cuCtxSynchronize());
+  take_times();
+  return *time_ns;
 }
 
 }  // namespace warpsweep::cuda

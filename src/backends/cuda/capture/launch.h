@@ -1,9 +1,10 @@
 #pragma once
 
 #include <array>
+#include <tuple>
 
+#include "backends/cuda/capture/kernel_times.h"
 #include "backends/cuda/capture/loaded_code.h"
-#include "capture/kernel_record.h"
 
 namespace warpsweep::cuda {
 
@@ -18,7 +19,9 @@ struct ProgramKernel {
   std::shared_ptr<const ModuleCode> code;  // May be null.
   capture::RecordedLaunch outline;
   capture::KernelRecord* record = nullptr;
-  bool shares_its_symbol = false;
+  TimeQueue* times = nullptr;
+
+  bool calls(const std::string& name) const { return code && code->names(name); }  // Or another of its module does.
 };
 
 // One launch, with a copy of its arguments.
@@ -27,21 +30,38 @@ struct ProgramLaunch {
   void copy_arguments(void* const* pointers, void* const* extra);
   void note_attribute(CUlaunchAttributeID id, const CUlaunchAttributeValue& value);
   capture::RecordedLaunch outline() const;
+  std::vector<void*> pointers_to_arguments() const;
+  bool is_plain() const { return !is_cooperative && cluster.empty(); }
+  // Launches it with those sizes, waits, and gives its time in nanoseconds. None where the driver refuses them.
+  std::optional<std::uint64_t> run(const capture::Geometry& sizes) const;
 
   std::shared_ptr<const ProgramKernel> kernel;
-  std::array<unsigned, 3> groups{};
-  std::array<unsigned, 3> work_group{};
-  unsigned shared_bytes = 0;
+  capture::Geometry geometry;
   std::vector<std::string> arguments;
-  std::string refusal;
+  std::vector<std::size_t> offsets;
   bool is_cooperative = false;
   std::vector<std::int64_t> cluster;
 };
 
 // With the names that follow from a kernel's symbol, and the name of that card.
 capture::RecordedLaunch named_launch(const std::string& symbol, const std::string& device);
-void set_grid(capture::RecordedLaunch& launch, const std::array<unsigned, 3>& groups,
-              const std::array<unsigned, 3>& work_group);
+
+capture::Geometry geometry_of(const capture::Sizes& groups, const capture::Sizes& work_group,
+                              std::int64_t shared_bytes);
+
+// The driver's structs for a launch all give the sizes the same names.
+capture::Geometry geometry_in(const auto& call) {
+  return geometry_of({call.gridDimX, call.gridDimY, call.gridDimZ}, {call.blockDimX, call.blockDimY, call.blockDimZ},
+                     call.sharedMemBytes);
+}
+
+void set_geometry(auto& call, const capture::Geometry& geometry) {
+  const capture::Sizes groups = geometry.groups().value_or(capture::Sizes{});
+  const capture::Sizes work_group = geometry.work_group.value_or(capture::Sizes{});
+  std::tie(call.gridDimX, call.gridDimY, call.gridDimZ) = std::tuple_cat(groups);
+  std::tie(call.blockDimX, call.blockDimY, call.blockDimZ) = std::tuple_cat(work_group);
+  call.sharedMemBytes = geometry.shared_bytes;
+}
 
 // The type of each parameter without its qualifiers. None for a kernel with a plain name.
 std::vector<std::string> parameter_types(const std::string& symbol);

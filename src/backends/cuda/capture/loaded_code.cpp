@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "capture/fingerprint.h"
+
 namespace warpsweep::cuda {
 namespace {
 
@@ -54,7 +56,7 @@ bool ModuleCode::names(const std::string& symbol) const {
 
 void LoadedCode::add(std::uint32_t id, std::string_view cubin) {
   auto module = std::make_shared<ModuleCode>(
-      ModuleCode{std::string(cubin), Cubin(cubin).symbols(), std::hash<std::string_view>()(cubin)});
+      ModuleCode{std::string(cubin), Cubin(cubin).symbols(), capture::fingerprint_of(cubin).text()});
   const std::scoped_lock lock(mutex_);
   modules_[id] = std::move(module);
   just_loaded.push_back(id);

@@ -14,7 +14,7 @@ namespace warpsweep::cuda {
 struct ModuleCode {
   std::string cubin;
   std::vector<CubinSymbol> symbols;
-  std::size_t digest = 0;
+  std::string digest;
   CUmodule handle = nullptr;  // Null until it is known.
 
   bool names(const std::string& symbol) const;

@@ -1,4 +1,4 @@
-// An OpenCL layer: the loader passes a program's calls through it. It times every launch, and saves the chosen ones.
+// An OpenCL layer: the loader passes a program's calls through it. It times every launch, and follows the orders.
 #include <unistd.h>
 
 #include <algorithm>
@@ -7,9 +7,11 @@
 #include <deque>
 #include <mutex>
 #include <unordered_map>
+#include <utility>
 
-#include "backends/opencl/capture/launch_saver.h"
+#include "backends/opencl/capture/held_buffers.h"
 #include "backends/opencl/capture/platform_order.h"
+#include "capture/visit.h"
 
 namespace warpsweep::opencl {
 namespace {
@@ -18,12 +20,14 @@ struct KernelState {
   std::vector<SetArgument> arguments;
   cl_command_queue queue = nullptr;  // For which the record was found.
   capture::KernelRecord* record = nullptr;
+  // A trial or a change sets the kernel's arguments for a moment, and another thread may launch it too.
+  std::shared_ptr<std::recursive_mutex> launching = std::make_shared<std::recursive_mutex>();
 };
 
 struct State {
   std::mutex mutex;
   std::unordered_map<cl_kernel, KernelState> kernels;
-  std::deque<std::pair<cl_event, capture::KernelRecord*>> running;
+  std::deque<std::pair<cl_event, capture::Ticket>> running;
   std::atomic<int> open_user_events = 0;
   pid_t process = getpid();
 };
@@ -33,17 +37,28 @@ State& state() {
   return only;
 }
 
+// Within one of the program's callbacks, to wait for the device is to wait for ever.
+thread_local bool is_in_callback = false;
+
+cl_int set_event_callback(cl_event event, cl_int kind, void (*function)(cl_event, cl_int, void*), void* data) {
+  using Callback = std::pair<decltype(function), void*>;
+  const auto relay = [](cl_event ended, cl_int status, void* given) {
+    const std::unique_ptr<Callback> callback(static_cast<Callback*>(given));
+    const bool was_in_callback = std::exchange(is_in_callback, true);
+    callback->first(ended, status, callback->second);
+    is_in_callback = was_in_callback;
+  };
+  auto* const callback = new Callback(function, data);
+  const cl_int status = below->clSetEventCallback(event, kind, function ? +relay : nullptr, callback);
+  if (status != CL_SUCCESS) delete callback;
+  return status;
+}
+
 // True once the launch has ended.
-bool take_time(const std::pair<cl_event, capture::KernelRecord*>& launch) {
-  const auto [event, record] = launch;
-  cl_int status = CL_COMPLETE;
-  below->clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
-  if (status > CL_COMPLETE) return false;
-  cl_ulong start_ns = 0;
-  cl_ulong end_ns = 0;
-  if (below->clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start_ns, &start_ns, nullptr) == 0 &&
-      below->clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end_ns, &end_ns, nullptr) == 0)
-    record->add_time(end_ns - start_ns);
+bool take_time(const std::pair<cl_event, capture::Ticket>& launch) {
+  const auto& [event, ticket] = launch;
+  if (ask<cl_int>(below->clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS) > CL_COMPLETE) return false;
+  if (const auto time_ns = time_ns_of(event)) ticket.add_time(*time_ns);
   below->clReleaseEvent(event);
   return true;
 }
@@ -115,29 +130,50 @@ cl_int note_argument(cl_int status, cl_kernel kernel, cl_uint index, std::size_t
   return status;
 }
 
-cl_int enqueue_timed(const EnqueuedLaunch& launch, capture::KernelRecord& record, cl_event* event) {
-  cl_event own = nullptr;
-  const cl_int status = below->clEnqueueNDRangeKernel(
-      launch.queue, launch.kernel, launch.global_size.size(), launch.offset.data(), launch.global_size.data(),
-      launch.work_group.data(), launch.waits_for.size(), launch.waits_for.data(), &own);
-  if (status != CL_SUCCESS) return status;
-  if (event) below->clRetainEvent(*event = own);
+std::vector<SetArgument> arguments_of(cl_kernel kernel) {
   const std::scoped_lock lock(state().mutex);
-  state().running.emplace_back(own, &record);
-  return status;
+  return state().kernels[kernel].arguments;
 }
 
-cl_int enqueue_saved(const EnqueuedLaunch& launch, const KernelState& kernel, cl_event* event) {
-  capture::RecordedLaunch recorded = outline_of(launch);
-  if (state().open_user_events > 0) recorded.refusal = "it may wait for an event that the program sets later";
-  LaunchSaver saver(launch, *kernel.record, recorded);
-  capture::attempt(recorded, [&] { saver.save_before(kernel.arguments); });
-  const cl_int status = enqueue_timed(launch, *kernel.record, event);
-  if (status != CL_SUCCESS) recorded.refusal = "the driver refused the launch, with error " + std::to_string(status);
-  capture::attempt(recorded, [&] { saver.save_after(); });
-  kernel.record->record_chosen(recorded);
-  take_times();
-  return status;
+void hold_for(capture::Visit& visit, const EnqueuedLaunch& launch, capture::Purpose purpose) {
+  if (state().open_user_events > 0)
+    return visit.refuse(capture::PassingRefusal("it may wait for an event that the program sets later"));
+  if (is_in_callback) return visit.refuse(capture::PassingRefusal("the program launches it from a callback"));
+  const capture::Effort effort;
+  visit.before([&] { return hold(launch, arguments_of(launch.kernel), purpose); });
+}
+
+void finish_saving(capture::Visit& visit, const EnqueuedLaunch& launch, cl_event event) {
+  const capture::Effort effort;
+  visit.after([&] {
+    require(below->clFinish(launch.queue));
+    take_times();
+    return time_ns_of(event).value_or(0);
+  });
+}
+
+cl_int enqueue_visited(const EnqueuedLaunch& launch, capture::KernelRecord& record, cl_event* event) {
+  capture::Visit visit(record, launch.geometry);
+  if (visit.ticket().in_kernel == 1) record.describe(launch.outline());
+  if (const auto purpose = visit.purpose()) hold_for(visit, launch, *purpose);
+  cl_event own = nullptr;
+  if (const auto& change = visit.change();
+      change && launch.enqueue(*change, arguments_of(launch.kernel), &own) == CL_SUCCESS) {
+    visit.note_change();
+  } else if (const cl_int status = launch.enqueue(launch.geometry, {}, &own); status != CL_SUCCESS) {
+    record.uncount(visit.ticket());
+    return status;
+  }
+  if (event) below->clRetainEvent(*event = own);
+  if (visit.is_saving()) below->clRetainEvent(own);
+  {
+    const std::scoped_lock lock(state().mutex);
+    state().running.emplace_back(own, visit.ticket());
+  }
+  if (!visit.is_saving()) return CL_SUCCESS;
+  finish_saving(visit, launch, own);
+  below->clReleaseEvent(own);
+  return CL_SUCCESS;
 }
 
 cl_int enqueue(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const std::size_t* offset,
@@ -147,24 +183,24 @@ cl_int enqueue(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, con
     return below->clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global_size, work_group, event_count,
                                          events, event);
   }
-  const auto sizes = [&](const std::size_t* first) { return std::span(first, first ? dimensions : 0); };
-  const EnqueuedLaunch launch{
-      queue, kernel, sizes(offset), sizes(global_size), sizes(work_group), {events, event_count}};
+  EnqueuedLaunch launch{queue, kernel, offset, {.dimensions = dimensions}, {events, event_count}};
+  std::copy_n(global_size, dimensions, launch.geometry.threads.begin());
+  if (work_group)
+    std::copy_n(work_group, dimensions, launch.geometry.work_group.emplace(capture::Sizes{1, 1, 1}).begin());
   // Registered after the driver's own, so that it runs before them.
   [[maybe_unused]] static const int registered = std::atexit(take_times);
   std::unique_lock lock(state().mutex);
   KernelState& known = state().kernels[kernel];
-  if (!known.record || known.queue != queue) known.record = &record_of(launch);
+  if (!known.record || known.queue != queue) known.record = &launch.record();
   known.queue = queue;
   capture::KernelRecord& record = *known.record;
-  const auto [is_first, is_chosen] = record.count_launch(sizes(work_group));
-  const KernelState snapshot = is_chosen ? known : KernelState();
+  const auto launching = record.parts.empty() ? nullptr : known.launching;
   constexpr std::size_t most_running = 1024;
   const bool has_many = state().running.size() >= most_running;
   lock.unlock();
   if (has_many) take_times();
-  if (is_first) record.record_first(outline_of(launch));
-  return is_chosen ? enqueue_saved(launch, snapshot, event) : enqueue_timed(launch, record, event);
+  const auto turn = launching ? std::unique_lock(*launching) : std::unique_lock<std::recursive_mutex>();
+  return enqueue_visited(launch, record, event);
 }
 
 cl_int list_platforms(cl_uint room, cl_platform_id* platforms, cl_uint* count) {
@@ -188,6 +224,7 @@ cl_icd_dispatch hooks() {
   table.clBuildProgram = build_program;
   table.clCreateKernelsInProgram = create_kernels;
   table.clEnqueueNDRangeKernel = enqueue;
+  table.clSetEventCallback = set_event_callback;
   table.clFinish = then_take_times<&cl_icd_dispatch::clFinish>;
   table.clWaitForEvents = then_take_times<&cl_icd_dispatch::clWaitForEvents>;
   table.clEnqueueReadBuffer = then_take_times<&cl_icd_dispatch::clEnqueueReadBuffer>;

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "backends/cuda/capture/driver.h"
@@ -34,23 +35,22 @@ class Allocations {
   std::map<CUdeviceptr, Entry> entries_;
 };
 
-// A copy of all the memory that can be reached from some pointers and variables. It throws capture::Refusal.
-class Snapshot {
+// All the memory that can be reached from some pointers and variables. It throws capture::Refusal.
+class Reach {
  public:
   struct Block {
-    std::string data;
+    std::size_t bytes = 0;
     std::string variable;  // Empty for an allocation, and for a variable that is reached through a pointer.
   };
 
-  explicit Snapshot(const Allocations& allocations) : allocations_(allocations) {}
+  explicit Reach(const Allocations& allocations) : allocations_(allocations) {}
 
   void add_variable(const std::string& symbol, Extent extent) { add(extent, symbol); }
   // False where the word is no pointer to the device's memory.
   bool add_pointer(CUdeviceptr word);
-  void restore() const;
 
   const std::map<CUdeviceptr, Block>& blocks() const { return blocks_; }
-  std::uint64_t bytes() const { return bytes_; }
+  bool is_reached_through_memory(CUdeviceptr block) const { return pointed_to_.contains(block); }
 
  private:
   Block* block_around(CUdeviceptr pointer);
@@ -58,6 +58,7 @@ class Snapshot {
 
   const Allocations& allocations_;
   std::map<CUdeviceptr, Block> blocks_;
+  std::set<CUdeviceptr> pointed_to_;
   std::uint64_t bytes_ = 0;
 };
 

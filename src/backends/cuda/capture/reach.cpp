@@ -1,8 +1,9 @@
-#include "backends/cuda/capture/snapshot.h"
+#include "backends/cuda/capture/reach.h"
 
 #include <utility>
 
-#include "capture/kernel_record.h"
+#include "backends/cuda/capture/scanner.h"
+#include "capture/held_launch.h"
 
 namespace warpsweep::cuda {
 
@@ -42,14 +43,14 @@ bool is_on_host(CUdeviceptr word) {
          type == CU_MEMORYTYPE_HOST;
 }
 
-Snapshot::Block* Snapshot::block_around(CUdeviceptr pointer) {
+Reach::Block* Reach::block_around(CUdeviceptr pointer) {
   auto found = blocks_.upper_bound(pointer);
   if (found == blocks_.begin()) return nullptr;
   --found;
-  return Extent{found->first, found->second.data.size()}.holds(pointer) ? &found->second : nullptr;
+  return Extent{found->first, found->second.bytes}.holds(pointer) ? &found->second : nullptr;
 }
 
-bool Snapshot::add_pointer(CUdeviceptr word) {
+bool Reach::add_pointer(CUdeviceptr word) {
   if (Block* const block = block_around(word)) {
     block->variable.clear();
     return true;
@@ -63,32 +64,24 @@ bool Snapshot::add_pointer(CUdeviceptr word) {
   return true;
 }
 
-void Snapshot::add(Extent first, std::string variable) {
+void Reach::add(Extent first, std::string variable) {
   const Extent span = allocations_.span();
   std::map<CUdeviceptr, std::size_t> waiting{{first.address, first.bytes}};
   while (!waiting.empty()) {
     const auto [address, bytes] = *waiting.begin();
     waiting.erase(waiting.begin());
     if (block_around(address)) continue;
-    capture::KernelRecord::require_room(bytes_ + bytes);
-    Block block{std::string(bytes, '\0'), std::exchange(variable, "")};
-    const CUresult result = driver().cuMemcpyDtoH(block.data.data(), address, bytes);
-    if (result == CUDA_ERROR_INVALID_VALUE) continue;  // It went with its context.
-    require(result);
-    for_each_word(block.data, [&](CUdeviceptr word) {
-      if (const auto reached = span.holds(word) ? allocations_.around(word) : std::nullopt)
-        waiting.emplace(reached->address, reached->bytes);
+    capture::require_room(bytes_ + bytes);
+    char first_byte = 0;
+    if (driver().cuMemcpyDtoH(&first_byte, address, 1) == CUDA_ERROR_INVALID_VALUE)
+      continue;  // It went with its context.
+    for_each_word_within({address, bytes}, span, [&](CUdeviceptr word) {
+      const auto reached = allocations_.around(word);
+      if (reached && pointed_to_.insert(reached->address).second) waiting.emplace(reached->address, reached->bytes);
     });
     bytes_ += bytes;
-    blocks_.emplace(address, std::move(block));
+    blocks_.emplace(address, Block{bytes, std::exchange(variable, "")});
   }
-}
-
-void Snapshot::restore() const {
-  require(driver().cuCtxSynchronize());
-  for (const auto& [address, block] : blocks_)
-    require(driver().cuMemcpyHtoD(address, block.data.data(), block.data.size()));
-  require(driver().cuCtxSynchronize());
 }
 
 }  // namespace warpsweep::cuda

@@ -1,0 +1,75 @@
+#include "backends/opencl/capture/enqueued_launch.h"
+
+#include <algorithm>
+
+namespace warpsweep::opencl {
+namespace {
+
+cl_program program_of(cl_kernel kernel) { return ask<cl_program>(below->clGetKernelInfo, kernel, CL_KERNEL_PROGRAM); }
+
+void size_local_arguments(cl_kernel kernel, const std::vector<SetArgument>& arguments, std::size_t growth) {
+  for (cl_uint i = 0; i < arguments.size(); ++i) {
+    if (ask<cl_uint>(below->clGetKernelArgInfo, kernel, i, CL_KERNEL_ARG_ADDRESS_QUALIFIER) ==
+        CL_KERNEL_ARG_ADDRESS_LOCAL)
+      below->clSetKernelArg(kernel, i, growth * arguments[i].bytes, nullptr);
+  }
+}
+
+}  // namespace
+
+cl_context EnqueuedLaunch::context() const {
+  return ask<cl_context>(below->clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT);
+}
+
+cl_device_id EnqueuedLaunch::device() const {
+  return ask<cl_device_id>(below->clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE);
+}
+
+std::string EnqueuedLaunch::source() const {
+  return ask<std::string>(below->clGetProgramInfo, program_of(kernel), CL_PROGRAM_SOURCE);
+}
+
+capture::RecordedLaunch EnqueuedLaunch::outline() const {
+  auto options = ask<std::string>(below->clGetProgramBuildInfo, program_of(kernel), device(), CL_PROGRAM_BUILD_OPTIONS);
+  if (const std::size_t at = options.rfind(argument_info_option.substr(1)); at != std::string::npos)
+    options.erase(at, argument_info_option.size() - 1);
+  std::error_code ignored;
+  const auto name = ask<std::string>(below->clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME);
+  return {.backend = "opencl",
+          .device = ask<std::string>(below->clGetDeviceInfo, device(), CL_DEVICE_NAME),
+          .name = name,
+          .full_name = name,
+          .kernel = name,
+          .geometry = geometry,
+          .code_ending = ".cl",
+          .options = options,
+          .working_folder = std::filesystem::current_path(ignored)};
+}
+
+capture::KernelRecord& EnqueuedLaunch::record() const {
+  const capture::RecordedLaunch described = outline();
+  return capture::KernelRecord::of(described, described.options + '\n' + source());
+}
+
+cl_int EnqueuedLaunch::enqueue(const capture::Geometry& sizes, const std::vector<SetArgument>& arguments,
+                               cl_event* event) const {
+  std::array<std::size_t, 3> threads{};
+  std::array<std::size_t, 3> work_group{};
+  std::ranges::copy(sizes.threads, threads.begin());
+  if (sizes.work_group) std::ranges::copy(*sizes.work_group, work_group.begin());
+  const std::int64_t growth = capture::shared_growth(geometry, sizes);
+  if (growth > 1) size_local_arguments(kernel, arguments, growth);
+  const cl_int status = below->clEnqueueNDRangeKernel(queue, kernel, sizes.dimensions, offset, threads.data(),
+                                                      sizes.work_group ? work_group.data() : nullptr, waits_for.size(),
+                                                      waits_for.data(), event);
+  if (growth > 1) size_local_arguments(kernel, arguments, 1);
+  return status;
+}
+
+std::optional<std::uint64_t> time_ns_of(cl_event ended) {
+  const auto start_ns = ask<cl_ulong>(below->clGetEventProfilingInfo, ended, CL_PROFILING_COMMAND_START);
+  const auto end_ns = ask<cl_ulong>(below->clGetEventProfilingInfo, ended, CL_PROFILING_COMMAND_END);
+  return end_ns > 0 && end_ns >= start_ns ? std::optional(end_ns - start_ns) : std::nullopt;
+}
+
+}  // namespace warpsweep::opencl

@@ -1,0 +1,91 @@
+#include "capture/saving.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "capture/effort.h"
+#include "capture/launch_site.h"
+#include "capture/store.h"
+
+namespace warpsweep::capture {
+namespace {
+
+// 1, 2, 3, 4, 6, 8, 12, 16 and so on.
+bool is_sampled(std::uint64_t number) { return number >> std::countr_zero(number) <= 3; }
+
+const PartOrders* part_for(const std::vector<PartOrders>& parts, std::size_t band) {
+  const auto found = std::ranges::find(parts, band, &PartOrders::band);
+  return found == parts.end() ? nullptr : &*found;
+}
+
+double worth_of(const Entry& entry) {
+  if (orders().task == Task::survey) {
+    const auto band = orders().rule.launch ? std::nullopt : std::optional(entry.band);
+    return time_us_in(*read_tally(run_folder() / entry.kernel / tally_file), band);
+  }
+  const auto kernel = orders().kernels.find(entry.kernel);
+  const PartOrders* part = kernel == orders().kernels.end() ? nullptr : part_for(kernel->second, entry.band);
+  return part ? part->total_us : 0;
+}
+
+// Short launches vary by more than their own length.
+bool is_far_longer(double time_us, double other_us, double ratio) {
+  return time_us > ratio * other_us + timing_noise_us;
+}
+
+// A launch that changes something proves more, and gives way only to one that is unlike it in cost.
+bool is_better(double time_us, bool changes_data, const Entry& old, bool is_longer) {
+  constexpr double unlike_ratio = 4;
+  if (changes_data == old.changes_data) return is_longer;
+  return changes_data ? !is_far_longer(old.time_us, time_us, unlike_ratio)
+                      : is_far_longer(time_us, old.time_us, unlike_ratio);
+}
+
+void name_blobs(HeldLaunch& held) {
+  for (std::size_t i = 0; i < held.launch.arguments.size(); ++i) {
+    RecordedArgument& argument = held.launch.arguments[i];
+    if (!argument.has_data()) continue;
+    const Fingerprint before = held.fingerprint(i, Moment::before);
+    const Fingerprint after = held.fingerprint(i, Moment::now);
+    argument.before = blob_for(before, argument.bytes);
+    if (after != before) argument.after = blob_for(after, argument.bytes);
+  }
+}
+
+}  // namespace
+
+bool may_save(const KernelRecord& record, const Geometry& geometry, const Ticket& ticket) {
+  if (orders().task == Task::save) {
+    const PartOrders* part = part_for(record.parts, geometry.band());
+    return part && !part->classes.empty() && part->classes.front().geometry == geometry &&
+           part->classes.front().longest_launch == ticket.in_class;
+  }
+  if (orders().task != Task::survey || !record.is_wanted) return false;
+  if (orders().rule.launch) return ticket.in_kernel == orders().rule.launch;
+  return ticket.in_band == 1 || (is_sampled(ticket.in_band) && Effort::spent_s() < 0.5 + 0.1 * Effort::running_s());
+}
+
+void save_if_better(const KernelRecord& record, HeldLaunch& held, double time_us) {
+  const Store store(orders().store);
+  const std::size_t band = held.launch.geometry.band();
+  const auto old = store.entry(record.id, band);
+  const bool is_named = orders().task == Task::save || orders().rule.launch;
+  const bool is_longer = !old || is_named || is_far_longer(time_us, old->time_us, like_time_ratio);
+  if (!is_longer && old->changes_data) return;
+  if (!is_named) {
+    const double band_us = time_us_in(record.tally(), band);
+    if (band_us < least_band_share * time_us_in(record.tally(), std::nullopt)) return;
+    constexpr std::uint64_t much_data_bytes = 16 << 20;
+    if (orders().rule.kernel_pattern.empty() && band_us < least_share_with_much_data * program_us() &&
+        held.launch.data_bytes() > much_data_bytes)
+      throw PassingRefusal("it takes under 0.5% of the time, and has much data; choose it with --kernel");
+  }
+  name_blobs(held);
+  const bool changes_data = held.launch.changes_data();
+  if (old && !is_better(time_us, changes_data, *old, is_longer)) return;
+  const Effort::Excused writing;
+  if (held.is_on_callers_stack) held.launch.site = site_of(held.launch);
+  store.add({record.id, band, time_us, changes_data}, held, worth_of);
+}
+
+}  // namespace warpsweep::capture

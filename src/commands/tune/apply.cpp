@@ -1,0 +1,113 @@
+#include "commands/tune/apply.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "base/digest.h"
+#include "base/scratch_folder.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "results/json_fields.h"
+
+namespace warpsweep {
+namespace {
+
+// A kernel is known by its source, which does not show what it includes.
+std::optional<std::string> changed_header_of(const KernelSummary& kernel) {
+  for (const auto& [path, text_digest] : kernel.headers) {
+    std::error_code ignored;
+    if (!std::filesystem::is_regular_file(path, ignored) || digest(read_file(path, UINT64_MAX)) != text_digest)
+      return path;
+  }
+  return std::nullopt;
+}
+
+double before_us_of(const LaunchClass& now, const KernelSummary* tuned) {
+  if (now.changed_launches == 0 || !tuned) return now.total_us();
+  if (const capture::TrialTally& check = now.trials.front(); check.time_ns > 0)
+    return now.total_us() * static_cast<double>(check.own_ns) / static_cast<double>(check.time_ns);
+  const auto then = std::ranges::find(tuned->classes, now.geometry, &ClassSummary::geometry);
+  if (then == tuned->classes.end() || then->launches == 0) return now.total_us();
+  return then->total_us / static_cast<double>(then->launches) * static_cast<double>(now.launches);
+}
+
+AppliedKernel applied(const KernelProfile& kernel, const Tuning& tuning) {
+  const auto found = std::ranges::find(tuning.kernels, kernel.id, &KernelSummary::id);
+  const KernelSummary* tuned = found == tuning.kernels.end() ? nullptr : &*found;
+  AppliedKernel sum{tuned ? tuned->name : kernel.first.name, kernel.launches, 0, kernel.total_us(), kernel.total_us()};
+  for (const LaunchClass& each : kernel.classes) {
+    sum.changed_launches += each.changed_launches;
+    sum.before_us += before_us_of(each, tuned) - each.total_us();
+  }
+  return sum;
+}
+
+AppliedKernel total_of(const Application& application) {
+  AppliedKernel sum;
+  for (const AppliedKernel& kernel : application.kernels) {
+    sum.launches += kernel.launches;
+    sum.changed_launches += kernel.changed_launches;
+    sum.before_us += kernel.before_us;
+    sum.after_us += kernel.after_us;
+  }
+  return sum;
+}
+
+nlohmann::ordered_json json_of(const AppliedKernel& kernel) {
+  return {{"launches", kernel.launches},
+          {"changed_launches", kernel.changed_launches},
+          {"before_us", kernel.before_us},
+          {"after_us", kernel.after_us}};
+}
+
+}  // namespace
+
+Application apply_tuning(const Tuning& tuning, const UserProgram& program) {
+  Application application;
+  capture::Orders orders{.task = capture::Task::apply, .rule = {.max_bytes = tuning.max_bytes}};
+  for (const KernelSummary& kernel : tuning.kernels) {
+    if (const auto header = kernel.edits.empty() ? std::nullopt : changed_header_of(kernel)) {
+      application.notes.push_back(
+          fmt::format("{} was left alone, since {} has changed; tune again", kernel.name, *header));
+      continue;
+    }
+    for (const Edit& edit : kernel.edits) orders.kernels[kernel.id].push_back(edit.orders);
+  }
+  const ScratchFolder work;
+  const EndedRun run = ProgramRuns(program, work.path(), false).first(orders);
+  application.exit_status = run.exit_status;
+  std::ranges::copy(run.profile.problems, std::back_inserter(application.notes));
+  for (const KernelProfile& kernel : run.profile.kernels) application.kernels.push_back(applied(kernel, tuning));
+  std::vector<std::string> unseen;
+  for (const KernelSummary& kernel : tuning.kernels) {
+    if (orders.kernels.contains(kernel.id) && !run.profile.find(kernel.id)) unseen.push_back(kernel.name);
+  }
+  if (!unseen.empty()) {
+    application.notes.push_back(
+        fmt::format("{} did not run with the code and on the device that were tuned", listed(unseen)));
+  }
+  return application;
+}
+
+std::string application_text(const Application& application) {
+  const AppliedKernel total = total_of(application);
+  if (total.changed_launches == 0)
+    return fmt::format("no launch was changed; kernel time: {} before and after", format_time(total.after_us));
+  return fmt::format("changed {} of {} launches; kernel time: {} before, {} after ({:.2f}×)", total.changed_launches,
+                     total.launches, format_time(total.before_us), format_time(total.after_us),
+                     total.after_us > 0 ? total.before_us / total.after_us : 1);
+}
+
+std::string application_json(const Application& application) {
+  nlohmann::ordered_json json{{"program_exit_status", application.exit_status}};
+  json.update(json_of(total_of(application)));
+  json["notes"] = application.notes;
+  json["kernels"] = nlohmann::ordered_json::array();
+  for (const AppliedKernel& kernel : application.kernels)
+    json["kernels"].emplace_back(nlohmann::ordered_json{{"name", kernel.name}}).update(json_of(kernel));
+  return dump(json, 2) + "\n";
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "traits/traits.h"
+#include "whole_program/watching.h"
+
+// Which other shapes a launch may take, by its kernel's code. It needs no device and reads no file.
+namespace warpsweep {
+
+// Why a kernel keeps its shape.
+enum class Tie : std::uint8_t {
+  unread_code,
+  special_launch,  // Cooperative, or in clusters.
+  acts_elsewhere,
+  repeats_work,
+  value_per_group,
+  compiled_in,
+  whole_groups,  // Only larger groups keep its threads together, and none of those fits.
+  nothing_fits,
+  // These show in the sweep.
+  any_order,
+  depends_on_timing,
+  others_fail,
+};
+
+struct Freedom {
+  std::optional<Tie> tie;
+  capture::GridRule rule;
+  bool is_portable = false;            // Its threads cannot tell which group they are in.
+  std::vector<capture::Sizes> shapes;  // To try, its own among them.
+  bool has_usual_shapes = false;       // Those of "auto", as far as they divide `divisors`.
+  capture::Sizes divisors{};           // 0 for an axis that may be rounded up.
+};
+
+// `requested` is empty unless the user names the shapes. With `wants_whole_groups`, a grid is rounded up only as a last
+// resort, since the program would have to learn to do that.
+Freedom freedom_of(const capture::RecordedLaunch& launch, const std::optional<KernelTraits>& traits,
+                   const KernelProfile& kernel, const std::vector<Shape>& requested, bool wants_whole_groups);
+
+// Whether it is legal for every launch of the kernel, and the rule gives a grid for all those of the shape `own`.
+bool fits_every_launch(const capture::Proposal& proposal, const std::optional<capture::Sizes>& own,
+                       const KernelProfile& kernel);
+
+}  // namespace warpsweep

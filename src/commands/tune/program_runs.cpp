@@ -1,0 +1,83 @@
+#include "commands/tune/program_runs.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/interrupt.h"
+#include "commands/tune/group_witness.h"
+
+namespace warpsweep {
+namespace {
+
+// The program gets each signal once, as it would alone, and ends in its own time.
+EndedRun wait_for(pid_t process, GroupWitness& witness, Progress& progress) {
+  EndedRun run;
+  const double start_s = monotonic_s();
+  int status = 0;
+  while (waitpid(process, &status, WNOHANG) == 0) {
+    if (const int signal = take_interrupt(); signal != 0) {
+      run.was_interrupted = true;
+      if (!witness.saw_a_signal()) kill(process, signal);
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    const double before_s = std::exchange(run.wall_s, monotonic_s() - start_s);
+    progress.advance(run.wall_s - before_s, "the program");
+  }
+  run.was_interrupted |= take_interrupt() != 0;
+  run.exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  return run;
+}
+
+}  // namespace
+
+ProgramRuns::ProgramRuns(UserProgram program, std::filesystem::path work_folder, bool may_repeat)
+    : program_(std::move(program)), work_folder_(std::move(work_folder)) {
+  if (may_repeat) input_.emplace(work_folder_ / "input");
+}
+
+EndedRun ProgramRuns::run(const capture::Orders& orders, const std::map<int, int>& streams, Progress& progress) {
+  const std::filesystem::path folder = work_folder_ / fmt::format("run-{}", ++count_);
+  reported_as<OutputError>([&] { create_directories(folder); });
+  const Command command = watched({program_.command}, orders, folder);
+  GroupWitness witness;
+  EndedRun ended = wait_for(reported_as<InputError>([&] { return spawn(command, streams, Attachment::attached); }),
+                            witness, progress);
+  ended.profile = read_profile(folder);
+  return ended;
+}
+
+EndedRun ProgramRuns::first(const capture::Orders& orders) {
+  std::map<int, int> streams;
+  if (program_.keeps_stdout_free) streams[STDOUT_FILENO] = STDERR_FILENO;
+  Progress unseen;  // The program has the screen.
+  if (!input_) return run(orders, streams, unseen);
+  const NamedFiles named(program_.command);
+  const Descriptor input = input_->for_first_run();
+  streams[STDIN_FILENO] = input.number();
+  EndedRun ended = run(orders, streams, unseen);
+  input_->end_first_run();
+  first_s_ = ended.wall_s;
+  if (!input_->is_whole()) doubt_ = "its input could not be recorded";
+  if (const auto file = named.first_changed()) doubt_ = "it changed or removed " + file->string();
+  if (ended.exit_status != 0) doubt_ = fmt::format("it ended with status {}", ended.exit_status);
+  return ended;
+}
+
+EndedRun ProgramRuns::again(const capture::Orders& orders, Progress& progress) {
+  const Descriptor nowhere(open("/dev/null", O_RDWR | O_CLOEXEC));
+  const Descriptor input = input_ ? input_->for_later_run() : Descriptor();
+  progress.expect(first_s_);
+  return run(orders,
+             {{STDIN_FILENO, input.number() >= 0 ? input.number() : nowhere.number()},
+              {STDOUT_FILENO, nowhere.number()},
+              {STDERR_FILENO, nowhere.number()}},
+             progress);
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "commands/tune/named_files.h"
+#include "commands/tune/replayed_input.h"
+#include "sweep/progress.h"
+#include "whole_program/watching.h"
+
+namespace warpsweep {
+
+struct UserProgram {
+  std::vector<std::string> command;
+  bool keeps_stdout_free = false;  // The program's output then goes to standard error.
+};
+
+struct EndedRun {
+  int exit_status = 0;  // 128 and the signal's number, as in a shell, where one ended it.
+  bool was_interrupted = false;
+  double wall_s = 0;
+  ProgramProfile profile;
+};
+
+// Runs a program with the capture libraries, once or several times. Throws InputError where it cannot start.
+class ProgramRuns {
+ public:
+  ProgramRuns(UserProgram program, std::filesystem::path work_folder, bool may_repeat);
+
+  EndedRun first(const capture::Orders& orders);
+  // With the first run's input, and its output hidden.
+  EndedRun again(const capture::Orders& orders, Progress& progress);
+
+  std::int64_t count() const { return count_; }
+  // Why a second run could do harm, or would not be like the first. It continues "It was not run again: ...".
+  const std::optional<std::string>& doubt() const { return doubt_; }
+
+ private:
+  EndedRun run(const capture::Orders& orders, const std::map<int, int>& streams, Progress& progress);
+
+  UserProgram program_;
+  std::filesystem::path work_folder_;
+  std::optional<ReplayedInput> input_;
+  std::int64_t count_ = 0;
+  double first_s_ = 0;
+  std::optional<std::string> doubt_;
+};
+
+}  // namespace warpsweep

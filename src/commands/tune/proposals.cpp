@@ -1,0 +1,156 @@
+#include "commands/tune/proposals.h"
+
+#include <algorithm>
+
+#include "analysis/race.h"
+#include "commands/tune/grid_keys.h"
+
+namespace warpsweep {
+namespace {
+
+using capture::Geometry;
+using capture::Proposal;
+
+bool has_passed(const Row* row) { return row->is_timed() && row->verified != Verified::none; }
+
+Proposal proposal_in(const Row& row, const capture::GridRule& rule, const Geometry& own) {
+  Proposal proposal{row.work_group.sizes, rule};
+  for (const auto& [name, value] : row.parameters) {
+    if (name == grid_threads_parameter && value.integer() != own.threads[0]) proposal.grid_threads = value.integer();
+  }
+  return proposal;
+}
+
+// The code's test of its index may be for something else, so surplus threads must also have run, and done no harm.
+capture::GridRule rule_borne_out(const SweepEvidence& evidence) {
+  capture::GridRule rule = evidence.freedom.rule;
+  const Geometry own = evidence.launch.as_run();
+  for (std::size_t axis = 0; axis < own.threads.size(); ++axis) {
+    bool has_passed_once = false;
+    for (const Row* row : evidence.rows) {
+      if (proposal_in(*row, rule, own).grid_threads || own.threads.at(axis) % row->work_group[axis] == 0) continue;
+      has_passed_once |= has_passed(row);
+      if (row->status == Status::wrong_result || row->status == Status::fault) rule.may_round_up.at(axis) = false;
+    }
+    rule.may_round_up.at(axis) &= has_passed_once;
+  }
+  return rule;
+}
+
+// Threads that cannot tell their groups apart give another output only if they race.
+bool depends_on_timing(const SweepEvidence& evidence) {
+  const Geometry own = evidence.launch.as_run();
+  return evidence.freedom.is_portable && std::ranges::any_of(evidence.rows, [&](const Row* row) {
+           const auto other = proposal_in(*row, evidence.freedom.rule, own).geometry_for(own);
+           return row->status == Status::wrong_result && other && other->threads == own.threads;
+         });
+}
+
+std::optional<Tie> tie_in_sweep(const SweepEvidence& evidence) {
+  if (evidence.freedom.tie) return evidence.freedom.tie;
+  if (evidence.appends) return Tie::any_order;
+  if (depends_on_timing(evidence)) return Tie::depends_on_timing;
+  const bool has_others = std::ranges::count(evidence.rows, false, &Row::is_baseline) > 0;
+  const bool has_right_others =
+      std::ranges::any_of(evidence.rows, [](const Row* row) { return !row->is_baseline && has_passed(row); });
+  return has_others && !has_right_others ? std::optional(Tie::others_fail) : std::nullopt;
+}
+
+// The row that shows how fast a class is today, if any does.
+const Row* row_like(const Geometry& launch, const SweepEvidence& evidence, const Row* own) {
+  if (launch.work_group == evidence.launch.geometry.work_group) return own;
+  const auto found = std::ranges::find_if(evidence.rows, [&](const Row* row) {
+    return has_passed(row) && row->work_group.sizes == launch.work_group &&
+           !proposal_in(*row, {}, evidence.launch.geometry).grid_threads;
+  });
+  return found == evidence.rows.end() ? nullptr : *found;
+}
+
+double speedup_over(const Row* today, const Row& row) {
+  // A tie is no reason to change the program. Long launches have too few samples to tell one.
+  const bool is_tied = today && today->fastest && today->samples_us.size() >= first_look;
+  return !today || is_tied ? 1 : today->median_us.value_or(0) / row.median_us.value_or(1);
+}
+
+Prospect candidate_for(const Row& row, const Proposal& proposal, const SweepEvidence& evidence, const Row* own) {
+  Prospect candidate{proposal, &row};
+  for (const LaunchClass& each : evidence.classes) {
+    const auto other = proposal.geometry_for(each.geometry);
+    if (other && other != each.geometry)
+      candidate.gains.push_back({each, speedup_over(row_like(each.geometry, evidence, own), row)});
+  }
+  return candidate;
+}
+
+bool is_worth_an_edit(const Prospect& candidate) {
+  double before_us = 0;
+  for (const ClassGain& gain : candidate.gains) before_us += gain.launches.total_us();
+  return before_us > least_gain * (before_us - candidate.saved_us());
+}
+
+}  // namespace
+
+double Prospect::saved_us() const {
+  double sum_us = 0;
+  for (const ClassGain& gain : gains) sum_us += gain.launches.total_us() * (1 - 1 / std::max(gain.speedup, 1.0));
+  return sum_us;
+}
+
+std::uint64_t Prospect::checked_launches() const {
+  std::uint64_t sum = 0;
+  for (const ClassGain& gain : gains) sum += gain.checked_launches;
+  return sum;
+}
+
+bool Prospect::is_confirmed() const { return std::ranges::count(gains, 0, &ClassGain::checked_launches) == 0; }
+
+void Proposals::withdraw(std::size_t candidate, Withdrawal::Cause cause, std::string finding) {
+  withdrawn.insert(withdrawn.begin(), {cause, candidates.at(candidate).proposal.work_group, std::move(finding)});
+  candidates.erase(candidates.begin() + static_cast<std::ptrdiff_t>(candidate));
+}
+
+Proposals propose(const SweepEvidence& evidence) {
+  const auto own = std::ranges::find_if(evidence.rows, &Row::is_baseline);
+  if (own == evidence.rows.end() || ((*own)->status == Status::ok && !(*own)->is_timed())) return {};
+  if (!has_passed(*own)) return {(*own)->is_timed() ? Replay::proves_nothing : Replay::fails, *own};
+  Proposals proposals{Replay::holds, *own, tie_in_sweep(evidence)};
+  if (proposals.tie) return proposals;
+  const capture::GridRule rule = rule_borne_out(evidence);
+  for (const Row* row : evidence.rows) {
+    const Proposal proposal = proposal_in(*row, rule, evidence.launch.geometry);
+    if (!has_passed(row) || !fits_every_launch(proposal, evidence.launch.geometry.work_group, evidence.kernel))
+      continue;
+    Prospect candidate = candidate_for(*row, proposal, evidence, *own);
+    if (is_worth_an_edit(candidate) && candidate.saved_us() >= evidence.least_saving_us)
+      proposals.candidates.push_back(std::move(candidate));
+  }
+  std::ranges::stable_sort(proposals.candidates, {}, [](const Prospect& each) { return each.row->cost(); });
+  proposals.candidates.resize(std::min(proposals.candidates.size(), capture::most_candidates));
+  return proposals;
+}
+
+void take_trials(Proposals& proposals, std::size_t band, const KernelProfile& tried, bool has_ended_well) {
+  using Cause = Withdrawal::Cause;
+  for (std::size_t i = proposals.candidates.size(); i-- > 0;) {
+    Prospect& candidate = proposals.candidates[i];
+    bool differs = false;
+    for (ClassGain& gain : candidate.gains) {
+      const LaunchClass* seen = tried.find(gain.launches.geometry);
+      const capture::TrialTally trials = seen ? seen->trials.at(i) : capture::TrialTally{};
+      differs |= trials.differed > 0;
+      if (!has_ended_well) continue;
+      gain.checked_launches = trials.agreed;
+      if (trials.own_ns > 0 && trials.time_ns > 0)
+        gain.speedup = static_cast<double>(trials.own_ns) / static_cast<double>(trials.time_ns);
+    }
+    if (tried.open_trial && tried.open_trial->band == band && tried.open_trial->candidate == i) {
+      proposals.withdraw(i, Cause::faults);
+    } else if (differs || !is_worth_an_edit(candidate)) {
+      proposals.withdraw(i, differs ? Cause::differs : Cause::no_faster);
+    }
+  }
+  std::ranges::stable_sort(proposals.candidates, std::greater{},
+                           [](const Prospect& each) { return std::pair(each.is_confirmed(), each.saved_us()); });
+}
+
+}  // namespace warpsweep

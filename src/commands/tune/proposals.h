@@ -1,0 +1,64 @@
+#pragma once
+
+#include "commands/tune/freedom.h"
+#include "results/row.h"
+
+// From the evidence on one saved launch to what may go into the program. It needs no device and reads no file.
+namespace warpsweep {
+
+// A smaller gain is not worth an edit, and may be noise.
+constexpr double least_gain = 1.03;
+
+// What a candidate does for one class of launch.
+struct ClassGain {
+  LaunchClass launches;
+  double speedup = 1;
+  std::uint64_t checked_launches = 0;  // In the program.
+};
+
+struct Prospect {
+  capture::Proposal proposal;
+  const Row* row = nullptr;
+  std::vector<ClassGain> gains;  // Of the classes that it changes.
+  bool is_race_checked = false;
+
+  double saved_us() const;  // A class that it would slow down keeps its own shape.
+  std::uint64_t checked_launches() const;
+  bool is_confirmed() const;
+};
+
+struct Withdrawal {
+  enum class Cause : std::uint8_t { checker_finding, unchecked_array, differs, faults, no_faster };
+  Cause cause;
+  capture::Sizes work_group;
+  std::string finding;  // The checker's.
+};
+
+enum class Replay : std::uint8_t { not_swept, fails, proves_nothing, holds };
+
+struct Proposals {
+  Replay replay = Replay::not_swept;
+  const Row* own = nullptr;
+  std::optional<Tie> tie;
+  std::vector<Prospect> candidates;  // The best first.
+  std::vector<Withdrawal> withdrawn;
+
+  void withdraw(std::size_t candidate, Withdrawal::Cause cause, std::string finding = "");
+};
+
+struct SweepEvidence {
+  const capture::RecordedLaunch& launch;
+  const Freedom& freedom;
+  bool appends = false;
+  const KernelProfile& kernel;
+  const std::vector<LaunchClass>& classes;  // For which the launch stands.
+  std::vector<const Row*> rows;
+  double least_saving_us = 0;  // Less would not show in the program's time.
+};
+
+Proposals propose(const SweepEvidence& evidence);
+
+// Takes in what the trials in the program showed. After a run that did not end well, only their failures count.
+void take_trials(Proposals& proposals, std::size_t band, const KernelProfile& tried, bool has_ended_well);
+
+}  // namespace warpsweep

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "commands/run/run.h"
+#include "commands/tune/capture.h"
+#include "commands/tune/proposals.h"
+
+namespace warpsweep {
+
+struct Part {
+  const CapturedKernel* kernel;
+  const SavedLaunch* saved;
+  Proposals proposals;
+};
+
+// Runs the candidates on a few groups under the back end's sanitizer, where that is installed and can see something,
+// and withdraws those with a finding.
+void check_for_races(std::vector<Part>& parts, const RunRequest& sweep, const std::filesystem::path& work_folder);
+
+// A larger group that no checker has seen could overrun a local array.
+void withdraw_unchecked_arrays(Part& part);
+
+}  // namespace warpsweep

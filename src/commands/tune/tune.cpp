@@ -1,0 +1,248 @@
+// survey -> choose -> save -> sweep -> propose -> confirm
+#include "commands/tune/tune.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/files.h"
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "commands/tune/confirmation.h"
+#include "commands/tune/wording.h"
+
+namespace warpsweep {
+namespace {
+
+constexpr double least_saved_share = 0.001;  // Of the kernel time, unless --kernel asks for that kernel.
+
+Tuning tuning_of(const EndedRun& survey, const std::vector<CapturedKernel>& kernels, const capture::SavingRule& rule) {
+  Tuning tuning{.program_exit_status = survey.exit_status,
+                .max_bytes = rule.max_bytes,
+                .notes = {survey.profile.problems.begin(), survey.profile.problems.end()}};
+  for (const CapturedKernel& kernel : kernels) tuning.kernels.push_back(summary_of(kernel, rule.launch.has_value()));
+  return tuning;
+}
+
+SweepSettings settings_for(const SavedLaunch& saved, const DeviceInfo& device) {
+  const bool adds_in_any_order = saved.traits().atomic_float_bytes > 0;
+  const bool is_own_device = device.name == trimmed(saved.launch().device) && device.backend == saved.launch().backend;
+  return {.is_exact =
+              is_own_device && saved.freedom.is_portable && !adds_in_any_order && !saved.freedom.rule.takes_any_size,
+          .is_warm = std::cmp_less_equal(2 * saved.launch().data_bytes(), device.cache_bytes)};
+}
+
+// The sweep only has to find the leaders, since the program itself times them again.
+RunRequest sweep_of(const std::vector<Part>& parts, RunRequest request, DeviceFinder& finder) {
+  const capture::RecordedLaunch& first = parts.front().saved->launch();
+  const DeviceInfo device = request.devices.empty()
+                                ? device_like(first, finder)
+                                : finder.choose(comma_separated(request.devices).front(), {first.backend}).front();
+  double longest_us = 0;
+  std::set<std::string> devices;
+  for (const Part& part : parts) {
+    const DeviceInfo own = request.devices.empty() ? device_like(part.saved->launch(), finder) : device;
+    if (own.backend != device.backend || devices.empty()) devices.insert(own.id);
+    part.saved->config.write(part.saved->freedom, settings_for(*part.saved, device));
+    request.studies.push_back(part.saved->config.path());
+    longest_us = std::max(longest_us, part.saved->time_us);
+  }
+  if (request.devices.empty()) request.devices = {devices.begin(), devices.end()};
+  // A wrong shape may never end.
+  if (double& timeout_s = request.compile.deadlines.run_s; !request.names_timeout)
+    timeout_s = std::max(std::min(timeout_s, std::ceil(2 + 20 * longest_us / 1e6)), std::ceil(3 * longest_us / 1e6));
+  SweepOptions& options = request.options;
+  options.explains_only_leaders = true;
+  if (options.samples.least_samples == first_look) options.cohort_s = 0.5;
+  if (!options.final_s) options.final_s = device.is_gpu ? 0.1 : 0.5;
+  return request;
+}
+
+std::vector<const Row*> rows_of(const SavedLaunch& saved, const Results& results) {
+  std::vector<const Row*> rows;
+  for (const Row& row : results.rows) {
+    if (row.study == saved.name() && (rows.empty() || row.device == rows.front()->device)) rows.push_back(&row);
+  }
+  return rows;
+}
+
+class Tuner {
+ public:
+  Tuner(const TuneRequest& request, Steps& steps)
+      : request_(request),
+        steps_(steps),
+        most_runs_(request.runs.value_or(default_runs)),
+        capturer_(request.capture, most_runs_ > 1) {}
+
+  TuneOutcome run() {
+    survey();
+    std::exception_ptr stopped_by;
+    try {
+      save();
+      sweep();
+      check_races();
+      confirm();
+    } catch (const std::exception&) {
+      stopped_by = std::current_exception();
+      unconfirmed_ = "tune was stopped";
+      withdraw_unchecked();
+    }
+    return finish(stopped_by);
+  }
+
+ private:
+  bool may_run_again(std::int64_t times) { return !unconfirmed_ && capturer_.runs().count() + times <= most_runs_; }
+
+  void survey() {
+    steps_.begin(
+        most_runs_ == 1
+            ? "running the program"
+            : fmt::format("running the program, up to {} times in all; with --runs 1 it runs only once", most_runs_));
+    survey_ = &capturer_.survey();
+    if (most_runs_ == 1) unconfirmed_ = "--runs 1 leaves no run for that";
+    if (const auto& doubt = capturer_.runs().doubt(); doubt && !request_.runs) {
+      unconfirmed_ = "the program was not run again";
+      notes_.push_back(
+          fmt::format("the program was not run again, since {}; give --runs 3 if that does no harm", *doubt));
+    }
+  }
+
+  // Whether the run went as the first did.
+  bool has_ended_well(const EndedRun& later) {
+    if (later.was_interrupted) {
+      notes_.push_back(
+          fmt::format("run {} of the program was interrupted, so the files that it writes may not be whole",
+                      capturer_.runs().count()));
+      return false;
+    }
+    if (later.exit_status == survey_->exit_status) return true;
+    unconfirmed_ = "the program's later run failed";
+    notes_.push_back(fmt::format("run {} of the program ended with status {}, and the first with {}",
+                                 capturer_.runs().count(), later.exit_status, survey_->exit_status));
+    return false;
+  }
+
+  // The last run is kept for confirming.
+  void save() {
+    bool was_interrupted = survey_->was_interrupted;
+    const auto orders = !was_interrupted && may_run_again(2) ? capturer_.orders_to_save() : std::nullopt;
+    if (orders) {
+      const EndedRun later =
+          capturer_.runs().again(*orders, steps_.begin("running it again, to save the launches that matter"));
+      has_ended_well(later);
+      was_interrupted = later.was_interrupted;
+    }
+    kernels_ = capturer_.make_configs(finder_);
+    for (const CapturedKernel& kernel : kernels_) {
+      for (const SavedLaunch& saved : kernel.saved) parts_.push_back({&kernel, &saved});
+    }
+    if (was_interrupted) throw Interrupted();
+  }
+
+  void sweep() {
+    if (parts_.empty()) return;
+    sweep_ = sweep_of(parts_, request_.sweep, finder_);
+    sweep_.out = capturer_.out().home();
+    const auto saved =
+        std::ranges::count_if(kernels_, [](const CapturedKernel& kernel) { return !kernel.saved.empty(); });
+    RunOutcome outcome = warpsweep::run(sweep_, steps_.begin("sweeping " + counted(saved, "kernel")), finder_);
+    results_ = std::move(outcome.results);
+    const double least_saving_us =
+        request_.capture.rule.kernel_pattern.empty() ? least_saved_share * survey_->profile.total_us() : 0;
+    for (Part& part : parts_) {
+      const SavedLaunch& launch = *part.saved;
+      part.proposals = propose({launch.launch(), launch.freedom, launch.traits().appends, part.kernel->profile,
+                                launch.classes, rows_of(launch, results_), least_saving_us});
+    }
+    if (outcome.stopped_by) std::rethrow_exception(outcome.stopped_by);
+  }
+
+  void check_races() {
+    if (!orders_to_confirm(parts_, {})) return;
+    steps_.begin("checking the faster shapes for races");
+    check_for_races(parts_, sweep_, capturer_.out().work());
+  }
+
+  void withdraw_unchecked() {
+    for (Part& part : parts_) withdraw_unchecked_arrays(part);
+  }
+
+  void confirm() {
+    const auto orders = orders_to_confirm(parts_, request_.capture.rule);
+    if (!orders || !may_run_again(1)) return;
+    const EndedRun later =
+        capturer_.runs().again(*orders, steps_.begin("running it again, to confirm the faster shapes"));
+    const auto has_open_trial = [](const KernelProfile& kernel) { return kernel.open_trial.has_value(); };
+    const bool has_faulted = !later.was_interrupted && std::ranges::any_of(later.profile.kernels, has_open_trial);
+    const bool is_sound = !has_faulted && has_ended_well(later);
+    for (Part& part : parts_) {
+      const KernelProfile* tried = later.profile.find(part.kernel->profile.id);
+      KernelProfile seen = tried ? *tried : KernelProfile{};
+      if (!has_faulted) seen.open_trial.reset();
+      take_trials(part.proposals, part.saved->band, seen, is_sound);
+    }
+    if (later.was_interrupted) throw Interrupted();
+    // A stray write may also end the program well after its trial.
+    if (has_faulted || (!is_sound && later.exit_status > 128)) mend_files();
+  }
+
+  void mend_files() {
+    unconfirmed_ = "a trial ended the program";
+    const EndedRun last = capturer_.runs().again(
+        {}, steps_.begin("a trial ended the program, so it runs once more, to leave its files whole"));
+    has_ended_well(last);
+    if (last.was_interrupted) throw Interrupted();
+  }
+
+  TuneOutcome finish(const std::exception_ptr& stopped_by) {
+    TuneOutcome outcome{tuning_of(*survey_, kernels_, request_.capture.rule), capturer_.out().home(), false,
+                        stopped_by};
+    Tuning& tuning = outcome.tuning;
+    tuning.is_tuned = true;
+    tuning.complete = !stopped_by;
+    tuning.runs = capturer_.runs().count();
+    std::ranges::copy(notes_, std::back_inserter(tuning.notes));
+    for (std::size_t i = 0; i < kernels_.size(); ++i) {
+      std::vector<const Part*> own;
+      for (const Part& part : parts_) {
+        if (part.kernel == &kernels_[i]) own.push_back(&part);
+      }
+      if (own.empty()) continue;
+      add_findings(tuning.kernels[i], own, results_, unconfirmed_, request_.capture.rule.launch.has_value());
+      outcome.has_failed |=
+          own.front()->proposals.replay == Replay::fails && !own.front()->saved->config.has_other_start();
+    }
+    outcome.has_failed |=
+        std::ranges::none_of(tuning.kernels, [](const auto& kernel) { return kernel.best_work_group.has_value(); });
+    if (!tuning.kernels.empty()) capturer_.out().write(tuning_file, tuning_json(tuning));
+    return outcome;
+  }
+
+  const TuneRequest& request_;
+  Steps& steps_;
+  std::int64_t most_runs_;
+  Capturer capturer_;
+  DeviceFinder finder_{{}, request_.sweep.compile.deadlines};
+  const EndedRun* survey_ = nullptr;
+  std::vector<CapturedKernel> kernels_;
+  std::vector<Part> parts_;
+  RunRequest sweep_;
+  Results results_;
+  std::optional<std::string> unconfirmed_;  // Why no run of the program can confirm anything.
+  std::vector<std::string> notes_;
+};
+
+}  // namespace
+
+TuneOutcome capture_program(const CaptureRequest& request) {
+  Capturer capturer(request, false);
+  const EndedRun& survey = capturer.survey();
+  DeviceFinder finder;
+  return {tuning_of(survey, capturer.make_configs(finder), request.rule), capturer.out().home(), false,
+          survey.was_interrupted ? std::make_exception_ptr(Interrupted()) : nullptr};
+}
+
+TuneOutcome tune(const TuneRequest& request, Steps& steps) { return Tuner(request, steps).run(); }
+
+}  // namespace warpsweep

@@ -1,0 +1,227 @@
+#include "commands/tune/wording.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "backends/table.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "commands/tune/confirmation.h"
+#include "commands/tune/grid_keys.h"
+
+namespace warpsweep {
+namespace {
+
+using capture::Geometry;
+
+std::optional<std::string> text_of(const std::optional<capture::Sizes>& sizes) {
+  return sizes ? std::optional(Shape{*sizes}.text()) : std::nullopt;
+}
+
+std::optional<std::string> unless_empty(std::string text) {
+  return text.empty() ? std::nullopt : std::optional(std::move(text));
+}
+
+std::string first_line(const std::string& text) { return split(text, '\n').front(); }
+
+Geometry shown_launch(const SavedLaunch& saved, bool shows_saved_launch) {
+  return shows_saved_launch || saved.classes.empty() ? saved.launch().geometry : saved.classes.front().geometry;
+}
+
+// It continues "It is tied to its shape: ...".
+std::string words_for(Tie tie, const SavedLaunch& saved) {
+  switch (tie) {
+    case Tie::unread_code:
+      return saved.config.code().is_source ? "its source could not be followed, so no other is known to be safe"
+                                           : "its code could not be read; that needs cuobjdump";
+    case Tie::special_launch:
+      return "its launch is cooperative, or in clusters";
+    case Tie::acts_elsewhere:
+      return "it has effects beyond its buffers, so no other can be checked";
+    case Tie::repeats_work:
+      return "it ignores an index in which its threads differ, so they repeat each other's work";
+    case Tie::value_per_group:
+      return "its output has a value for each group, such as a partial sum";
+    case Tie::compiled_in:
+      return "its indexes do not follow the size of the group";
+    case Tie::whole_groups:
+      return "threads that share a barrier or local memory must stay together, and no larger shape fits";
+    case Tie::nothing_fits:
+      return "no other shape fits the grids of all its launches";
+    case Tie::any_order:
+      return "an atomic counter tells it where to write, so another shape may change the order of its output";
+    case Tie::depends_on_timing:
+      return "the same threads in other groups gave another output, so they may race";
+    case Tie::others_fail:
+      break;
+  }
+  return "the others gave another output, or could not run";
+}
+
+std::string words_for(const Withdrawal& withdrawal, const SavedLaunch& saved) {
+  using Cause = Withdrawal::Cause;
+  const std::string shape = Shape{withdrawal.work_group}.text();
+  const std::string& tool = backend_named(saved.launch().backend).sanitizer.tool;
+  switch (withdrawal.cause) {
+    case Cause::checker_finding:
+      return fmt::format("with {}, {} reports: {}", shape, tool, first_line(withdrawal.finding));
+    case Cause::unchecked_array:
+      return fmt::format("{} was faster, but may overrun a local array, and {} could not check that", shape, tool);
+    case Cause::differs:
+      return fmt::format("{} was faster, but in the program its results were not the same to the last bit", shape);
+    case Cause::faults:
+      return fmt::format("{} was faster, but faulted or hung in the program", shape);
+    case Cause::no_faster:
+      break;
+  }
+  return fmt::format("{} was faster in the sweep, but not in the program", shape);
+}
+
+std::optional<std::string> hindrance_of(const Part& part) {
+  const Proposals& found = part.proposals;
+  if (found.replay == Replay::not_swept) return "was not swept";
+  const std::string message = first_line(found.own->message);
+  if (found.replay != Replay::holds && part.saved->config.has_other_start())
+    return "cannot be verified: its launches change nothing, and other data did not help; try another --launch";
+  if (found.replay == Replay::fails) return "does not replay at its own shape: " + message;
+  // The doubt's own cure is for a config that someone wrote.
+  const std::string& doubt = found.own->doubt;
+  if (found.replay == Replay::proves_nothing)
+    return fmt::format("cannot be verified: {}; try another --launch", doubt.substr(0, doubt.rfind(';')));
+  if (found.tie) return "is tied to its shape: " + words_for(*found.tie, *part.saved);
+  if (!found.candidates.empty() || found.withdrawn.empty()) return std::nullopt;
+  return "keeps its shape: " + words_for(found.withdrawn.front(), *part.saved);
+}
+
+std::string place_of(const capture::Site& site) {
+  if (site.file)
+    return fmt::format(" at {}:{}", std::filesystem::path(*site.file).filename().string(), site.line.value_or(0));
+  return site.function ? fmt::format(" in {}()", *site.function) : "";
+}
+
+std::string grid_words(const Prospect& best, const Geometry& own, const Geometry& other) {
+  const std::string groups =
+      text_of(other.groups()).value_or("") + (other.threads == other.work_group ? " group" : " groups");
+  if (best.proposal.grid_threads) return fmt::format("always launch {}", groups);
+  if (std::ranges::count(best.proposal.rule.axes, capture::AxisRule::same_threads) == 0)
+    return "keep the number of groups";
+  const bool rounds = std::ranges::any_of(best.gains, [&](const ClassGain& gain) {
+    const Geometry changed = best.proposal.geometry_for(gain.launches.geometry).value_or(gain.launches.geometry);
+    for (std::size_t axis = 0; axis < changed.threads.size(); ++axis) {
+      if (best.proposal.rule.axes.at(axis) == capture::AxisRule::same_threads &&
+          changed.threads.at(axis) != gain.launches.geometry.threads.at(axis))
+        return true;
+    }
+    return false;
+  });
+  const bool keeps_threads = rounds || own.threads == other.threads;
+  return fmt::format("{} {}{}{}", keeps_threads ? "make its threads into" : "launch", groups,
+                     rounds ? ", rounding up" : "", best.gains.size() > 1 ? " (other launches likewise)" : "");
+}
+
+std::string confirmation_words(const Prospect& best, const std::optional<std::string>& unconfirmed) {
+  const auto launches = static_cast<std::int64_t>(best.checked_launches());
+  const std::string count = fmt::format("{} launch{}", launches, launches == 1 ? "" : "es");
+  if (best.is_confirmed()) return "confirmed on " + count;
+  if (launches == 0) return "not confirmed: " + unconfirmed.value_or("its launches could not be tried in the program");
+  return fmt::format("agreed on {}, but is not confirmed for {} of its sizes", count,
+                     std::ranges::count(best.gains, 0, &ClassGain::checked_launches));
+}
+
+std::string edit_for(const Part& part, const std::optional<std::string>& unconfirmed) {
+  const Prospect& best = part.proposals.candidates.front();
+  const capture::RecordedLaunch& launch = part.saved->launch();
+  std::vector<ClassGain> gains = best.gains;
+  std::erase_if(gains, [](const ClassGain& gain) { return gain.speedup <= 1; });
+  const Geometry own = gains.front().launches.geometry;
+  const Geometry other = best.proposal.geometry_for(own).value_or(own);
+  std::vector<std::string> shapes;
+  for (const ClassGain& gain : gains) {
+    const std::string shape = text_of(gain.launches.geometry.work_group).value_or("the driver's");
+    if (std::ranges::count(shapes, shape) == 0 && shapes.size() < 5) shapes.push_back(shape);
+  }
+  std::string edit = part.kernel->name + place_of(part.saved->launch().site);
+  if (part.kernel->saved.size() > 1)
+    edit += fmt::format(", with about {} threads", format_count(static_cast<double>(capture::product_of(own.threads))));
+  const std::string shape = Shape{best.proposal.work_group}.text();
+  edit += shapes == std::vector{shape} ? ": keep the shape"
+                                       : fmt::format(": change the shape from {} to {}", listed(shapes), shape);
+  edit += ", and " + grid_words(best, own, other);
+  const bool has_dynamic_memory =
+      own.shared_bytes > 0 || std::ranges::count(launch.arguments, capture::RecordedArgument::Kind::shared,
+                                                 &capture::RecordedArgument::kind) > 0;
+  if (const std::int64_t growth = capture::shared_growth(own, other); growth > 1 && has_dynamic_memory)
+    edit += fmt::format(", with {} times the dynamic shared memory", growth);
+  const bool lacks_check = !best.is_race_checked && part.saved->freedom.rule.keeps_groups_whole;
+  return fmt::format("{}. Saves {}; {}{}.", edit, format_time(best.saved_us()), confirmation_words(best, unconfirmed),
+                     lacks_check ? "; races were not looked for" : "");
+}
+
+void add_best_launch(KernelSummary& summary, const Part& part, const Results& results, bool shows_saved_launch) {
+  const Geometry own = shown_launch(*part.saved, shows_saved_launch);
+  const Prospect* best = part.proposals.candidates.empty() ? nullptr : &part.proposals.candidates.front();
+  const auto changed = best ? best->proposal.geometry_for(own) : std::nullopt;
+  const Geometry launch = changed.value_or(own.work_group ? own : part.saved->launch().as_run());
+  summary.best_work_group = text_of(launch.work_group);
+  summary.best_groups = text_of(launch.groups());
+  if (changed && best->proposal.grid_threads) summary.best_parameters[grid_threads_parameter] = launch.threads[0];
+  const Row& row = best ? *best->row : *part.proposals.own;
+  summary.row = &row - results.rows.data();
+  summary.advice = row.advice;
+  if (row.explanation.empty()) return;
+  summary.bound = row.bound;
+  summary.reason = summary.hindrance ? fmt::format("{}. It {}", *summary.hindrance, row.explanation) : row.explanation;
+}
+
+}  // namespace
+
+KernelSummary summary_of(const CapturedKernel& kernel, bool shows_saved_launch) {
+  const KernelProfile& profile = kernel.profile;
+  const SavedLaunch* saved = kernel.saved.empty() ? nullptr : &kernel.saved.front();
+  const Geometry shown = saved ? shown_launch(*saved, shows_saved_launch) : profile.classes.front().geometry;
+  KernelSummary summary{.id = profile.id,
+                        .name = kernel.name,
+                        .full_name = profile.first.full_name,
+                        .device = unless_empty(trimmed(profile.first.device)),
+                        .launches = profile.launches,
+                        .total_us = profile.total_us(),
+                        .work_group = text_of(shown.work_group),
+                        .groups = text_of(shown.groups()),
+                        .message = kernel.refusal,
+                        .is_wanted = kernel.is_wanted};
+  if (kernel.registers > 0) summary.registers = kernel.registers;
+  if (kernel.occupancy > 0) summary.occupancy = kernel.occupancy;
+  if (kernel.refusal) summary.reason = summary.hindrance = "was not saved: " + *kernel.refusal;
+  for (const LaunchClass& each : profile.classes)
+    summary.classes.push_back({each.geometry, each.launches, each.total_us()});
+  if (!saved) return summary;
+  summary.config = saved->config.path();
+  summary.site = saved->launch().site;
+  summary.headers = saved->config.code().headers;
+  return summary;
+}
+
+void add_findings(KernelSummary& summary, const std::vector<const Part*>& parts, const Results& results,
+                  const std::optional<std::string>& unconfirmed, bool shows_saved_launch) {
+  const Part& costliest = *parts.front();
+  summary.reason = summary.hindrance = hindrance_of(costliest);
+  if (costliest.proposals.replay != Replay::holds) return;
+  add_best_launch(summary, costliest, results, shows_saved_launch);
+  double saved_us = 0;
+  for (const Part* part : parts) {
+    if (part->proposals.candidates.empty()) continue;
+    const Prospect& best = part->proposals.candidates.front();
+    summary.edits.push_back({edit_for(*part, unconfirmed), best.saved_us(), orders_to_apply(*part)});
+    saved_us += best.saved_us();
+    summary.confirmed = summary.confirmed.value_or(true) && best.is_confirmed();
+    summary.checked_launches += best.checked_launches();
+    if (!best.is_confirmed()) summary.caution = confirmation_words(best, unconfirmed);
+  }
+  if (!summary.caution && costliest.saved->traits().has_shared_arrays && costliest.saved->freedom.shapes.size() > 1)
+    summary.caution =
+        "its rows of larger shapes may overrun a local array; only a shape that is proposed was checked for that";
+  summary.speedup = saved_us > 0 ? summary.total_us / (summary.total_us - saved_us) : 1;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "commands/tune/race_check.h"
+#include "commands/tune/tuning.h"
+
+// Puts what was found into words and figures. Nothing is decided here.
+namespace warpsweep {
+
+KernelSummary summary_of(const CapturedKernel& kernel, bool shows_saved_launch);
+
+// `unconfirmed` says why no run of the program could confirm anything. It continues "It is not confirmed: ...".
+void add_findings(KernelSummary& summary, const std::vector<const Part*>& parts, const Results& results,
+                  const std::optional<std::string>& unconfirmed, bool shows_saved_launch);
+
+}  // namespace warpsweep
