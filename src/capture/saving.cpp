@@ -62,7 +62,12 @@ bool may_save(const KernelRecord& record, const Geometry& geometry, const Ticket
   }
   if (orders().task != Task::survey || !record.is_wanted) return false;
   if (orders().rule.launch) return ticket.in_kernel == orders().rule.launch;
-  return ticket.in_band == 1 || (is_sampled(ticket.in_band) && Effort::spent_s() < 0.5 + 0.1 * Effort::running_s());
+  if (ticket.in_band == 1 || !is_sampled(ticket.in_band)) return ticket.in_band == 1;
+  const double allowance_s = 0.5 + 0.1 * Effort::running_s();
+  if (Effort::spent_s() < allowance_s) return true;
+  // A kernel that has changed nothing so far is the likeliest to do better later.
+  const auto saved = Store(orders().store).entry(record.id, geometry.band());
+  return saved && !saved->changes_data && Effort::spent_s() < 3 * allowance_s;
 }
 
 void save_if_better(const KernelRecord& record, HeldLaunch& held, double time_us) {

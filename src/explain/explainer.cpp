@@ -22,6 +22,7 @@ namespace {
 
 constexpr std::size_t most_rows_in_full = 64;  // A larger sweep is after its winner, and gets less time.
 constexpr std::size_t batch_size = 64;
+constexpr double leaders_s = 3;        // For all the problems of a sweep that explains only those.
 constexpr double disassembly_s = 0.5;  // Most of it is the tool's start.
 
 // Evidence is a bonus, so its failure is only noted.
@@ -76,6 +77,7 @@ void Explainer::explain(const ProblemSpace& space, std::vector<Row>& rows) {
     std::copy_n(timed.begin(), std::min<std::size_t>(timed.size(), 3), std::back_inserter(spoken_of));
   if (!timed.empty() && !has_only_leaders) spoken_of.push_back(timed.back());
   std::ranges::copy_if(timed, std::back_inserter(spoken_of), &Row::is_baseline);
+  if (has_only_leaders && session_.wall_s["explain"] > leaders_s) spoken_of.clear();
   std::ranges::stable_partition(timed, [&](const Row* row) { return std::ranges::count(spoken_of, row) > 0; });
 
   double sweep_s = 0;
@@ -206,7 +208,7 @@ void Explainer::conclude(Case& each) {
     if (spill_bytes > 0)
       row.advice.push_back(
           {fmt::format("spills {} bytes; allow more registers, or keep fewer values alive", spill_bytes)});
-    if (!session_.device.is_gpu) {
+    if (!session_.device.is_gpu || (session_.options.explains_only_leaders && !each.is_spoken_of)) {
       row.explanation.clear();
     } else if (!each.can_be_counted()) {
       row.explanation += " (without NVIDIA's PTX its work cannot be counted, so the evidence is thin)";

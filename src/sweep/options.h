@@ -35,7 +35,7 @@ struct SweepOptions {
   // elsewhere.
   std::optional<double> cohort_s;
   bool explains = true;
-  bool explains_only_leaders = false;  // The fastest three and the baseline.
+  bool explains_only_leaders = false;  // The fastest three and the baseline, while a few seconds last.
   bool counts = false;
   bool saves_outputs = false;
   bool saves_evidence = false;

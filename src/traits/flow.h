@@ -20,6 +20,7 @@ struct Step {
   Op op;
   Name result;
   std::vector<Name> operands;
+  int float_bytes = 0;  // Of the floats that an access moves, where the code tells.
 };
 
 struct Loop {

@@ -67,6 +67,7 @@ class Tracer {
       found.appends |= step.op == Op::store && address.is_from_atomic;
       for (std::size_t bit = 0; const auto& [place, name] : flow_.arguments) {
         if (!address.arguments[bit++ % most_arguments]) continue;
+        if (step.float_bytes > 0) found.float_bytes[place] = step.float_bytes;
         if (step.op != Op::load) found.written.insert(place);
         if (step.op != Op::store || flow_.hides_accesses) found.read.insert(place);
       }
@@ -152,8 +153,10 @@ class Tracer {
       if (!is_access(step) || !is_global(origins_[step.operands.front()])) continue;
       const Origins& address = origins_[step.operands.front()];
       const bool has_thread = address.has(Index::thread, axis);
-      found.writes_value_per_group |= step.op == Op::store && address.has(Index::group, axis) &&
-                                      !(has_thread && address.has(Index::group_size, axis));
+      if (step.op == Op::store && address.has(Index::group, axis)) {
+        found.writes_by_group |= !has_thread || !address.has(Index::group_size, axis);
+        found.writes_value_per_group |= !has_thread;
+      }
       if (!has_thread) continue;
       has_accessed = true;
       found.strides_over_group &= address.group_stride[axis];

@@ -81,9 +81,15 @@ class PtxReader {
     }
     const ptx::Function* called = word.starts_with('%') ? nullptr : listing_.outline.definition(word);
     if (called) wait_for(*called);
-    // Its fields are then read through a pointer.
-    flow_.hides_accesses |= std::ranges::count(kernel_.parameters, word, &ptx::Variable::name) > 0;
+    // A struct whose address is passed on, or worked on.
+    flow_.hides_accesses |= parameter_at(word) != kernel_.parameters.end();
     return flow_.named(std::to_string(next_function_) + std::string(word));
+  }
+
+  // By its name, or by that of a register with its address.
+  std::vector<ptx::Variable>::const_iterator parameter_at(std::string_view word) const {
+    const auto alias = next_function_ == 0 ? aliases_.find(word) : aliases_.end();
+    return std::ranges::find(kernel_.parameters, alias == aliases_.end() ? word : alias->second, &ptx::Variable::name);
   }
 
   void wait_for(const ptx::Function& function) {
@@ -135,7 +141,7 @@ class PtxReader {
     const Name passed = flow_.named("passed");
     if (each.name == "st") return flow_.assign(passed, Op::other, names_in(each.operand(1)));
     const auto term = ptx::read_term(ptx::Cursor(each.operand(1)).take_bracketed()).value_or(ptx::Term{});
-    const auto parameter = std::ranges::find(kernel_.parameters, term.name, &ptx::Variable::name);
+    const auto parameter = parameter_at(term.name);
     for (std::size_t offset = term.number; const Name result : names_in(each.operand(0))) {
       const auto position = static_cast<std::size_t>(parameter - kernel_.parameters.begin());
       const Name value = each.last_type.bits == 64 ? flow_.argument({position, offset}) : flow_.fresh();
@@ -152,6 +158,8 @@ class PtxReader {
     for (std::size_t i = address_at + 1; i < each.operands.size(); ++i) operands.push_back(value_of(each.operand(i)));
     const Op plain = address_at == 0 ? Op::store : Op::load;
     const Name value = flow_.compute(is_any(each.name, "atom red") ? Op::atomic : plain, std::move(operands));
+    if (each.last_type.kind == ptx::Type::Kind::floating)
+      flow_.steps.back().float_bytes = static_cast<int>(each.last_type.bits / 8);
     if (address_at == 0) return;
     for (const Name result : names_in(each.operand(0))) flow_.assign(result, Op::other, {value});
   }
@@ -173,6 +181,11 @@ class PtxReader {
 
   void lower(const ptx::Instruction& each) {
     if (each.space == ptx::Space::parameter && is_any(each.name, "ld st")) return lower_parameter(each);
+    if (const auto moved = parameter_at(ptx::Cursor(each.operand(1)).peek());
+        each.name == "mov" && moved != kernel_.parameters.end()) {
+      flow_.hides_accesses |= !aliases_.emplace(ptx::Cursor(each.operand(0)).peek(), moved->name).second;
+      return;
+    }
     const auto address =
         std::ranges::find_if(each.operands, [](ptx::Tokens part) { return !part.empty() && part.front() == "["; });
     if (address != each.operands.end()) return lower_access(each, address - each.operands.begin());
@@ -193,6 +206,7 @@ class PtxReader {
   const ptx::Function& kernel_;
   Flow flow_;
   std::map<std::string_view, ptx::Variable> on_chip_;
+  std::map<std::string_view, std::string_view> aliases_;
   std::vector<const ptx::Function*> waiting_;
   std::size_t next_function_ = 0;
   bool can_follow_ = true;

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -21,7 +22,8 @@ struct AxisTraits {
   bool tests_index = false;             // Before it uses it to reach memory.
   bool strides_over_group = false;      // All that a thread reaches by its index, it reaches in a loop of that stride.
   bool strides_over_grid = false;       // Likewise.
-  bool writes_value_per_group = false;  // To a place that the group's index gives.
+  bool writes_by_group = false;         // To a place that the group's index gives, and not its size.
+  bool writes_value_per_group = false;  // And not the thread's index either.
   bool operator==(const AxisTraits&) const = default;
 };
 
@@ -44,6 +46,7 @@ struct KernelTraits {
   bool acts_elsewhere = false;  // It allocates, launches or writes to a surface, which no copy of its buffers undoes.
   std::set<ArgumentPlace> written;
   std::set<ArgumentPlace> read;
+  std::map<ArgumentPlace, int> float_bytes;  // Of those that are accessed as floats.
   // Machine code reuses its registers, so what flows where is partly a guess, and nothing may be dropped on its word.
   bool is_exact = true;
 

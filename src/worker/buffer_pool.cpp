@@ -25,7 +25,7 @@ void BufferPool::trim(std::size_t in_use, std::int64_t budget_bytes) {
 }
 
 GuardedBuffer& BufferPool::add(const Buffer& description, std::size_t in_use) {
-  const std::int64_t guard_bytes = has_guards_ ? guard_bytes_for(description, device_) : 0;
+  const auto guard_bytes = has_guards_ ? std::optional(guard_bytes_for(description, device_)) : std::nullopt;
   std::erase_if(buffers_, [&](const GuardedBuffer& held) {
     const auto& placement = held.description().placement;
     return placement && description.placement && placement->with_guards.overlaps(description.placement->with_guards);

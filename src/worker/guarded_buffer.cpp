@@ -30,11 +30,13 @@ std::uint64_t marker_bits(Scalar scalar, std::uint64_t seed, int round) {
 
 }  // namespace
 
-GuardedBuffer::GuardedBuffer(SupportKernels& support, Buffer description, std::uint64_t seed, std::int64_t guard_bytes)
+GuardedBuffer::GuardedBuffer(SupportKernels& support, Buffer description, std::uint64_t seed,
+                             std::optional<std::int64_t> guard_bytes)
     : support_(support),
       description_(std::move(description)),
       seed_(digest_number(fmt::format("{} {}", seed, description_.name))),
-      guard_bytes_{guard_bytes, guard_bytes} {
+      guard_bytes_{guard_bytes.value_or(0), guard_bytes.value_or(0)},
+      is_watched_(guard_bytes.has_value()) {
   Device& device = support.device();
   const Space space = description_.space;
   if (const auto& placement = description_.placement) {
@@ -83,9 +85,9 @@ Region GuardedBuffer::guard(bool is_after) const {
 
 void GuardedBuffer::load_file() {
   Device& device = support_.device();
-  if (!file_checksum_) {
+  if (!std::exchange(has_file_, true)) {
     upload_file(device, description_, *data_);
-    file_checksum_ = support_.checksum(region());
+    if (is_watched_) file_checksum_ = support_.checksum(region());
     return;
   }
   if (!file_data_) {
@@ -195,6 +197,7 @@ void GuardedBuffer::check_guards() {
 }
 
 std::optional<std::string> GuardedBuffer::restore_if_changed() {
+  if (has_file_ && !is_watched_) return std::nullopt;
   const Region data = region();
   if (file_checksum_ ? support_.checksum(data) == *file_checksum_
                      : support_.compare_with_fill(data, description_.fill, seed_).count == 0)

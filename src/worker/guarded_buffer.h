@@ -15,9 +15,11 @@ struct StrayWrite : RowFailure {
 enum class Pattern { first, second, zeros };
 
 // A plan's buffer on the device, between two guard zones. One with a placement brings its own sizes for them.
+// Without guards a sanitizer does the watching, and a file's data is not read back, which it would make slow.
 class GuardedBuffer {
  public:
-  GuardedBuffer(SupportKernels& support, Buffer description, std::uint64_t seed, std::int64_t guard_bytes);
+  GuardedBuffer(SupportKernels& support, Buffer description, std::uint64_t seed,
+                std::optional<std::int64_t> guard_bytes);
 
   const Buffer& description() const { return description_; }
   Region region() const;
@@ -52,6 +54,8 @@ class GuardedBuffer {
   Buffer description_;
   std::uint64_t seed_;
   std::array<std::int64_t, 2> guard_bytes_;  // Before and after.
+  bool is_watched_;
+  bool has_file_ = false;
   std::unique_ptr<Memory> whole_;
   std::unique_ptr<Memory> data_;
   std::array<Pattern, 2> guards_{};

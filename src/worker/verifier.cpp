@@ -98,7 +98,7 @@ void Verifier::hold_against_fills(RunResult& files, const Runnable& matching) {
     return buffer.is_compared() && buffer.fill.kind != Fill::Kind::none;
   };
   if (std::exchange(files.was_held_against_fills, true) || !files.doubt.empty() ||
-      std::ranges::none_of(matching.plan->buffers, is_filled))
+      (std::ranges::none_of(matching.plan->buffers, is_filled) && files.outputs.size() == 1))
     return;
   RunResult result = run(matching, Pattern::first);
   result.detach();

@@ -51,10 +51,17 @@ std::string doubt_about(SupportKernels& support, RunResult& result) {
   bool is_one_telling = false;
   for (Output& output : result.outputs) {
     std::string doubt = doubt_about_update(support, result, output);
+    // An array that held given data, and now holds zeros, shows where the kernel cleared it. Expected files cannot tell
+    // that, and leave it to the run that matches them.
+    const bool may_be_cleared =
+        doubt.empty() && output.description().fill.kind == Fill::Kind::file && !result.plan().tolerance.atol;
     if (doubt.empty()) doubt = doubt_about_values(support, result.plan(), output);
     is_one_telling |= doubt.empty();
     if (of_any.empty() || of_any.starts_with(wrote_nothing)) of_any = doubt;
-    if (of_an_array.empty() && output.region().scalars > most_flags) of_an_array = doubt;
+    const bool is_cleared =
+        may_be_cleared && !doubt.empty() && support.survey(output.region(), output.poison()).not_finite == 0;
+    if (of_an_array.empty() && !doubt.empty() && !is_cleared && output.region().scalars > most_flags)
+      of_an_array = doubt;
   }
   if (!is_one_telling) return of_any;
   return of_an_array.empty() ? "" : partly_telling + of_an_array;

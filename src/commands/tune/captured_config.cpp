@@ -53,8 +53,13 @@ CapturedConfig::CapturedConfig(const capture::Store& store, capture::RecordedLau
     }
     ++i;
   }
+  const KernelTraits traits = code_.traits.value_or(KernelTraits{});
+  for (const auto& [place, bytes] : traits.float_bytes) {
+    if (const auto buffer = buffer_at(launch_, place); buffer && !types_[*buffer])
+      types_[*buffer] = {bytes == 4 ? Scalar::f32 : Scalar::f64};
+  }
   if (!outputs_.empty()) return;
-  if (code_.traits) restarted_ = outputs_ = buffers_at(launch_, code_.traits->written);
+  restarted_ = outputs_ = buffers_at(launch_, traits.written);
   if (outputs_.empty())
     throw InputError("this launch changed no buffer, so nothing can be verified; try another --launch");
   // From zeros it would make zeros again.
@@ -79,7 +84,7 @@ void CapturedConfig::take_types(const CompiledKernel& kernel) {
 }
 
 void CapturedConfig::write(const Freedom& freedom, SweepSettings settings) const {
-  Json config = config_with(grid_keys_for(launch_.as_run(), freedom));
+  Json config = config_with(grid_keys_for(launch_.as_run(), freedom, settings.varies_threads), settings.is_exact);
   if (has_other_start()) {
     Json& verify = config["verify"] = grid_keys_for(launch_.as_run());
     verify["work_group"] = Json(verify["work_group"][0]);
@@ -95,10 +100,10 @@ void CapturedConfig::write(const Freedom& freedom, SweepSettings settings) const
 }
 
 void CapturedConfig::write_one_launch(const capture::Geometry& geometry, const fs::path& path) const {
-  write_config(path, config_with(grid_keys_for(geometry)));
+  write_config(path, config_with(grid_keys_for(geometry), true));
 }
 
-Json CapturedConfig::config_with(const Json& grid_keys) const {
+Json CapturedConfig::config_with(const Json& grid_keys, bool is_exact) const {
   const std::string of_what = launch_.full_name == launch_.kernel ? "" : ": " + launch_.full_name;
   Json config{{"version", 1},
               {"description", "Captured on " + trimmed(launch_.device) + of_what},
@@ -118,31 +123,32 @@ Json CapturedConfig::config_with(const Json& grid_keys) const {
     if (argument.is_passed)
       passed.push_back(launch_.arguments[argument.kind == Kind::repeated ? argument.first_use : i].name);
     if (argument.kind == Kind::repeated) continue;
-    config["arguments"].push_back(argument_json(i));
+    config["arguments"].push_back(argument_json(i, is_exact));
     if (argument.variable.empty()) names.push_back(argument.name);
   }
   if (passed != names) config["steps"] = Json::array({{{"arguments", passed}}});
   return config;
 }
 
-ElementType CapturedConfig::buffer_type(std::size_t index) const {
+ElementType CapturedConfig::buffer_type(std::size_t index, bool is_exact) const {
   const RecordedArgument& argument = launch_.arguments[index];
   const std::string stem = folder_ / argument.name;
   const std::optional<ElementType>& known = types_[index];
-  const bool is_blank = argument.before.is_zero && !argument.after;
-  const Scalar guess = known || is_blank ? Scalar::u32 : likely_type(stem + ".before", stem + ".after");
+  // Bits that must be equal need no guess.
+  const bool needs_guess = (!argument.before.is_zero || argument.after) && (!is_exact || restarted_.contains(index));
+  const Scalar guess = known || !needs_guess ? Scalar::u32 : likely_type(stem + ".before", stem + ".after");
   const Scalar scalar = known ? known->scalar : guess;
   return {(argument.bytes | argument.address) % bytes_of(scalar) == 0 ? scalar : Scalar::u8};
 }
 
-Json CapturedConfig::argument_json(std::size_t index) const {
+Json CapturedConfig::argument_json(std::size_t index, bool is_exact) const {
   const RecordedArgument& argument = launch_.arguments[index];
   Json json{{"name", argument.name}};
   if (argument.kind == Kind::value) {
     json.update(value_keys(argument.value, types_[index]));
     return json;
   }
-  const ElementType type = buffer_type(index);
+  const ElementType type = buffer_type(index, is_exact);
   const std::int64_t count = static_cast<std::int64_t>(argument.bytes) / type.bytes();
   json["type"] = type.name();
   json["count"] = count;
@@ -162,7 +168,7 @@ Json CapturedConfig::argument_json(std::size_t index) const {
     if (code_.traits && code_.traits->appends && argument.bytes > 8 * sizeof(std::uint64_t)) json["order"] = "any";
   }
   if (restarted_.contains(index)) {
-    json["fill"] = is_float(type.scalar) ? Json{{"random", {-1, 1}}} : Json("random");
+    json["fill"] = is_float(type.scalar) ? Json{{"random", {-4, 4}}} : Json("random");
   } else {
     json["fill"] = argument.before.is_zero ? Json("zero") : Json{{"file", relative(argument.name + ".before")}};
   }

@@ -11,8 +11,9 @@ namespace warpsweep {
 
 // What `tune` knows better than a config's defaults.
 struct SweepSettings {
-  bool is_exact = false;  // Every right shape gives the same bits.
-  bool is_warm = false;   // The data fits in the cache, where the program's own launches will find it.
+  bool varies_threads = false;  // Where the kernel strides over its grid. That takes a parameter.
+  bool is_exact = false;        // Every right shape gives the same bits.
+  bool is_warm = false;         // The data fits in the cache, where the program's own launches will find it.
 };
 
 // A saved launch as a config. Its files lie in a folder, and its configs beside that.
@@ -37,9 +38,9 @@ class CapturedConfig {
 
  private:
   std::string relative(const std::string& file) const { return folder_.filename() / file; }
-  nlohmann::ordered_json config_with(const nlohmann::ordered_json& grid_keys) const;
-  nlohmann::ordered_json argument_json(std::size_t index) const;
-  ElementType buffer_type(std::size_t index) const;
+  nlohmann::ordered_json config_with(const nlohmann::ordered_json& grid_keys, bool is_exact) const;
+  nlohmann::ordered_json argument_json(std::size_t index, bool is_exact) const;
+  ElementType buffer_type(std::size_t index, bool is_exact) const;
 
   capture::RecordedLaunch launch_;
   KernelCode code_;

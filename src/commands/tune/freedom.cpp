@@ -32,7 +32,7 @@ GridRule rule_for(const KernelTraits& traits, const Geometry& launch) {
     rule.reads_group.at(i) = axis.reads_group;
     if (!has_thread_for_each_item(axis)) {
       if (axis.reads_thread && axis.strides_over_group) rule.axes.at(i) = AxisRule::same_groups;
-    } else if (!axis.writes_value_per_group) {
+    } else if (!axis.writes_by_group) {
       rule.axes.at(i) = AxisRule::same_threads;
       rule.may_round_up.at(i) = axis.strides_over_grid || (axis.tests_index && !axis.reads_group_count);
     }
@@ -50,7 +50,10 @@ std::optional<Tie> tie_in_code(const capture::RecordedLaunch& launch, const Kern
   if (std::ranges::any_of(std::span(rule.axes).first(launch.geometry.dimensions),
                           [](AxisRule axis) { return axis != AxisRule::fixed; }))
     return std::nullopt;
-  return std::ranges::any_of(traits.axes, has_thread_for_each_item) ? Tie::value_per_group : Tie::compiled_in;
+  const auto has_value_per_group = [](const AxisTraits& axis) {
+    return has_thread_for_each_item(axis) && axis.writes_value_per_group;
+  };
+  return std::ranges::any_of(traits.axes, has_value_per_group) ? Tie::value_per_group : Tie::compiled_in;
 }
 
 std::vector<Geometry> all_launches(const KernelProfile& kernel) {

@@ -16,7 +16,7 @@ Json sizes_in(const capture::Geometry& launch, const std::optional<capture::Size
 
 }  // namespace
 
-Json grid_keys_for(const capture::Geometry& own, const Freedom& freedom) {
+Json grid_keys_for(const capture::Geometry& own, const Freedom& freedom, bool varies_threads) {
   Json keys{{"work_group", Json::array()},
             {"baseline", {{"work_group", sizes_in(own, own.work_group)}}},
             {"global_size", sizes_in(own, own.threads)}};
@@ -28,7 +28,7 @@ Json grid_keys_for(const capture::Geometry& own, const Freedom& freedom) {
     if (freedom.divisors.at(axis) > 0)
       keys["constraints"].push_back(fmt::format("{} % WG_{} == 0", freedom.divisors.at(axis), "XYZ"[axis]));
   }
-  if (!freedom.rule.takes_any_size) return keys;
+  if (!varies_threads) return keys;
   // In threads, since their best number hardly depends on the shape.
   keys["parameters"][grid_threads_parameter] = {own.threads[0], "[device.units * 1024 * n for n in [1, 2, 4, 16]]"};
   keys["global_size"] = grid_threads_parameter;

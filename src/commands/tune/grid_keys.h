@@ -10,7 +10,7 @@ namespace warpsweep {
 constexpr const char* grid_threads_parameter = "GRID_THREADS";
 
 // All the launches that the freedom allows, with the program's own as the baseline.
-nlohmann::ordered_json grid_keys_for(const capture::Geometry& own, const Freedom& freedom);
+nlohmann::ordered_json grid_keys_for(const capture::Geometry& own, const Freedom& freedom, bool varies_threads);
 
 // One launch.
 nlohmann::ordered_json grid_keys_for(const capture::Geometry& launch);

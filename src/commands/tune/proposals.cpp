@@ -145,8 +145,10 @@ void take_trials(Proposals& proposals, std::size_t band, const KernelProfile& tr
     }
     if (tried.open_trial && tried.open_trial->band == band && tried.open_trial->candidate == i) {
       proposals.withdraw(i, Cause::faults);
-    } else if (differs || !is_worth_an_edit(candidate)) {
-      proposals.withdraw(i, differs ? Cause::differs : Cause::no_faster);
+    } else if (differs) {
+      proposals.withdraw(i, Cause::differs);
+    } else if (!is_worth_an_edit(candidate)) {
+      proposals.candidates.erase(proposals.candidates.begin() + static_cast<std::ptrdiff_t>(i));
     }
   }
   std::ranges::stable_sort(proposals.candidates, std::greater{},

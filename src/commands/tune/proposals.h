@@ -28,7 +28,7 @@ struct Prospect {
 };
 
 struct Withdrawal {
-  enum class Cause : std::uint8_t { checker_finding, unchecked_array, differs, faults, no_faster };
+  enum class Cause : std::uint8_t { checker_finding, unchecked_array, differs, faults };
   Cause cause;
   capture::Sizes work_group;
   std::string finding;  // The checker's.

@@ -1,7 +1,5 @@
 #include "commands/tune/race_check.h"
 
-#include <fmt/format.h>
-
 #include "backends/table.h"
 #include "base/error.h"
 #include "base/interrupt.h"
@@ -15,9 +13,7 @@ namespace fs = std::filesystem;
 constexpr double check_timeout_s = 4;
 constexpr std::uint64_t most_simulated_bytes = 32 << 20;  // A simulator keeps some fifty bytes for each.
 
-struct Check {
-  Part* part;
-  std::size_t candidate;
+struct CheckResult {
   bool has_run = false;
   std::optional<std::string> finding;
 };
@@ -33,13 +29,16 @@ capture::Geometry few_groups_of(const capture::Proposal& proposal, const capture
   return few;
 }
 
-void run_check(Check& check, const RunRequest& sweep, const fs::path& folder) {
-  const SavedLaunch& saved = *check.part->saved;
+// Of the part's best candidate.
+CheckResult run_check(const Part& part, const RunRequest& sweep, const fs::path& work_folder) {
+  const SavedLaunch& saved = *part.saved;
+  const ScratchFolder scratch(work_folder, "check-");
+  const fs::path& folder = scratch.path();
+  CheckResult check;
   const Backend& backend = backend_named(saved.launch().backend);
-  create_directories(folder);
   create_directory_symlink(absolute(saved.config.folder()), folder / saved.name());
   const fs::path config = folder / saved.config.path().filename();
-  const capture::Proposal& proposal = check.part->proposals.candidates[check.candidate].proposal;
+  const capture::Proposal& proposal = part.proposals.candidates.front().proposal;
   saved.config.write_one_launch(few_groups_of(proposal, saved.launch().as_run()), config);
   RunRequest request{.studies = {config},
                      .devices = backend.sanitizer.is_simulator ? std::vector{backend.name} : sweep.devices,
@@ -59,14 +58,14 @@ void run_check(Check& check, const RunRequest& sweep, const fs::path& folder) {
   } catch (const std::runtime_error&) {
     check.has_run = false;  // No checker is installed, or it cannot run this.
   }
+  return check;
 }
 
-// Without shared memory or a barrier, a race is the same for every shape, and only a simulator sees it.
-std::size_t checks_needed_by(const Part& part) {
-  const bool is_simulated = backend_named(part.saved->launch().backend).sanitizer.is_simulator;
-  if (is_simulated && part.saved->launch().data_bytes() > most_simulated_bytes) return 0;
-  const std::size_t all = part.proposals.candidates.size();
-  return part.saved->freedom.rule.keeps_groups_whole ? all : std::min<std::size_t>(all, is_simulated ? 1 : 0);
+// A sanitizer on a card sees races only in shared memory.
+bool can_be_checked(const Part& part) {
+  if (!backend_named(part.saved->launch().backend).sanitizer.is_simulator)
+    return part.saved->freedom.rule.keeps_groups_whole;
+  return part.saved->launch().data_bytes() <= most_simulated_bytes;
 }
 
 bool is_larger(const Prospect& candidate) {
@@ -76,28 +75,26 @@ bool is_larger(const Prospect& candidate) {
   });
 }
 
+void check_until_one_holds(Part& part, const RunRequest& sweep, const fs::path& work_folder) {
+  Proposals& proposals = part.proposals;
+  while (!proposals.candidates.empty() && can_be_checked(part)) {
+    const CheckResult check = run_check(part, sweep, work_folder);
+    if (!check.finding) {
+      proposals.candidates.front().is_race_checked = check.has_run;
+      return;
+    }
+    // Without shared memory or a barrier, a race is the same for every shape.
+    const std::size_t guilty = part.saved->freedom.rule.keeps_groups_whole ? 1 : proposals.candidates.size();
+    for (std::size_t i = guilty; i-- > 0;) proposals.withdraw(i, Withdrawal::Cause::checker_finding, *check.finding);
+  }
+}
+
 }  // namespace
 
+bool needs_race_check(const Part& part) { return !part.proposals.candidates.empty() && can_be_checked(part); }
+
 void check_for_races(std::vector<Part>& parts, const RunRequest& sweep, const fs::path& work_folder) {
-  std::vector<Check> checks;
-  for (Part& part : parts) {
-    for (std::size_t i = 0; i < checks_needed_by(part); ++i) checks.push_back({&part, i});
-  }
-  in_parallel(checks.size(),
-              [&](std::size_t i) { run_check(checks[i], sweep, work_folder / fmt::format("check-{}", i)); });
-  for (Part& part : parts) {
-    const bool has_own_checks = part.saved->freedom.rule.keeps_groups_whole;
-    for (std::size_t i = part.proposals.candidates.size(); i-- > 0;) {
-      const auto check = std::ranges::find_if(
-          checks, [&](const Check& each) { return each.part == &part && each.candidate == (has_own_checks ? i : 0); });
-      Prospect& candidate = part.proposals.candidates[i];
-      candidate.is_race_checked = check != checks.end() && check->has_run;
-      if (const auto finding = candidate.is_race_checked ? check->finding : std::nullopt) {
-        part.proposals.withdraw(i, Withdrawal::Cause::checker_finding, *finding);
-      }
-    }
-    withdraw_unchecked_arrays(part);
-  }
+  in_parallel(parts.size(), [&](std::size_t i) { check_until_one_holds(parts[i], sweep, work_folder); });
 }
 
 void withdraw_unchecked_arrays(Part& part) {

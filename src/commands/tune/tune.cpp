@@ -1,4 +1,4 @@
-// survey -> choose -> save -> sweep -> propose -> confirm
+// survey -> choose -> save -> sweep -> propose -> confirm -> check
 #include "commands/tune/tune.h"
 
 #include <fmt/format.h>
@@ -28,7 +28,8 @@ Tuning tuning_of(const EndedRun& survey, const std::vector<CapturedKernel>& kern
 SweepSettings settings_for(const SavedLaunch& saved, const DeviceInfo& device) {
   const bool adds_in_any_order = saved.traits().atomic_float_bytes > 0;
   const bool is_own_device = device.name == trimmed(saved.launch().device) && device.backend == saved.launch().backend;
-  return {.is_exact =
+  return {.varies_threads = saved.freedom.rule.takes_any_size,
+          .is_exact =
               is_own_device && saved.freedom.is_portable && !adds_in_any_order && !saved.freedom.rule.takes_any_size,
           .is_warm = std::cmp_less_equal(2 * saved.launch().data_bytes(), device.cache_bytes)};
 }
@@ -81,13 +82,13 @@ class Tuner {
     try {
       save();
       sweep();
-      check_races();
       confirm();
+      check_races();
     } catch (const std::exception&) {
       stopped_by = std::current_exception();
       unconfirmed_ = "tune was stopped";
-      withdraw_unchecked();
     }
+    std::ranges::for_each(parts_, withdraw_unchecked_arrays);
     return finish(stopped_by);
   }
 
@@ -158,16 +159,6 @@ class Tuner {
     if (outcome.stopped_by) std::rethrow_exception(outcome.stopped_by);
   }
 
-  void check_races() {
-    if (!orders_to_confirm(parts_, {})) return;
-    steps_.begin("checking the faster shapes for races");
-    check_for_races(parts_, sweep_, capturer_.out().work());
-  }
-
-  void withdraw_unchecked() {
-    for (Part& part : parts_) withdraw_unchecked_arrays(part);
-  }
-
   void confirm() {
     const auto orders = orders_to_confirm(parts_, request_.capture.rule);
     if (!orders || !may_run_again(1)) return;
@@ -193,6 +184,12 @@ class Tuner {
         {}, steps_.begin("a trial ended the program, so it runs once more, to leave its files whole"));
     has_ended_well(last);
     if (last.was_interrupted) throw Interrupted();
+  }
+
+  void check_races() {
+    if (std::ranges::none_of(parts_, needs_race_check)) return;
+    steps_.begin("checking the best shapes for races");
+    check_for_races(parts_, sweep_, capturer_.out().work());
   }
 
   TuneOutcome finish(const std::exception_ptr& stopped_by) {

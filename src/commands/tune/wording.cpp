@@ -65,17 +65,15 @@ std::string words_for(const Withdrawal& withdrawal, const SavedLaunch& saved) {
   const std::string& tool = backend_named(saved.launch().backend).sanitizer.tool;
   switch (withdrawal.cause) {
     case Cause::checker_finding:
-      return fmt::format("with {}, {} reports: {}", shape, tool, first_line(withdrawal.finding));
+      return fmt::format("{} was faster, but {} reports: {}", shape, tool, first_line(withdrawal.finding));
     case Cause::unchecked_array:
       return fmt::format("{} was faster, but may overrun a local array, and {} could not check that", shape, tool);
     case Cause::differs:
       return fmt::format("{} was faster, but in the program its results were not the same to the last bit", shape);
     case Cause::faults:
-      return fmt::format("{} was faster, but faulted or hung in the program", shape);
-    case Cause::no_faster:
       break;
   }
-  return fmt::format("{} was faster in the sweep, but not in the program", shape);
+  return fmt::format("{} was faster, but faulted or hung in the program", shape);
 }
 
 std::optional<std::string> hindrance_of(const Part& part) {
