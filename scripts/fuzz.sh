@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Fuzzes the parsers with libFuzzer, ASan and UBSan, all at once.
-#   scripts/fuzz.sh [SECONDS] [expression|signature|npy|journal|cubin]...
+#   scripts/fuzz.sh [SECONDS] [expression|signature|npy|journal|cubin|traits|tuning]...
 # Each one's log, corpus and failing inputs stay in build-fuzz/NAME/.
 set -euo pipefail
 # shellcheck source=scripts/setup.sh
@@ -12,7 +12,7 @@ install_missing
 
 seconds=${1:-600}
 names=("${@:2}")
-((${#names[@]})) || names=(expression signature npy journal cubin)
+((${#names[@]})) || names=(expression signature npy journal cubin traits tuning)
 
 sources_of() {
   case $1 in
@@ -31,6 +31,14 @@ sources_of() {
       echo src/backends/cuda/{cubin,cubin_toolchain,ptx_program}.cpp src/backends/seam/build_log.cpp src/base/shape.cpp \
         src/occupancy/resource_report.cpp src/ptx/{declarations,outline,tokens,types}.cpp
       ;;
+    traits)
+      sources_of expression
+      echo src/{traits,c_code}/*.cpp src/base/source_text.cpp src/ptx/{listing,outline,statement,tokens,types}.cpp
+      ;;
+    tuning)
+      echo src/commands/tune/tuning.cpp src/capture/geometry.cpp src/results/{json_fields,row,saved_json}.cpp \
+        src/analysis/statistics.cpp src/base/{files,shape,units}.cpp
+      ;;
     *) echo "There is no fuzzer named '$1'." >&2 && return 2 ;;
   esac
 }
@@ -40,6 +48,7 @@ fuzz() {
   sources=$(sources_of "$name")
   mkdir -p "$folder/corpus"
   local seeds=("tests/fuzz/seeds/$name")
+  if [[ $name == tuning ]]; then seeds=(tests/data/version_1/tuned); fi
   if [[ $name == cubin ]]; then
     seeds=()
     if command -v nvcc >/dev/null; then nvcc -cubin examples/gray.cu -o "$folder/corpus/gray"; fi

@@ -45,9 +45,11 @@ on_opencl = pytest.mark.parametrize("device", ["cpu", "opencl-gpu"], indirect=Tr
 
 
 def program(warpsweep, body):
+    """Without a body, the program that was written last."""
     warpsweep.environment["PYTHONPATH"] = str(ROOT / "tests/data/capture")
-    ending = "\ncall('clFinish', queue)\n"
-    return ["--", sys.executable, "-B", warpsweep.write("app.py", START + textwrap.dedent(body) + ending)]
+    if body:
+        warpsweep.write("app.py", START + textwrap.dedent(body) + "\ncall('clFinish', queue)\n")
+    return ["--", sys.executable, "-B", warpsweep.folder / "app.py"]
 
 
 def kernels_of(warpsweep, body, *flags, command="capture", status=0):

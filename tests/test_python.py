@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 import warpsweep as ws
 from conftest import PROGRAM, ROOT
+from test_capture import program
 
 pytest.importorskip("pandas")
 
@@ -224,3 +225,12 @@ def test_cupy_arrays(cuda):
     cupy = pytest.importorskip("cupy")
     result = scale(cuda, cupy.asarray(IMAGE), expected=lambda out, image, n, factor: factor * image)
     assert list(result.rows.status) == ["ok", "ok", "wrong_result", "wrong_result"]
+
+
+def test_tune_gives_a_table_of_kernels_that_loads_again(warpsweep, cpu, monkeypatch):
+    command = program(warpsweep, "gather(); count_up()")[1:]
+    monkeypatch.setenv("PYTHONPATH", warpsweep.environment["PYTHONPATH"])
+    tuned = ws.tune(command, out="tuned", runs=1, work_group=[32, 64], **QUICK)
+    assert (sorted(tuned.kernels.name), tuned.tuning["runs"]) == (["count_up", "gather"], 1)
+    assert ws.load("tuned").kernels.equals(tuned.kernels)
+    assert (set(tuned.rows.study), repr(tuned).startswith("The program's kernels")) == ({"count_up", "gather"}, True)

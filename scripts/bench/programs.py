@@ -70,10 +70,11 @@ def measure(warpsweep: str, folder: Path, command: list[str], ignored: str, logs
             for name, text in texts.items():
                 (logs / folder.name / name).write_text(text)
     # With --json, all that the program prints goes to standard error.
-    printed = answers_in(applied.stderr, f"^warpsweep: |{ignored}")
+    printed = [line for line in answers_in(applied.stderr, ignored) if not line.startswith("warpsweep: ")]
     is_same = printed == answers_in(f"{alone.stdout}{alone.stderr}", ignored) and applied.returncode == alone.returncode
-    gains = (tuning["total_us"] / time_us for time_us in (tuning["tuned_total_us"], json.loads(applied.stdout)["after_us"]))
-    return Measurement(folder.name, alone_s, tune_s, tuning["runs"], tuning["swept_share"], next(gains), next(gains), is_same)
+    after_us = tuning["tuned_total_us"], json.loads(applied.stdout)["after_us"]
+    predicted, measured = (tuning["total_us"] / time_us if time_us > 0 else 1 for time_us in after_us)
+    return Measurement(folder.name, alone_s, tune_s, tuning["runs"], tuning["swept_share"], predicted, measured, is_same)
 
 
 def main() -> None:

@@ -4,14 +4,13 @@ import base64
 import html
 import io
 import json
-import os
 import tempfile
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .program import Json, flags_for, json_of, output_of
+from .program import Json, flags_for, output_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -103,8 +102,3 @@ class Result:
         reasons = "".join(f"<p>{html.escape(verdict_text(each))}</p>" for each in self.data["verdicts"][:SHOWN_ROWS])
         listing = shown.head(SHOWN_ROWS).dropna(axis="columns", how="all").to_html(index=False, na_rep="")
         return f"{listing}<p>{min(SHOWN_ROWS, len(table))} of {len(table)} rows.</p>{reasons}"
-
-
-def load(path: str | os.PathLike[str]) -> Result:
-    """Opens a result folder, its results.json, a T4 file or a Kernel Tuner cache."""
-    return Result(Path(path), json_of("report", str(Path(path).absolute())))

@@ -1,6 +1,7 @@
 #pragma once
 
-// How the types of this folder go to and from JSON. For source files only: json.hpp is slow to compile.
+// How the types of this folder go to and from JSON. tuning.json holds the forms below, so they must stay readable.
+// For source files only: json.hpp is slow to compile.
 #include <fstream>
 #include <nlohmann/json.hpp>
 

@@ -67,7 +67,7 @@ bool may_save(const KernelRecord& record, const Geometry& geometry, const Ticket
   if (Effort::spent_s() < allowance_s) return true;
   // A kernel that has changed nothing so far is the likeliest to do better later.
   const auto saved = Store(orders().store).entry(record.id, geometry.band());
-  return saved && !saved->changes_data && Effort::spent_s() < 3 * allowance_s;
+  return saved && !saved->changes_data && (ticket.in_band <= 4 || Effort::spent_s() < 3 * allowance_s);
 }
 
 void save_if_better(const KernelRecord& record, HeldLaunch& held, double time_us) {

@@ -82,14 +82,28 @@ class PtxReader {
     const ptx::Function* called = word.starts_with('%') ? nullptr : listing_.outline.definition(word);
     if (called) wait_for(*called);
     // A struct whose address is passed on, or worked on.
-    flow_.hides_accesses |= parameter_at(word) != kernel_.parameters.end();
+    flow_.hides_accesses |= place_at(word).has_value();
     return flow_.named(std::to_string(next_function_) + std::string(word));
   }
 
-  // By its name, or by that of a register with its address.
-  std::vector<ptx::Variable>::const_iterator parameter_at(std::string_view word) const {
-    const auto alias = next_function_ == 0 ? aliases_.find(word) : aliases_.end();
-    return std::ranges::find(kernel_.parameters, alias == aliases_.end() ? word : alias->second, &ptx::Variable::name);
+  // Of a kernel's parameter, or of a register with an address within one.
+  std::optional<ArgumentPlace> place_at(std::string_view word) const {
+    if (next_function_ > 0) return std::nullopt;
+    if (const auto alias = aliases_.find(word); alias != aliases_.end()) return alias->second;
+    const auto parameter = std::ranges::find(kernel_.parameters, word, &ptx::Variable::name);
+    if (parameter == kernel_.parameters.end()) return std::nullopt;
+    return ArgumentPlace{static_cast<std::size_t>(parameter - kernel_.parameters.begin())};
+  }
+
+  // True where the instruction only works out such an address.
+  bool note_alias(const ptx::Instruction& each) {
+    auto place = place_at(ptx::Cursor(each.operand(1)).peek());
+    const auto offset = ptx::literal_bits(each.name == "mov" ? "0" : ptx::Cursor(each.operand(2)).peek());
+    if (!place || !offset || !is_any(each.name, "mov add")) return false;
+    place->offset += *offset;
+    const bool is_new = aliases_.emplace(ptx::Cursor(each.operand(0)).peek(), *place).second;
+    flow_.hides_accesses |= !is_new;
+    return is_new;
   }
 
   void wait_for(const ptx::Function& function) {
@@ -141,11 +155,11 @@ class PtxReader {
     const Name passed = flow_.named("passed");
     if (each.name == "st") return flow_.assign(passed, Op::other, names_in(each.operand(1)));
     const auto term = ptx::read_term(ptx::Cursor(each.operand(1)).take_bracketed()).value_or(ptx::Term{});
-    const auto parameter = parameter_at(term.name);
+    const auto start = place_at(term.name);
     for (std::size_t offset = term.number; const Name result : names_in(each.operand(0))) {
-      const auto position = static_cast<std::size_t>(parameter - kernel_.parameters.begin());
-      const Name value = each.last_type.bits == 64 ? flow_.argument({position, offset}) : flow_.fresh();
-      flow_.assign(result, Op::copy, {parameter == kernel_.parameters.end() ? passed : value});
+      const bool may_point = start && each.last_type.bits == 64;
+      const Name value = may_point ? flow_.argument({start->argument, start->offset + offset}) : flow_.fresh();
+      flow_.assign(result, Op::copy, {start ? value : passed});
       offset += each.last_type.bits / 8;
     }
   }
@@ -181,11 +195,7 @@ class PtxReader {
 
   void lower(const ptx::Instruction& each) {
     if (each.space == ptx::Space::parameter && is_any(each.name, "ld st")) return lower_parameter(each);
-    if (const auto moved = parameter_at(ptx::Cursor(each.operand(1)).peek());
-        each.name == "mov" && moved != kernel_.parameters.end()) {
-      flow_.hides_accesses |= !aliases_.emplace(ptx::Cursor(each.operand(0)).peek(), moved->name).second;
-      return;
-    }
+    if (note_alias(each)) return;
     const auto address =
         std::ranges::find_if(each.operands, [](ptx::Tokens part) { return !part.empty() && part.front() == "["; });
     if (address != each.operands.end()) return lower_access(each, address - each.operands.begin());
@@ -206,7 +216,7 @@ class PtxReader {
   const ptx::Function& kernel_;
   Flow flow_;
   std::map<std::string_view, ptx::Variable> on_chip_;
-  std::map<std::string_view, std::string_view> aliases_;
+  std::map<std::string_view, ArgumentPlace> aliases_;
   std::vector<const ptx::Function*> waiting_;
   std::size_t next_function_ = 0;
   bool can_follow_ = true;
