@@ -7,7 +7,7 @@ import subprocess
 import textwrap
 
 import pytest
-from conftest import ROOT
+from conftest import PROGRAM, ROOT
 from test_capture import QUICK, kernels_of, on_opencl, program, use
 
 # Groups of one thread are so slow on every device that another shape is sure to win.
@@ -60,6 +60,25 @@ def test_a_proposal_is_confirmed_and_applied_to_the_same_threads_alone(warpsweep
     assert [changed_launches(warpsweep, size) for size in (1 << 18, 1 << 19, (1 << 18) + 1)] == [5, 5, 0]
 
 
+def test_apply_checks_a_change_that_may_not_hold_for_another_input(warpsweep):
+    body = """
+        work = kernel("barrier(1); x[i] += 1 + step * get_local_id(0);")
+        for _ in range(3): work(len(sys.argv) - 1)
+        answer()
+    """
+    assert "of this input" in tune(warpsweep, body)[1]["edits"][0]["words"]
+    assert [changed_launches(warpsweep), changed_launches(warpsweep, "other")] == [3, 0]
+
+
+@pytest.mark.parametrize("line", ['"$@" <(seq 5)', '"$@" /dev/null 3<five', '"$@" five <&-'])
+def test_input_that_can_be_read_once_is_not_lost(warpsweep, line):
+    warpsweep.write("five", "1\n2\n3\n4\n5\n")
+    body = "halve(0); open('copy', 'w').write(open(sys.argv[1]).read() or open(3).read())"
+    command = [PROGRAM, "tune", "--out=saved", "--work-group=64", *QUICK, *program(warpsweep, slow(body))]
+    subprocess.run(["bash", "-c", line, "-", *command], cwd=warpsweep.folder, env=warpsweep.environment, timeout=100)
+    assert (warpsweep.folder / "copy").read_text().split() == list("12345")
+
+
 def test_apply_passes_input_output_and_status_through(warpsweep):
     tune(warpsweep, "halve(1); print(sys.stdin.read()); sys.exit(len(sys.argv) - 1)", input="")
     done = warpsweep("apply", "saved", *program(warpsweep, None), "a", "b", input="words")
@@ -70,7 +89,7 @@ def test_apply_passes_input_output_and_status_through(warpsweep):
 @pytest.mark.parametrize("step", [0, 2, 4])
 def test_a_shape_that_differs_in_any_launch_gives_way(warpsweep, step):
     body = f"""
-        work = kernel("x[i] += 1 + (step == {step} && get_local_size(0) > 64);")
+        work = kernel("barrier(1); x[i] += 1 + (step == {step} && get_local_size(0) > 64);")
         for step in range(5): work(step)
         answer()
     """
@@ -81,7 +100,7 @@ def test_a_shape_that_differs_in_any_launch_gives_way(warpsweep, step):
 
 def test_a_launch_that_writes_what_is_there_hides_no_skipped_write(warpsweep):
     body = """
-        work = kernel("if (step < 3 || get_local_id(0) < 64) x[i] = 2 * y[i];")
+        work = kernel("barrier(1); if (step < 3 || get_local_id(0) < 64) x[i] = 2 * y[i];")
         for step in range(5): work(step)
     """
     _, kernel, _ = tune(warpsweep, body, "--launch", 2, shapes="128")
@@ -93,7 +112,7 @@ def test_a_launch_that_writes_what_is_there_hides_no_skipped_write(warpsweep):
 def test_after_a_trial_that_faults_the_program_runs_once_more(warpsweep):
     body = """
         file = open("result", "w")
-        work = kernel("x[step > 0 && get_local_size(0) > 1 ? 1L << 44 : i] += 1;")
+        work = kernel("barrier(1); x[step > 0 && get_local_size(0) > 1 ? 1L << 44 : i] += 1;")
         work(0), work(1)
         read(data, ramp), file.write("whole")
     """
@@ -135,12 +154,14 @@ def test_the_room_goes_to_the_costliest_kernel(warpsweep):
 @pytest.mark.parametrize(
     ("before", "body", "words"),
     [
-        ("local float tile[2];", "tile[get_local_id(0)] = y[i]; barrier(1); x[i] = tile[get_local_id(0)] + 1;", ""),
+        ("local float tile[2];", "tile[get_local_id(0)] = y[i]; barrier(1); x[i] = tile[get_local_id(0)] + 1;", "local array"),
+        ("local float tile[64];", "tile[2 * get_local_id(0)] = y[i]; barrier(1); x[i] = tile[2 * get_local_id(0)] + 1;", "oclgrind"),
+        ("", "x[i] += step ? get_local_id(0) : 1;", "uses its group"),
         ("", "x[i] += 1; if (i < 2) y[0] = i / 2 + 7 + y[0] * 0;", "race"),
     ],
-    ids=["overrun", "race"],
+    ids=["overrun", "wide overrun", "other input", "race"],
 )
-def test_what_a_cpu_hides_is_not_proposed(warpsweep, before, body, words):
+def test_what_one_equal_output_hides_is_not_proposed(warpsweep, before, body, words):
     warpsweep.environment["POCL_MAX_PTHREAD_COUNT"] = "1"
     assert shutil.which("oclgrind")
     _, kernel, _ = tune(warpsweep, f"kernel({body!r}, {before!r})(0)", shapes="64")

@@ -5,6 +5,7 @@
 #include <spawn.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <system_error>
 
 #include "base/text.h"
@@ -27,6 +28,12 @@ pid_t spawn(const Command& command, const std::map<int, int>& streams, Attachmen
   if (attachment == Attachment::detached) {
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  } else {
+    sigset_t ignored_here;
+    sigemptyset(&ignored_here);
+    sigaddset(&ignored_here, SIGXFSZ);
+    posix_spawnattr_setsigdefault(&attributes, &ignored_here);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
   }
   pid_t process = 0;
   // Its signature predates const; it changes nothing.

@@ -74,6 +74,9 @@ std::optional<Geometry> Proposal::geometry_for(const Geometry& launch) const {
     return std::nullopt;
   if (rule.keeps_warps_whole && !(launch.work_group && keeps_warps(*launch.work_group, work_group)))
     return std::nullopt;
+  if (rule.shared_items &&
+      product_of(work_group) > std::max(*rule.shared_items, product_of(launch.work_group.value_or(Sizes{}))))
+    return std::nullopt;
   Geometry changed = launch;
   changed.work_group = work_group;
   for (std::size_t axis = 0; axis < work_group.size(); ++axis) {

@@ -41,6 +41,7 @@ struct GridRule {
   bool may_lose_threads = false;       // The code shows that the others take up their work.
   bool keeps_groups_whole = false;     // Threads that share a barrier or memory stay together.
   bool keeps_warps_whole = false;
+  std::optional<std::int64_t> shared_items;  // A group grows to no more threads than a shared array has places for.
 
   // Threads that differ only in an index that the kernel never reads do the same work, and race with each other.
   bool repeats_work_in(const Geometry& launch) const;

@@ -48,10 +48,11 @@ NLOHMANN_JSON_SERIALIZE_ENUM(AxisRule, {{AxisRule::fixed, "fixed"},  // NOLINT(m
 WARPSWEEP_JSON_FORM(Site, file, line, function)
 WARPSWEEP_JSON_FORM(Geometry, threads, work_group, shared_bytes, dimensions)
 WARPSWEEP_JSON_FORM(GridRule, axes, reads_thread, reads_group, may_round_up, takes_any_size, may_lose_threads,
-                    keeps_groups_whole, keeps_warps_whole)
+                    keeps_groups_whole, keeps_warps_whole, shared_items)
 WARPSWEEP_JSON_FORM(Proposal, work_group, grid_threads, rule)
 WARPSWEEP_JSON_FORM(ClassOrders, geometry, launches, longest_launch, matters, is_settled, is_changed)
-WARPSWEEP_JSON_FORM(PartOrders, band, total_us, classes, candidates, pure_outputs, rounding_bytes, is_portable)
+WARPSWEEP_JSON_FORM(PartOrders, band, total_us, classes, candidates, pure_outputs, summed_outputs, rounding_bytes,
+                    is_portable, prints)
 
 // The files that processes pass to each other are CBOR, which keeps a path's bytes whatever their encoding.
 inline bool write_record(const std::filesystem::path& path, const nlohmann::json& record) {

@@ -33,7 +33,7 @@ struct ClassOrders {
   std::uint64_t longest_launch = 0;  // Its number in the class, from 1.
   bool matters = false;              // It is tried however long that takes.
   bool is_settled = false;           // `tune` tried it in the program.
-  bool is_changed = false;           // `apply` changes it without a check.
+  bool is_changed = false;           // And found it right and faster.
 };
 
 constexpr std::size_t most_candidates = 3;
@@ -46,8 +46,10 @@ struct PartOrders {
   std::vector<Proposal> candidates;
   // The arguments that the kernel writes and never reads. A trial spoils them first, so that every write shows.
   std::vector<std::size_t> pure_outputs;
-  std::size_t rounding_bytes = 0;  // Of the floats that it adds in no fixed order, if any.
-  bool is_portable = false;        // Its threads cannot tell which group they are in.
+  std::vector<std::size_t> summed_outputs;  // Those to which it adds floats, in no fixed order.
+  std::size_t rounding_bytes = 0;           // Of those floats.
+  bool is_portable = false;                 // Its threads cannot tell which group they are in.
+  bool prints = false;                      // So `apply` cannot run it twice.
 };
 
 struct Orders {

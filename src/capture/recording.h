@@ -25,7 +25,8 @@ constexpr const char* first_launch_file = "first-launch";
 struct TrialTally {
   std::uint64_t agreed = 0;
   std::uint64_t differed = 0;
-  std::uint64_t own_ns = 0;  // Of the program's own shape, in the trials that agreed.
+  std::uint64_t refused = 0;  // By the driver.
+  std::uint64_t own_ns = 0;   // Of the program's own shape, in the trials that agreed and were timed.
   std::uint64_t time_ns = 0;
 };
 
@@ -39,16 +40,11 @@ struct ClassTally {
   std::uint64_t latest_ns = 0;
   std::uint64_t longest_ns = 0;
   std::uint64_t longest_launch = 0;
+  std::uint64_t last_tried = 0;
   std::array<TrialTally, most_candidates> trials;
 
   double total_us() const;    // Launches that were still running when the program ended count as average ones.
   double typical_us() const;  // How long the launches are in which the time is spent.
-};
-
-// It stays set where a trial ends the program.
-struct OpenTrial {
-  std::size_t band = 0;
-  std::optional<std::size_t> candidate;  // None while the program's own shape runs.
 };
 
 // It is mapped into memory, so that a crash loses none of it.
@@ -58,7 +54,7 @@ struct Tally {
   std::uint64_t launches = 0;
   std::array<std::uint64_t, band_count> band_launches{};
   std::array<std::uint64_t, band_count> band_ns{};
-  std::optional<OpenTrial> open_trial;
+  bool is_in_trial = false;  // It stays set where a trial ends the program.
   // All the classes beyond those. Its threads are the greatest sizes that divide all of theirs.
   ClassTally rest;
   std::size_t class_count = 0;

@@ -53,14 +53,13 @@ class Watchdog {
 
 class Trial {
  public:
-  Trial(HeldLaunch& held, const PartOrders& part, std::optional<OpenTrial>& open)
-      : held_(held), part_(part), open_(open) {
+  Trial(HeldLaunch& held, const PartOrders& part) : held_(held), part_(part) {
     for (std::size_t i = 0; i < held.launch.arguments.size(); ++i) {
       if (held.launch.arguments[i].has_data()) buffers_.push_back({i, held.fingerprint(i, Moment::before)});
     }
   }
 
-  std::vector<TrialResult> run(const std::vector<std::optional<Geometry>>& others) {
+  std::vector<TrialResult> run(const std::vector<std::optional<Geometry>>& others, bool is_timed) {
     const std::uint64_t first_ns = run_own();
     const bool is_telling = std::ranges::any_of(buffers_, [](const Buffer& each) { return each.wanted != each.start; });
     std::vector<TrialResult> results(others.size());
@@ -68,19 +67,28 @@ class Trial {
       std::optional<Watchdog> watchdog;
       if (orders().task == Task::confirm) watchdog.emplace(20 + 200e-9 * static_cast<double>(first_ns));
       for (std::size_t i = 0; i < others.size(); ++i) {
-        const auto time_ns = others[i] ? run_checked(i, *others[i]) : std::nullopt;
-        results[i] = {time_ns.has_value(), is_telling, first_ns, time_ns.value_or(0)};
+        if (others[i]) results[i] = run_checked(others[i].value_or(Geometry{}));
       }
     }
-    if (std::ranges::any_of(results, &TrialResult::agrees)) time_again(others, results, first_ns);
+    if (is_timed && std::ranges::any_of(results, &TrialResult::agrees)) time_again(others, results, first_ns);
+    for (TrialResult& result : results) {
+      result.is_telling = is_telling;
+      if (result.own_ns == 0) result.time_ns = 0;
+    }
     return results;
   }
 
+  // One failure keeps no other buffer from being restored.
   void restore(bool all) {
+    std::exception_ptr failure;
     for (const Buffer& buffer : buffers_) {
-      if (all || buffer.is_dirty) held_.restore(buffer.index);
+      try {
+        if (all || buffer.is_dirty) held_.restore(buffer.index);
+      } catch (const Refusal&) {
+        failure = std::current_exception();
+      }
     }
-    open_.reset();
+    if (failure) std::rethrow_exception(failure);
   }
 
  private:
@@ -93,11 +101,6 @@ class Trial {
     bool is_dirty = false;
   };
 
-  std::optional<std::uint64_t> launch(std::optional<std::size_t> candidate, const Geometry& geometry) {
-    open_ = {part_.band, candidate};
-    return held_.run(geometry);
-  }
-
   std::string data_of(const Buffer& buffer) {
     std::string data(held_.launch.arguments[buffer.index].bytes, '\0');
     held_.read(buffer.index, Moment::now, 0, data);
@@ -105,17 +108,17 @@ class Trial {
   }
 
   std::uint64_t run_own() {
-    open_ = {part_.band};
     for (Buffer& buffer : buffers_) {
       buffer.is_dirty = buffer.is_spoiled =
           std::ranges::count(part_.pure_outputs, buffer.index) > 0 && held_.spoil(buffer.index);
       if (buffer.is_spoiled) buffer.start = held_.fingerprint(buffer.index, Moment::now);
     }
-    const std::uint64_t time_ns = launch(std::nullopt, held_.launch.geometry).value_or(0);
+    const std::uint64_t time_ns = held_.run(held_.launch.geometry).value_or(0);
     for (Buffer& buffer : buffers_) {
       buffer.wanted = held_.fingerprint(buffer.index, Moment::now);
       buffer.is_dirty |= buffer.wanted != buffer.start;
-      if (buffer.is_dirty && part_.rounding_bytes > 0) buffer.wanted_data = data_of(buffer);
+      if (buffer.is_dirty && std::ranges::count(part_.summed_outputs, buffer.index) > 0)
+        buffer.wanted_data = data_of(buffer);
     }
     return time_ns;
   }
@@ -128,8 +131,7 @@ class Trial {
     return compare(buffer.wanted_data, data_of(buffer));
   }
 
-  // None where it differs.
-  std::optional<std::uint64_t> run_checked(std::size_t candidate, const Geometry& geometry) {
+  TrialResult run_checked(const Geometry& geometry) {
     for (const Buffer& buffer : buffers_) {
       if (buffer.is_spoiled) {
         held_.spoil(buffer.index);
@@ -137,29 +139,31 @@ class Trial {
         held_.restore(buffer.index);
       }
     }
-    const auto time_ns = launch(candidate, geometry);
+    const auto time_ns = held_.run(geometry);
+    if (!time_ns) return {TrialResult::Outcome::refused};
     // All are looked at, since each that it changed must be restored.
     const auto right = std::ranges::count_if(buffers_, [&](Buffer& buffer) { return is_right(buffer); });
-    return right == std::ssize(buffers_) ? time_ns : std::nullopt;
+    return {.outcome = right == std::ssize(buffers_) ? TrialResult::Outcome::agrees : TrialResult::Outcome::differs,
+            .time_ns = *time_ns};
   }
 
   // Comparing empties the cache, which the program's own launches may well find full. The shortest time counts.
   void time_again(const std::vector<std::optional<Geometry>>& others, std::vector<TrialResult>& results,
                   std::uint64_t own_ns) {
-    const auto shorten = [&](std::uint64_t& time_ns, std::optional<std::size_t> candidate, const Geometry& geometry) {
+    const auto shorten = [&](std::uint64_t& time_ns, const Geometry& geometry) {
       for (const Buffer& buffer : buffers_) {
         if (buffer.is_dirty && !buffer.is_spoiled) held_.restore(buffer.index);
       }
-      time_ns = std::min(time_ns, launch(candidate, geometry).value_or(time_ns));
+      time_ns = std::min(time_ns, held_.run(geometry).value_or(time_ns));
     };
     const int rounds = own_ns < 1'000'000 ? 3 : int{own_ns < 100'000'000};
     for (int round = 0; round < rounds; ++round) {
-      shorten(own_ns, std::nullopt, held_.launch.geometry);
+      shorten(own_ns, held_.launch.geometry);
       for (std::size_t i = 0; i < others.size(); ++i) {
-        if (results[i].agrees) shorten(results[i].time_ns, i, others[i].value_or(Geometry{}));
-        results[i].own_ns = own_ns;
+        if (results[i].agrees()) shorten(results[i].time_ns, others[i].value_or(Geometry{}));
       }
     }
+    for (TrialResult& result : results) result.own_ns = own_ns;
     // A shape that has a race may have strayed only now.
     for (Buffer& buffer : buffers_)
       buffer.is_dirty = buffer.is_dirty || held_.fingerprint(buffer.index, Moment::now) != buffer.start;
@@ -167,22 +171,24 @@ class Trial {
 
   HeldLaunch& held_;
   const PartOrders& part_;
-  std::optional<OpenTrial>& open_;
   std::vector<Buffer> buffers_;
 };
 
 }  // namespace
 
 std::vector<TrialResult> try_geometries(HeldLaunch& held, const PartOrders& part,
-                                        const std::vector<std::optional<Geometry>>& others,
-                                        std::optional<OpenTrial>& open) {
-  Trial trial(held, part, open);
+                                        const std::vector<std::optional<Geometry>>& others, bool is_timed,
+                                        bool& is_open) {
+  Trial trial(held, part);
+  is_open = true;
   try {
-    std::vector<TrialResult> results = trial.run(others);
+    std::vector<TrialResult> results = trial.run(others, is_timed);
     trial.restore(false);
+    is_open = false;
     return results;
   } catch (const std::exception&) {
     trial.restore(true);  // After a fault this fails too.
+    is_open = false;
     throw;
   }
 }

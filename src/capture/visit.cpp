@@ -12,7 +12,7 @@ namespace warpsweep::capture {
 namespace {
 
 // Beside each class's first, longest and last launch, as many are tried as fit in this time, evenly over the run.
-constexpr double spread_trials_s = 1.5;
+constexpr double spread_trials_s = 2.5;
 // After this time, only the classes that matter are tried.
 constexpr double minor_trials_s = 5;
 
@@ -73,49 +73,65 @@ void Visit::plan_confirmation(const Geometry& geometry) {
   const auto& trials = ticket_.tally->trials;
   const std::uint64_t number = ticket_.in_class;
   const bool is_untried =
-      std::ranges::all_of(trials, [](const auto& each) { return each.agreed + each.differed == 0; });
+      std::ranges::all_of(trials, [](const auto& each) { return each.agreed + each.differed + each.refused == 0; });
   const bool is_due =
       (is_untried && std::has_single_bit(number)) || number == expected.launches || number == expected.longest_launch;
   const bool has_time = Effort::spent_s() < spread_trials_s * advance_progress();
   if (!has_time && !(is_due && (expected.matters || Effort::spent_s() < minor_trials_s))) return;
   part_ = known->part;
+  is_timed_ = is_due || std::has_single_bit(number);
   for (std::size_t i = 0; i < part_->candidates.size(); ++i) {
-    const auto other = trials.at(i).differed > 0 ? std::nullopt : part_->candidates[i].geometry_for(geometry);
+    const auto other =
+        trials.at(i).differed + trials.at(i).refused > 0 ? std::nullopt : part_->candidates[i].geometry_for(geometry);
     if (candidates_.emplace_back(other == geometry ? std::nullopt : other)) purpose_ = Purpose::trial;
   }
 }
 
-// A class that `tune` did not confirm is changed only where the very same threads run, and a check agrees.
+// A change to the very same threads of a portable kernel holds for any input. Any other that `tune` confirmed is
+// checked again now and then, and a class that it did not confirm gets only the first kind, after a check.
 void Visit::plan_change(const Geometry& geometry) {
-  change_ = confirmed_change(*record_, geometry);
-  if (change_) return;
   const KnownClass* known = known_class(*record_, geometry);
   part_ = known ? known->part : &*nearest_part(record_->parts, geometry);
-  if (!part_->is_portable || (known && known->orders->is_settled)) return;
   const auto other = part_->candidates.at(0).geometry_for(geometry);
   const TrialTally& checks = ticket_.tally->trials.front();
-  if (!other || other == geometry || other->threads != geometry.threads || checks.differed > 0) return;
-  if (checks.agreed > 0) {
+  if (!other || other == geometry || checks.differed + checks.refused > 0) return;
+  const bool holds_for_any_input = part_->is_portable && other->threads == geometry.threads;
+  if (known && known->orders->is_settled) {
+    if (!known->orders->is_changed) return;
+    change_ = other;
+    if (holds_for_any_input) return;
+  } else if (!holds_for_any_input || checks.agreed > 0) {
     if (checks.time_ns < checks.own_ns) change_ = other;
-  } else if (std::has_single_bit(ticket_.in_class) && Effort::spent_s() < 1 + 0.05 * Effort::running_s()) {
-    candidates_ = {other};
-    purpose_ = Purpose::trial;
+    return;
   }
+  const bool has_time = Effort::spent_s() < 1 + 0.05 * Effort::running_s() || (change_ && ticket_.in_class == 1);
+  if (part_->prints || !std::has_single_bit(ticket_.in_class) || !has_time) return;
+  candidates_ = {other};
+  is_timed_ = checks.agreed == 0;
+  purpose_ = Purpose::trial;
 }
 
 void Visit::run_trial(HeldLaunch& held) {
-  const std::vector<TrialResult> results = try_geometries(held, *part_, candidates_, record_->tally().open_trial);
+  using Outcome = TrialResult::Outcome;
+  const bool is_applying = orders().task == Task::apply;
+  const auto results = try_geometries(held, *part_, candidates_, is_timed_, record_->tally().is_in_trial);
+  std::atomic_ref(ticket_.tally->last_tried) = ticket_.in_class;
   for (std::size_t i = 0; i < results.size(); ++i) {
     const TrialResult& result = results[i];
     TrialTally& tally = ticket_.tally->trials.at(i);
-    if (!candidates_[i]) continue;
-    if (!result.agrees) ++std::atomic_ref(tally.differed);
-    // `tune` has the sweep's word for a launch that changes nothing, and `apply` has none.
-    if (!result.agrees || (orders().task == Task::apply && !result.is_telling)) continue;
+    if (result.outcome == Outcome::differs) ++std::atomic_ref(tally.differed);
+    if (result.outcome == Outcome::refused) ++std::atomic_ref(tally.refused);
+    if (!result.agrees()) {
+      change_.reset();
+      continue;
+    }
+    // To agree on a launch that changes nothing counts only where the code and the sweep have shown the rest.
+    const bool has_same_threads = candidates_[i].value_or(Geometry{}).threads == held.launch.geometry.threads;
+    if (!result.is_telling && (is_applying || !part_->is_portable || !has_same_threads)) continue;
     std::atomic_ref(tally.own_ns) += result.own_ns;
     std::atomic_ref(tally.time_ns) += result.time_ns;
     ++std::atomic_ref(tally.agreed);
-    if (orders().task == Task::apply && result.time_ns < result.own_ns) change_ = candidates_[i];
+    if (is_applying && result.time_ns < result.own_ns) change_ = candidates_[i];
   }
 }
 

@@ -39,6 +39,7 @@ class Visit {
   std::optional<Purpose> purpose_;
   const PartOrders* part_ = nullptr;
   std::vector<std::optional<Geometry>> candidates_;
+  bool is_timed_ = false;
   std::optional<Geometry> change_;
   std::unique_ptr<HeldLaunch> held_;
 };

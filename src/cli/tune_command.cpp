@@ -83,9 +83,10 @@ void tune_and_print(TuneRequest request, Invocation& invocation) {
   print_outcome(outcome, invocation);
   invocation.status = outcome.has_failed ? 1 : 0;
   if (invocation.json) return;
-  const bool has_changes = outcome.tuning.tuned_total_us() < outcome.tuning.total_us();
+  const bool has_changes =
+      std::ranges::any_of(outcome.tuning.kernels, [](const KernelSummary& kernel) { return kernel.confirmed == true; });
   invocation.print(fmt::format("\nSaved in {}. {}\n", printable(outcome.home.string()),
-                               has_changes ? "'warpsweep apply' runs the program with these edits, unchanged."
+                               has_changes ? "'warpsweep apply' runs the unchanged program with the confirmed edits."
                                            : "'warpsweep explain' says what bounds a kernel."));
 }
 

@@ -49,12 +49,13 @@ Name call_built_in(Flow& flow, const std::string& function, const std::vector<Na
   if (const auto index = call_for_index(flow, function, argument(0))) return *index;
   if (function.starts_with("atomic_") || function.starts_with("atom_")) {
     if (function.starts_with("atomic_work_item_fence")) return flow.fresh();
-    return flow.compute(Op::atomic, {argument(0), argument(1)});
+    const Name old = flow.compute(Op::atomic, {argument(0), argument(1)});
+    if (function.ends_with("xchg")) flow.steps.back().float_bytes = traits.atomic_float_bytes;
+    return old;
   }
-  if (function.starts_with("vload"))
-    return flow.compute(Op::load, {flow.compute(Op::other, {argument(0), argument(1)})});
+  if (function.starts_with("vload")) return flow.compute(Op::load, {flow.compute(Op::add, {argument(0), argument(1)})});
   if (function.starts_with("vstore"))
-    return flow.compute(Op::store, {flow.compute(Op::other, {argument(1), argument(2)}), argument(0)});
+    return flow.compute(Op::store, {flow.compute(Op::add, {argument(1), argument(2)}), argument(0)});
   // These return a second result through their last argument.
   if (c_code::is_any(function, "sincos modf fract frexp lgamma_r remquo") && !arguments.empty())
     flow.compute(Op::store, {arguments.back(), argument(0)});

@@ -62,6 +62,16 @@ class CReader {
  private:
   using Scope = std::map<std::string, Operand>;
 
+  // Of the function that is being read.
+  struct Frame {
+    std::vector<Scope> scopes;
+    Name result = Flow::nothing;
+    std::vector<Name> conditions;  // Of the branches around the statement.
+    std::vector<std::vector<Name>> loop_exits;
+    std::vector<Stretch> after_returns;
+    bool has_just_returned = false;
+  };
+
   // Counts how deep the reader is, and how much it has done.
   class Descent {
    public:
@@ -80,12 +90,11 @@ class CReader {
   };
 
   Name call(const Function& function, const std::vector<Name>& arguments) {
-    std::vector<Scope> outer = std::exchange(scopes_, {Scope()});
-    const Name outer_result = std::exchange(result_, flow_.fresh());
+    Frame outer = std::exchange(frame_, {.scopes = {Scope()}, .result = flow_.fresh()});
     for (std::size_t i = 0; const Code written : split_at(function.parameters, ",")) {
       const Tokens parameter = without_attributes(written);
       const Name name = flow_.compute(Op::copy, {i < arguments.size() ? arguments[i++] : Flow::nothing});
-      scopes_.back()[at(parameter, position(parameter, "[") - 1)] = {Operand::Kind::variable, name};
+      frame_.scopes.back()[at(parameter, position(parameter, "[") - 1)] = {Operand::Kind::variable, name};
     }
     // Atomic sums of floats are made of these.
     if (std::ranges::any_of(function.body, [](const std::string& word) { return word.ends_with("xchg"); })) {
@@ -93,21 +102,22 @@ class CReader {
       if (has(function.body, "double") || has(function.parameters, "double")) flow_.traits.atomic_float_bytes = 8;
     }
     block(function.body);
-    scopes_ = std::move(outer);
-    return std::exchange(result_, outer_result);
+    for (const Stretch& rest : frame_.after_returns)
+      flow_.guarded.push_back({rest.first_step, flow_.steps.size(), rest.conditions});
+    return std::exchange(frame_, std::move(outer)).result;
   }
 
   const Operand* variable(const std::string& name) const {
-    for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
+    for (auto scope = frame_.scopes.rbegin(); scope != frame_.scopes.rend(); ++scope) {
       if (const auto found = scope->find(name); found != scope->end()) return &found->second;
     }
     return nullptr;
   }
 
   void block(Code code) {
-    scopes_.emplace_back();
+    frame_.scopes.emplace_back();
     while (!code.empty()) statement(code);
-    scopes_.pop_back();
+    frame_.scopes.pop_back();
   }
 
   static Code take(Code& code, std::size_t count) {
@@ -126,10 +136,8 @@ class CReader {
       take(code, 1);
       const Code head = take_brackets(code);
       if (is_any(word, "for while")) return loop(head, code);
-      flow_.compute(Op::other, {value_of(head)});
-      // The statement may be all of a loop's body, so its branches belong to it.
-      if (is_any(word, "if switch")) statement(code);
-      if (word == "if" && at(code, 0) == "else") statement(code);
+      const Name condition = flow_.compute(Op::other, {value_of(head)});
+      if (is_any(word, "if switch")) branches(condition, code);
     } else if (is_any(word, "else do")) {
       take(code, 1);
       statement(code);
@@ -142,24 +150,54 @@ class CReader {
     }
   }
 
+  void branches(Name condition, Code& code) {
+    const std::size_t first = flow_.steps.size();
+    frame_.conditions.push_back(condition);
+    frame_.has_just_returned = false;
+    statement(code);
+    if (frame_.has_just_returned && frame_.conditions.size() == 1) {
+      frame_.after_returns.push_back({flow_.steps.size(), 0, {condition}});
+    } else {
+      flow_.guarded.push_back({first, flow_.steps.size(), {condition}});
+    }
+    if (at(code, 0) == "else") statement(code);
+    frame_.conditions.pop_back();
+    frame_.has_just_returned = false;
+  }
+
   void loop(Code head, Code& code) {
     const std::vector<Code> parts = split_at(head, ";");
     const auto part = [&](std::size_t i) { return i < parts.size() ? parts[i] : Code(); };
     const bool is_for = has(head, ";");
-    scopes_.emplace_back();
+    frame_.scopes.emplace_back();
     if (is_for) simple_statement(part(0));
     const std::size_t first = flow_.steps.size();
     const Name condition = flow_.compute(Op::other, {value_of(part(is_for ? 1 : 0))});
+    const std::size_t body = flow_.steps.size();
+    frame_.loop_exits.push_back({condition});
     statement(code);
     value_of(part(2));
-    flow_.loops.push_back({first, flow_.steps.size(), {condition}});
-    scopes_.pop_back();
+    flow_.guarded.push_back({body, flow_.steps.size(), {condition}});
+    flow_.loops.push_back({first, flow_.steps.size(), std::move(frame_.loop_exits.back())});
+    frame_.loop_exits.pop_back();
+    frame_.scopes.pop_back();
+    frame_.has_just_returned = false;
+  }
+
+  void note_exit(const std::string& word) {
+    frame_.has_just_returned = word == "return";
+    const std::size_t open = frame_.loop_exits.size();
+    const std::size_t left = is_any(word, "return goto") ? open : std::min<std::size_t>(open, word == "break" ? 1 : 0);
+    for (std::vector<Name>& exits : std::span(frame_.loop_exits).last(left))
+      std::ranges::copy(frame_.conditions, std::back_inserter(exits));
   }
 
   void simple_statement(Code written) {
     const Tokens code = without_attributes(written);
     const std::string& word = at(code, 0);
-    if (word == "return") return flow_.assign(result_, Op::copy, {value_of(between(code, 1, code.size()))});
+    note_exit(word);
+    flow_.traits.acts_elsewhere |= word == "static" && !has(code, "constant") && !has(code, "__constant");
+    if (word == "return") return flow_.assign(frame_.result, Op::copy, {value_of(between(code, 1, code.size()))});
     if (is_any(word, "asm __asm__")) call_built_in(flow_, word, {});
     const bool declares =
         is_identifier(word) && !variable(word) && (is_identifier(at(code, 1)) || is_any(at(code, 1), "* {"));
@@ -177,15 +215,20 @@ class CReader {
     const auto name = std::find_if(start.rbegin(), start.rend(), [](const auto& word) { return is_identifier(word); });
     if (name == start.rend()) return;
     Operand declared{Operand::Kind::variable, flow_.fresh()};
-    for (Code rest = head.subspan(start.size()); at(rest, 0) == "["; take_brackets(rest)) ++declared.arrays;
+    constexpr std::int64_t most_items = 1 << 20;
+    std::int64_t items = 1;
+    for (Code rest = head.subspan(start.size()); at(rest, 0) == "["; ++declared.arrays)
+      items =
+          std::min(items * std::clamp<std::int64_t>(outline_.value_of(take_brackets(rest)).value_or(0), 0, most_items),
+                   most_items);
     const bool is_shared = is_local && !has(start, "*");
     if (is_shared || declared.arrays > 0) {
       declared.kind = Operand::Kind::memory;
       declared.name = is_shared ? Flow::shared_memory : Flow::private_memory;
-      flow_.traits.has_shared_arrays |= is_shared;
+      if (is_shared && declared.arrays > 0) flow_.traits.add_shared_array(items);
     }
     if (equals < declarator.size()) write(declared, value_of(declarator.subspan(equals + 1)));
-    scopes_.back()[*name] = declared;
+    frame_.scopes.back()[*name] = declared;
   }
 
   Name read(const Operand& operand) {
@@ -312,8 +355,7 @@ class CReader {
 
   const Outline& outline_;
   Flow flow_;
-  std::vector<Scope> scopes_;
-  Name result_ = Flow::nothing;
+  Frame frame_;
   std::size_t depth_ = 0;
   std::size_t work_ = 0;
 };

@@ -40,12 +40,32 @@ std::string compilers_definitions(const std::string& source) {
   return text;
 }
 
+// Outside its functions, as OpenCL C 2.0 allows. No copy of a kernel's buffers holds them.
+bool has_variables(c_code::Code code) {
+  using namespace c_code;
+  for (std::size_t i = 0; i < code.size(); ++i) {
+    const std::size_t stop = next_stop(code, i, "; {");
+    const Tokens head = without_attributes(between(code, i, stop));
+    const Code declared = between(head, 0, position(head, "="));
+    const bool is_other = std::ranges::any_of(declared, [](const std::string& word) {
+      return is_any(word, "( , typedef constant __constant const struct union enum");
+    });
+    const bool is_global =
+        !has(declared, "(") && !has(declared, "typedef") && (has(declared, "global") || has(declared, "__global"));
+    if (is_global || (!is_other && declared.size() > 1)) return true;
+    i = at(code, stop) == "{" ? closing(code, stop) : stop;
+  }
+  return false;
+}
+
 std::optional<KernelTraits> read_kernel(const std::string& text, const std::string& kernel, const Language& language) {
   const c_code::Tokens tokens = c_code::preprocess(text, language).tokens;
   const c_code::Outline outline = c_code::read_outline(tokens, language);
   const auto found = std::ranges::find(outline.functions, kernel, &c_code::Function::name);
   if (found == outline.functions.end()) return std::nullopt;
-  return traits_of(flow::flow_of(*found, outline));
+  KernelTraits traits = traits_of(flow::flow_of(*found, outline));
+  traits.acts_elsewhere |= has_variables(tokens);
+  return traits;
 }
 
 }  // namespace

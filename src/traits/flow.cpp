@@ -1,5 +1,7 @@
 #include "traits/flow.h"
 
+#include <algorithm>
+
 namespace warpsweep::flow {
 
 Name Flow::named(const std::string& text) {
@@ -26,10 +28,13 @@ Name Flow::compute(Op op, std::vector<Name> operands) {
   return result;
 }
 
-void Flow::find_loops(const std::vector<Jump>& jumps) {
+void Flow::follow_jumps(const std::vector<Jump>& jumps) {
   for (const Jump& back : jumps) {
-    if (back.to_step > back.from_step) continue;
-    Loop& loop = loops.emplace_back(Loop{back.to_step, back.from_step, {back.condition}});
+    if (back.to_step > back.from_step) {
+      guarded.push_back({back.from_step, std::min(back.to_step, steps.size()), {back.condition}});
+      continue;
+    }
+    Stretch& loop = loops.emplace_back(Stretch{back.to_step, back.from_step, {back.condition}});
     for (const Jump& out : jumps) {
       if (out.from_step >= back.to_step && out.from_step <= back.from_step && out.to_step > back.from_step)
         loop.conditions.push_back(out.condition);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <map>
 #include <string_view>
 #include <unordered_map>
@@ -21,12 +22,15 @@ struct Step {
   Name result;
   std::vector<Name> operands;
   int float_bytes = 0;  // Of the floats that an access moves, where the code tells.
+
+  bool is_access() const { return op >= Op::load; }
 };
 
-struct Loop {
+// A loop with the conditions that can end it, or steps with those that can keep a thread out.
+struct Stretch {
   std::size_t first_step = 0;
   std::size_t end_step = 0;
-  std::vector<Name> conditions;  // Those that can end it.
+  std::vector<Name> conditions;
 };
 
 struct Jump {
@@ -49,11 +53,12 @@ class Flow {
   Name fresh() { return names++; }
   void assign(Name result, Op op, std::vector<Name> operands) { steps.push_back({op, result, std::move(operands)}); }
   Name compute(Op op, std::vector<Name> operands);
-  void find_loops(const std::vector<Jump>& jumps);
+  void follow_jumps(const std::vector<Jump>& jumps);
 
   std::size_t names = nothing + 1;
   std::vector<Step> steps;
-  std::vector<Loop> loops;
+  std::vector<Stretch> loops;
+  std::vector<Stretch> guarded;
   std::map<Name, std::uint64_t> numbers;
   std::map<ArgumentPlace, Name> arguments;
   bool hides_accesses = false;  // Some of them are not among the steps.
@@ -65,7 +70,10 @@ class Flow {
 
 KernelTraits traits_of(const Flow& flow);
 
-// Whether the kernel's values stay the same when threads keep their place in the grid, and groups change their size.
-std::array<bool, 3> knows_only_the_grid(const Flow& flow);
+// For each name, the axes along which its value changes when threads keep their place in the grid, and groups change
+// their size. Only sums and products pass that on.
+std::vector<std::bitset<3>> variations_in(const Flow& flow);
+
+bool is_linear(const Step& step, const Flow& flow);
 
 }  // namespace warpsweep::flow

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "traits/flow.h"
 
@@ -29,6 +30,12 @@ std::vector<Values> first_values(const Flow& flow) {
   return values;
 }
 
+std::bitset<3> axes_of(const Values& value) {
+  std::bitset<3> axes;
+  for (std::size_t axis = 0; axis < axes.size(); ++axis) axes[axis] = value.at(axis + 1) != value[0];
+  return axes;
+}
+
 std::uint64_t apply(Op op, std::uint64_t a, std::uint64_t b) {
   if (op == Op::add) return a + b;
   if (op == Op::subtract) return a - b;
@@ -38,14 +45,15 @@ std::uint64_t apply(Op op, std::uint64_t a, std::uint64_t b) {
 
 }  // namespace
 
-// Compilers reorder sums and products, so those are worked out in numbers. All else must take values that do not vary.
-std::array<bool, 3> knows_only_the_grid(const Flow& flow) {
+bool is_linear(const Step& step, const Flow& flow) {
+  return step.op < Op::shift_left || (step.op == Op::shift_left && flow.numbers.contains(step.operands.back()));
+}
+
+// Compilers reorder sums and products, so those are worked out in numbers, for names that are defined once.
+std::vector<std::bitset<3>> variations_in(const Flow& flow) {
   std::vector<int> definitions(flow.names);
   for (const Step& step : flow.steps) ++definitions[step.result];
-  const auto is_worked_out = [&](const Step& step) {
-    const bool shifts_by_a_name = step.op == Op::shift_left && !flow.numbers.contains(step.operands.back());
-    return step.op <= Op::shift_left && !shifts_by_a_name && definitions[step.result] == 1;
-  };
+  const auto is_worked_out = [&](const Step& step) { return is_linear(step, flow) && definitions[step.result] == 1; };
   std::vector<Values> values = first_values(flow);
   const auto result_of = [&](const Step& step) {
     Values result{};
@@ -57,7 +65,7 @@ std::array<bool, 3> knows_only_the_grid(const Flow& flow) {
   constexpr int most_passes = 16;
   bool has_changed = true;
   for (int pass = 0; has_changed; ++pass) {
-    if (pass == most_passes) return {};
+    if (pass == most_passes) return std::vector(flow.names, std::bitset<3>().set());
     has_changed = false;
     for (const Step& step : flow.steps) {
       if (!is_worked_out(step)) continue;
@@ -66,19 +74,18 @@ std::array<bool, 3> knows_only_the_grid(const Flow& flow) {
       values[step.result] = result;
     }
   }
-  std::array<bool, 3> holds{true, true, true};
-  const auto require_constant = [&](const Values& value) {
-    for (std::size_t axis = 0; axis < 3; ++axis) holds.at(axis) &= value.at(axis + 1) == value[0];
-  };
-  for (const Step& step : flow.steps) {
-    if (is_worked_out(step)) continue;
-    if (step.op < Op::shift_left) {
-      require_constant(result_of(step));
-    } else {
-      for (const Name operand : step.operands) require_constant(values[operand]);
+  std::vector<std::bitset<3>> variations(flow.names);  // First those that the numbers do not show.
+  for (has_changed = true; std::exchange(has_changed, false);) {
+    for (const Step& step : flow.steps) {
+      if (!is_linear(step, flow)) continue;
+      std::bitset<3> axes =
+          variations[step.result] | variations[step.operands.front()] | variations[step.operands.back()];
+      if (!is_worked_out(step)) axes |= axes_of(result_of(step));
+      has_changed |= std::exchange(variations[step.result], axes) != axes;
     }
   }
-  return holds;
+  for (Name name = 0; name < flow.names; ++name) variations[name] |= axes_of(values[name]);
+  return variations;
 }
 
 }  // namespace warpsweep::flow

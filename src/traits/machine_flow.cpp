@@ -61,10 +61,13 @@ class MachineReader {
 
   void read(const MachineInstruction& each) {
     step_at_[each.address] = flow_.steps.size();
-    flow_.assign(Flow::nothing, Op::other, {value_of(each.guard)});
+    const Name guard = value_of(each.guard);
     note_kind(each);
     if (each.name == "BRA") return branch(each);
+    const std::size_t first = flow_.steps.size();
     if (!each.operands.empty()) lower(each);
+    if (!each.guard.empty())
+      flow_.guarded.push_back({first, each.name == "EXIT" ? SIZE_MAX : flow_.steps.size(), {guard}});
   }
 
   KernelTraits traits() {
@@ -72,7 +75,7 @@ class MachineReader {
     std::vector<flow::Jump> jumps;
     jumps.reserve(jumps_.size());
     for (const auto& [jump, address] : jumps_) jumps.push_back(jump);
-    flow_.find_loops(jumps);
+    flow_.follow_jumps(jumps);
     return traits_of(flow_);
   }
 
@@ -137,8 +140,10 @@ class MachineReader {
   void note_kind(const MachineInstruction& each) {
     KernelTraits& traits = flow_.traits;
     traits.has_barrier |= is_any(each.name, "BAR SYNCS");
-    traits.has_shared_arrays |= is_any(each.name, "LDS STS ATOMS LDSM STSM LDGSTS");
-    traits.has_shared_memory |= traits.has_shared_arrays;
+    if (is_any(each.name, "LDS STS ATOMS LDSM STSM LDGSTS")) {
+      traits.has_shared_memory = traits.shares_by_thread = true;  // For all that is known.
+      traits.add_shared_array(0);
+    }
     traits.uses_warps |= is_any(each.name, "SHFL VOTE MATCH REDUX") || each.name.ends_with("MMA");
     traits.acts_elsewhere |= is_any(each.name, "SUST SURED SUATOM");
     traits.prints |= each.opcode.starts_with("CALL.ABS");  // The listing does not say what it calls.
@@ -154,7 +159,10 @@ class MachineReader {
     const bool is_atomic = each.name.starts_with("ATOM") || each.name.starts_with("RED");
     std::vector<Name> operands{address};
     if (address_at + 1 < each.operands.size()) operands.push_back(value_of(each.operands.back()));
-    return flow_.compute(is_atomic ? Op::atomic : plain, std::move(operands));
+    const Name value = flow_.compute(is_atomic ? Op::atomic : plain, std::move(operands));
+    if (is_atomic && (each.has("F32") || each.has("F64")))
+      flow_.steps.back().float_bytes = flow_.traits.atomic_float_bytes;
+    return value;
   }
 
   Name arithmetic(const MachineInstruction& each) {

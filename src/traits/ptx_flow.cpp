@@ -35,30 +35,36 @@ class PtxReader {
         note_variable(each);
     }
     if (function.body.empty()) return;
-    std::map<std::size_t, std::size_t> step_at;  // By the offset of an instruction.
+    std::map<std::size_t, std::size_t> step_at;  // By the offset of an instruction. SIZE_MAX for a way out.
     std::vector<std::pair<flow::Jump, std::string_view>> branches;
+    Name failed_test = Flow::nothing;  // Of the branch just before.
     for (const ptx::Instruction& each : listing_.instructions) {
       if (each.offset < listing_.offset_of(function.body.front()) ||
           each.offset > listing_.offset_of(function.body.back()))
         continue;
-      step_at[each.offset] = flow_.steps.size();
+      const std::size_t first = flow_.steps.size();
+      const bool leaves = is_any(each.name, "ret exit");
+      step_at[each.offset] = leaves && each.guard.empty() ? SIZE_MAX : first;
       const Name guard = each.guard.empty() ? Flow::nothing : name_of(each.guard);
       flow_.assign(Flow::nothing, Op::other, {guard});
-      if (each.name == "bra") {
-        branches.emplace_back(flow::Jump{flow_.steps.size(), 0, guard}, ptx::Cursor(each.operand(0)).peek());
+      if (each.name == "bra" || leaves) {
+        const flow::Jump jump{flow_.steps.size(), 0, each.guard.empty() ? failed_test : guard};
+        branches.emplace_back(jump, ptx::Cursor(each.operand(0)).peek());
       } else {
         note_kind(each);
         lower(each);
+        if (!each.guard.empty()) flow_.guarded.push_back({first, flow_.steps.size(), {guard}});
       }
+      failed_test = each.name == "bra" ? guard : Flow::nothing;
     }
     std::vector<flow::Jump> jumps;
     for (auto& [jump, label] : branches) {
-      const auto target = step_at.lower_bound(label_offsets[label]);
+      const auto target = label_offsets.contains(label) ? step_at.lower_bound(label_offsets.at(label)) : step_at.end();
       jump.to_step = target == step_at.end() ? SIZE_MAX : target->second;
-      if (jump.to_step >= jump.from_step) ++jump.to_step;  // Forward, even if only past itself.
+      if (jump.to_step == jump.from_step) ++jump.to_step;  // Forward, though only past itself.
       jumps.push_back(jump);
     }
-    flow_.find_loops(jumps);
+    flow_.follow_jumps(jumps);
   }
 
   Name name_of(std::string_view word) {
@@ -76,7 +82,8 @@ class PtxReader {
     if (const auto found = on_chip_.find(word); found != on_chip_.end()) {
       const ptx::Variable& variable = found->second;
       if (variable.space == ptx::Space::local) return Flow::private_memory;
-      flow_.traits.has_shared_arrays |= variable.is_array && variable.bytes > 0;
+      if (variable.is_array && variable.bytes > 0)
+        flow_.traits.add_shared_array(static_cast<std::int64_t>(variable.bytes / variable.alignment_bytes));
       return Flow::shared_memory;
     }
     const ptx::Function* called = word.starts_with('%') ? nullptr : listing_.outline.definition(word);
@@ -168,7 +175,8 @@ class PtxReader {
     std::vector<Name> address = names_in(each.operand(address_at));
     if (each.space == ptx::Space::shared) address.push_back(Flow::shared_memory);
     if (each.space == ptx::Space::local) address.push_back(Flow::private_memory);
-    std::vector<Name> operands{flow_.compute(Op::other, std::move(address))};
+    if (address.size() < 2) address.resize(2, Flow::nothing);
+    std::vector<Name> operands{flow_.compute(Op::add, std::move(address))};
     for (std::size_t i = address_at + 1; i < each.operands.size(); ++i) operands.push_back(value_of(each.operand(i)));
     const Op plain = address_at == 0 ? Op::store : Op::load;
     const Name value = flow_.compute(is_any(each.name, "atom red") ? Op::atomic : plain, std::move(operands));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <map>
@@ -19,7 +20,8 @@ struct AxisTraits {
   bool reads_group_count = false;
   bool follows_group_size = false;      // It multiplies the group's index by the group's size.
   bool knows_only_the_grid = false;     // Nothing but its place in the grid, and the grid's size in threads.
-  bool tests_index = false;             // Before it uses it to reach memory.
+  bool only_deals_out_items = false;    // Its place in the group decides which items a thread takes, and nothing else.
+  bool tests_index = false;             // Whatever it writes, or reaches by its index, lies behind that test.
   bool strides_over_group = false;      // All that a thread reaches by its index, it reaches in a loop of that stride.
   bool strides_over_grid = false;       // Likewise.
   bool writes_by_group = false;         // To a place that the group's index gives, and not its size.
@@ -38,7 +40,9 @@ struct KernelTraits {
   std::array<AxisTraits, 3> axes;
   bool has_barrier = false;
   bool has_shared_memory = false;
-  bool has_shared_arrays = false;  // Of a size that is compiled in.
+  std::optional<std::int64_t> shared_items;  // Of its smallest shared array whose size is compiled in; 0 if unknown.
+  bool shares_by_thread = false;             // Some place in shared memory grows with the thread's index.
+  bool shares_by_group_size = false;         // And some with the group's size.
   bool uses_warps = false;
   bool appends = false;        // An atomic counter tells it where to write.
   int atomic_float_bytes = 0;  // Of the floats that it adds atomically, and so in no fixed order.
@@ -46,10 +50,12 @@ struct KernelTraits {
   bool acts_elsewhere = false;  // It allocates, launches or writes to a surface, which no copy of its buffers undoes.
   std::set<ArgumentPlace> written;
   std::set<ArgumentPlace> read;
+  std::set<ArgumentPlace> summed;            // With those atomic additions.
   std::map<ArgumentPlace, int> float_bytes;  // Of those that are accessed as floats.
   // Machine code reuses its registers, so what flows where is partly a guess, and nothing may be dropped on its word.
   bool is_exact = true;
 
+  void add_shared_array(std::int64_t items) { shared_items = std::min(shared_items.value_or(items), items); }
   bool operator==(const KernelTraits&) const = default;
 };
 

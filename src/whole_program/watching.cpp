@@ -31,7 +31,7 @@ std::optional<KernelProfile> read_kernel(const std::filesystem::path& folder) {
   if (!first) return std::nullopt;
   const auto tally = capture::read_tally(folder / capture::tally_file);
   KernelProfile kernel{
-      .id = folder.filename(), .first = *first, .launches = tally->launches, .open_trial = tally->open_trial};
+      .id = folder.filename(), .first = *first, .launches = tally->launches, .is_in_trial = tally->is_in_trial};
   std::ranges::copy_if(std::span(tally->classes).first(std::min(tally->class_count, tally->classes.size())),
                        std::back_inserter(kernel.classes), [](const LaunchClass& each) { return each.launches > 0; });
   std::ranges::stable_sort(kernel.classes, std::greater{}, &LaunchClass::total_us);

@@ -17,7 +17,7 @@ struct KernelProfile {
   std::uint64_t launches = 0;
   std::vector<LaunchClass> classes;  // The costliest first. There is at least one.
   std::optional<LaunchClass> rest;   // Those for which the tally had no room.
-  std::optional<capture::OpenTrial> open_trial;
+  bool is_in_trial = false;
 
   double total_us() const;
   const LaunchClass* find(const capture::Geometry& geometry) const;

@@ -79,7 +79,12 @@ Application apply_tuning(const Tuning& tuning, const UserProgram& program) {
   const EndedRun run = ProgramRuns(program, work.path(), false).first(orders);
   application.exit_status = run.exit_status;
   std::ranges::copy(run.profile.problems, std::back_inserter(application.notes));
-  for (const KernelProfile& kernel : run.profile.kernels) application.kernels.push_back(applied(kernel, tuning));
+  for (const KernelProfile& kernel : run.profile.kernels) {
+    const std::string name = application.kernels.emplace_back(applied(kernel, tuning)).name;
+    if (std::ranges::any_of(kernel.classes, [](const LaunchClass& each) { return each.trials.front().differed > 0; }))
+      application.notes.push_back(name +
+                                  " gave other results in a check on this input, and kept its own shape from then on");
+  }
   std::vector<std::string> unseen;
   for (const KernelSummary& kernel : tuning.kernels) {
     if (orders.kernels.contains(kernel.id) && !run.profile.find(kernel.id)) unseen.push_back(kernel.name);
@@ -95,9 +100,11 @@ std::string application_text(const Application& application) {
   const AppliedKernel total = total_of(application);
   if (total.changed_launches == 0)
     return fmt::format("no launch was changed; kernel time: {} before and after", format_time(total.after_us));
-  return fmt::format("changed {} of {} launches; kernel time: {} before, {} after ({:.2f}×)", total.changed_launches,
-                     total.launches, format_time(total.before_us), format_time(total.after_us),
-                     total.after_us > 0 ? total.before_us / total.after_us : 1);
+  return fmt::format(
+      "changed {} of {} launches; kernel time: {} before, {} after ({:.2f}×; the changed launches' time before is from "
+      "tune's run or a check)",
+      total.changed_launches, total.launches, format_time(total.before_us), format_time(total.after_us),
+      total.after_us > 0 ? total.before_us / total.after_us : 1);
 }
 
 std::string application_json(const Application& application) {

@@ -72,14 +72,14 @@ void ask_compilers(std::vector<CapturedKernel>& kernels, DeviceFinder& finder) {
       CompilePool& compiler = compilers.try_emplace(device.id, device, CompileOptions{}).first->second;
       compiler.prefetch(first_subject_of({config.path()}, device).program);
       asking.emplace_back(&kernel, device);
-    } catch (const std::runtime_error&) {
+    } catch (const std::exception&) {
       continue;  // The data is still worth keeping, and a replay shows the failure.
     }
   }
   for (const auto& [kernel, device] : asking) {
     try {
       ask_compiler(*kernel, device, compilers.at(device.id));
-    } catch (const std::runtime_error&) {
+    } catch (const std::exception&) {
       continue;
     }
   }
@@ -183,7 +183,7 @@ std::vector<CapturedKernel> Capturer::make_configs(DeviceFinder& finder) {
     for (const auto& [entry, name] : named_entries[i]) {
       try {
         kernel.saved.push_back(publish(entry, kernel.profile, name));
-      } catch (const std::runtime_error& error) {
+      } catch (const std::exception& error) {
         kernel.refusal = error.what();
       }
     }

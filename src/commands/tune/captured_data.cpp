@@ -69,6 +69,21 @@ Json value_keys(const std::vector<std::uint8_t>& bytes, const std::optional<Elem
   return {{"type", "struct"}, {"fields", fields}};
 }
 
+bool has_only_non_numbers(const fs::path& file, Scalar scalar) {
+  std::ifstream stream(file, std::ios::binary);
+  bool has_any = false;
+  for (auto words = next_words(stream); !words.empty(); words = next_words(stream)) {
+    for (const std::uint64_t word : words) {
+      for (unsigned shift = 0; shift < 64 && word != 0; shift += 8 * bytes_of(scalar)) {
+        const long double value = decode(scalar, word >> shift);
+        if (std::isfinite(value) && value != 0) return false;
+        has_any |= value != 0;
+      }
+    }
+  }
+  return has_any;
+}
+
 Scalar likely_type(const fs::path& before, const fs::path& after) {
   const std::vector<std::uint64_t> words = telling_words(before, after);
   const auto hold_for_nearly_all = [&](const auto& test) {

@@ -12,6 +12,9 @@ namespace warpsweep {
 // An argument's keys: a number where the bytes are one of that type, and otherwise a struct of their bits.
 nlohmann::ordered_json value_keys(const std::vector<std::uint8_t>& bytes, const std::optional<ElementType>& type);
 
+// Whether some of the floats are infinite or NaN, and all the others zero.
+bool has_only_non_numbers(const std::filesystem::path& file, Scalar scalar);
+
 // For a buffer whose type nothing tells: floats where its values look like them, so that they may differ by rounding.
 // Of an output, only the values that changed count. `after` need not exist.
 Scalar likely_type(const std::filesystem::path& before, const std::filesystem::path& after);

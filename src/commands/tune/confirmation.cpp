@@ -10,7 +10,9 @@ capture::PartOrders orders_for(const Part& part) {
   const KernelTraits traits = saved.traits();
   capture::PartOrders orders{.band = saved.band,
                              .rounding_bytes = static_cast<std::size_t>(traits.atomic_float_bytes),
-                             .is_portable = saved.freedom.is_portable};
+                             .is_portable = saved.freedom.is_portable,
+                             .prints = traits.prints};
+  std::ranges::copy(buffers_at(saved.launch(), traits.summed), std::back_inserter(orders.summed_outputs));
   for (const LaunchClass& each : saved.classes) {
     orders.total_us += each.total_us();
     const bool matters = each.total_us() >= share_that_matters * part.kernel->profile.total_us();
@@ -37,16 +39,22 @@ std::optional<capture::Orders> orders_to_confirm(const std::vector<Part>& parts,
   return orders.kernels.empty() ? std::nullopt : std::optional(orders);
 }
 
-capture::PartOrders orders_to_apply(const Part& part) {
+capture::PartOrders orders_to_apply(const Part& part, const std::vector<const Part*>& siblings) {
   const Prospect& best = part.proposals.candidates.front();
   capture::PartOrders orders = orders_for(part);
   orders.candidates = {best.proposal};
   for (capture::ClassOrders& each : orders.classes) {
     for (const ClassGain& gain : best.gains) {
       if (gain.launches.geometry != each.geometry) continue;
-      each.is_settled = gain.checked_launches > 0;
+      each.is_settled = gain.is_confirmed;
       each.is_changed = each.is_settled && gain.speedup > 1;
     }
+  }
+  // Another launch stands for these, and has no edit.
+  for (const Part* other : siblings) {
+    if (!other->proposals.candidates.empty()) continue;
+    for (const LaunchClass& each : other->saved->classes)
+      orders.classes.push_back({.geometry = each.geometry, .is_settled = true});
   }
   return orders;
 }

@@ -8,6 +8,6 @@ namespace warpsweep {
 std::optional<capture::Orders> orders_to_confirm(const std::vector<Part>& parts, const capture::SavingRule& rule);
 
 // To run the program with the part's best candidate.
-capture::PartOrders orders_to_apply(const Part& part);
+capture::PartOrders orders_to_apply(const Part& part, const std::vector<const Part*>& siblings);
 
 }  // namespace warpsweep

@@ -22,17 +22,26 @@ constexpr std::int64_t least_useful_threads = 32;
 
 bool has_thread_for_each_item(const AxisTraits& axis) { return axis.reads_thread && axis.follows_group_size; }
 
+// Threads that do not work together have no need of their group, unless it has a say in the result.
+bool uses_group_idly(const KernelTraits& traits, const AxisTraits& axis) {
+  return traits.is_exact && !traits.has_barrier && !traits.has_shared_memory && !traits.uses_warps &&
+         !axis.only_deals_out_items;
+}
+
 GridRule rule_for(const KernelTraits& traits, const Geometry& launch) {
-  GridRule rule{.may_lose_threads = traits.is_exact,
+  // A tree of sums whose steps are compiled in reads the places of the threads that are gone.
+  const bool has_array_by_thread = traits.shared_items && traits.shares_by_thread;
+  GridRule rule{.may_lose_threads = traits.is_exact && (!has_array_by_thread || traits.shares_by_group_size),
                 .keeps_groups_whole = traits.has_barrier || traits.has_shared_memory,
-                .keeps_warps_whole = traits.uses_warps};
+                .keeps_warps_whole = traits.uses_warps,
+                .shared_items = has_array_by_thread ? traits.shared_items : std::nullopt};
   for (std::size_t i = 0; i < traits.axes.size(); ++i) {
     const AxisTraits& axis = traits.axes.at(i);
     rule.reads_thread.at(i) = axis.reads_thread;
     rule.reads_group.at(i) = axis.reads_group;
     if (!has_thread_for_each_item(axis)) {
       if (axis.reads_thread && axis.strides_over_group) rule.axes.at(i) = AxisRule::same_groups;
-    } else if (!axis.writes_by_group) {
+    } else if (!axis.writes_by_group && !uses_group_idly(traits, axis)) {
       rule.axes.at(i) = AxisRule::same_threads;
       rule.may_round_up.at(i) = axis.strides_over_grid || (axis.tests_index && !axis.reads_group_count);
     }
@@ -47,13 +56,15 @@ std::optional<Tie> tie_in_code(const capture::RecordedLaunch& launch, const Kern
   if (launch.is_cooperative || !launch.cluster.empty()) return Tie::special_launch;
   if (traits.acts_elsewhere) return Tie::acts_elsewhere;
   if (rule.repeats_work_in(launch.geometry)) return Tie::repeats_work;
+  if (traits.appends) return Tie::any_order;
   if (std::ranges::any_of(std::span(rule.axes).first(launch.geometry.dimensions),
                           [](AxisRule axis) { return axis != AxisRule::fixed; }))
     return std::nullopt;
   const auto has_value_per_group = [](const AxisTraits& axis) {
     return has_thread_for_each_item(axis) && axis.writes_value_per_group;
   };
-  return std::ranges::any_of(traits.axes, has_value_per_group) ? Tie::value_per_group : Tie::compiled_in;
+  if (std::ranges::any_of(traits.axes, has_value_per_group)) return Tie::value_per_group;
+  return std::ranges::any_of(traits.axes, has_thread_for_each_item) ? Tie::reads_its_group : Tie::compiled_in;
 }
 
 std::vector<Geometry> all_launches(const KernelProfile& kernel) {
@@ -138,7 +149,25 @@ void list_shapes(Freedom& freedom, const capture::RecordedLaunch& launch, const 
   }
 }
 
+Tie tie_for_no_shapes(const GridRule& rule) {
+  if (rule.shared_items) return Tie::array_too_small;
+  return rule.keeps_groups_whole ? Tie::whole_groups : Tie::nothing_fits;
+}
+
 }  // namespace
+
+Freedom thinned(Freedom freedom, std::size_t most) {
+  if (freedom.shapes.size() <= most) return freedom;
+  const auto oddness = [](const Sizes& shape) {
+    const auto threads = static_cast<std::uint64_t>(capture::product_of(shape));
+    const int from_usual = std::abs(static_cast<int>(std::bit_width(threads)) - 8);
+    return std::tuple(shape[0] < least_useful_threads, !std::has_single_bit(threads), from_usual);
+  };
+  std::ranges::stable_sort(freedom.shapes.begin() + 1, freedom.shapes.end(), {}, oddness);
+  freedom.shapes.resize(most);
+  freedom.has_usual_shapes = false;
+  return freedom;
+}
 
 bool fits_every_launch(const capture::Proposal& proposal, const std::optional<Sizes>& own,
                        const KernelProfile& kernel) {
@@ -162,7 +191,7 @@ Freedom freedom_of(const capture::RecordedLaunch& launch, const std::optional<Ke
   if (const auto tie = tie_in_code(launch, *traits, freedom.rule)) return {.tie = tie, .shapes = {own_shape}};
   GridRule& rule = freedom.rule;
   freedom.is_portable = std::ranges::all_of(traits->axes, &AxisTraits::knows_only_the_grid) &&
-                        !rule.keeps_groups_whole && !rule.keeps_warps_whole && !traits->prints && !traits->appends;
+                        !rule.keeps_groups_whole && !rule.keeps_warps_whole;
   const auto may_round_up = rule.may_round_up;
   if (wants_whole_groups && !rule.takes_any_size) rule.may_round_up = {};
   list_shapes(freedom, launch, kernel, requested);
@@ -174,8 +203,7 @@ Freedom freedom_of(const capture::RecordedLaunch& launch, const std::optional<Ke
   }
   const bool has_only_its_own = std::ranges::all_of(
       kernel.classes, [&](const LaunchClass& each) { return each.geometry.work_group == launch.geometry.work_group; });
-  if (freedom.shapes.size() == 1 && !rule.takes_any_size && has_only_its_own)
-    freedom.tie = rule.keeps_groups_whole ? Tie::whole_groups : Tie::nothing_fits;
+  if (freedom.shapes.size() == 1 && !rule.takes_any_size && has_only_its_own) freedom.tie = tie_for_no_shapes(rule);
   return freedom;
 }
 

@@ -37,8 +37,8 @@ EndedRun wait_for(pid_t process, GroupWitness& witness, Progress& progress) {
 }  // namespace
 
 ProgramRuns::ProgramRuns(UserProgram program, std::filesystem::path work_folder, bool may_repeat)
-    : program_(std::move(program)), work_folder_(std::move(work_folder)) {
-  if (may_repeat) input_.emplace(work_folder_ / "input");
+    : program_(std::move(program)), work_folder_(std::move(work_folder)), may_repeat_(may_repeat) {
+  if (may_repeat && fcntl(STDIN_FILENO, F_GETFD) >= 0) input_.emplace(work_folder_ / "input");
 }
 
 EndedRun ProgramRuns::run(const capture::Orders& orders, const std::map<int, int>& streams, Progress& progress) {
@@ -56,15 +56,15 @@ EndedRun ProgramRuns::first(const capture::Orders& orders) {
   std::map<int, int> streams;
   if (program_.keeps_stdout_free) streams[STDOUT_FILENO] = STDERR_FILENO;
   Progress unseen;  // The program has the screen.
-  if (!input_) return run(orders, streams, unseen);
+  if (!may_repeat_) return run(orders, streams, unseen);
   const NamedFiles named(program_.command);
-  const Descriptor input = input_->for_first_run();
-  streams[STDIN_FILENO] = input.number();
+  const Descriptor input = input_ ? input_->for_first_run() : Descriptor();
+  if (input_) streams[STDIN_FILENO] = input.number();
   EndedRun ended = run(orders, streams, unseen);
-  input_->end_first_run();
+  if (input_) input_->end_first_run();
   first_s_ = ended.wall_s;
-  if (!input_->is_whole()) doubt_ = "its input could not be recorded";
-  if (const auto file = named.first_changed()) doubt_ = "it changed or removed " + file->string();
+  if (input_ && !input_->is_whole()) doubt_ = "its input could not be recorded";
+  if (auto doubt = named.doubt()) doubt_ = std::move(doubt);
   if (ended.exit_status != 0) doubt_ = fmt::format("it ended with status {}", ended.exit_status);
   return ended;
 }

@@ -37,7 +37,8 @@ class ProgramRuns {
 
   UserProgram program_;
   std::filesystem::path work_folder_;
-  std::optional<ReplayedInput> input_;
+  bool may_repeat_;
+  std::optional<ReplayedInput> input_;  // None where there is no standard input either.
   std::int64_t count_ = 0;
   double first_s_ = 0;
   std::optional<std::string> doubt_;

@@ -48,7 +48,6 @@ bool depends_on_timing(const SweepEvidence& evidence) {
 
 std::optional<Tie> tie_in_sweep(const SweepEvidence& evidence) {
   if (evidence.freedom.tie) return evidence.freedom.tie;
-  if (evidence.appends) return Tie::any_order;
   if (depends_on_timing(evidence)) return Tie::depends_on_timing;
   const bool has_others = std::ranges::count(evidence.rows, false, &Row::is_baseline) > 0;
   const bool has_right_others =
@@ -79,6 +78,7 @@ Prospect candidate_for(const Row& row, const Proposal& proposal, const SweepEvid
     if (other && other != each.geometry)
       candidate.gains.push_back({each, speedup_over(row_like(each.geometry, evidence, own), row)});
   }
+  if (const auto& rest = evidence.kernel.rest) candidate.gains.push_back({*rest});  // Never tried.
   return candidate;
 }
 
@@ -86,6 +86,36 @@ bool is_worth_an_edit(const Prospect& candidate) {
   double before_us = 0;
   for (const ClassGain& gain : candidate.gains) before_us += gain.launches.total_us();
   return before_us > least_gain * (before_us - candidate.saved_us());
+}
+
+std::optional<Withdrawal::Cause> take_trials_of(Prospect& candidate, std::size_t index, const KernelProfile& tried,
+                                                RunEnd end) {
+  using Cause = Withdrawal::Cause;
+  // A stray write may end the program long after its trial, or in another's.
+  if (end == RunEnd::by_fault) return Cause::faults;
+  for (ClassGain& gain : candidate.gains) {
+    const LaunchClass* seen = tried.find(gain.launches.geometry);
+    if (!seen) continue;
+    const capture::TrialTally& trials = seen->trials.at(index);
+    if (trials.differed + trials.refused > 0) return trials.differed > 0 ? Cause::differs : Cause::refused;
+    if (end != RunEnd::well) continue;
+    gain.checked_launches = trials.agreed;
+    gain.is_confirmed = trials.agreed > 0 && 2 * seen->last_tried > gain.launches.launches;
+    if (trials.own_ns > 0 && trials.time_ns > 0)
+      gain.speedup = static_cast<double>(trials.own_ns) / static_cast<double>(trials.time_ns);
+  }
+  return is_worth_an_edit(candidate) ? std::nullopt : std::optional(Cause::no_faster);
+}
+
+// The very same threads are the simpler edit and the safer, so other ones must gain a little more.
+std::pair<bool, double> merit_of(const Prospect& candidate) {
+  double saved_us = candidate.saved_us();
+  for (const ClassGain& gain : candidate.gains) {
+    const Geometry& own = gain.launches.geometry;
+    if (candidate.proposal.geometry_for(own).value_or(own).threads != own.threads)
+      saved_us -= 0.02 * gain.launches.total_us() / std::max(gain.speedup, 1.0);
+  }
+  return {candidate.is_confirmed(), saved_us};
 }
 
 }  // namespace
@@ -102,7 +132,7 @@ std::uint64_t Prospect::checked_launches() const {
   return sum;
 }
 
-bool Prospect::is_confirmed() const { return std::ranges::count(gains, 0, &ClassGain::checked_launches) == 0; }
+bool Prospect::is_confirmed() const { return std::ranges::all_of(gains, &ClassGain::is_confirmed); }
 
 void Proposals::withdraw(std::size_t candidate, Withdrawal::Cause cause, std::string finding) {
   withdrawn.insert(withdrawn.begin(), {cause, candidates.at(candidate).proposal.work_group, std::move(finding)});
@@ -129,30 +159,20 @@ Proposals propose(const SweepEvidence& evidence) {
   return proposals;
 }
 
-void take_trials(Proposals& proposals, std::size_t band, const KernelProfile& tried, bool has_ended_well) {
-  using Cause = Withdrawal::Cause;
+void take_trials(Proposals& proposals, const KernelProfile& tried, RunEnd end) {
   for (std::size_t i = proposals.candidates.size(); i-- > 0;) {
-    Prospect& candidate = proposals.candidates[i];
-    bool differs = false;
-    for (ClassGain& gain : candidate.gains) {
-      const LaunchClass* seen = tried.find(gain.launches.geometry);
-      const capture::TrialTally trials = seen ? seen->trials.at(i) : capture::TrialTally{};
-      differs |= trials.differed > 0;
-      if (!has_ended_well) continue;
-      gain.checked_launches = trials.agreed;
-      if (trials.own_ns > 0 && trials.time_ns > 0)
-        gain.speedup = static_cast<double>(trials.own_ns) / static_cast<double>(trials.time_ns);
-    }
-    if (tried.open_trial && tried.open_trial->band == band && tried.open_trial->candidate == i) {
-      proposals.withdraw(i, Cause::faults);
-    } else if (differs) {
-      proposals.withdraw(i, Cause::differs);
-    } else if (!is_worth_an_edit(candidate)) {
-      proposals.candidates.erase(proposals.candidates.begin() + static_cast<std::ptrdiff_t>(i));
-    }
+    if (const auto cause = take_trials_of(proposals.candidates[i], i, tried, end)) proposals.withdraw(i, *cause);
   }
-  std::ranges::stable_sort(proposals.candidates, std::greater{},
-                           [](const Prospect& each) { return std::pair(each.is_confirmed(), each.saved_us()); });
+  std::ranges::stable_sort(proposals.candidates, std::greater{}, merit_of);
+}
+
+bool shows_a_race(const Proposals& proposals, const Freedom& freedom) {
+  const auto has = [&](Withdrawal::Cause cause) {
+    return std::ranges::count(proposals.withdrawn, cause, &Withdrawal::cause) > 0;
+  };
+  return proposals.tie == Tie::depends_on_timing ||
+         (has(Withdrawal::Cause::checker_finding) && !freedom.rule.keeps_groups_whole) ||
+         (has(Withdrawal::Cause::differs) && freedom.is_portable && proposals.candidates.empty());
 }
 
 }  // namespace warpsweep

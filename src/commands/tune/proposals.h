@@ -14,6 +14,7 @@ struct ClassGain {
   LaunchClass launches;
   double speedup = 1;
   std::uint64_t checked_launches = 0;  // In the program.
+  bool is_confirmed = false;           // Early and late.
 };
 
 struct Prospect {
@@ -28,7 +29,8 @@ struct Prospect {
 };
 
 struct Withdrawal {
-  enum class Cause : std::uint8_t { checker_finding, unchecked_array, differs, faults };
+  // The gravest first.
+  enum class Cause : std::uint8_t { faults, checker_finding, differs, unchecked_array, refused, no_faster };
   Cause cause;
   capture::Sizes work_group;
   std::string finding;  // The checker's.
@@ -49,7 +51,6 @@ struct Proposals {
 struct SweepEvidence {
   const capture::RecordedLaunch& launch;
   const Freedom& freedom;
-  bool appends = false;
   const KernelProfile& kernel;
   const std::vector<LaunchClass>& classes;  // For which the launch stands.
   std::vector<const Row*> rows;
@@ -58,7 +59,12 @@ struct SweepEvidence {
 
 Proposals propose(const SweepEvidence& evidence);
 
-// Takes in what the trials in the program showed. After a run that did not end well, only their failures count.
-void take_trials(Proposals& proposals, std::size_t band, const KernelProfile& tried, bool has_ended_well);
+// How the run with the trials ended. Unless that was well, only their failures count.
+enum class RunEnd : std::uint8_t { well, early, by_fault };
+
+void take_trials(Proposals& proposals, const KernelProfile& tried, RunEnd end);
+
+// What shows in one launch of a kernel that its threads race holds for all its others.
+bool shows_a_race(const Proposals& proposals, const Freedom& freedom);
 
 }  // namespace warpsweep

@@ -100,7 +100,7 @@ void check_for_races(std::vector<Part>& parts, const RunRequest& sweep, const fs
 void withdraw_unchecked_arrays(Part& part) {
   for (std::size_t i = part.proposals.candidates.size(); i-- > 0;) {
     const Prospect& candidate = part.proposals.candidates[i];
-    if (!candidate.is_race_checked && part.saved->traits().has_shared_arrays && is_larger(candidate))
+    if (!candidate.is_race_checked && part.saved->traits().shared_items && is_larger(candidate))
       part.proposals.withdraw(i, Withdrawal::Cause::unchecked_array);
   }
 }

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/files.h"
+#include "base/error.h"
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "commands/tune/confirmation.h"
@@ -34,8 +34,17 @@ SweepSettings settings_for(const SavedLaunch& saved, const DeviceInfo& device) {
           .is_warm = std::cmp_less_equal(2 * saved.launch().data_bytes(), device.cache_bytes)};
 }
 
+// A long launch gets fewer shapes. Each runs about six times, and with five numbers of threads if those are swept.
+Freedom freedom_in_time(const SavedLaunch& saved, bool has_named_shapes) {
+  constexpr double sweep_us = 4e6;
+  const double shape_us = 6 * std::max(saved.time_us, 1.0) * (saved.freedom.rule.takes_any_size ? 5 : 1);
+  const auto fitting =
+      static_cast<std::size_t>(std::max(sweep_us / shape_us, saved.freedom.rule.takes_any_size ? 2.0 : 4.0));
+  return has_named_shapes ? saved.freedom : thinned(saved.freedom, fitting);
+}
+
 // The sweep only has to find the leaders, since the program itself times them again.
-RunRequest sweep_of(const std::vector<Part>& parts, RunRequest request, DeviceFinder& finder) {
+RunRequest sweep_of(const std::vector<Part>& parts, RunRequest request, bool has_named_shapes, DeviceFinder& finder) {
   const capture::RecordedLaunch& first = parts.front().saved->launch();
   const DeviceInfo device = request.devices.empty()
                                 ? device_like(first, finder)
@@ -45,7 +54,7 @@ RunRequest sweep_of(const std::vector<Part>& parts, RunRequest request, DeviceFi
   for (const Part& part : parts) {
     const DeviceInfo own = request.devices.empty() ? device_like(part.saved->launch(), finder) : device;
     if (own.backend != device.backend || devices.empty()) devices.insert(own.id);
-    part.saved->config.write(part.saved->freedom, settings_for(*part.saved, device));
+    part.saved->config.write(freedom_in_time(*part.saved, has_named_shapes), settings_for(*part.saved, device));
     request.studies.push_back(part.saved->config.path());
     longest_us = std::max(longest_us, part.saved->time_us);
   }
@@ -89,6 +98,7 @@ class Tuner {
       unconfirmed_ = "tune was stopped";
     }
     std::ranges::for_each(parts_, withdraw_unchecked_arrays);
+    withdraw_for_races();
     return finish(stopped_by);
   }
 
@@ -139,11 +149,12 @@ class Tuner {
       for (const SavedLaunch& saved : kernel.saved) parts_.push_back({&kernel, &saved});
     }
     if (was_interrupted) throw Interrupted();
+    throw_if_interrupted();
   }
 
   void sweep() {
     if (parts_.empty()) return;
-    sweep_ = sweep_of(parts_, request_.sweep, finder_);
+    sweep_ = sweep_of(parts_, request_.sweep, !request_.capture.shapes.empty(), finder_);
     sweep_.out = capturer_.out().home();
     const auto saved =
         std::ranges::count_if(kernels_, [](const CapturedKernel& kernel) { return !kernel.saved.empty(); });
@@ -153,8 +164,8 @@ class Tuner {
         request_.capture.rule.kernel_pattern.empty() ? least_saved_share * survey_->profile.total_us() : 0;
     for (Part& part : parts_) {
       const SavedLaunch& launch = *part.saved;
-      part.proposals = propose({launch.launch(), launch.freedom, launch.traits().appends, part.kernel->profile,
-                                launch.classes, rows_of(launch, results_), least_saving_us});
+      part.proposals = propose({launch.launch(), launch.freedom, part.kernel->profile, launch.classes,
+                                rows_of(launch, results_), least_saving_us});
     }
     if (outcome.stopped_by) std::rethrow_exception(outcome.stopped_by);
   }
@@ -164,18 +175,18 @@ class Tuner {
     if (!orders || !may_run_again(1)) return;
     const EndedRun later =
         capturer_.runs().again(*orders, steps_.begin("running it again, to confirm the faster shapes"));
-    const auto has_open_trial = [](const KernelProfile& kernel) { return kernel.open_trial.has_value(); };
+    const auto has_open_trial = [](const KernelProfile& kernel) { return kernel.is_in_trial; };
     const bool has_faulted = !later.was_interrupted && std::ranges::any_of(later.profile.kernels, has_open_trial);
     const bool is_sound = !has_faulted && has_ended_well(later);
+    const bool has_crashed = !is_sound && !later.was_interrupted && later.exit_status > 128;
     for (Part& part : parts_) {
       const KernelProfile* tried = later.profile.find(part.kernel->profile.id);
-      KernelProfile seen = tried ? *tried : KernelProfile{};
-      if (!has_faulted) seen.open_trial.reset();
-      take_trials(part.proposals, part.saved->band, seen, is_sound);
+      if (!tried) continue;
+      const RunEnd end = is_sound ? RunEnd::well : RunEnd::early;
+      take_trials(part.proposals, *tried, (has_faulted ? tried->is_in_trial : has_crashed) ? RunEnd::by_fault : end);
     }
     if (later.was_interrupted) throw Interrupted();
-    // A stray write may also end the program well after its trial.
-    if (has_faulted || (!is_sound && later.exit_status > 128)) mend_files();
+    if (has_faulted || has_crashed) mend_files();
   }
 
   void mend_files() {
@@ -190,6 +201,17 @@ class Tuner {
     if (std::ranges::none_of(parts_, needs_race_check)) return;
     steps_.begin("checking the best shapes for races");
     check_for_races(parts_, sweep_, capturer_.out().work());
+  }
+
+  void withdraw_for_races() {
+    for (const Part& racy : parts_) {
+      if (!shows_a_race(racy.proposals, racy.saved->freedom)) continue;
+      for (Part& part : parts_) {
+        if (part.kernel != racy.kernel || part.proposals.candidates.empty()) continue;
+        part.proposals.candidates.clear();
+        part.proposals.tie = Tie::depends_on_timing;
+      }
+    }
   }
 
   TuneOutcome finish(const std::exception_ptr& stopped_by) {
@@ -212,7 +234,11 @@ class Tuner {
     }
     outcome.has_failed |=
         std::ranges::none_of(tuning.kernels, [](const auto& kernel) { return kernel.best_work_group.has_value(); });
-    if (!tuning.kernels.empty()) capturer_.out().write(tuning_file, tuning_json(tuning));
+    try {
+      if (!tuning.kernels.empty()) capturer_.out().write(tuning_file, tuning_json(tuning));
+    } catch (const OutputError&) {
+      outcome.stopped_by = std::current_exception();
+    }
     return outcome;
   }
 

@@ -43,6 +43,10 @@ std::string words_for(Tie tie, const SavedLaunch& saved) {
       return "it ignores an index in which its threads differ, so they repeat each other's work";
     case Tie::value_per_group:
       return "its output has a value for each group, such as a partial sum";
+    case Tie::reads_its_group:
+      return "it uses its group, or its place there, for more than finding its item";
+    case Tie::array_too_small:
+      return "a local array has a place for each thread, and its size is compiled in";
     case Tie::compiled_in:
       return "its indexes do not follow the size of the group";
     case Tie::whole_groups:
@@ -70,10 +74,14 @@ std::string words_for(const Withdrawal& withdrawal, const SavedLaunch& saved) {
       return fmt::format("{} was faster, but may overrun a local array, and {} could not check that", shape, tool);
     case Cause::differs:
       return fmt::format("{} was faster, but in the program its results were not the same to the last bit", shape);
+    case Cause::refused:
+      return fmt::format("{} was faster, but the driver refused it in the program", shape);
+    case Cause::no_faster:
+      return fmt::format("{} was faster in the sweep, but not in the program", shape);
     case Cause::faults:
       break;
   }
-  return fmt::format("{} was faster, but faulted or hung in the program", shape);
+  return fmt::format("{} was faster, but the program faulted or hung when it was tried", shape);
 }
 
 std::optional<std::string> hindrance_of(const Part& part) {
@@ -81,15 +89,16 @@ std::optional<std::string> hindrance_of(const Part& part) {
   if (found.replay == Replay::not_swept) return "was not swept";
   const std::string message = first_line(found.own->message);
   if (found.replay != Replay::holds && part.saved->config.has_other_start())
-    return "cannot be verified: its launches change nothing, and other data did not help; try another --launch";
-  if (found.replay == Replay::fails) return "does not replay at its own shape: " + message;
+    return "cannot be verified: its launches change nothing or give no numbers, and other data did not help; try "
+           "another --launch";
+  if (found.replay == Replay::fails) return "does not replay at its own shape: " + message.substr(0, message.find(';'));
   // The doubt's own cure is for a config that someone wrote.
   const std::string& doubt = found.own->doubt;
   if (found.replay == Replay::proves_nothing)
     return fmt::format("cannot be verified: {}; try another --launch", doubt.substr(0, doubt.rfind(';')));
   if (found.tie) return "is tied to its shape: " + words_for(*found.tie, *part.saved);
   if (!found.candidates.empty() || found.withdrawn.empty()) return std::nullopt;
-  return "keeps its shape: " + words_for(found.withdrawn.front(), *part.saved);
+  return "keeps its shape: " + words_for(std::ranges::min(found.withdrawn, {}, &Withdrawal::cause), *part.saved);
 }
 
 std::string place_of(const capture::Site& site) {
@@ -123,8 +132,7 @@ std::string confirmation_words(const Prospect& best, const std::optional<std::st
   const std::string count = fmt::format("{} launch{}", launches, launches == 1 ? "" : "es");
   if (best.is_confirmed()) return "confirmed on " + count;
   if (launches == 0) return "not confirmed: " + unconfirmed.value_or("its launches could not be tried in the program");
-  return fmt::format("agreed on {}, but is not confirmed for {} of its sizes", count,
-                     std::ranges::count(best.gains, 0, &ClassGain::checked_launches));
+  return fmt::format("agreed on {}, but is not confirmed for all sizes, early and late", count);
 }
 
 std::string edit_for(const Part& part, const std::optional<std::string>& unconfirmed) {
@@ -151,8 +159,17 @@ std::string edit_for(const Part& part, const std::optional<std::string>& unconfi
                                                  &capture::RecordedArgument::kind) > 0;
   if (const std::int64_t growth = capture::shared_growth(own, other); growth > 1 && has_dynamic_memory)
     edit += fmt::format(", with {} times the dynamic shared memory", growth);
+  const auto slowed = std::ranges::find_if(best.gains, [&](const ClassGain& gain) {
+    return gain.speedup > 0 && gain.launches.total_us() * (1 / gain.speedup - 1) > 0.1 * best.saved_us();
+  });
+  if (slowed != best.gains.end()) {
+    edit += fmt::format(". Leave alone the launches that this slows, such as those with {} threads in groups of {}",
+                        Shape{slowed->launches.geometry.threads}.text(),
+                        text_of(slowed->launches.geometry.work_group).value_or("any shape"));
+  }
   const bool lacks_check = !best.is_race_checked && part.saved->freedom.rule.keeps_groups_whole;
-  return fmt::format("{}. Saves {}; {}{}.", edit, format_time(best.saved_us()), confirmation_words(best, unconfirmed),
+  return fmt::format("{}. Saves {}; {}{}{}.", edit, format_time(best.saved_us()), confirmation_words(best, unconfirmed),
+                     part.saved->freedom.is_portable || !best.is_confirmed() ? "" : " of this input",
                      lacks_check ? "; races were not looked for" : "");
 }
 
@@ -203,20 +220,23 @@ KernelSummary summary_of(const CapturedKernel& kernel, bool shows_saved_launch) 
 void add_findings(KernelSummary& summary, const std::vector<const Part*>& parts, const Results& results,
                   const std::optional<std::string>& unconfirmed, bool shows_saved_launch) {
   const Part& costliest = *parts.front();
-  summary.reason = summary.hindrance = hindrance_of(costliest);
+  const bool has_edits =
+      std::ranges::any_of(parts, [](const Part* part) { return !part->proposals.candidates.empty(); });
+  if (!has_edits || costliest.proposals.replay != Replay::holds)
+    summary.reason = summary.hindrance = hindrance_of(costliest);
   if (costliest.proposals.replay != Replay::holds) return;
   add_best_launch(summary, costliest, results, shows_saved_launch);
   double saved_us = 0;
   for (const Part* part : parts) {
     if (part->proposals.candidates.empty()) continue;
     const Prospect& best = part->proposals.candidates.front();
-    summary.edits.push_back({edit_for(*part, unconfirmed), best.saved_us(), orders_to_apply(*part)});
+    summary.edits.push_back({edit_for(*part, unconfirmed), best.saved_us(), orders_to_apply(*part, parts)});
     saved_us += best.saved_us();
     summary.confirmed = summary.confirmed.value_or(true) && best.is_confirmed();
     summary.checked_launches += best.checked_launches();
     if (!best.is_confirmed()) summary.caution = confirmation_words(best, unconfirmed);
   }
-  if (!summary.caution && costliest.saved->traits().has_shared_arrays && costliest.saved->freedom.shapes.size() > 1)
+  if (!summary.caution && costliest.saved->traits().shared_items && costliest.saved->freedom.shapes.size() > 1)
     summary.caution =
         "its rows of larger shapes may overrun a local array; only a shape that is proposed was checked for that";
   summary.speedup = saved_us > 0 ? summary.total_us / (summary.total_us - saved_us) : 1;

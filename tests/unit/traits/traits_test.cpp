@@ -38,6 +38,29 @@ TEST(TraitsOfC, AnyOtherUseOfThePlaceInTheGroupShows) {
     EXPECT_FALSE(x_of(body).knows_only_the_grid) << body;
 }
 
+TEST(TraitsOfC, SeveralItemsForEachThreadAreOnlyDealtOut) {
+  const std::string first = "int i = 4 * get_group_id(0) * get_local_size(0) + get_local_id(0);";
+  EXPECT_TRUE(x_of(first + "for (int k = 0; k < 4; ++k, i += get_local_size(0)) if (i < n) out[i] = in[i % n];")
+                  .only_deals_out_items);
+  for (const char* rest : {"out[i] = n ? get_local_id(0) : 0;", "out[i] = i / get_local_size(0);",
+                           "out[get_global_id(0)] = in[i];", "out[i] = in[get_group_id(0) * get_local_size(0)];"})
+    EXPECT_FALSE(x_of(first + rest).only_deals_out_items) << rest;
+}
+
+TEST(TraitsOfC, AStrideDoesNotCoverWhatComesBeforeItOrAfterAnItemThatEndsIt) {
+  const std::string loop = "for (; i < n; i += get_global_size(0)) ";
+  EXPECT_FALSE(x_of("int i = get_global_id(0); if (i < 9) out[n + i] = 0;" + loop + "out[i] = 1;").strides_over_grid);
+  EXPECT_FALSE(x_of("int i = get_global_id(0);" + loop + "{ if (in[i] < 0) return; out[i] = 1; }").strides_over_grid);
+  EXPECT_TRUE(x_of("int i = get_global_id(0);" + loop + "{ if (in[i] < 0) continue; out[i] = 1; }").strides_over_grid);
+}
+
+TEST(TraitsOfC, VariablesOfTheProgramAreBeyondACopy) {
+  EXPECT_TRUE(of_c("++calls;", "global int calls;").acts_elsewhere);
+  EXPECT_FALSE(of_c("out[0] = table[n];",
+                    "constant float table[] = {1, 2}; typedef struct { int a; } A; struct B { int b; }; int f(int);")
+                   .acts_elsewhere);
+}
+
 TEST(TraitsOfC, ASizeThatIsCompiledInIsNotFollowed) {
   EXPECT_FALSE(x_of("out[get_group_id(0) * 64 + get_local_id(0)] = get_local_size(0);").follows_group_size);
 }
@@ -60,7 +83,7 @@ TEST(TraitsOfC, OnlyTheKernelAndWhatItCallsCount) {
       "void wait(void) { barrier(0); }\nkernel void other(local int* part) { part[0] = 1; wait(); }";
   EXPECT_FALSE(of_c("out[get_global_id(0)] = 1;", others).has_barrier);
   EXPECT_TRUE(of_c("wait();", others).has_barrier);
-  EXPECT_TRUE(of_c("#if TILED\nlocal float tile[8][8]; tile[0][n] = 1;\n#endif", "", "-D TILED=1").has_shared_arrays);
+  EXPECT_TRUE(of_c("#if TILED\nlocal float tile[8][8]; tile[0][n] = 1;\n#endif", "", "-D TILED=1").shared_items == 64);
 }
 
 TEST(TraitsOfC, CodeThatDependsOnTheCompilerIsNotRead) {
@@ -71,6 +94,8 @@ TEST(TraitsOfC, CodeThatDependsOnTheCompilerIsNotRead) {
 TEST(TraitsOfC, TheIndexMustBeTestedBeforeItIsUsed) {
   EXPECT_TRUE(x_of("int i = get_global_id(0); if (i >= n) return; out[i] = 1;").tests_index);
   EXPECT_FALSE(x_of("int i = get_global_id(0); if (in[i] > 0) out[i] = 1;").tests_index);
+  EXPECT_FALSE(x_of("int i = get_global_id(0); if (i < n) out[i] = 1; else out[0] = 2;").tests_index);
+  EXPECT_FALSE(x_of("int i = get_global_id(0); if (i >= n) { out[0] = 2; return; } out[i] = 1;").tests_index);
 }
 
 TEST(TraitsOfC, KindsOfOutput) {
@@ -115,7 +140,7 @@ TEST(TraitsOfPtx, AStridingLoop) {
 TEST(TraitsOfPtx, ThreadsThatWorkTogether) {
   const KernelTraits traits = of_ptx(R"(.shared .align 4 .b8 tile[256]; mov.u32 %b, tile; mad.lo.s32 %a, %t, 4, %b;
     st.shared.u32 [%a], %i; bar.sync 0; shfl.sync.down.b32 %v|%p, %i, 1, 31, -1; red.global.add.f64 [%out], %d;)");
-  EXPECT_TRUE(traits.has_barrier && traits.has_shared_arrays && traits.uses_warps &&
+  EXPECT_TRUE(traits.has_barrier && traits.shared_items == 64 && traits.shares_by_thread && traits.uses_warps &&
               !traits.axes[0].knows_only_the_grid);
   EXPECT_EQ(traits.atomic_float_bytes, 8);
 }

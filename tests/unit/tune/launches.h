@@ -27,6 +27,7 @@ inline KernelTraits elementwise(bool tests_index) {
                     .reads_group = true,
                     .follows_group_size = true,
                     .knows_only_the_grid = true,
+                    .only_deals_out_items = true,
                     .tests_index = tests_index};
   return traits;
 }

@@ -39,7 +39,7 @@ class Table {
       if (time_us == 0) row.fail(Status::wrong_result, "");
       rows.push_back(&row);
     }
-    return propose({launch_, freedom, false, kernel_, kernel_.classes, rows});
+    return propose({launch_, freedom, kernel_, kernel_.classes, rows});
   }
 
   KernelProfile kernel() const { return kernel_; }
@@ -75,6 +75,14 @@ TEST(Freedom, ThreadsThatShareABarrierStayTogether) {
   traits.has_barrier = true;
   EXPECT_THAT(Table(traits, {line(8192, 256)}).widths(), ElementsAre(256, 512, 1024));
   EXPECT_EQ(Table(traits, {line(256, 256)}).freedom.tie, Tie::whole_groups);
+}
+
+TEST(Freedom, AGroupOutgrowsNoArrayThatItsThreadsIndex) {
+  KernelTraits traits = elementwise(false);
+  traits.has_shared_memory = traits.shares_by_thread = true;
+  traits.shared_items = 512;
+  EXPECT_THAT(Table(traits, {line(8192, 256)}).widths(), ElementsAre(256, 512));
+  EXPECT_EQ(Table(traits, {line(8192, 512)}).freedom.tie, Tie::array_too_small);
 }
 
 TEST(Freedom, ThreadsThatRepeatEachOtherAreNotParted) {
@@ -121,19 +129,26 @@ TEST(Trials, OneThatDiffersGivesWayAndTheProgramsTimesDecide) {
   Table table(elementwise(false), {line(8192, 32), line(4096, 32)});
   const Proposals swept = table.after_sweep({{32, 100}, {128, 50}, {256, 60}, {512, 70}});
   KernelProfile tried = table.kernel();
-  for (LaunchClass& each : tried.classes) each.trials = {{{3, 0, 100, 10}, {3, 0, 100, 80}, {3, 0, 100, 50}}};
+  for (LaunchClass& each : tried.classes) {
+    each.trials = {{{3, 0, 0, 100, 10}, {3, 0, 0, 100, 80}, {3, 0, 0, 100, 50}}};
+    each.last_tried = each.launches;
+  }
   tried.classes[1].trials[0].differed = 1;
   Proposals proposals = swept;
-  take_trials(proposals, 0, tried, true);
+  take_trials(proposals, tried, RunEnd::well);
   EXPECT_THAT(widths_in(proposals), ElementsAre(512, 256));
   EXPECT_EQ(proposals.candidates[0].checked_launches(), 6);
   EXPECT_DOUBLE_EQ(proposals.candidates[0].saved_us(), 1000);
 
-  tried.open_trial = {0, 1};
-  proposals = swept;
-  take_trials(proposals, 0, tried, false);
-  EXPECT_THAT(widths_in(proposals), ElementsAre(512));
-  EXPECT_FALSE(proposals.candidates[0].is_confirmed());
+  EXPECT_TRUE(proposals.candidates[0].is_confirmed());
+
+  take_trials(proposals = swept, tried, RunEnd::early);
+  EXPECT_FALSE(proposals.candidates.at(0).is_confirmed());
+  take_trials(proposals = swept, tried, RunEnd::by_fault);
+  EXPECT_THAT(widths_in(proposals), ElementsAre());
+  tried.classes[0].last_tried = 1;
+  take_trials(proposals = swept, tried, RunEnd::well);
+  EXPECT_FALSE(proposals.candidates.at(0).is_confirmed());
 }
 
 }  // namespace

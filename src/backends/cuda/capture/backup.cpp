@@ -1,5 +1,6 @@
 #include "backends/cuda/capture/backup.h"
 
+#include "backends/cuda/capture/idle_device.h"
 #include "backends/cuda/capture/scanner.h"
 
 namespace warpsweep::cuda {
@@ -27,7 +28,7 @@ Backup::Backup(Extent original) : original_(original) {
 }
 
 Backup::~Backup() {
-  if (on_device_ != 0) driver().cuMemFree(on_device_);
+  if (on_device_ != 0 && !has_stayed_busy()) driver().cuMemFree(on_device_);
 }
 
 void Backup::read(CUdeviceptr address, std::span<char> bytes) const {

@@ -6,6 +6,7 @@
 
 #include "backends/cuda/capture/backup.h"
 #include "backends/cuda/capture/idle_device.h"
+#include "backends/cuda/capture/rewriting.h"
 
 namespace warpsweep::cuda {
 namespace {
@@ -54,7 +55,8 @@ ProgramLaunch launch_of(CUgraphNode node, const KernelFinder& find_kernel) {
 }
 
 std::optional<capture::Geometry> change_for(const ProgramLaunch& launch) {
-  return launch.is_plain() ? capture::confirmed_change(*launch.kernel->record, launch.geometry) : std::nullopt;
+  const auto change = capture::confirmed_change(*launch.kernel->record, launch.geometry);
+  return change && launch.is_plain() && rewriting_works() ? change : std::nullopt;
 }
 
 CUresult enqueue(const CUDA_MEMSET_NODE_PARAMS& fill) {
@@ -132,6 +134,8 @@ std::vector<ProgramGraph::Node> ProgramGraph::nodes_of(CUgraph graph, const Kern
       CUgraph child = nullptr;
       require(driver().cuGraphChildGraphNodeGetGraph(node, &child));
       std::ranges::move(nodes_of(child, find_kernel), std::back_inserter(nodes));
+    } else if (type == CU_GRAPH_NODE_TYPE_CONDITIONAL) {
+      nodes.emplace_back(ConditionalNode{});
     } else if (type != CU_GRAPH_NODE_TYPE_EMPTY && type != CU_GRAPH_NODE_TYPE_EVENT_RECORD &&
                type != CU_GRAPH_NODE_TYPE_WAIT_EVENT) {
       nodes.emplace_back(OtherNode{});
@@ -196,7 +200,12 @@ void ProgramGraph::update_kernel(CUgraphNode handle, CUDA_KERNEL_NODE_PARAMS cal
 
 // Takes each node out of `waiting` once it was held. Copies to the host are left out, since they cannot be undone.
 void ProgramGraph::step_through(Visits& waiting, const ProgramState& program) const {
-  wait_until_idle();
+  if (std::ranges::any_of(nodes_, [](const Node& node) { return std::holds_alternative<ConditionalNode>(node); }))
+    throw capture::Refusal("its graph has a conditional node");
+  {
+    const capture::Effort::Excused programs_own_work;
+    wait_until_idle();
+  }
   Undo undo(program.allocations);
   try {
     for (auto node = nodes_.begin(); !waiting.empty(); ++node) {

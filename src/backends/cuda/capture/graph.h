@@ -32,8 +32,9 @@ class ProgramGraph {
     ProgramLaunch launch;
     std::optional<capture::Geometry> change;
   };
+  struct ConditionalNode {};  // The kernels that steer it cannot run outside their graph.
   struct OtherNode {};
-  using Node = std::variant<KernelNode, CUDA_MEMSET_NODE_PARAMS, CUDA_MEMCPY3D, OtherNode>;
+  using Node = std::variant<KernelNode, CUDA_MEMSET_NODE_PARAMS, CUDA_MEMCPY3D, ConditionalNode, OtherNode>;
   using Visits = std::map<const Node*, capture::Visit*>;
 
   static std::vector<Node> nodes_of(CUgraph graph, const KernelFinder& find_kernel);

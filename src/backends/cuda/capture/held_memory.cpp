@@ -150,15 +150,18 @@ void add_reach(Reach& reach, const ProgramLaunch& launch) {
   for (const std::string& argument : launch.arguments) {
     for_each_word(argument, [&](CUdeviceptr word) {
       if (!reach.add_pointer(word) && is_on_host(word))
-        throw capture::Refusal("an argument points to pinned memory of the host");
+        throw capture::Refusal("it can reach pinned memory of the host");
     });
   }
 }
 
 void require_undoable(const ProgramLaunch& launch, const ProgramState& program) {
   if (!launch.is_plain()) throw capture::Refusal("a cooperative launch, or one in clusters, would have to be repeated");
-  if (launch.kernel->calls("malloc") || launch.kernel->calls("free") || program.has_surfaces)
-    throw capture::Refusal("a kernel would have to be repeated that may allocate or write to a surface");
+  constexpr std::array lasting{"malloc", "free", "cudaGraphSetConditional", "cudaGraphLaunch",
+                               "__cudaCDP2LaunchDeviceV2"};
+  if (program.has_surfaces ||
+      std::ranges::any_of(lasting, [&](const char* name) { return launch.kernel->calls(name); }))
+    throw capture::Refusal("a kernel would have to be repeated that may allocate, launch or write to a surface");
 }
 
 std::unique_ptr<capture::HeldLaunch> hold(const ProgramLaunch& launch, const ProgramState& program) {

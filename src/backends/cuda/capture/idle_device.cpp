@@ -5,19 +5,27 @@
 
 #include "backends/cuda/capture/driver.h"
 #include "backends/cuda/capture/kernel_times.h"
-#include "capture/effort.h"
 #include "capture/held_launch.h"
 
 namespace warpsweep::cuda {
+namespace {
+
+std::future<CUresult>& last_wait() {
+  static auto& only = *new std::future<CUresult>;
+  return only;
+}
+
+}  // namespace
+
+bool has_stayed_busy() {
+  return last_wait().valid() && last_wait().wait_for(std::chrono::seconds(0)) != std::future_status::ready;
+}
 
 void wait_until_idle() {
   constexpr std::chrono::seconds patience(30);
   constexpr const char* stays_busy = "the device did not come to rest before it";
-  static auto& earlier = *new std::future<CUresult>;
-  static bool has_given_up = false;
-  const capture::Effort::Excused programs_own_work;
-  if (has_given_up && earlier.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
-    throw capture::PassingRefusal(stays_busy);
+  std::future<CUresult>& earlier = last_wait();
+  if (has_stayed_busy()) throw capture::PassingRefusal(stays_busy);
   // Each wait in vain makes the next one shorter.
   static std::chrono::milliseconds limit = patience;
   const auto deadline = std::chrono::steady_clock::now() + limit;
@@ -33,7 +41,7 @@ void wait_until_idle() {
   });
   earlier = waiting.get_future();
   std::thread(std::move(waiting)).detach();
-  has_given_up = earlier.wait_until(deadline) != std::future_status::ready || calls_in_flight > 0;
+  const bool has_given_up = earlier.wait_until(deadline) != std::future_status::ready || calls_in_flight > 0;
   if (has_given_up) {
     limit = std::max(limit / 8, std::chrono::milliseconds(100));
     throw capture::PassingRefusal(stays_busy);

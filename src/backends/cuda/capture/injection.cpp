@@ -18,7 +18,6 @@ struct Watcher : ProgramState {
   std::map<std::pair<CUcontext, CUfunction>, std::shared_ptr<const ProgramKernel>> kernels;
   std::atomic<bool> has_unloaded = false;  // A new kernel may then have the handle of an old one.
   std::map<CUgraphExec, ProgramGraph> graphs;
-  int capturing_streams = 0;
 };
 
 Watcher& watcher() {
@@ -55,9 +54,8 @@ struct Call {
   }
 };
 
-// Waiting for the device would spoil the program's graph.
 std::optional<std::string> refusal_while_capturing() {
-  if (watcher().capturing_streams == 0) return std::nullopt;
+  if (capturing_streams == 0) return std::nullopt;
   return "a graph was being recorded at the time; try another --launch";
 }
 
@@ -66,7 +64,10 @@ void hold_for(capture::Visit& visit, const ProgramLaunch& launch) {
   const capture::Effort effort;
   visit.before([&] {
     if (visit.purpose() == capture::Purpose::trial) require_undoable(launch, watcher());
-    wait_until_idle();
+    {
+      const capture::Effort::Excused programs_own_work;
+      wait_until_idle();
+    }
     return hold(launch, watcher());
   });
 }
@@ -75,7 +76,7 @@ void hold_for(capture::Visit& visit, const ProgramLaunch& launch) {
 void launch(const Call& call, CUfunction function, const auto& sizes, const auto& describe) {
   CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
   const bool is_per_thread = !sizes.hStream && std::string_view(call.data.functionName).ends_with("_ptsz");
-  if (watcher().capturing_streams > 0)
+  if (capturing_streams > 0)
     driver().cuStreamIsCapturing(is_per_thread ? CU_STREAM_PER_THREAD : sizes.hStream, &status);
   if (status != CU_STREAM_CAPTURE_STATUS_NONE) return;  // It only becomes a graph's node.
   ProgramLaunch launch{call.kernel(function), geometry_in(sizes)};
@@ -84,8 +85,7 @@ void launch(const Call& call, CUfunction function, const auto& sizes, const auto
   describe(launch, visit.purpose().has_value());
   if (visit.purpose()) hold_for(visit, launch);
   capture::Geometry as_run = launch.geometry;
-  if (const auto& change = visit.change();
-      change && launch.is_plain() && !refusal_while_capturing() && rewriting_works()) {
+  if (const auto& change = visit.change(); change && launch.is_plain() && rewriting_works()) {
     rewrite(call.data, as_run = *change);
     visit.note_change();
   }
@@ -102,8 +102,7 @@ void close_launch(OpenLaunch& launch, CUresult result) {
   if (!launch.visit.is_saving()) return;
   const capture::Effort effort;
   launch.visit.after([&] {
-    require(driver().cuCtxSynchronize());
-    take_times();
+    wait_until_idle();
     return launch.visit.ticket().tally->latest_ns;
   });
 }
@@ -172,9 +171,10 @@ void update_any_node(const Call& call) {
   with_graph(call, [&](ProgramGraph& graph) { graph.update_kernel(given.hNode, node, finder_for(call)); });
 }
 
+template <MemoryKind Kind>
 void add_allocation(const Call& call) {
   const auto& given = call.as<cuMemAlloc_v2_params>();
-  if (given.bytesize > 0) watcher().allocations.add({*given.dptr, given.bytesize}, false);
+  if (given.bytesize > 0) watcher().allocations.add({*given.dptr, given.bytesize}, Kind);
 }
 
 void load_module(const Call& call) {
@@ -183,6 +183,8 @@ void load_module(const Call& call) {
   watcher().loaded.keep_ptx(*given.module, given.image);
 }
 
+void end_capture(const Call& /*call*/) { capturing_streams = std::max(capturing_streams - 1, 0); }
+
 void begin_loading(const Call& /*call*/) { LoadedCode::begin_loading(); }
 
 struct Handler {
@@ -190,6 +192,7 @@ struct Handler {
   void (*before)(const Call&) = nullptr;
   void (*after_success)(const Call&) = nullptr;
   bool gives_work = false;  // To the device.
+  void (*after_failure)(const Call&) = nullptr;
 };
 
 std::vector<Handler> handlers() {
@@ -209,21 +212,27 @@ std::vector<Handler> handlers() {
        nullptr,
        [](const Call& call) { with_graph(call, &ProgramGraph::mark_changed); }},
       {{"cuGraphExecDestroy"}, [](const Call& call) { watcher().graphs.erase(call.as<CUgraphExec>()); }},
-      {{"cuStreamBeginCapture", "cuStreamBeginCaptureToGraph"},
+      {.names = {"cuStreamBeginCapture", "cuStreamBeginCaptureToGraph"},
+       .before = [](const Call&) { ++capturing_streams; },
+       .after_failure = end_capture},
+      {.names = {"cuStreamEndCapture"}, .after_success = end_capture, .after_failure = end_capture},
+      {{"cuMemAlloc", "cuMemAllocAsync", "cuMemAllocFromPoolAsync"}, nullptr, add_allocation<MemoryKind::plain>},
+      {{"cuMemAllocManaged"}, nullptr, add_allocation<MemoryKind::managed>},
+      {{"cuMemAllocHost", "cuMemHostAlloc"}, nullptr, add_allocation<MemoryKind::pinned>},
+      {{"cuMemHostRegister"},
        nullptr,
-       [](const Call&) { ++watcher().capturing_streams; }},
-      {{"cuStreamEndCapture"},
-       [](const Call&) { watcher().capturing_streams = std::max(watcher().capturing_streams - 1, 0); }},
-      {{"cuMemAlloc", "cuMemAllocManaged", "cuMemAllocAsync", "cuMemAllocFromPoolAsync"}, nullptr, add_allocation},
+       [](const Call& call) { watcher().allocations.add(call.as<Extent>(), MemoryKind::pinned); }},
       {{"cuMemAllocPitch"},
        nullptr,
        [](const Call& call) {
          const auto& given = call.as<cuMemAllocPitch_v2_params>();
-         watcher().allocations.add({*given.dptr, *given.pPitch * given.Height}, false);
+         watcher().allocations.add({*given.dptr, *given.pPitch * given.Height}, MemoryKind::plain);
        }},
-      {{"cuMemMap"}, nullptr, [](const Call& call) { watcher().allocations.add(call.as<Extent>(), true); }},
+      {{"cuMemMap"},
+       nullptr,
+       [](const Call& call) { watcher().allocations.add(call.as<Extent>(), MemoryKind::mapped); }},
       {{"cuMemUnmap"}, [](const Call& call) { watcher().allocations.remove(call.as<Extent>()); }},
-      {{"cuMemFree", "cuMemFreeAsync"},
+      {{"cuMemFree", "cuMemFreeAsync", "cuMemFreeHost", "cuMemHostUnregister"},
        [](const Call& call) { watcher().allocations.remove({call.as<CUdeviceptr>(), 1}); }},
       {{"cuModuleLoadData", "cuModuleLoadDataEx", "cuModuleLoadFatBinary"}, begin_loading, load_module},
       {{"cuModuleLoad", "cuLibraryGetModule"},
@@ -260,8 +269,9 @@ void follow_call(const Handler& handler, const CUpti_CallbackData& data) {
     if (launch) close_launch(*launch, result);
     return;
   }
-  const auto action = is_before ? handler.before : handler.after_success;
-  if (!action || result != CUDA_SUCCESS) return;
+  const auto after = result == CUDA_SUCCESS ? handler.after_success : handler.after_failure;
+  const auto action = is_before ? handler.before : after;
+  if (!action) return;
   std::unique_lock lock(watcher().mutex);
   action({data, lock});
   if (!handler.gives_work) return;

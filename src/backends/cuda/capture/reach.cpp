@@ -8,10 +8,10 @@
 namespace warpsweep::cuda {
 
 // Those that it overlaps went with their context.
-void Allocations::add(Extent extent, bool is_mapped) {
+void Allocations::add(Extent extent, MemoryKind kind) {
   if (const auto stale = around(extent.address)) remove({stale->address, 1});
   remove(extent);
-  entries_[extent.address] = {extent.bytes, is_mapped};
+  entries_[extent.address] = {extent.bytes, kind};
 }
 
 void Allocations::remove(Extent extent) {
@@ -24,11 +24,17 @@ std::optional<Extent> Allocations::around(CUdeviceptr pointer) const {
   auto last = --first;
   if (!Extent{first->first, first->second.bytes}.holds(pointer)) return std::nullopt;
   const auto touch = [](auto low, auto high) {
-    return low->second.is_mapped && high->second.is_mapped && low->first + low->second.bytes == high->first;
+    return low->second.kind == MemoryKind::mapped && high->second.kind == MemoryKind::mapped &&
+           low->first + low->second.bytes == high->first;
   };
   while (first != entries_.begin() && touch(std::prev(first), first)) --first;
   while (std::next(last) != entries_.end() && touch(last, std::next(last))) ++last;
   return Extent{first->first, last->first + last->second.bytes - first->first};
+}
+
+MemoryKind Allocations::kind_of(Extent allocation) const {
+  const auto found = entries_.find(allocation.address);
+  return found == entries_.end() ? MemoryKind::plain : found->second.kind;
 }
 
 Extent Allocations::span() const {
@@ -71,6 +77,11 @@ void Reach::add(Extent first, std::string variable) {
     const auto [address, bytes] = *waiting.begin();
     waiting.erase(waiting.begin());
     if (block_around(address)) continue;
+    const MemoryKind kind = allocations_.kind_of({address, bytes});
+    if (kind == MemoryKind::pinned) throw capture::Refusal("it can reach pinned memory of the host");
+    // The host may write to it meanwhile, and a check would undo that.
+    if (kind == MemoryKind::managed && capture::orders().task == capture::Task::apply)
+      throw capture::Refusal("it can reach managed memory");
     capture::require_room(bytes_ + bytes);
     char first_byte = 0;
     if (driver().cuMemcpyDtoH(&first_byte, address, 1) == CUDA_ERROR_INVALID_VALUE)

@@ -17,20 +17,23 @@ struct Extent {
   bool holds(CUdeviceptr pointer) const { return pointer - address < bytes; }
 };
 
-// The device memory that a program holds.
+enum class MemoryKind : std::uint8_t { plain, mapped, managed, pinned };
+
+// The memory that a program's kernels can reach.
 class Allocations {
  public:
-  void add(Extent extent, bool is_mapped);
+  void add(Extent extent, MemoryKind kind);
   void remove(Extent extent);  // All that begin in it.
 
   // Mappings that touch are one allocation.
   std::optional<Extent> around(CUdeviceptr pointer) const;
+  MemoryKind kind_of(Extent allocation) const;
   Extent span() const;
 
  private:
   struct Entry {
     std::size_t bytes;
-    bool is_mapped;
+    MemoryKind kind;
   };
   std::map<CUdeviceptr, Entry> entries_;
 };

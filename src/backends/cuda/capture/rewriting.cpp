@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "backends/cuda/capture/idle_device.h"
 #include "backends/cuda/capture/launch.h"
 #include "backends/cuda/capture/own_kernels.h"
 
@@ -44,6 +45,9 @@ void rewrite(const CUpti_CallbackData& call, const capture::Geometry& geometry) 
 }
 
 bool rewriting_works() {
+  static std::atomic<bool> is_known = false;
+  if (!is_known && capturing_streams > 0) return false;
+  is_known = true;
   static const bool works = [] {
     std::string failure = "this driver ignores the change";
     try {

@@ -11,7 +11,8 @@ namespace warpsweep::cuda {
 // `call` is a launch, plain or with attributes, that is about to begin.
 void rewrite(const CUpti_CallbackData& call, const capture::Geometry& geometry);
 
-// The first call launches a kernel that reports its sizes, and tells the user if they were not changed.
+// The first call launches a kernel that reports its sizes, and tells the user if they were not changed. That must
+// wait while a graph is being recorded.
 bool rewriting_works();
 
 // The proof's own launches come through the callback, on a thread for which this is set.
