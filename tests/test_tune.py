@@ -16,8 +16,9 @@ import zlib
 N = 1 << 18
 ramp = np.linspace(1, 2, 2 * N, dtype=np.float32)
 data, other = buffer(ramp), buffer(ramp)
+MEET = "#define MEET barrier(1); for (volatile int k = 0; get_local_id(0) == 0 && k < 50; ++k)\\n"  # A cost for each group.
 def kernel(body, before=""):
-    made = build(f"kernel void work(global float* x, global float* y, int step) {{ {before} int i = get_global_id(0); {body} }}")
+    made = build(f"{MEET}kernel void work(global float* x, global float* y, int step) {{ {before} int i = get_global_id(0); {body} }}")
     return lambda step, size=N, shape=(1,): launch(made, "work", [size], shape, data, other, np.int32(step))
 def answer(): print("answer", zlib.crc32(read(data, ramp).tobytes()), flush=True)
 halve = kernel("x[i] = 0.5f * x[i] + y[i] + step;")
@@ -62,7 +63,7 @@ def test_a_proposal_is_confirmed_and_applied_to_the_same_threads_alone(warpsweep
 
 def test_apply_checks_a_change_that_may_not_hold_for_another_input(warpsweep):
     body = """
-        work = kernel("barrier(1); x[i] += 1 + step * get_local_id(0);")
+        work = kernel("MEET; x[i] += 1 + step * get_local_id(0);")
         for _ in range(3): work(len(sys.argv) - 1)
         answer()
     """
@@ -89,7 +90,7 @@ def test_apply_passes_input_output_and_status_through(warpsweep):
 @pytest.mark.parametrize("step", [0, 2, 4])
 def test_a_shape_that_differs_in_any_launch_gives_way(warpsweep, step):
     body = f"""
-        work = kernel("barrier(1); x[i] += 1 + (step == {step} && get_local_size(0) > 64);")
+        work = kernel("MEET; x[i] += 1 + (step == {step} && get_local_size(0) > 64);")
         for step in range(5): work(step)
         answer()
     """
@@ -100,7 +101,7 @@ def test_a_shape_that_differs_in_any_launch_gives_way(warpsweep, step):
 
 def test_a_launch_that_writes_what_is_there_hides_no_skipped_write(warpsweep):
     body = """
-        work = kernel("barrier(1); if (step < 3 || get_local_id(0) < 64) x[i] = 2 * y[i];")
+        work = kernel("MEET; if (step < 3 || get_local_id(0) < 64) x[i] = 2 * y[i];")
         for step in range(5): work(step)
     """
     _, kernel, _ = tune(warpsweep, body, "--launch", 2, shapes="128")
@@ -112,7 +113,7 @@ def test_a_launch_that_writes_what_is_there_hides_no_skipped_write(warpsweep):
 def test_after_a_trial_that_faults_the_program_runs_once_more(warpsweep):
     body = """
         file = open("result", "w")
-        work = kernel("barrier(1); x[step > 0 && get_local_size(0) > 1 ? 1L << 44 : i] += 1;")
+        work = kernel("MEET; x[step > 0 && get_local_size(0) > 1 ? 1L << 44 : i] += 1;")
         work(0), work(1)
         read(data, ramp), file.write("whole")
     """

@@ -120,7 +120,7 @@ void add_measuring_options(CLI::App& command, RunRequest& request) {
           [&](const std::string& text) {
             request.overrides.cache = located("--cache", [&] { return parse_enum<Cache>("cache state", text); });
           },
-          "Evict the cache before each sample (the default), or keep it")
+          "Evict the cache before each sample, or keep it (default cold; tune keeps data that fits)")
       ->type_name("cold|warm");
   add_integer_option(
       command, "--samples", first_look,
