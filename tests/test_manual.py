@@ -8,7 +8,7 @@ import sys
 import pytest
 from conftest import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 APP = """
 import numpy as np
 from host import *
@@ -82,7 +82,19 @@ def pages(*names):
     return pytest.mark.parametrize("page", ["README.md", *(f"docs/{name}.md" for name in names)])
 
 
-@pages("autotuners", "clusters", "config", "cuda", "programs", "reasons", "search", "shaders", "studies", "timing")
+@pages(
+    "autotuners",
+    "capture",
+    "clusters",
+    "config",
+    "cuda",
+    "programs",
+    "reasons",
+    "search",
+    "shaders",
+    "studies",
+    "timing",
+)
 def test_a_pages_commands_run_in_their_order(warpsweep, cpu, readers_folder, page):
     commands = [made_quick(arguments, cpu) for arguments in commands_in(page) if arguments[0] != "probe"]
     run_in_order(warpsweep, page, commands)

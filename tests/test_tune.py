@@ -16,9 +16,11 @@ import zlib
 N = 1 << 18
 ramp = np.linspace(1, 2, 2 * N, dtype=np.float32)
 data, other = buffer(ramp), buffer(ramp)
-MEET = "#define MEET barrier(1); for (volatile int k = 0; get_local_id(0) == 0 && k < 50; ++k)\\n"  # A cost for each group.
+# A barrier narrows the gap, so it comes with a cost for each group.
+MEET = "#define MEET barrier(1); for (volatile int k = 0; get_local_id(0) == 0 && k < 50; ++k)\\n"
+HEAD = MEET + "kernel void work(global float* x, global float* y, int step)"
 def kernel(body, before=""):
-    made = build(f"{MEET}kernel void work(global float* x, global float* y, int step) {{ {before} int i = get_global_id(0); {body} }}")
+    made = build(f"{HEAD} {{ {before} int i = get_global_id(0); {body} }}")
     return lambda step, size=N, shape=(1,): launch(made, "work", [size], shape, data, other, np.int32(step))
 def answer(): print("answer", zlib.crc32(read(data, ramp).tobytes()), flush=True)
 halve = kernel("x[i] = 0.5f * x[i] + y[i] + step;")
@@ -155,8 +157,16 @@ def test_the_room_goes_to_the_costliest_kernel(warpsweep):
 @pytest.mark.parametrize(
     ("before", "body", "words"),
     [
-        ("local float tile[2];", "tile[get_local_id(0)] = y[i]; barrier(1); x[i] = tile[get_local_id(0)] + 1;", "local array"),
-        ("local float tile[64];", "tile[2 * get_local_id(0)] = y[i]; barrier(1); x[i] = tile[2 * get_local_id(0)] + 1;", "oclgrind"),
+        (
+            "local float tile[2];",
+            "tile[get_local_id(0)] = y[i]; barrier(1); x[i] = tile[get_local_id(0)] + 1;",
+            "local array",
+        ),
+        (
+            "local float tile[64];",
+            "tile[2 * get_local_id(0)] = y[i]; barrier(1); x[i] = tile[2 * get_local_id(0)] + 1;",
+            "oclgrind",
+        ),
         ("", "x[i] += step ? get_local_id(0) : 1;", "uses its group"),
         ("", "x[i] += 1; if (i < 2) y[0] = i / 2 + 7 + y[0] * 0;", "race"),
     ],
@@ -258,6 +268,8 @@ def test_a_tuning_of_version_1_opens(warpsweep):
     ],
 )
 def test_a_damaged_tuning_is_refused_before_the_program_runs(warpsweep, old, new, words):
-    warpsweep.write("saved/tuning.json", (ROOT / "tests/data/version_1/tuned/tuning.json").read_text().replace(old, new))
+    warpsweep.write(
+        "saved/tuning.json", (ROOT / "tests/data/version_1/tuned/tuning.json").read_text().replace(old, new)
+    )
     done = warpsweep("apply", "saved", "--", "echo", "ran")
     assert (done.returncode, done.stdout, words in done.stderr) == (2, "", True), done.stderr

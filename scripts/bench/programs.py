@@ -64,7 +64,11 @@ def measure(warpsweep: str, folder: Path, command: list[str], ignored: str, logs
             raise SystemExit(f"{folder}: {tuned.stderr}")
         tuning = json.loads((out / "tuning.json").read_text())
         if logs:
-            texts = {"tune": tuned.stderr + tuned.stdout, "alone": alone.stdout, "apply": applied.stderr + applied.stdout}
+            texts = {
+                "tune": tuned.stderr + tuned.stdout,
+                "alone": alone.stdout,
+                "apply": applied.stderr + applied.stdout,
+            }
             texts |= {path.name: path.read_text() for path in out.glob("*.json") if path.stem in ("tuning", "results")}
             (logs / folder.name).mkdir(parents=True, exist_ok=True)
             for name, text in texts.items():
@@ -74,7 +78,9 @@ def measure(warpsweep: str, folder: Path, command: list[str], ignored: str, logs
     is_same = printed == answers_in(f"{alone.stdout}{alone.stderr}", ignored) and applied.returncode == alone.returncode
     after_us = tuning["tuned_total_us"], json.loads(applied.stdout)["after_us"]
     predicted, measured = (tuning["total_us"] / time_us if time_us > 0 else 1 for time_us in after_us)
-    return Measurement(folder.name, alone_s, tune_s, tuning["runs"], tuning["swept_share"], predicted, measured, is_same)
+    return Measurement(
+        folder.name, alone_s, tune_s, tuning["runs"], tuning["swept_share"], predicted, measured, is_same
+    )
 
 
 def main() -> None:

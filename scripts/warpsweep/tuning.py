@@ -20,7 +20,9 @@ class Tuning(Result):
 
     def __init__(self, home: Path, scratch: "tempfile.TemporaryDirectory[str] | None" = None) -> None:
         swept = (home / "results.json").exists()
-        super().__init__(home, json_of("report", str(home.absolute())) if swept else {"rows": [], "verdicts": []}, scratch)
+        super().__init__(
+            home, json_of("report", str(home.absolute())) if swept else {"rows": [], "verdicts": []}, scratch
+        )
         self._text = output_of("report", str(self.path))
         self.tuning: Json = json.loads((home / "tuning.json").read_bytes())
 
