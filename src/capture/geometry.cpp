@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace warpsweep::capture {
 namespace {
@@ -82,7 +83,7 @@ std::optional<Geometry> Proposal::geometry_for(const Geometry& launch) const {
   for (std::size_t axis = 0; axis < work_group.size(); ++axis) {
     const auto threads = threads_along(axis, *this, launch);
     const std::int64_t size = work_group.at(axis);
-    const bool is_absent = static_cast<std::int64_t>(axis) >= launch.dimensions;
+    const bool is_absent = std::cmp_greater_equal(axis, launch.dimensions);
     if (!threads || (is_absent && size > 1) || *threads / size > (axis == 0 ? INT32_MAX : most_groups_beyond_x))
       return std::nullopt;
     changed.threads.at(axis) = *threads;

@@ -57,7 +57,7 @@ void name_blobs(HeldLaunch& held) {
 bool may_save(const KernelRecord& record, const Geometry& geometry, const Ticket& ticket) {
   if (orders().task == Task::save) {
     const PartOrders* part = part_for(record.parts, geometry.band());
-    return part && !part->classes.empty() && part->classes.front().geometry == geometry &&
+    return part != nullptr && !part->classes.empty() && part->classes.front().geometry == geometry &&
            part->classes.front().longest_launch == ticket.in_class;
   }
   if (orders().task != Task::survey || !record.is_wanted) return false;

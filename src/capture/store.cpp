@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <future>
+#include <ranges>
 
 #include "capture/folder_lock.h"
 #include "capture/json_forms.h"
@@ -40,10 +41,10 @@ void make_room(std::vector<Entry>& entries, const Store::Worth& worth) {
   for (const Entry& entry : entries) by_worth.emplace(worth(entry), entry);
   entries = {newcomer};
   const double least_safe = worth(newcomer) / clearly;
-  for (auto each = by_worth.rbegin(); each != by_worth.rend(); ++each) {
-    entries.push_back(each->second);
+  for (const auto& [its_worth, entry] : std::views::reverse(by_worth)) {
+    entries.push_back(entry);
     if (bytes_in(entries) <= room) continue;
-    if (each->first >= least_safe) {
+    if (its_worth >= least_safe) {
       throw PassingRefusal("its buffers, " + std::to_string(bytes_in({newcomer})) +
                            " bytes, do not fit in what costlier kernels leave of --max-bytes");
     }

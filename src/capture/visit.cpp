@@ -77,7 +77,8 @@ void Visit::plan_confirmation(const Geometry& geometry) {
   const bool is_due =
       (is_untried && std::has_single_bit(number)) || number == expected.launches || number == expected.longest_launch;
   const bool has_time = Effort::spent_s() < spread_trials_s * advance_progress();
-  if (!has_time && !(is_due && (expected.matters || Effort::spent_s() < minor_trials_s))) return;
+  const bool is_needed = is_due && (expected.matters || Effort::spent_s() < minor_trials_s);
+  if (!has_time && !is_needed) return;
   part_ = known->part;
   is_timed_ = is_due || std::has_single_bit(number);
   for (std::size_t i = 0; i < part_->candidates.size(); ++i) {

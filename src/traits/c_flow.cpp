@@ -1,6 +1,7 @@
 #include "traits/c_flow.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -108,8 +109,8 @@ class CReader {
   }
 
   const Operand* variable(const std::string& name) const {
-    for (auto scope = frame_.scopes.rbegin(); scope != frame_.scopes.rend(); ++scope) {
-      if (const auto found = scope->find(name); found != scope->end()) return &found->second;
+    for (const auto& scope : std::views::reverse(frame_.scopes)) {
+      if (const auto found = scope.find(name); found != scope.end()) return &found->second;
     }
     return nullptr;
   }
@@ -200,7 +201,7 @@ class CReader {
     if (word == "return") return flow_.assign(frame_.result, Op::copy, {value_of(between(code, 1, code.size()))});
     if (is_any(word, "asm __asm__")) call_built_in(flow_, word, {});
     const bool declares =
-        is_identifier(word) && !variable(word) && (is_identifier(at(code, 1)) || is_any(at(code, 1), "* {"));
+        is_identifier(word) && variable(word) == nullptr && (is_identifier(at(code, 1)) || is_any(at(code, 1), "* {"));
     if (!declares) return void(value_of(code));
     const std::vector<Code> declarators = split_at(code, ",");
     const Code first = declarators.front().first(next_stop(declarators.front(), 0, "="));
@@ -212,8 +213,9 @@ class CReader {
     const std::size_t equals = next_stop(declarator, 0, "=");
     const Code head = declarator.first(equals);
     const Code start = head.first(next_stop(head, 0, "["));
-    const auto name = std::find_if(start.rbegin(), start.rend(), [](const auto& word) { return is_identifier(word); });
-    if (name == start.rend()) return;
+    const auto backwards = std::views::reverse(start);
+    const auto name = std::ranges::find_if(backwards, [](const auto& word) { return is_identifier(word); });
+    if (name == backwards.end()) return;
     Operand declared{Operand::Kind::variable, flow_.fresh()};
     constexpr std::int64_t most_items = 1 << 20;
     std::int64_t items = 1;

@@ -15,7 +15,10 @@ std::string definitions_in(const std::string& options) {
     if (!trimmed(option).starts_with("-D")) continue;
     std::string definition = trimmed(trimmed(option).substr(2));
     const std::size_t equals = definition.find('=');
-    definition = equals == std::string::npos ? definition + " 1" : definition.replace(equals, 1, " ");
+    if (equals == std::string::npos)
+      definition += " 1";
+    else
+      definition[equals] = ' ';
     std::erase(definition, '"');
     text += "#define " + definition + "\n";
   }

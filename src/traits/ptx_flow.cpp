@@ -26,17 +26,22 @@ class PtxReader {
     if (variable.space == ptx::Space::shared || variable.space == ptx::Space::local) on_chip_[variable.name] = variable;
   }
 
-  void read(const ptx::Function& function) {
-    std::map<std::string_view, std::size_t> label_offsets;
+  using Branches = std::vector<std::pair<flow::Jump, std::string_view>>;  // With their labels.
+  using StepsByOffset = std::map<std::size_t, std::size_t>;               // Of instructions. SIZE_MAX for a way out.
+
+  void note_variables_in(const ptx::Function& function) {
     for (std::size_t i = 0; i + 1 < function.body.size(); ++i) {
-      if (function.body[i + 1] == ":") label_offsets[function.body[i]] = listing_.offset_of(function.body[i]);
       if (!ptx::starts_declaration(function.body[i]) || function.body[i] == ".reg") continue;
       for (const ptx::Variable& each : ptx::read_variables(ptx::Cursor(function.body.subspan(i)).take_statement()))
         note_variable(each);
     }
+  }
+
+  void read(const ptx::Function& function) {
     if (function.body.empty()) return;
-    std::map<std::size_t, std::size_t> step_at;  // By the offset of an instruction. SIZE_MAX for a way out.
-    std::vector<std::pair<flow::Jump, std::string_view>> branches;
+    note_variables_in(function);
+    StepsByOffset step_at;
+    Branches branches;
     Name failed_test = Flow::nothing;  // Of the branch just before.
     for (const ptx::Instruction& each : listing_.instructions) {
       if (each.offset < listing_.offset_of(function.body.front()) ||
@@ -57,8 +62,16 @@ class PtxReader {
       }
       failed_test = each.name == "bra" ? guard : Flow::nothing;
     }
+    follow(branches, function, step_at);
+  }
+
+  void follow(const Branches& branches, const ptx::Function& function, const StepsByOffset& step_at) {
+    std::map<std::string_view, std::size_t> label_offsets;
+    for (std::size_t i = 0; i + 1 < function.body.size(); ++i) {
+      if (function.body[i + 1] == ":") label_offsets[function.body[i]] = listing_.offset_of(function.body[i]);
+    }
     std::vector<flow::Jump> jumps;
-    for (auto& [jump, label] : branches) {
+    for (auto [jump, label] : branches) {
       const auto target = label_offsets.contains(label) ? step_at.lower_bound(label_offsets.at(label)) : step_at.end();
       jump.to_step = target == step_at.end() ? SIZE_MAX : target->second;
       if (jump.to_step == jump.from_step) ++jump.to_step;  // Forward, though only past itself.
@@ -150,7 +163,7 @@ class PtxReader {
       for (const ptx::Function& function : listing_.outline.functions) wait_for(function);
     } else if (callee == "vprintf") {
       traits.prints = true;
-    } else if (is_any(callee, "malloc free") || callee.starts_with("cuda") || callee.starts_with("__cuda")) {
+    } else if (is_any(callee, "malloc free") || callee.starts_with("__cudaCDP") || callee.starts_with("cudaGraph")) {
       traits.acts_elsewhere = true;
     } else {
       can_follow_ &= callee == "__assertfail" || listing_.outline.definition(callee) != nullptr;

@@ -18,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const CaptureRequest& checked(const CaptureRequest& request) {
+CaptureRequest checked(CaptureRequest request) {
   kernel_pattern(request.rule.kernel_pattern);
   return request;
 }
@@ -96,8 +96,8 @@ capture::Pattern kernel_pattern(const std::string& text) {
 }
 
 Capturer::Capturer(CaptureRequest request, bool may_repeat)
-    : request_(std::move(request)),
-      out_(checked(request_).out),
+    : request_(checked(std::move(request))),
+      out_(request_.out),
       store_(out_.work() / "store"),
       runs_(request_.program, out_.work(), may_repeat) {
   reported_as<OutputError>([&] { create_directory(store_.folder()); });

@@ -58,6 +58,15 @@ CapturedConfig::CapturedConfig(const capture::Store& store, capture::RecordedLau
     if (const auto buffer = buffer_at(launch_, place); buffer && !types_[*buffer])
       types_[*buffer] = {bytes == 4 ? Scalar::f32 : Scalar::f64};
   }
+  if (outputs_.empty())
+    restart_idle_launch(traits);
+  else
+    restart_if_void();
+}
+
+// The program's own data overflows, and almost any shape would give the same.
+void CapturedConfig::restart_if_void() {
+  const std::vector<RecordedArgument>& arguments = launch_.arguments;
   const auto holds_floats = [&](std::size_t i) {
     return arguments[i].has_data() && is_float(types_[i].value_or(ElementType{Scalar::u8}).scalar);
   };
@@ -65,14 +74,14 @@ CapturedConfig::CapturedConfig(const capture::Store& store, capture::RecordedLau
     return holds_floats(i) &&
            has_only_non_numbers(folder_ / (arguments[i].name + ".after"), types_[i].value_or(ElementType{}).scalar);
   };
-  if (!outputs_.empty()) {
-    // The program's own data overflows, and almost any shape would give the same.
-    if (!std::ranges::all_of(outputs_, is_void)) return;
-    for (std::size_t i = 0; i < arguments.size(); ++i) {
-      if (holds_floats(i)) restarted_.insert(i);
-    }
-    return;
+  if (!std::ranges::all_of(outputs_, is_void)) return;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    if (holds_floats(i)) restarted_.insert(i);
   }
+}
+
+void CapturedConfig::restart_idle_launch(const KernelTraits& traits) {
+  const std::vector<RecordedArgument>& arguments = launch_.arguments;
   restarted_ = outputs_ = buffers_at(launch_, traits.written);
   if (outputs_.empty())
     throw InputError("this launch changed no buffer, so nothing can be verified; try another --launch");

@@ -38,6 +38,8 @@ class CapturedConfig {
   void write_one_launch(const capture::Geometry& geometry, const std::filesystem::path& path) const;
 
  private:
+  void restart_if_void();
+  void restart_idle_launch(const KernelTraits& traits);
   std::string relative(const std::string& file) const { return folder_.filename() / file; }
   nlohmann::ordered_json config_with(const nlohmann::ordered_json& grid_keys, bool is_exact) const;
   nlohmann::ordered_json argument_json(std::size_t index, bool is_exact) const;

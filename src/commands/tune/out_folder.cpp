@@ -14,7 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // One that exists keeps its mode, since the name may be a link to a folder that others use.
-const fs::path& made_private(const fs::path& path) {
+fs::path made_private(fs::path path) {
   std::error_code failure;
   if (create_directories(path, failure)) permissions(path, fs::perms::owner_all, failure);
   if (!failure && !is_empty(path, failure) && !failure)

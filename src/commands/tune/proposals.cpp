@@ -67,7 +67,7 @@ const Row* row_like(const Geometry& launch, const SweepEvidence& evidence, const
 
 double speedup_over(const Row* today, const Row& row) {
   // A tie is no reason to change the program. Long launches have too few samples to tell one.
-  const bool is_tied = today && today->fastest && today->samples_us.size() >= first_look;
+  const bool is_tied = today != nullptr && today->fastest && today->samples_us.size() >= first_look;
   return !today || is_tied ? 1 : today->median_us.value_or(0) / row.median_us.value_or(1);
 }
 

@@ -78,8 +78,9 @@ std::vector<std::string> remarks_on(const Tuning& tuning, Extent extent) {
   for (const KernelSummary& kernel : tuning.kernels) {
     for (const Edit& edit : kernel.edits) edits.emplace(edit.saved_us, edit.words);
     if (!kernel.hindrance || !kernel.is_wanted) continue;
-    auto same = std::ranges::find(hindrances, *kernel.hindrance, [](const auto& each) { return each.first; });
-    if (same == hindrances.end()) same = hindrances.insert(same, {*kernel.hindrance, {}});
+    const std::string words = kernel.hindrance.value_or("");
+    auto same = std::ranges::find(hindrances, words, [](const auto& each) { return each.first; });
+    if (same == hindrances.end()) same = hindrances.insert(same, {words, {}});
     same->second.push_back(kernel.name);
   }
   std::vector<std::string> remarks;

@@ -182,8 +182,9 @@ class Tuner {
     for (Part& part : parts_) {
       const KernelProfile* tried = later.profile.find(part.kernel->profile.id);
       if (!tried) continue;
+      const bool is_suspect = has_faulted ? tried->is_in_trial : has_crashed;
       const RunEnd end = is_sound ? RunEnd::well : RunEnd::early;
-      take_trials(part.proposals, *tried, (has_faulted ? tried->is_in_trial : has_crashed) ? RunEnd::by_fault : end);
+      take_trials(part.proposals, *tried, is_suspect ? RunEnd::by_fault : end);
     }
     if (later.was_interrupted) throw Interrupted();
     if (has_faulted || has_crashed) mend_files();

@@ -34,7 +34,7 @@ std::string words_for(Tie tie, const SavedLaunch& saved) {
   switch (tie) {
     case Tie::unread_code:
       return saved.config.code().is_source ? "its source could not be followed, so no other is known to be safe"
-                                           : "its code could not be read; that needs cuobjdump";
+                                           : "its code could not be followed, or cuobjdump is missing to read it";
     case Tie::special_launch:
       return "its launch is cooperative, or in clusters";
     case Tie::acts_elsewhere:

@@ -27,6 +27,7 @@ Backup::Backup(Extent original) : original_(original) {
   require(driver().cuMemcpyDtoH(on_host_.data(), original.address, original.bytes));
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the driver was loaded when this was made.
 Backup::~Backup() {
   if (on_device_ != 0 && !has_stayed_busy()) driver().cuMemFree(on_device_);
 }

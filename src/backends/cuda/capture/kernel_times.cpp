@@ -57,7 +57,7 @@ void read_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* 
        cupti().cuptiActivityGetNextRecord(buffer, used_bytes, &activity) == CUPTI_SUCCESS;) {
     if (activity->kind != CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) continue;
     const auto& kernel = *reinterpret_cast<const CUpti_ActivityKernel9*>(activity);
-    if (!kernel.name || std::string_view(kernel.name).starts_with(own_kernel_prefix)) continue;
+    if (kernel.name == nullptr || std::string_view(kernel.name).starts_with(own_kernel_prefix)) continue;
     const capture::Geometry geometry =
         geometry_of({kernel.gridX, kernel.gridY, kernel.gridZ}, {kernel.blockX, kernel.blockY, kernel.blockZ},
                     kernel.dynamicSharedMemory);
