@@ -51,14 +51,14 @@ Value logarithm(Arguments arguments) {
   return Value(std::log2(arguments[0].real()));
 }
 
-struct Function {
+struct BuiltIn {
   std::string_view name;
   std::size_t fewest;
   std::size_t most;
   Value (*call)(Arguments);
 };
 
-constexpr std::array<Function, 12> functions{{
+constexpr std::array<BuiltIn, 12> functions{{
     {"min", 1, SIZE_MAX, [](Arguments a) { return extreme(Operator::less, a); }},
     {"max", 1, SIZE_MAX, [](Arguments a) { return extreme(Operator::greater, a); }},
     {"ceil_div", 2, 2, divided_up},
@@ -77,7 +77,7 @@ constexpr std::array<Function, 12> functions{{
 
 std::size_t find_function(std::string_view name, std::size_t argument_count) {
   std::vector<std::string> names;
-  for (const Function& function : functions) {
+  for (const BuiltIn& function : functions) {
     if (function.name == name) {
       if (argument_count >= function.fewest && argument_count <= function.most) return names.size();
       throw InputError(
