@@ -173,6 +173,71 @@ def test_a_capture_holds_headers_typedefs_structs_and_odd_values_and_can_be_move
     assert_replays(warpsweep, moved / "mix_in.json", device)
 
 
+@on_opencl
+def test_a_kernel_is_saved_as_it_was_built(warpsweep, device):
+    use(warpsweep, device)
+    warpsweep.write("inc/outer.h", '#include "../deep/inner.h"\n#include <empty.h>\n')
+    warpsweep.write("inc/empty.h", "")
+    warpsweep.write("deep/inner.h", "")
+    body = """
+        source = '#include "outer.h"\\n'
+        source += 'kernel void add(global int* x) { int w[] = W; x[get_global_id(0)] += STEP * w[1]; }'
+        for step in 1, 2:
+            open("deep/inner.h", "wb").write(b"// \\xe9\\n#define STEP %d" % step)
+            built = build(source, "-D X -I inc -DW={1,3}")
+            os.remove("deep/inner.h")
+            launch(built, "add", [256], [32], counts)
+    """
+    kernels = kernels_of(warpsweep, body)
+    assert sorted(kernels) == ["add", "add-2"]
+    for kernel in kernels.values():
+        assert_replays(warpsweep, kernel["config"], device)
+
+
+def test_a_binary_is_followed_back_to_its_source(warpsweep, cpu):
+    body = """
+        size = c_size_t()
+        call("clGetProgramInfo", program, 0x1165, c_size_t(8), byref(size), None)
+        binary = ctypes.create_string_buffer(size.value)
+        binaries = byref(ctypes.cast(binary, c_void_p))
+        call("clGetProgramInfo", program, 0x1166, c_size_t(8), binaries, None)
+        program = create("clCreateProgramWithBinary", context, 1, byref(device), byref(size), binaries, None)
+        call("clBuildProgram", program, 0, None, None, None, None)
+        gather()
+    """
+    assert_replays(warpsweep, kernels_of(warpsweep, body)["gather"]["config"], cpu)
+
+
+@on_opencl
+def test_a_task_is_a_launch_of_one_thread(warpsweep, device):
+    use(warpsweep, device)
+    body = """
+        task = create("clCreateKernel", program, b"count_up")
+        call("clSetKernelArg", task, 0, c_size_t(8), byref(counts))
+        call("clEnqueueTask", queue, task, 0, None, None)
+        assert (read(counts, order) - order).tolist() == [1] + 255 * [0]
+    """
+    kernel = kernels_of(warpsweep, body)["count_up"]
+    assert (kernel["launches"], kernel["work_group"], kernel["groups"]) == (1, "1", "1")
+
+
+@pytest.mark.parametrize(("releases", "is_saved"), [(1, False), (2, True)])
+def test_a_user_event_is_open_while_the_program_holds_it(warpsweep, releases, is_saved):
+    body = f"""
+        go = create("clCreateUserEvent", context)
+        call("clRetainEvent", go)
+        for _ in range({releases}): call("clReleaseEvent", go)
+        gather()
+    """
+    assert (kernels_of(warpsweep, body)["gather"]["config"] is not None) == is_saved
+
+
+def test_the_users_own_variables_stay_usable(warpsweep):
+    warpsweep.environment |= {"PYOPENCL_NO_CACHE": "yes", "ASAN_OPTIONS": "detect_leaks=0"}
+    done = warpsweep("capture", "--out", "saved", "--", "sh", "-c", "echo $PYOPENCL_NO_CACHE $ASAN_OPTIONS")
+    assert done.stdout.splitlines()[0] == "1 verify_asan_link_order=0:detect_leaks=0"
+
+
 def test_the_programs_output_arguments_and_status_stay(warpsweep):
     command = program(warpsweep, "gather(); print(read(out, values).sum(), sys.argv[1:]); sys.exit(7)")
     alone = subprocess.run([*command[1:], "--json"], env=warpsweep.environment, capture_output=True, text=True)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <stdexcept>
 
@@ -20,6 +21,8 @@ struct PassingRefusal : Refusal {
 
 // Throws a Refusal where one launch's buffers are more than --max-bytes.
 void require_room(std::uint64_t bytes);
+
+using Headers = std::map<std::filesystem::path, std::string>;  // Their texts, by their absolute and normal paths.
 
 enum class Moment : std::uint8_t { before, now };
 
@@ -43,6 +46,7 @@ class HeldLaunch {
 
   // For saving.
   virtual std::string code() const = 0;
+  virtual Headers headers() const { return {}; }
   virtual std::string ptx() const { return ""; }
   virtual void complete_description() {}  // With what is too dear to find out for a launch that is not kept.
 

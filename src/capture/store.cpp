@@ -162,6 +162,11 @@ void Store::add(Entry entry, HeldLaunch& held, const Worth& worth) const {
   try {
     held.complete_description();
     write_once(code_of(entry.kernel), held.code());
+    for (const auto& [path, text] : held.headers()) {
+      const std::filesystem::path copy = headers_of(entry.kernel) / path.relative_path();
+      create_directories(copy.parent_path());
+      write_once(copy, text + '\n');  // An empty one must be there too.
+    }
     write_once(ptx_of(entry.kernel), held.ptx());
     for (std::size_t i = 0; i < arguments.size(); ++i) {
       if (arguments[i].has_data()) write_blob(held, i, Moment::before);

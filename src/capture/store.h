@@ -32,6 +32,8 @@ class Store {
   std::optional<RefusalRecord> refusal_of(const std::string& kernel) const;  // The latest.
   std::filesystem::path path_of(const Blob& blob) const { return folder_ / blob.file; }
   std::filesystem::path code_of(const std::string& kernel) const { return folder_ / (kernel + ".code"); }
+  // The copies of its source's headers lie under this as the originals did under the root. It may be missing.
+  std::filesystem::path headers_of(const std::string& kernel) const { return folder_ / (kernel + ".headers"); }
   // As text, or packed as the program had it. The file may be missing.
   std::filesystem::path ptx_of(const std::string& kernel) const { return folder_ / (kernel + ".ptx"); }
 

@@ -47,10 +47,10 @@ Command watched(Command command, const capture::Orders& orders, const std::files
   variables[capture::folder_variable] = absolute(folder);
   for (const Backend& backend : all_backends()) {
     if (!backend.capture_environment) continue;
-    for (const auto& [name, value] : backend.capture_environment(library_of(backend))) {
+    for (const auto& [name, value, is_list] : backend.capture_environment(library_of(backend))) {
       const char* const inherited = std::getenv(name.c_str());
       std::string& own = variables.try_emplace(name, inherited ? inherited : "").first->second;
-      own = own.empty() ? value : fmt::format("{}:{}", value, own);
+      own = own.empty() || !is_list ? value : fmt::format("{}:{}", value, own);
     }
   }
   return command;

@@ -36,16 +36,15 @@ std::string unpacked_ptx(const std::filesystem::path& file, const std::optional<
 
 }  // namespace
 
-std::map<std::string, std::string> capture_environment(const std::string& library) {
+std::vector<Setting> capture_environment(const std::string& library) {
   constexpr const char* injection = "CUDA_INJECTION64_PATH";
   if (const char* const other = std::getenv(injection); other && *other != '\0')
     throw InputError(fmt::format("{} names another profiler, and CUDA takes only one; unset it", injection));
-  std::map<std::string, std::string> variables{{injection, library}};
   for (const std::filesystem::path& folder : library_folders()) {
     if (exists(folder / "libcupti.so") || exists(folder / "libcupti.so.13"))
-      variables.emplace(cupti_folder_variable, folder);
+      return {{injection, library}, {cupti_folder_variable, folder}};
   }
-  return variables;
+  return {{injection, library}};
 }
 
 void complete_capture(const capture::RecordedLaunch& launch, const std::filesystem::path& folder) {

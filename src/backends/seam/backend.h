@@ -15,6 +15,13 @@
 
 namespace warpsweep {
 
+// Of a variable in a program's environment.
+struct Setting {
+  std::string name;
+  std::string value;
+  bool is_list = false;  // The user's own value then follows it, after a colon. Otherwise that is replaced.
+};
+
 // Loads and launches binaries. Only workers call these, since each may load a vendor's driver.
 struct Runtime {
   DeviceList (*list_devices)() = nullptr;
@@ -69,9 +76,8 @@ struct Backend {
   std::string (*disassemble_by_ptx_line)(const CompiledProgram& program) = nullptr;
   // What a shader's first entry point takes. It needs no device. Throws RowFailure. Null for other languages.
   ShaderInterface (*reflect)(const Program& program) = nullptr;
-  // What makes a program load this back end's capture library. Each value goes in front of that variable's own, with a
-  // colon between. Null where there is no such library.
-  std::map<std::string, std::string> (*capture_environment)(const std::string& library) = nullptr;
+  // What makes a program load this back end's capture library. Null where there is no such library.
+  std::vector<Setting> (*capture_environment)(const std::string& library) = nullptr;
   // Works on kernel.ENDING and kernel.ptx, as that library left them. Throws InputError where it is of no use. May be
   // null.
   void (*complete_capture)(const capture::RecordedLaunch& launch, const std::filesystem::path& folder) = nullptr;

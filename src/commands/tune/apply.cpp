@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "base/digest.h"
 #include "base/scratch_folder.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -13,16 +12,6 @@
 
 namespace warpsweep {
 namespace {
-
-// A kernel is known by its source, which does not show what it includes.
-std::optional<std::string> changed_header_of(const KernelSummary& kernel) {
-  for (const auto& [path, text_digest] : kernel.headers) {
-    std::error_code ignored;
-    if (!std::filesystem::is_regular_file(path, ignored) || digest(read_file(path, UINT64_MAX)) != text_digest)
-      return path;
-  }
-  return std::nullopt;
-}
 
 double before_us_of(const LaunchClass& now, const KernelSummary* tuned) {
   if (now.changed_launches == 0 || !tuned) return now.total_us();
@@ -68,11 +57,6 @@ Application apply_tuning(const Tuning& tuning, const UserProgram& program) {
   Application application;
   capture::Orders orders{.task = capture::Task::apply, .rule = {.max_bytes = tuning.max_bytes}};
   for (const KernelSummary& kernel : tuning.kernels) {
-    if (const auto header = kernel.edits.empty() ? std::nullopt : changed_header_of(kernel)) {
-      application.notes.push_back(
-          fmt::format("{} was left alone, since {} has changed; tune again", kernel.name, *header));
-      continue;
-    }
     for (const Edit& edit : kernel.edits) orders.kernels[kernel.id].push_back(edit.orders);
   }
   const ScratchFolder work;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
@@ -131,7 +132,7 @@ Json CapturedConfig::config_with(const Json& grid_keys, bool is_exact) const {
   Json config{{"version", 1},
               {"description", "Captured on " + trimmed(launch_.device) + of_what},
               {"kernel", {{"file", relative(code_.file)}, {"name", launch_.kernel}}}};
-  if (!code_.options.empty()) config["kernel"]["options"].push_back(code_.options);
+  if (!code_.options.empty()) config["kernel"]["options"].push_back(boost::replace_all_copy(code_.options, "{", "{{"));
   if (!code_.include_dirs.empty()) config["kernel"]["include_dirs"] = code_.include_dirs;
   if (code_.has_ptx) config["kernel"]["ptx"] = relative("kernel.ptx");
   config.update(grid_keys);

@@ -1,10 +1,10 @@
 #include "commands/tune/kernel_code.h"
 
 #include <algorithm>
+#include <boost/algorithm/string/erase.hpp>
 #include <cstring>
 
 #include "backends/table.h"
-#include "base/digest.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
@@ -15,8 +15,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The headers are pasted in, so that the capture can be moved.
-void read_source(KernelCode& code, const capture::RecordedLaunch& launch, const fs::path& folder) {
+// The headers are pasted in from their copies, so that the capture can be moved.
+void read_source(KernelCode& code, const capture::RecordedLaunch& launch, const fs::path& folder,
+                 const fs::path& copies) {
   const Language& language = backend_named(launch.backend).language;
   std::vector<fs::path> include_dirs{launch.working_folder};
   for (const std::string& option : separate_options(launch.options)) {
@@ -27,12 +28,12 @@ void read_source(KernelCode& code, const capture::RecordedLaunch& launch, const 
     }
   }
   code.options = trimmed(code.options);
-  const KernelSource source = load_kernel_source({folder}, code.file, include_dirs, language);
-  for (const auto& [path, unused] : source.file_digests) {
-    if (path != source.file_name && fs::exists(path))
-      code.headers[fs::absolute(path)] = digest(read_file(path, UINT64_MAX));
-  }
-  if (source.file_digests.size() > 1) write_atomically(folder / code.file, source.text);
+  std::vector<fs::path> copied_dirs;
+  for (const fs::path& each : include_dirs)
+    create_directories(copied_dirs.emplace_back(copies / each.lexically_normal().relative_path()));
+  const KernelSource source = load_kernel_source({folder}, code.file, copied_dirs, language);
+  if (source.file_digests.size() > 1)
+    write_atomically(folder / code.file, boost::erase_all_copy(source.text, copies.string()));
   if (source.has_computed_includes) {
     code.include_dirs = include_dirs;
   } else {
@@ -65,7 +66,7 @@ KernelCode take_code(const capture::Store& store, const std::string& id, const c
   if (exists(store.ptx_of(id))) copy_file(store.ptx_of(id), ptx);
   if (backend.complete_capture) backend.complete_capture(launch, folder);
   code.has_ptx = exists(ptx);
-  if (code.is_source) read_source(code, launch, folder);
+  if (code.is_source) read_source(code, launch, folder, store.headers_of(id));
   if (code.has_ptx) code.traits = traits_of_ptx(read_file(ptx, UINT64_MAX), launch.symbol);
   if (!code.is_source && !code.traits) code.traits = traits_of_binary(launch, folder / code.file);
   return code;

@@ -14,7 +14,6 @@ struct KernelCode {
   bool has_ptx = false;
   std::string options;                              // Without the folders of headers, which are pasted in.
   std::vector<std::filesystem::path> include_dirs;  // Only where a macro names a header.
-  std::map<std::string, std::string> headers;       // Each path with the digest of its text.
   std::optional<KernelTraits> traits;
 };
 

@@ -53,7 +53,6 @@ void each_field(auto& kernel, bool is_tuned, auto field) {
     field("advice", kernel.advice);
     field("row", kernel.row);
     field("edits", kernel.edits);
-    field("headers", kernel.headers);
   }
   field("classes", kernel.classes);
 }

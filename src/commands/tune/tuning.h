@@ -52,7 +52,6 @@ struct KernelSummary {
   std::vector<Advice> advice;
   std::optional<std::size_t> row;  // Of the best shape, in results.json.
   std::vector<Edit> edits;
-  std::map<std::string, std::string> headers;  // That its source includes: each path with the digest of its text.
 };
 
 struct Tuning {

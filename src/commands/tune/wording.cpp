@@ -213,7 +213,6 @@ KernelSummary summary_of(const CapturedKernel& kernel, bool shows_saved_launch) 
   if (!saved) return summary;
   summary.config = saved->config.path();
   summary.site = saved->launch().site;
-  summary.headers = saved->config.code().headers;
   return summary;
 }
 

@@ -31,6 +31,11 @@ Expression parse_template(std::string_view text, const std::string& where) {
     const std::size_t open = rest.find('{');
     tree.root.children.push_back({.constant = Value(std::string(rest.substr(0, open)))});
     if (open == std::string_view::npos) break;
+    if (rest.substr(open).starts_with("{{")) {
+      tree.root.children.push_back({.constant = Value(std::string("{"))});
+      rest.remove_prefix(open + 2);
+      continue;
+    }
     const std::size_t close = rest.find('}', open);
     if (close == std::string_view::npos)
       throw LocatedError(where, fmt::format("a '{{' is never closed, in \"{}\"", text));

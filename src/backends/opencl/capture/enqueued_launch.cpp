@@ -25,15 +25,10 @@ cl_device_id EnqueuedLaunch::device() const {
   return ask<cl_device_id>(below->clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE);
 }
 
-std::string EnqueuedLaunch::source() const {
-  return ask<std::string>(below->clGetProgramInfo, program_of(kernel), CL_PROGRAM_SOURCE);
-}
+std::shared_ptr<const ProgramSource> EnqueuedLaunch::source() const { return source_of(program_of(kernel), device()); }
 
 capture::RecordedLaunch EnqueuedLaunch::outline() const {
-  auto options = ask<std::string>(below->clGetProgramBuildInfo, program_of(kernel), device(), CL_PROGRAM_BUILD_OPTIONS);
-  if (const std::size_t at = options.rfind(argument_info_option.substr(1)); at != std::string::npos)
-    options.erase(at, argument_info_option.size() - 1);
-  std::error_code ignored;
+  const auto built_from = source();
   const auto name = ask<std::string>(below->clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME);
   return {.backend = "opencl",
           .device = ask<std::string>(below->clGetDeviceInfo, device(), CL_DEVICE_NAME),
@@ -42,13 +37,12 @@ capture::RecordedLaunch EnqueuedLaunch::outline() const {
           .kernel = name,
           .geometry = geometry,
           .code_ending = ".cl",
-          .options = options,
-          .working_folder = std::filesystem::current_path(ignored)};
+          .options = built_from->options,
+          .working_folder = built_from->working_folder};
 }
 
 capture::KernelRecord& EnqueuedLaunch::record() const {
-  const capture::RecordedLaunch described = outline();
-  return capture::KernelRecord::of(described, described.options + '\n' + source());
+  return capture::KernelRecord::of(outline(), source()->fingerprint);
 }
 
 cl_int EnqueuedLaunch::enqueue(const capture::Geometry& sizes, const std::vector<SetArgument>& arguments,

@@ -64,7 +64,8 @@ class HeldBuffers : public capture::HeldLaunch {
   HeldBuffers(const EnqueuedLaunch& enqueued, std::vector<SetArgument> arguments, Purpose purpose)
       : enqueued_(enqueued), arguments_(std::move(arguments)), purpose_(purpose), source_(enqueued.source()) {
     launch = enqueued.outline();
-    if (source_.empty()) throw Refusal("the program made it from a binary, or linked it, so there is no source");
+    if (source_->text.empty())
+      throw Refusal("the program linked it, or loaded it from an earlier binary, so there is no source");
     const std::span offset(enqueued.offset, enqueued.offset ? enqueued.geometry.dimensions : 0);
     if (purpose == Purpose::saving && std::ranges::any_of(offset, [](std::size_t each) { return each > 0; }))
       throw Refusal("its grid has an offset");
@@ -89,7 +90,8 @@ class HeldBuffers : public capture::HeldLaunch {
                                        nullptr));
   }
 
-  std::string code() const override { return source_; }
+  std::string code() const override { return source_->text; }
+  capture::Headers headers() const override { return source_->headers; }
 
   void complete_description() override {
     if (!launch.geometry.work_group) launch.drivers_work_group = drivers_choice(enqueued_);
@@ -178,7 +180,7 @@ class HeldBuffers : public capture::HeldLaunch {
   EnqueuedLaunch enqueued_;
   std::vector<SetArgument> arguments_;
   Purpose purpose_;
-  std::string source_;
+  std::shared_ptr<const ProgramSource> source_;
   std::vector<cl_mem> buffers_;  // One for each argument, or null.
   std::map<std::size_t, Owned<cl_mem>> copies_;
   Owned<cl_mem> staging_{nullptr, below->clReleaseMemObject};

@@ -2,7 +2,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cstring>
 #include <deque>
 #include <mutex>
@@ -11,6 +10,7 @@
 
 #include "backends/opencl/capture/held_buffers.h"
 #include "backends/opencl/capture/platform_order.h"
+#include "backends/opencl/capture/user_events.h"
 #include "capture/visit.h"
 
 namespace warpsweep::opencl {
@@ -28,7 +28,6 @@ struct State {
   std::mutex mutex;
   std::unordered_map<cl_kernel, KernelState> kernels;
   std::deque<std::pair<cl_event, capture::Ticket>> running;
-  std::atomic<int> open_user_events = 0;
   pid_t process = getpid();
 };
 
@@ -96,12 +95,6 @@ cl_command_queue create_queue_with(cl_context context, cl_device_id device, cons
   return below->clCreateCommandQueueWithProperties(context, device, properties.data(), status);
 }
 
-cl_int build_program(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
-                     void (*callback)(cl_program, void*), void* data) {
-  const std::string all = std::string(options ? options : "").append(argument_info_option);
-  return below->clBuildProgram(program, count, devices, all.c_str(), callback, data);
-}
-
 // A new kernel may have the address of one that was released.
 cl_kernel start_afresh(cl_kernel kernel, cl_kernel model = nullptr) {
   const std::scoped_lock lock(state().mutex);
@@ -136,7 +129,7 @@ std::vector<SetArgument> arguments_of(cl_kernel kernel) {
 }
 
 void hold_for(capture::Visit& visit, const EnqueuedLaunch& launch, capture::Purpose purpose) {
-  if (state().open_user_events > 0)
+  if (has_open_user_event())
     return visit.refuse(capture::PassingRefusal("it may wait for an event that the program sets later"));
   if (is_in_callback) return visit.refuse(capture::PassingRefusal("the program launches it from a callback"));
   const capture::Effort effort;
@@ -218,12 +211,18 @@ cl_int list_platforms(cl_uint room, cl_platform_id* platforms, cl_uint* count) {
 // The loader passes on whatever is left null.
 cl_icd_dispatch hooks() {
   cl_icd_dispatch table{};
+  hook_programs(table);
+  hook_user_events(table);
   table.clGetPlatformIDs = list_platforms;
   table.clCreateCommandQueue = create_queue;
   table.clCreateCommandQueueWithProperties = create_queue_with;
-  table.clBuildProgram = build_program;
   table.clCreateKernelsInProgram = create_kernels;
   table.clEnqueueNDRangeKernel = enqueue;
+  table.clEnqueueTask = [](cl_command_queue queue, cl_kernel kernel, cl_uint event_count, const cl_event* events,
+                           cl_event* event) {
+    constexpr std::size_t one = 1;
+    return enqueue(queue, kernel, 1, nullptr, &one, &one, event_count, events, event);
+  };
   table.clSetEventCallback = set_event_callback;
   table.clFinish = then_take_times<&cl_icd_dispatch::clFinish>;
   table.clWaitForEvents = then_take_times<&cl_icd_dispatch::clWaitForEvents>;
@@ -240,14 +239,6 @@ cl_icd_dispatch hooks() {
   };
   table.clSetKernelArgSVMPointer = [](cl_kernel kernel, cl_uint index, const void* pointer) {
     return note_argument(below->clSetKernelArgSVMPointer(kernel, index, pointer), kernel, index, 0, nullptr, true);
-  };
-  table.clCreateUserEvent = [](cl_context context, cl_int* status) {
-    ++state().open_user_events;
-    return below->clCreateUserEvent(context, status);
-  };
-  table.clSetUserEventStatus = [](cl_event event, cl_int status) {
-    --state().open_user_events;
-    return below->clSetUserEventStatus(event, status);
   };
   return table;
 }
