@@ -57,7 +57,7 @@ std::optional<std::string> memory_note(const Plan& plan, const CompiledProgram& 
 
 std::optional<std::filesystem::path> system_loader() {
   for (const char* folder : {"/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu", "/usr/lib64", "/usr/lib"}) {
-    if (const auto loader = std::filesystem::path(folder) / "libOpenCL.so.1"; exists(loader)) return loader;
+    if (auto loader = std::filesystem::path(folder) / "libOpenCL.so.1"; exists(loader)) return loader;
   }
   return std::nullopt;
 }

@@ -19,7 +19,9 @@ OpenEvents& open_events() {
 void add_references(cl_event event, int more) {
   const std::scoped_lock lock(open_events().mutex);
   const auto found = open_events().references.find(event);
-  if (found != open_events().references.end() && (found->second += more) == 0) open_events().references.erase(found);
+  if (found == open_events().references.end()) return;
+  found->second += more;
+  if (found->second == 0) open_events().references.erase(found);
 }
 
 }  // namespace
