@@ -114,6 +114,7 @@ def test_ctrl_c_ends_the_wait_for_a_file(warpsweep, command):
     os.mkfifo(pipe := warpsweep.folder / "slow.json")
     run = warpsweep.start(*command, pipe)
     writer = writer_of(pipe)
+    os.set_blocking(writer, True)  # Or a slow reader would get less than the piece that it waits for.
     run.send_signal(signal.SIGINT)
     with suppress(BrokenPipeError):
         os.write(writer, b" " * 60_000)

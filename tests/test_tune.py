@@ -10,6 +10,7 @@ import pytest
 from conftest import PROGRAM, ROOT
 from test_capture import QUICK, kernels_of, on_opencl, program, use
 
+STEADY = [*QUICK, "--samples=21"]  # With fewer, a busy machine makes ties.
 # Groups of one thread are so slow on every device that another shape is sure to win.
 SLOW = """
 import zlib
@@ -37,7 +38,7 @@ def slow(body):
 
 def tune(warpsweep, body, *flags, shapes="64,128", status=0, **options):
     command = program(warpsweep, slow(body))
-    done = warpsweep("tune", "--out", "saved", "--json", f"--work-group={shapes}", *QUICK, *flags, *command, **options)
+    done = warpsweep("tune", "--out", "saved", "--json", f"--work-group={shapes}", *STEADY, *flags, *command, **options)
     assert done.returncode == status, done.stderr + done.stdout
     assert json.loads((warpsweep.folder / "saved/tuning.json").read_text()) == json.loads(done.stdout)
     return json.loads(done.stdout), json.loads(done.stdout)["kernels"][0], done.stderr
@@ -77,7 +78,7 @@ def test_apply_checks_a_change_that_may_not_hold_for_another_input(warpsweep):
 def test_input_that_can_be_read_once_is_not_lost(warpsweep, line):
     warpsweep.write("five", "1\n2\n3\n4\n5\n")
     body = "halve(0); open('copy', 'w').write(open(sys.argv[1]).read() or open(3).read())"
-    command = [PROGRAM, "tune", "--out=saved", "--work-group=64", *QUICK, *program(warpsweep, slow(body))]
+    command = [PROGRAM, "tune", "--out=saved", "--work-group=64", *STEADY, *program(warpsweep, slow(body))]
     subprocess.run(["bash", "-c", line, "-", *command], cwd=warpsweep.folder, env=warpsweep.environment, timeout=100)
     assert (warpsweep.folder / "copy").read_text().split() == list("12345")
 
@@ -200,11 +201,11 @@ def test_every_run_gets_the_same_input(warpsweep, is_file):
 def test_a_program_that_changes_its_files_or_fails_is_not_run_again(warpsweep, deed, word):
     warpsweep.write("notes/a", "")
     command = [*program(warpsweep, slow(f"{COUNT_RUNS}halve(0)\n{deed}")), word]
-    done = warpsweep("tune", "--out", "saved", "--work-group=64", *QUICK, *command)
+    done = warpsweep("tune", "--out", "saved", "--work-group=64", *STEADY, *command)
     assert ((warpsweep.folder / "runs").read_text(), "was not run again" in done.stderr) == ("x", True)
     assert "not confirmed" in " ".join(done.stdout.split())
     warpsweep.write("notes/a", "")
-    warpsweep("tune", "--out", "again", "--work-group=64", "--runs=2", *QUICK, *command)
+    warpsweep("tune", "--out", "again", "--work-group=64", "--runs=2", *STEADY, *command)
     assert (warpsweep.folder / "runs").read_text() == "xxx"
 
 
@@ -221,7 +222,7 @@ def test_many_kernels_take_one_screen_and_report_shows_all(warpsweep):
         made = build(source)
         for k in range(60): launch(made, f"k{k}", [32], [32], counts)
     """
-    done = warpsweep("tune", "--out", "saved", "--kernel=k1", *QUICK, *program(warpsweep, body))
+    done = warpsweep("tune", "--out", "saved", "--kernel=k1", *STEADY, *program(warpsweep, body))
     assert (done.returncode, len(done.stdout.splitlines()) <= 24) == (0, True), done.stdout
     report = warpsweep("report", "saved").stdout
     assert (report.splitlines()[0], all(f"\nk{k} " in report for k in range(60))) == (done.stdout.splitlines()[0], True)
