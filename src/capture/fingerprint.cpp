@@ -7,7 +7,7 @@
 namespace warpsweep::capture {
 namespace {
 
-// SplitMix64's last step. backends/cuda/capture/scanner.cpp has it in PTX.
+// SplitMix64's last step. backends/cuda/capture/own_kernels.cpp has it in PTX.
 std::uint64_t mixed(std::uint64_t word, std::uint64_t position) {
   word += (position + 1) * 0x9e3779b97f4a7c15;
   word = (word ^ word >> 30U) * 0xbf58476d1ce4e5b9;

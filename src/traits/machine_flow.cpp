@@ -71,10 +71,11 @@ class MachineReader {
   }
 
   KernelTraits traits() {
-    for (auto& [jump, address] : jumps_) jump.to_step = step_at_.contains(address) ? step_at_.at(address) : SIZE_MAX;
     std::vector<flow::Jump> jumps;
-    jumps.reserve(jumps_.size());
-    for (const auto& [jump, address] : jumps_) jumps.push_back(jump);
+    for (auto [jump, address] : jumps_) {
+      jump.to_step = step_at_.contains(address) ? step_at_.at(address) : SIZE_MAX;
+      jumps.push_back(jump);
+    }
     flow_.follow_jumps(jumps);
     return traits_of(flow_);
   }

@@ -127,7 +127,6 @@ std::optional<capture::Orders> Capturer::orders_to_save() const {
 }
 
 std::string Capturer::why_unsaved(const KernelProfile& kernel, bool is_chosen) const {
-  if (!capture::Pattern(request_.rule.kernel_pattern).matches(kernel.first)) return "--kernel leaves it out";
   if (!kernel.first.refusal.empty()) return kernel.first.refusal;
   if (request_.rule.launch > kernel.launches)
     return fmt::format("it has no launch {}", request_.rule.launch.value_or(0));
@@ -137,8 +136,7 @@ std::string Capturer::why_unsaved(const KernelProfile& kernel, bool is_chosen) c
   return "costlier kernels took its room in --max-bytes, or the program ended while it was being saved";
 }
 
-SavedLaunch Capturer::publish(const capture::Entry& entry, const KernelProfile& kernel, const std::string& name) const {
-  const fs::path folder = home_ / name;
+SavedLaunch Capturer::publish(const capture::Entry& entry, const KernelProfile& kernel, const fs::path& folder) const {
   const auto launch = store_.launch_of(entry);
   if (!launch) throw InputError("the program removed what was saved of it");
   create_directory(folder);
@@ -162,14 +160,14 @@ std::vector<CapturedKernel> Capturer::make_configs(DeviceFinder& finder) {
   const Holdings held = holdings();
   const std::vector<Choice> choices = choose(survey_.profile, request_.rule, held);
   const capture::Pattern pattern(request_.rule.kernel_pattern);
-  home_ = out_.home();
+  const fs::path& home = out_.home();
   std::vector<CapturedKernel> kernels;
   std::vector<std::vector<std::pair<capture::Entry, std::string>>> named_entries;
   for (const KernelProfile& profile : survey_.profile.kernels) {
     const auto choice = std::ranges::find(choices, &profile, &Choice::kernel);
     CapturedKernel& kernel = kernels.emplace_back(CapturedKernel{profile, out_.claim(profile.first.name)});
     kernel.is_wanted = pattern.matches(profile.first);
-    kernel.refusal = why_unsaved(profile, choice != choices.end());
+    kernel.refusal = kernel.is_wanted ? why_unsaved(profile, choice != choices.end()) : "--kernel leaves it out";
     kernel.registers = profile.first.registers;
     kernel.occupancy = profile.first.occupancy;
     auto& entries = named_entries.emplace_back();
@@ -182,7 +180,7 @@ std::vector<CapturedKernel> Capturer::make_configs(DeviceFinder& finder) {
     CapturedKernel& kernel = kernels[i];
     for (const auto& [entry, name] : named_entries[i]) {
       try {
-        kernel.saved.push_back(publish(entry, kernel.profile, name));
+        kernel.saved.push_back(publish(entry, kernel.profile, home / name));
       } catch (const std::exception& error) {
         kernel.refusal = error.what();
       }

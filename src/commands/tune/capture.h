@@ -55,11 +55,11 @@ class Capturer {
  private:
   Holdings holdings() const;
   std::string why_unsaved(const KernelProfile& kernel, bool is_chosen) const;
-  SavedLaunch publish(const capture::Entry& entry, const KernelProfile& kernel, const std::string& name) const;
+  SavedLaunch publish(const capture::Entry& entry, const KernelProfile& kernel,
+                      const std::filesystem::path& folder) const;
 
   CaptureRequest request_;
   OutFolder out_;
-  std::filesystem::path home_;
   capture::Store store_;
   ProgramRuns runs_;
   EndedRun survey_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "commands/tune/race_check.h"
+#include "commands/tune/part.h"
 
 namespace warpsweep {
 

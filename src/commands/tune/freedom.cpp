@@ -130,6 +130,7 @@ void list_shapes(Freedom& freedom, const capture::RecordedLaunch& launch, const 
     return shapes;
   };
   const auto dimensions = static_cast<std::size_t>(own.dimensions);
+  const Sizes divisors = common_divisors(kernel);
   std::vector<Shape> shapes = allowed(requested.empty() ? auto_shapes(dimensions) : requested);
   const auto coarse = std::ranges::count_if(shapes, [&](const Shape& shape) { return is_coarse(shape, dimensions); });
   const bool is_free =
@@ -137,7 +138,7 @@ void list_shapes(Freedom& freedom, const capture::RecordedLaunch& launch, const 
   freedom.has_usual_shapes = requested.empty() && std::cmp_greater_equal(coarse, enough_shapes) && is_free &&
                              !rule.keeps_groups_whole && !rule.keeps_warps_whole && !rule.takes_any_size;
   if (requested.empty() && std::cmp_less(coarse, enough_shapes) && !rule.takes_any_size)
-    shapes = allowed(unusual_shapes(own_shape, common_divisors(kernel)));
+    shapes = allowed(unusual_shapes(own_shape, divisors));
   if (requested.empty()) shapes = spread_evenly(shapes);
   freedom.shapes = {own_shape};
   for (const Shape& shape : shapes) {
@@ -145,7 +146,7 @@ void list_shapes(Freedom& freedom, const capture::RecordedLaunch& launch, const 
   }
   for (std::size_t axis = 0; axis < dimensions; ++axis) {
     if (rule.axes.at(axis) == AxisRule::same_threads && !rule.may_round_up.at(axis))
-      freedom.divisors.at(axis) = common_divisors(kernel).at(axis);
+      freedom.divisors.at(axis) = divisors.at(axis);
   }
 }
 

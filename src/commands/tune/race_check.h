@@ -1,16 +1,9 @@
 #pragma once
 
 #include "commands/run/run.h"
-#include "commands/tune/capture.h"
-#include "commands/tune/proposals.h"
+#include "commands/tune/part.h"
 
 namespace warpsweep {
-
-struct Part {
-  const CapturedKernel* kernel;
-  const SavedLaunch* saved;
-  Proposals proposals;
-};
 
 bool needs_race_check(const Part& part);
 

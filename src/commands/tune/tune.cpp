@@ -10,6 +10,7 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "commands/tune/confirmation.h"
+#include "commands/tune/race_check.h"
 #include "commands/tune/wording.h"
 
 namespace warpsweep {

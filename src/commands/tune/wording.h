@@ -1,7 +1,8 @@
 #pragma once
 
-#include "commands/tune/race_check.h"
+#include "commands/tune/part.h"
 #include "commands/tune/tuning.h"
+#include "results/results.h"
 
 // Puts what was found into words and figures. Nothing is decided here.
 namespace warpsweep {

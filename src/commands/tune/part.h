@@ -1,0 +1,15 @@
+#pragma once
+
+#include "commands/tune/capture.h"
+#include "commands/tune/proposals.h"
+
+namespace warpsweep {
+
+// One saved launch of a kernel, with what `tune` has found for it so far.
+struct Part {
+  const CapturedKernel* kernel;
+  const SavedLaunch* saved;
+  Proposals proposals;
+};
+
+}  // namespace warpsweep
