@@ -195,16 +195,7 @@ def test_a_kernel_is_saved_as_it_was_built(warpsweep, device):
 
 
 def test_a_binary_is_followed_back_to_its_source(warpsweep, cpu):
-    body = """
-        size = c_size_t()
-        call("clGetProgramInfo", program, 0x1165, c_size_t(8), byref(size), None)
-        binary = ctypes.create_string_buffer(size.value)
-        binaries = byref(ctypes.cast(binary, c_void_p))
-        call("clGetProgramInfo", program, 0x1166, c_size_t(8), binaries, None)
-        program = create("clCreateProgramWithBinary", context, 1, byref(device), byref(size), binaries, None)
-        call("clBuildProgram", program, 0, None, None, None, None)
-        gather()
-    """
+    body = "program = loaded(binary_of(program)); gather()"
     assert_replays(warpsweep, kernels_of(warpsweep, body)["gather"]["config"], cpu)
 
 
@@ -281,7 +272,6 @@ def test_launches_are_counted_and_chosen_across_processes_and_threads(warpsweep)
         ("gather()", ["--max-bytes", 1000], "3072 bytes, do not fit"),
         ("gather()", ["--launch", 2], "has no launch 2"),
         ("launch(build('kernel void gather(global int* in) {}'), 'gather', [64], [64], out)", [], "changed no buffer"),
-        ("launch(program, 'gather', [64], [64], out, out, counts, np.float32(1), offset=[64])", [], "has an offset"),
         (
             "go = create('clCreateUserEvent', context); gather(waits_for=go); call('clSetUserEventStatus', go, 0)",
             [],
@@ -307,6 +297,25 @@ def test_a_full_disk_costs_only_the_launch_that_does_not_fit(warpsweep):
     kernels = kernels_of(warpsweep, body)
     assert kernels["gather"]["message"] == "its data could not be written: File too large"
     assert kernels["count_up"]["config"] == "saved/count_up.json"
+
+
+FULL = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 16, 1 << 16)); count_up()"
+
+
+def test_launches_that_cannot_be_recorded_are_an_error(warpsweep):
+    done = warpsweep("capture", "--out", "saved", *program(warpsweep, FULL))
+    assert (done.returncode > 0, "could not be recorded" in done.stderr, "too large" in done.stderr) == (True,) * 3
+
+
+def test_a_whole_program_whose_launches_cannot_be_recorded_is_not_timed_by_the_wall(warpsweep, cpu):
+    config = {"program": {"run": list(map(str, program(warpsweep, FULL + "; print(1)")[1:]))}, "parameters": {"N": [1]}}
+    done = warpsweep("run", warpsweep.write("whole.json", config), "--device", cpu)
+    assert (done.returncode > 0, "could not be recorded" in done.stderr) == (True, True), done.stderr + done.stdout
+
+
+def test_the_site_of_a_launch_from_python(warpsweep):
+    site = kernels_of(warpsweep, "count_up()")["count_up"]["site"]
+    assert (Path(site["file"]).name, site["function"]) == ("host.py", "call")
 
 
 def test_a_crash_keeps_what_was_saved(warpsweep, cpu):

@@ -7,7 +7,6 @@ import subprocess
 import sys
 import textwrap
 from importlib.util import find_spec
-from pathlib import Path
 
 import pytest
 from conftest import ROOT
@@ -89,16 +88,51 @@ def test_a_crash_keeps_what_was_saved(warpsweep, cuda, built):
     assert {name for name, kernel in kernels.items() if kernel["config"] and kernel["total_us"] > 0} == FIVE
 
 
-def test_only_the_kernel_with_a_texture_is_left_out(warpsweep, cuda, built):
-    kernels = kernels_of(warpsweep, built("kernels.cu"), "texture", command="capture")
-    assert (kernels["look_up"]["message"], kernels["scale"]["message"]) == ("it uses a texture or a surface", None)
+@pytest.mark.parametrize(
+    ("task", "names"),
+    [
+        pytest.param("pool", {"gather", "add"}, marks=pytest.mark.alone),
+        ("host", {"add", "gather", "sum_all"}),
+        ("textures", {"sample", "sample_listed", "brighten"}),
+        ("heap", {"measure"}),
+        ("updated_graph", {"add"}),
+    ],
+)
+def test_data_outside_plain_allocations_replays_and_the_output_stays(warpsweep, cuda, built, task, names):
+    program = built("reaching.cu", "-g")
+    alone = subprocess.run([program, task], capture_output=True, text=True, check=True).stdout
+    command = ["--", "sh", "-c", f"{program} {task} >> printed"]
+    flags = ["--work-group=256", "--runs=3", f"--kernel=^({'|'.join(names)})"]
+    done = warpsweep("tune", "--out", "saved", "--json", *QUICK, *flags, *command)
+    assert done.returncode == 0, done.stderr + done.stdout
+    tuning = json.loads(done.stdout)
+    rows = json.loads((warpsweep.folder / "saved/results.json").read_text())["rows"]
+    assert {(row["study"], row["status"], row["verified"]) for row in rows} == {(x, "ok", "reference") for x in names}
+    assert len(rows) == 2 * len(names)
+    assert all(kernel["site"]["file"].endswith("reaching.cu") for kernel in tuning["kernels"])
+    assert warpsweep("apply", "saved", *command).returncode == 0
+    assert (warpsweep.folder / "printed").read_text() == alone * (tuning["runs"] + 1)
+    assert sum(path.stat().st_size for path in warpsweep.folder.rglob("*.before")) < 2e9
 
 
-def test_without_cuobjdump_no_kernel_that_may_use_a_texture_is_saved(warpsweep, cuda, built):
-    program, toolkit = built("kernels.cu"), Path(shutil.which("nvcc")).resolve().parents[1]
-    warpsweep.hide_toolkit_programs()
-    warpsweep.environment["WARPSWEEP_CUDA_LIBRARIES"] = str(next(toolkit.rglob("libcupti.so*")).parent)
-    assert "install cuobjdump" in kernels_of(warpsweep, program, "texture", command="capture")["look_up"]["message"]
+def test_virtual_calls_in_relocatable_code_name_the_cause(warpsweep, cuda, built):
+    done = warpsweep("tune", "--out", "saved", "--json", *QUICK, "--", built("reaching.cu", "-rdc=true"), "heap")
+    measure = next(kernel for kernel in json.loads(done.stdout)["kernels"] if kernel["name"] == "measure")
+    assert measure["best_work_group"] or "virtual" in measure["hindrance"]
+
+
+def test_a_gate_is_not_waited_for(warpsweep, cuda, built):
+    done = warpsweep("capture", "--out", "saved", "--", built("reaching.cu", "-g"), "gated")
+    assert (done.returncode, "gave up" in done.stdout, "may wait for the host" in done.stdout) == (0, False, True)
+
+
+@pytest.mark.parametrize("flags", [["-g"], ["-arch=sm_80"]], ids=["machine code", "ptx"])
+def test_types_follow_from_what_the_kernel_stores(warpsweep, cuda, built, flags):
+    kernel = kernels_of(warpsweep, built("reaching.cu", *flags), "typed", command="capture")["typed"]
+    arguments = json.loads((warpsweep.folder / kernel["config"]).read_text())["arguments"]
+    total = "f32" if "-arch=sm_80" in flags else "u32"  # Machine code does not overrule a signature.
+    assert [argument["type"] for argument in arguments] == ["bf16", "f16", "f32", total, "i32", "f32"]
+    assert arguments[2]["integers"] == {"every": 2, "at": [0]}
 
 
 def test_a_capture_of_version_1_replays(warpsweep, cuda):
@@ -134,6 +168,12 @@ LIBRARIES = {
         import cupy
         x = cupy.arange(1, 1 << 20, dtype="f4")
         print(cupy.sqrt(x).sum())
+    """,
+    "jax": """
+        import os
+        os.environ["XLA_PYTHON_CLIENT_MEM_FRACTION"] = "0.1"
+        import jax, jax.numpy as jnp
+        print(jax.jit(lambda x: jnp.tanh(x).sum(0) + 1)(jnp.linspace(0, 1, 1 << 22).reshape(2048, -1))[5])
     """,
     "numba": """
         import numpy
@@ -172,6 +212,7 @@ def python_program(warpsweep, library, text):
 def test_python_libraries(warpsweep, cuda, library):
     kernels = kernels_of(warpsweep, *python_program(warpsweep, library, LIBRARIES[library]))
     assert len(swept(kernels)) >= 0.75 * len(kernels) > 0
+    assert {kernel["site"]["file"] for kernel in kernels.values()} == {str(warpsweep.folder / "app.py")}
 
 
 def test_a_profiler_in_the_program_spoils_neither_it_nor_the_times(warpsweep, cuda):
@@ -184,7 +225,7 @@ def test_a_profiler_in_the_program_spoils_neither_it_nor_the_times(warpsweep, cu
     """
     done = warpsweep("capture", "--out", "saved", "--", *python_program(warpsweep, "torch", text))
     assert (done.returncode, done.stdout[:5]) == (0, "done\n"), done.stderr
-    assert re.search(r"elementwise_kernel +20 +[1-9]", done.stdout), done.stdout
+    assert re.search(r"Functor\w*add +20 +[1-9]", done.stdout), done.stdout
 
 
 def test_a_profiler_in_the_environment_is_refused(warpsweep, nvrtc):

@@ -4,9 +4,12 @@
 
 namespace warpsweep::capture {
 
+Refusal lack_of_room(std::uint64_t bytes) {
+  return Refusal{"its buffers, at least " + std::to_string(bytes) + " bytes, do not fit in --max-bytes"};
+}
+
 void require_room(std::uint64_t bytes) {
-  if (bytes > orders().rule.max_bytes)
-    throw Refusal("its buffers, at least " + std::to_string(bytes) + " bytes, do not fit in --max-bytes");
+  if (bytes > orders().rule.max_bytes) throw lack_of_room(bytes);
 }
 
 Fingerprint HeldLaunch::fingerprint(std::size_t buffer, Moment moment) {

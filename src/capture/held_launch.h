@@ -19,10 +19,12 @@ struct PassingRefusal : Refusal {
   using Refusal::Refusal;
 };
 
-// Throws a Refusal where one launch's buffers are more than --max-bytes.
+Refusal lack_of_room(std::uint64_t bytes);  // For buffers of that size.
+
+// Throws that where one launch's buffers are more than --max-bytes.
 void require_room(std::uint64_t bytes);
 
-using Headers = std::map<std::filesystem::path, std::string>;  // Their texts, by their absolute and normal paths.
+using Headers = std::map<std::string, std::string>;  // Their texts, by their absolute and normal paths.
 
 enum class Moment : std::uint8_t { before, now };
 
@@ -45,6 +47,7 @@ class HeldLaunch {
   virtual Fingerprint fingerprint(std::size_t buffer, Moment moment);
 
   // For saving.
+  virtual void narrow_down(std::uint64_t /*time_ns*/) {}  // Its buffers, once the launch has ended.
   virtual std::string code() const = 0;
   virtual Headers headers() const { return {}; }
   virtual std::string ptx() const { return ""; }
@@ -53,6 +56,8 @@ class HeldLaunch {
   // For trials.
   virtual void restore(std::size_t buffer) = 0;
   virtual bool spoil(std::size_t buffer) = 0;  // False where the kernel may read it in another way.
+  // After a trial and all its restoring. False where it wrote to memory of which there is no copy.
+  virtual bool is_as_before() { return true; }
   // Waits for it, and gives its time in nanoseconds. None where the driver refuses the sizes.
   virtual std::optional<std::uint64_t> run(const Geometry& geometry) = 0;
 };

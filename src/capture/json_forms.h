@@ -46,6 +46,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(AxisRule, {{AxisRule::fixed, "fixed"},  // NOLINT(m
                                         {AxisRule::same_threads, "same_threads"},
                                         {AxisRule::same_groups, "same_groups"}})
 WARPSWEEP_JSON_FORM(Site, file, line, function)
+WARPSWEEP_JSON_FORM(SourceUnit, text, options, working_folder)
 WARPSWEEP_JSON_FORM(Geometry, threads, work_group, shared_bytes, dimensions)
 WARPSWEEP_JSON_FORM(GridRule, axes, reads_thread, reads_group, may_round_up, takes_any_size, may_lose_threads,
                     keeps_groups_whole, keeps_warps_whole, shared_items)

@@ -14,20 +14,29 @@
 namespace warpsweep::capture {
 namespace {
 
-// Zeros at first, and the same in every process. On a full disk it is this process's own.
+// Zeros at first, and the same in every process. Null where that fails, with the cause in errno.
 template <class Item>
 Item* shared_item(const std::filesystem::path& path) {
   const int file = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
-  void* const memory = posix_fallocate(file, 0, sizeof(Item)) == 0
-                           ? mmap(nullptr, sizeof(Item), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
-                           : MAP_FAILED;
+  if (file < 0) return nullptr;
+  errno = posix_fallocate(file, 0, sizeof(Item));
+  void* const memory =
+      errno == 0 ? mmap(nullptr, sizeof(Item), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0) : MAP_FAILED;
   close(file);
-  return memory == MAP_FAILED ? new Item() : static_cast<Item*>(memory);
+  return memory == MAP_FAILED ? nullptr : static_cast<Item*>(memory);
 }
 
-std::atomic_ref<std::uint64_t> program_ns() {
-  static auto* const total = shared_item<std::uint64_t>(run_folder() / "time");
-  return std::atomic_ref(*total);
+RunTally& run_tally() {
+  static RunTally* const shared = shared_item<RunTally>(run_folder() / run_tally_file);
+  static RunTally own;
+  return shared ? *shared : own;
+}
+
+std::atomic_ref<std::uint64_t> program_ns() { return std::atomic_ref(run_tally().time_ns); }
+
+void note_write_error(int cause) {
+  int none = 0;
+  std::atomic_ref(run_tally().write_error).compare_exchange_strong(none, cause);
 }
 
 const std::vector<PartOrders>& parts_of(const std::string& id) {
@@ -39,7 +48,7 @@ const std::vector<PartOrders>& parts_of(const std::string& id) {
 }  // namespace
 
 void report_problem(const std::string& text) {
-  std::ofstream(run_folder() / problems_file, std::ios::app) << text + '\n';
+  if (!(std::ofstream(run_folder() / problems_file, std::ios::app) << text + '\n').flush()) note_write_error(errno);
 }
 
 void Ticket::add_time(std::uint64_t time_ns) const {
@@ -68,9 +77,17 @@ KernelRecord::KernelRecord(const RecordedLaunch& outline, std::string identity)
       is_wanted(Pattern(orders().rule.kernel_pattern).matches(outline)),
       parts(parts_of(id)),
       folder_(run_folder() / id) {
-  std::error_code ignored;
-  create_directory(folder_, ignored);
+  std::error_code failure;
+  create_directory(folder_, failure);
   tally_ = shared_item<Tally>(folder_ / tally_file);
+  if (tally_) return;
+  note_write_error(failure ? failure.value() : errno);
+  tally_ = new Tally;  // The program goes on all the same.
+}
+
+void KernelRecord::describe(const RecordedLaunch& first) const {
+  const FolderLock among_processes(folder_);
+  if (!write_launch(folder_ / first_launch_file, first)) note_write_error(errno);
 }
 
 ClassTally& KernelRecord::class_of(const Geometry& geometry) {

@@ -29,7 +29,7 @@ class KernelRecord {
 
   Ticket count(const Geometry& geometry);
   void uncount(const Ticket& ticket);  // A launch that the driver refused.
-  void describe(const RecordedLaunch& first) const { write_launch(folder_ / first_launch_file, first); }
+  void describe(const RecordedLaunch& first) const;
 
   const std::string id;  // The same in every run.
   const bool is_wanted;  // By --kernel.

@@ -7,11 +7,12 @@ namespace warpsweep::capture {
 
 // NOLINTBEGIN(misc-use-internal-linkage): the JSON library finds these by their arguments.
 WARPSWEEP_JSON_FORM(SavingRule, kernel_pattern, launch, max_bytes)
-WARPSWEEP_JSON_FORM(Orders, task, rule, store, kernels)
+WARPSWEEP_JSON_FORM(Orders, task, rule, store, kernels, binaries)
 // NOLINTEND(misc-use-internal-linkage)
 
 void write_orders(const std::filesystem::path& folder, const Orders& orders) {
-  if (!write_record(folder / "orders", orders))
+  std::ofstream tally(folder / run_tally_file, std::ios::binary);
+  if (!(tally << std::string(sizeof(RunTally), '\0')).flush() || !write_record(folder / "orders", orders))
     throw std::system_error(errno, std::generic_category(), "cannot write to " + folder.string());
 }
 

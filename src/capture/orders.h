@@ -52,13 +52,19 @@ struct PartOrders {
   bool prints = false;                      // So `apply` cannot run it twice.
 };
 
+// A program may build its source in one run, and load the binary from a cache in the next. This gives the source's
+// fingerprint for the binary's.
+using KnownBinaries = std::map<std::string, std::string>;
+
 struct Orders {
   Task task = Task::time;
   SavingRule rule;
   std::string store;                                       // The folder of the saved launches, which outlasts a run.
   std::map<std::string, std::vector<PartOrders>> kernels;  // By their ids.
+  KnownBinaries binaries;
 };
 
+// Makes the run's tally too. Throws std::system_error.
 void write_orders(const std::filesystem::path& folder, const Orders& orders);
 const Orders& orders();  // Within the program.
 

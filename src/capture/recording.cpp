@@ -3,16 +3,17 @@
 #include <algorithm>
 
 #include "capture/json_forms.h"
+#include "textures/json_forms.h"
 
 namespace warpsweep::capture {
 
 // NOLINTBEGIN(misc-use-internal-linkage): the JSON library finds these by their arguments.
 WARPSWEEP_JSON_FORM(Blob, file, is_zero)
-WARPSWEEP_JSON_FORM(RecordedArgument, kind, name, type, bytes, value, first_use, address, variable, is_passed, offset,
-                    before, after)
+WARPSWEEP_JSON_FORM(RecordedArgument, kind, name, type, bytes, value, first_use, part_offset, address, is_on_host,
+                    variable, is_passed, offset, layout, sampler, before, after)
 WARPSWEEP_JSON_FORM(RecordedLaunch, backend, device, name, full_name, symbol, kernel, geometry, drivers_work_group,
-                    registers, occupancy, is_cooperative, cluster, refusal, code_ending, architecture, options,
-                    working_folder, may_use_textures, arguments, site)
+                    registers, occupancy, is_cooperative, cluster, refusal, code_ending, architecture, units,
+                    binary_options, grid_offset, texture_objects, gap, arguments, site)
 // NOLINTEND(misc-use-internal-linkage)
 
 std::filesystem::path run_folder() {
@@ -68,6 +69,12 @@ std::optional<RecordedLaunch> read_launch(const std::filesystem::path& path) {
 std::unique_ptr<Tally> read_tally(const std::filesystem::path& path) {
   auto tally = std::make_unique<Tally>();
   std::ifstream(path, std::ios::binary).read(reinterpret_cast<char*>(tally.get()), sizeof(Tally));
+  return tally;
+}
+
+RunTally read_run_tally(const std::filesystem::path& folder) {
+  RunTally tally;
+  std::ifstream(folder / run_tally_file, std::ios::binary).read(reinterpret_cast<char*>(&tally), sizeof tally);
   return tally;
 }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "capture/orders.h"
+#include "textures/textures.h"
 
 // What a capture library leaves of one run for the main process: a folder for each kernel, which all of a program's
 // processes share.
@@ -19,8 +20,15 @@ std::filesystem::path run_folder();  // Within the program.
 
 // Beside the kernels' folders: a line for each thing that kept a library from working.
 constexpr const char* problems_file = "problems";
+constexpr const char* run_tally_file = "run-tally";
 constexpr const char* tally_file = "tally";
 constexpr const char* first_launch_file = "first-launch";
+
+// Of the whole run. The main process makes its file, so that a full disk cannot keep a library from telling of that.
+struct RunTally {
+  std::uint64_t time_ns = 0;
+  int write_error = 0;  // The system's, if some record could not be written.
+};
 
 struct TrialTally {
   std::uint64_t agreed = 0;
@@ -68,17 +76,21 @@ struct Blob {
 };
 
 struct RecordedArgument {
-  enum class Kind : std::uint8_t { value, buffer, constant_buffer, shared, repeated };
+  enum class Kind : std::uint8_t { value, buffer, constant_buffer, shared, repeated, part, sampler, null };
   Kind kind = Kind::value;
   std::string name;
   std::string type;  // As the source writes it, without the star.
   std::uint64_t bytes = 0;
   std::vector<std::uint8_t> value;
-  std::size_t first_use = 0;  // Of a buffer that is repeated.
-  std::uint64_t address = 0;  // Where it must lie again, if anywhere.
-  std::string variable;       // The symbol of a variable of the module.
-  bool is_passed = true;      // Otherwise the kernel reaches it in another way.
-  std::size_t offset = 0;     // Among the kernel's parameters, where the driver tells.
+  std::size_t first_use = 0;  // Of a buffer that is repeated, or that this is a part of.
+  std::uint64_t part_offset = 0;
+  std::uint64_t address = 0;           // Where it must lie again, if anywhere.
+  bool is_on_host = false;             // In pinned memory.
+  std::string variable;                // The symbol of a variable of the module.
+  bool is_passed = true;               // Otherwise the kernel reaches it in another way.
+  std::size_t offset = 0;              // Among the kernel's parameters, where the driver tells.
+  std::optional<NativeLayout> layout;  // Of a buffer that is an image or an array.
+  Sampler sampler;
   Blob before;
   std::optional<Blob> after;  // None where the launch left it as it was.
 
@@ -90,6 +102,21 @@ struct Site {
   std::optional<std::string> file;
   std::optional<std::int64_t> line;
   std::optional<std::string> function;
+};
+
+// One text that was compiled.
+struct SourceUnit {
+  std::string text;
+  std::string options;
+  std::string working_folder;
+};
+
+// What a replay may lack. It explains one that fails.
+enum class Gap : std::uint8_t {
+  none,
+  rest_of_pool,        // Only the memory near its pointers was saved.
+  function_addresses,  // Its module's functions will lie elsewhere.
+  heap_state,          // It allocates or frees.
 };
 
 struct RecordedLaunch {
@@ -107,10 +134,12 @@ struct RecordedLaunch {
   std::vector<std::int64_t> cluster;  // Empty where the launch names none.
   std::string refusal;                // Why it was not saved.
   std::string code_ending;
-  unsigned architecture = 0;  // Of machine code: 90 for sm_90.
-  std::string options;
-  std::string working_folder;
-  bool may_use_textures = false;
+  unsigned architecture = 0;      // Of machine code: 90 for sm_90.
+  std::vector<SourceUnit> units;  // Empty where the source is not known. Of several, the code is the linked binary.
+  std::string binary_options;
+  Sizes grid_offset{};
+  std::vector<TextureObject> texture_objects;
+  Gap gap = Gap::none;
   std::vector<RecordedArgument> arguments;
   Site site;
 
@@ -135,6 +164,7 @@ bool write_launch(const std::filesystem::path& path, const RecordedLaunch& launc
 // None where the file is missing or was cut short.
 std::optional<RecordedLaunch> read_launch(const std::filesystem::path& path);
 std::unique_ptr<Tally> read_tally(const std::filesystem::path& path);
+RunTally read_run_tally(const std::filesystem::path& folder);
 std::set<std::string> read_problems(const std::filesystem::path& folder);
 
 }  // namespace warpsweep::capture

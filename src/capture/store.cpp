@@ -11,10 +11,12 @@ namespace warpsweep::capture {
 
 WARPSWEEP_JSON_FORM(Entry, kernel, band, time_us, changes_data, blobs)  // NOLINT(misc-use-internal-linkage)
 WARPSWEEP_JSON_FORM(RefusalRecord, why, may_pass)                       // NOLINT(misc-use-internal-linkage)
+WARPSWEEP_JSON_FORM(ProgramSource, units, headers, fingerprint)         // NOLINT(misc-use-internal-linkage)
 
 namespace {
 
 constexpr const char* blob_ending = ".data";
+constexpr const char* source_ending = ".source";
 
 Refusal unwritten(int cause) {
   return Refusal{"its data could not be written: " + std::generic_category().message(cause)};
@@ -123,6 +125,25 @@ void Store::refuse(const std::string& kernel, const std::exception& why) const {
                RefusalRecord{why.what(), dynamic_cast<const PassingRefusal*>(&why) != nullptr});
 }
 
+void Store::note_binary(const std::string& binary, const ProgramSource& source) const {
+  const FolderLock lock(folder_);
+  write_record(folder_ / (binary + source_ending), source);
+}
+
+std::optional<ProgramSource> Store::source_of_binary(const std::string& binary) const {
+  return read_record<ProgramSource>(folder_ / (binary + source_ending));
+}
+
+KnownBinaries Store::known_binaries() const {
+  KnownBinaries known;
+  std::error_code ignored;
+  for (const std::filesystem::path& path : std::filesystem::directory_iterator(folder_, ignored)) {
+    if (const auto source = path.extension() == source_ending ? source_of_binary(path.stem()) : std::nullopt)
+      known[path.stem()] = source->fingerprint;
+  }
+  return known;
+}
+
 void Store::write_blob(HeldLaunch& held, std::size_t buffer, Moment moment) const {
   const RecordedArgument& argument = held.launch.arguments.at(buffer);
   const Blob blob = moment == Moment::before ? argument.before : argument.after.value_or(argument.before);
@@ -163,7 +184,7 @@ void Store::add(Entry entry, HeldLaunch& held, const Worth& worth) const {
     held.complete_description();
     write_once(code_of(entry.kernel), held.code());
     for (const auto& [path, text] : held.headers()) {
-      const std::filesystem::path copy = headers_of(entry.kernel) / path.relative_path();
+      const std::filesystem::path copy = headers_of(entry.kernel) / std::filesystem::path(path).relative_path();
       create_directories(copy.parent_path());
       write_once(copy, text + '\n');  // An empty one must be there too.
     }

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "capture/held_launch.h"
+#include "capture/orders.h"
 
 namespace warpsweep::capture {
 
@@ -18,6 +19,14 @@ struct Entry {
 struct RefusalRecord {
   std::string why;
   bool may_pass = false;
+};
+
+// All that a build read, as it was then. A program may rewrite or remove its headers afterwards.
+struct ProgramSource {
+  std::vector<SourceUnit> units;  // Empty where it is not known.
+  Headers headers;                // Every file that an #include could mean, whichever the compiler took.
+  std::string fingerprint;        // Of all that, or else of the binary.
+  std::string binary_options;     // With which the program built a binary that it loaded.
 };
 
 // The folder of the saved launches, for all the processes and runs of a program. Equal data is kept once.
@@ -42,6 +51,11 @@ class Store {
   // In place of the band's entry. The launch's blobs are named already. Throws a Refusal.
   void add(Entry entry, HeldLaunch& held, const Worth& worth) const;
   void refuse(const std::string& kernel, const std::exception& why) const;
+
+  // A binary goes by its fingerprint.
+  void note_binary(const std::string& binary, const ProgramSource& source) const;
+  std::optional<ProgramSource> source_of_binary(const std::string& binary) const;
+  KnownBinaries known_binaries() const;
 
  private:
   std::filesystem::path record_of(const Entry& entry) const;

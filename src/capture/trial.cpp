@@ -184,6 +184,7 @@ std::vector<TrialResult> try_geometries(HeldLaunch& held, const PartOrders& part
   try {
     std::vector<TrialResult> results = trial.run(others, is_timed);
     trial.restore(false);
+    if (!held.is_as_before()) std::raise(SIGKILL);  // `tune` then runs the program again, with no trials.
     is_open = false;
     return results;
   } catch (const std::exception&) {

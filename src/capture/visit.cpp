@@ -159,6 +159,7 @@ void Visit::after(const std::function<std::uint64_t()>& finish) {
       const Effort::Excused waiting;
       return finish();
     }();
+    held->narrow_down(time_ns);
     save_if_better(*record_, *held, static_cast<double>(time_ns) / 1000);
   } catch (const std::exception& error) {
     refuse(error);

@@ -25,6 +25,7 @@ class Visit {
   const std::optional<Geometry>& change() const { return change_; }
   void note_change() const;
 
+  void let_go() { held_.reset(); }  // Of a launch that cannot be waited for.
   bool is_saving() const { return held_ != nullptr; }
   // Where it is. `finish` waits for the launch, gives its time in nanoseconds, and may throw a Refusal.
   void after(const std::function<std::uint64_t()>& finish);

@@ -3,9 +3,11 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "plan/element_type.h"
+#include "textures/textures.h"
 
 namespace warpsweep {
 
@@ -25,17 +27,6 @@ constexpr auto names_of(Reduce /*tag*/) { return std::array{"none", "sum", "min"
 
 enum class Order { fixed, any };
 constexpr auto names_of(Order /*tag*/) { return std::array{"fixed", "any"}; }
-
-enum class Address { clamp, border, wrap, mirror };
-constexpr auto names_of(Address /*tag*/) { return std::array{"clamp", "border", "wrap", "mirror"}; }
-
-struct Sampler {
-  bool linear = false;
-  bool normalized = false;  // Coordinates run from 0 to 1.
-  bool as_float = false;    // Integer texels read as fractions of their range.
-  Address address = Address::clamp;
-  auto operator<=>(const Sampler&) const = default;
-};
 
 // A plain texture has two dimensions, or three with a depth. Layers are a stack of flat ones.
 enum class TextureForm { plain, line, layers };
@@ -57,6 +48,7 @@ struct Fill {
 struct AddressRange {
   std::int64_t start = 0;
   std::int64_t end = 0;
+  bool is_on_host = false;  // In pinned memory.
 
   bool overlaps(const AddressRange& other) const { return start < other.end && other.start < end; }
   auto operator<=>(const AddressRange&) const = default;
@@ -64,12 +56,22 @@ struct AddressRange {
 
 // A driver grants fixed addresses only in whole blocks of this size.
 constexpr std::int64_t address_block = 32 << 20;
+// A page of this size lies wholly on the device, or wholly on the host.
+constexpr std::int64_t address_page = 2 << 20;
 
 // Where a buffer must lie, so that pointers to it in other data hold.
 struct Placement {
   std::int64_t address = 0;
   AddressRange with_guards;  // They end where a neighbour's begin.
   bool operator==(const Placement&) const = default;
+};
+
+// The places of the integers, where a buffer of floats holds structs. They are compared exactly.
+struct IntegerFields {
+  std::int64_t every = 1;  // A struct's size, in scalars.
+  std::set<std::int64_t> at;
+
+  bool operator==(const IntegerFields&) const = default;
 };
 
 // An array of `height` rows of `width` elements. Equal descriptions share one allocation.
@@ -91,6 +93,8 @@ struct Buffer {
   bool is_surface = false;     // A texture that kernels reach without a sampler, as they must to write it.
   bool has_row_table = false;  // Kernels get an array of pointers to its rows.
   TextureForm texture_form = TextureForm::plain;
+  std::optional<NativeLayout> native;  // Of a texture, in place of its extent and form.
+  IntegerFields integers;
 
   std::int64_t row_bytes() const { return width * type.bytes(); }
   std::int64_t bytes() const { return pitch_bytes * height; }

@@ -27,7 +27,7 @@ struct TensorMap {
 };
 
 struct Argument {
-  enum class Kind { value, structure, buffer, shared, sampler };
+  enum class Kind { value, structure, buffer, shared, sampler, null };
   Kind kind = Kind::value;
   std::string name;
   ElementType type;
@@ -37,6 +37,7 @@ struct Argument {
   std::int64_t shared_bytes = 0;
   Sampler sampler;
   std::optional<TensorMap> tensor_map;  // Passed in place of the buffer.
+  std::optional<AddressRange> part;     // Likewise. It counts from the buffer's start.
 };
 
 struct Launch {
@@ -49,6 +50,7 @@ struct Launch {
   bool is_cooperative = false;
   Shape cluster;           // In groups.
   std::int64_t waves = 0;  // Above 0, binding sets the groups to so many times what the device holds at once.
+  std::array<std::int64_t, 3> global_offset{};  // The index of the first thread.
 
   std::int64_t dynamic_shared_bytes() const;
 };
@@ -79,6 +81,7 @@ struct Plan {
   Tolerance tolerance;
   // Only of a reference: the width and height of each buffer, by name, before any rounding up to the work-group.
   std::optional<std::map<std::string, Shape>> required_extents;
+  std::vector<TextureObject> texture_objects;
 
   std::vector<const Launch*> launches() const;
   std::size_t queues() const;

@@ -50,7 +50,7 @@ std::vector<SourceLine> source_lines(const std::string& program_text);
 // A kernel's parameter, as far as its compiler tells.
 struct Parameter {
   // PTX does not tell pointers and texture handles from 64-bit integers: all are `word`.
-  enum class Kind { value, word, global_pointer, constant_pointer, shared_pointer, texture, sampler };
+  enum class Kind { value, word, global_pointer, constant_pointer, shared_pointer, texture, sampler, unknown };
   Kind kind = Kind::value;
   std::string name;
   std::string type_name;

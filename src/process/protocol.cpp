@@ -1,6 +1,7 @@
 #include "process/protocol.h"
 
 #include "base/json_types.h"
+#include "textures/json_forms.h"
 
 // A message is the list of its fields, since both ends are the same program. The structured binding does not compile
 // unless every field is named.
@@ -45,21 +46,22 @@ WARPSWEEP_MESSAGE(ConstantSymbol, name, bytes)
 WARPSWEEP_MESSAGE(CompiledProgram, binary, ptx, kernels, constants, compiler, target, is_assembly, dependencies,
                   compile_s)
 WARPSWEEP_MESSAGE(ElementType, scalar, lanes)
-WARPSWEEP_MESSAGE(Sampler, linear, normalized, as_float, address)
 WARPSWEEP_MESSAGE(Fill, kind, first_bits, last_bits, path, file_offset, file_stamp)
-WARPSWEEP_MESSAGE(AddressRange, start, end)
+WARPSWEEP_MESSAGE(AddressRange, start, end, is_on_host)
+WARPSWEEP_MESSAGE(IntegerFields, every, at)
 WARPSWEEP_MESSAGE(Placement, address, with_guards)
 WARPSWEEP_MESSAGE(Buffer, name, type, width, height, pitch_bytes, role, space, fill, reduce, sampler, placement,
-                  variable, order, depth, is_surface, has_row_table, texture_form)
+                  variable, order, depth, is_surface, has_row_table, texture_form, native, integers)
 WARPSWEEP_MESSAGE(PointerField, offset, buffer)
 WARPSWEEP_MESSAGE(TensorMap, box, swizzle_bytes)
-WARPSWEEP_MESSAGE(Argument, kind, name, type, bytes, pointers, buffer, shared_bytes, sampler, tensor_map)
-WARPSWEEP_MESSAGE(Launch, kernel, work_group, groups, shared_bytes, arguments, queue, is_cooperative, cluster, waves)
+WARPSWEEP_MESSAGE(Argument, kind, name, type, bytes, pointers, buffer, shared_bytes, sampler, tensor_map, part)
+WARPSWEEP_MESSAGE(Launch, kernel, work_group, groups, shared_bytes, arguments, queue, is_cooperative, cluster, waves,
+                  global_offset)
 WARPSWEEP_MESSAGE(Transfer, from, to, offset_bytes, bytes, queue)
 static void to_json(nlohmann::json& /*json*/, const Join& /*join*/) {}
 static void from_json(const nlohmann::json& /*json*/, Join& /*join*/) {}
 WARPSWEEP_MESSAGE(Tolerance, rtol, atol)
-WARPSWEEP_MESSAGE(Plan, program_key, buffers, steps, tolerance, required_extents)
+WARPSWEEP_MESSAGE(Plan, program_key, buffers, steps, tolerance, required_extents, texture_objects)
 WARPSWEEP_MESSAGE(BenchOptions, seed, has_guards, support_threads, reads_kernel_stamps, measures_energy)
 WARPSWEEP_MESSAGE(Agreement, match, mismatch, doubt, note)
 WARPSWEEP_MESSAGE(FindingsLayout, start, fixed_bytes, record_bytes, most_records)

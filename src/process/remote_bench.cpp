@@ -69,7 +69,14 @@ void RemoteBench::reach(State wanted) {
 void RemoteBench::start() { reach(State::started); }
 
 void RemoteBench::load(const Job& job) {
-  if (std::set<AddressRange> needed = job.plan.fixed_ranges(); !std::ranges::includes(fixed_ranges_, needed)) {
+  std::set<AddressRange> needed = job.plan.fixed_ranges();
+  const auto is_in_the_way = [&](const AddressRange& held) {
+    const AddressRange pages{held.start / address_page * address_page, round_up(held.end, address_page)};
+    return !needed.contains(held) && std::ranges::any_of(needed, [&](const AddressRange& range) {
+      return range.is_on_host != held.is_on_host && range.overlaps(pages);
+    });
+  };
+  if (std::erase_if(fixed_ranges_, is_in_the_way) > 0 || !std::ranges::includes(fixed_ranges_, needed)) {
     fixed_ranges_.merge(needed);
     worker_->end();
     throw PassingFault("the worker lacks the addresses of its buffers");

@@ -28,6 +28,9 @@ bool matches(const Argument& argument, const Parameter& parameter, const Plan& p
   const Scalar scalar = argument.type.scalar;
   const bool needs_floats = is_float(scalar) && !is_held_as_bits(scalar);
   const bool same_family = parameter.is_float.value_or(needs_floats) == needs_floats;
+  if (parameter.kind == ParameterKind::unknown) return true;
+  if (argument.kind == ArgumentKind::null || argument.part)
+    return parameter.kind >= ParameterKind::word && parameter.kind <= ParameterKind::constant_pointer;
   if (argument.tensor_map) return parameter.bytes == TensorMap::bytes;
   if (needed == ParameterKind::value) {
     const auto bytes = static_cast<std::int64_t>(argument.bytes.size());
@@ -49,6 +52,7 @@ std::string describe_argument(const Argument& argument, const Plan& plan) {
   if (argument.kind == ArgumentKind::value) return "a value of " + argument.type.name();
   if (argument.kind == ArgumentKind::structure) return fmt::format("a struct of {} bytes", argument.bytes.size());
   if (argument.kind == ArgumentKind::sampler) return "a sampler";
+  if (argument.kind == ArgumentKind::null) return "a null pointer";
   const Space space = argument.kind == ArgumentKind::shared ? Space::shared : plan.buffers[argument.buffer].space;
   return fmt::format("a buffer of {} in {} memory", argument.type.name(), name_of(space));
 }

@@ -45,6 +45,8 @@ void check_buffer_fit(const Buffer& buffer, const DeviceInfo& device) {
           backend_of(device).title + " has no arrays of pointers");
   if (buffer.space != Space::texture) return;
   require(device.has_textures, "this device has no textures");
+  require(!buffer.native || !backend_of(device).language.is_for_shaders(), "a shader takes no 'native' texture");
+  if (buffer.native) return;
   require(!is_held_as_bits(buffer.type.scalar), "a texture cannot hold " + buffer.type.name());
   require(bytes_of(buffer.type.scalar) <= 4 && buffer.type.lanes <= 4 && buffer.type.lanes != 3,
           fmt::format("a texture cannot hold {}: it takes 1, 2 or 4 lanes of up to 32 bits", buffer.type.name()));
@@ -61,6 +63,7 @@ void check_launch_fit(const Launch& launch, const DeviceInfo& device) {
   const std::string lack = fmt::format("this {} device has no ", backend_of(device).title);
   require(!launch.is_cooperative || device.has_cooperative_launch, lack + "cooperative launches");
   require(launch.cluster.total() == 1 || device.has_clusters, lack + "clusters");
+  require(std::ranges::max(launch.global_offset) == 0 || backend_of(device).has_grid_offsets, lack + "grid offsets");
   for (std::size_t axis = 0; axis < launch.groups.sizes.size() && launch.waves == 0; ++axis) {
     if (launch.groups[axis] % launch.cluster[axis] == 0) continue;
     require(false,
@@ -68,6 +71,8 @@ void check_launch_fit(const Launch& launch, const DeviceInfo& device) {
   }
   for (const Argument& argument : launch.arguments) {
     require(!argument.tensor_map || device.has_clusters, lack + "tensor maps");
+    require((!argument.part && argument.kind != Argument::Kind::null) || !backend_of(device).language.is_for_shaders(),
+            "a shader takes no part of a buffer, and no null pointer");
     require(argument.type.scalar != Scalar::f64 || device.has_fp64, "this device has no fp64");
     require(argument.pointers.empty() || backend_of(device).has_addresses,
             backend_of(device).title + " cannot pass a buffer inside a struct");

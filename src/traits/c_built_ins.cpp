@@ -50,12 +50,18 @@ Name call_built_in(Flow& flow, const std::string& function, const std::vector<Na
   if (function.starts_with("atomic_") || function.starts_with("atom_")) {
     if (function.starts_with("atomic_work_item_fence")) return flow.fresh();
     const Name old = flow.compute(Op::atomic, {argument(0), argument(1)});
-    if (function.ends_with("xchg")) flow.steps.back().float_bytes = traits.atomic_float_bytes;
+    if (function.ends_with("xchg") && traits.atomic_float_bytes > 0)
+      flow.mark_last(traits.atomic_float_bytes == 4 ? Bits::f32 : Bits::f64);
     return old;
   }
   if (function.starts_with("vload")) return flow.compute(Op::load, {flow.compute(Op::add, {argument(0), argument(1)})});
   if (function.starts_with("vstore"))
     return flow.compute(Op::store, {flow.compute(Op::add, {argument(1), argument(2)}), argument(0)});
+  if (function.starts_with("read_image") && !arguments.empty())
+    return flow.compute(
+        Op::load, {flow.compute(Op::add, {argument(0), argument(std::min<std::size_t>(arguments.size() - 1, 2))})});
+  if (function.starts_with("write_image"))
+    return flow.compute(Op::store, {flow.compute(Op::add, {argument(0), argument(1)}), argument(2)});
   // These return a second result through their last argument.
   if (c_code::is_any(function, "sincos modf fract frexp lgamma_r remquo") && !arguments.empty())
     flow.compute(Op::store, {arguments.back(), argument(0)});

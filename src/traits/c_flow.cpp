@@ -44,6 +44,15 @@ Op op_of(const std::string& mark) {
   return is_any(mark, "+ += ++") ? Op::add : Op::other;
 }
 
+Bits pointee_of(Code type) {
+  for (const std::string& word : type) {
+    const std::string lane = word.substr(0, word.find_first_of("12348"));
+    if (lane == "half") return Bits::f16;
+    if (is_any(lane, "float double")) return lane == "float" ? Bits::f32 : Bits::f64;
+  }
+  return Bits::integer;
+}
+
 // It knows no types: a name that is no variable and is not called starts a declaration or a cast.
 class CReader {
  public:
@@ -53,7 +62,10 @@ class CReader {
     std::vector<Name> arguments;
     for (const Code parameter : split_at(kernel.parameters, ",")) {
       const bool is_local = has(parameter, "local") || has(parameter, "__local");
-      const Name global = has(parameter, "*") ? flow_.argument({arguments.size()}) : flow_.fresh();
+      const bool is_memory = std::ranges::any_of(parameter, [](const std::string& word) {
+        return word == "*" || (word.starts_with("image") && word.ends_with("_t"));
+      });
+      const Name global = is_memory ? flow_.argument({arguments.size()}) : flow_.fresh();
       arguments.push_back(is_local ? Flow::shared_memory : global);
     }
     call(kernel, arguments);
@@ -302,8 +314,12 @@ class CReader {
   Operand unary(Code& code) {
     const Descent descent(*this);
     if (at(code, 0) == "(" && is_cast(code)) {
-      take_brackets(code);
-      return {.name = read(unary(code))};
+      const Code type = take_brackets(code);
+      const Name value = read(unary(code));
+      if (!has(type, "*")) return {.name = value};
+      const Name pointer = flow_.compute(Op::copy, {value});
+      flow_.mark_last(pointee_of(type));
+      return {.name = pointer};
     }
     if (!is_any(at(code, 0), "* & - + ! ~ ++ --")) return postfix(primary(code), code);
     const std::string mark = take(code, 1).front();

@@ -61,8 +61,11 @@ bool has_variables(c_code::Code code) {
   return false;
 }
 
-std::optional<KernelTraits> read_kernel(const std::string& text, const std::string& kernel, const Language& language) {
-  const c_code::Tokens tokens = c_code::preprocess(text, language).tokens;
+std::optional<KernelTraits> read_kernel(const std::vector<std::string>& texts, const std::string& kernel,
+                                        const Language& language) {
+  c_code::Tokens tokens;
+  for (const std::string& text : texts)
+    std::ranges::move(c_code::preprocess(text, language).tokens, std::back_inserter(tokens));
   const c_code::Outline outline = c_code::read_outline(tokens, language);
   const auto found = std::ranges::find(outline.functions, kernel, &c_code::Function::name);
   if (found == outline.functions.end()) return std::nullopt;
@@ -74,13 +77,17 @@ std::optional<KernelTraits> read_kernel(const std::string& text, const std::stri
 }  // namespace
 
 // The compiler's own macros are not known here, so the traits must hold both with all of them and with none.
-std::optional<KernelTraits> traits_of_opencl_c(const std::string& source, const std::string& options,
-                                               const std::string& kernel, const Language& language) {
+std::optional<KernelTraits> traits_of_opencl_c(const std::vector<SourceText>& units, const std::string& kernel,
+                                               const Language& language) {
   try {
-    const std::string text = definitions_in(options) + source;
-    const auto traits = read_kernel(text, kernel, language);
-    const std::string more = compilers_definitions(text);
-    return more.empty() || read_kernel(more + text, kernel, language) == traits ? traits : std::nullopt;
+    std::vector<std::string> with_none;
+    std::vector<std::string> with_all;
+    for (const auto& [source, options] : units) {
+      const std::string& text = with_none.emplace_back(definitions_in(options) + source);
+      with_all.push_back(compilers_definitions(text) + text);
+    }
+    const auto traits = read_kernel(with_none, kernel, language);
+    return with_all == with_none || read_kernel(with_all, kernel, language) == traits ? traits : std::nullopt;
   } catch (const InputError&) {
     return std::nullopt;
   }

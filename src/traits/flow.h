@@ -17,11 +17,14 @@ enum class Index : std::uint8_t { thread, group, group_size, group_count };
 // An access has its address as its first operand. `compare` is one of order, and `other` is any other operation.
 enum class Op : std::uint8_t { copy, add, subtract, multiply, shift_left, compare, other, load, store, atomic };
 
+// What a step's result is, or what an access moves. A test's is `nothing`.
+enum class Bits : std::uint8_t { bf16, f16, f32, f64, integer, nothing, as_operands };
+
 struct Step {
   Op op;
   Name result;
   std::vector<Name> operands;
-  int float_bytes = 0;  // Of the floats that an access moves, where the code tells.
+  Bits bits = Bits::as_operands;
 
   bool is_access() const { return op >= Op::load; }
 };
@@ -53,6 +56,7 @@ class Flow {
   Name fresh() { return names++; }
   void assign(Name result, Op op, std::vector<Name> operands) { steps.push_back({op, result, std::move(operands)}); }
   Name compute(Op op, std::vector<Name> operands);
+  void mark_last(Bits bits) { steps.back().bits = bits; }
   void follow_jumps(const std::vector<Jump>& jumps);
 
   std::size_t names = nothing + 1;

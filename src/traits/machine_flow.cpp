@@ -8,6 +8,7 @@ namespace warpsweep {
 namespace {
 
 using c_code::is_any;
+using flow::Bits;
 using flow::Flow;
 using flow::Name;
 using flow::Op;
@@ -49,6 +50,23 @@ std::vector<std::string> registers_in(const std::string& operand) {
     return digits == std::string::npos || !is_any(word.substr(0, digits), "R UR P UP");
   });
   return found;
+}
+
+Bits result_of(const MachineInstruction& each) {
+  const std::string& name = each.name;
+  if (name.ends_with("SETP") || (name == "HFMA2" && std::ranges::count(each.operands, "-RZ") > 0)) return Bits::nothing;
+  if (is_any(name, "MOV SEL FSEL PRMT SHFL") || each.has("MOV")) return Bits::as_operands;
+  if (is_any(name, "DADD DMUL DFMA DMMA")) return Bits::f64;
+  if (is_any(name, "FADD FMUL FFMA FMNMX FSWZADD")) return Bits::f32;
+  const bool is_narrow = is_any(name, "HADD2 HMUL2 HFMA2 HMNMX2 HMMA HGMMA");
+  if (!is_narrow && !is_any(name, "F2F F2FP I2F I2FP MUFU FRND")) return Bits::integer;
+  // The first type that it names is the result's.
+  for (const std::string& modifier : split(each.opcode, '.')) {
+    if (modifier.starts_with("BF16")) return Bits::bf16;
+    if (is_any(modifier, "F16 F32 F64")) return std::array{Bits::f16, Bits::f32, Bits::f64}.at((modifier[1] - '0') / 3);
+    if (is_any(modifier, "E4M3 E5M2")) return Bits::integer;
+  }
+  return is_narrow || name == "F2FP" ? Bits::f16 : Bits::f32;
 }
 
 // Each write to a register gets a name of its own, and a loop hands its last names back to its first.
@@ -161,8 +179,7 @@ class MachineReader {
     std::vector<Name> operands{address};
     if (address_at + 1 < each.operands.size()) operands.push_back(value_of(each.operands.back()));
     const Name value = flow_.compute(is_atomic ? Op::atomic : plain, std::move(operands));
-    if (is_atomic && (each.has("F32") || each.has("F64")))
-      flow_.steps.back().float_bytes = flow_.traits.atomic_float_bytes;
+    if (is_atomic && (each.has("F32") || each.has("F64"))) flow_.mark_last(each.has("F32") ? Bits::f32 : Bits::f64);
     return value;
   }
 
@@ -187,7 +204,9 @@ class MachineReader {
       return operand.starts_with('[') || operand.starts_with("desc[");
     });
     const bool is_access = address != each.operands.end();
-    const Name value = is_access ? access(each, address - each.operands.begin()) : arithmetic(each);
+    const Name value =
+        is_access ? access(each, address - each.operands.begin()) : flow_.compute(Op::copy, {arithmetic(each)});
+    if (!is_access) flow_.mark_last(result_of(each));
     // A shuffle and an atomic name a predicate first.
     const bool is_second = (each.name == "SHFL" || each.name.starts_with("ATOM")) && each.operands[0].starts_with('P');
     const std::vector<std::string> targets = registers_in(each.operands[is_second && each.operands.size() > 1 ? 1 : 0]);

@@ -54,7 +54,8 @@ class Tracer {
     Origins& memory = address.is_private_address ? in_private_memory_ : in_shared_memory_;
     for (std::size_t i = 1; i < access.operands.size() && address.is_on_chip(); ++i) {
       const Origins& value = origins_[access.operands[i]];
-      grow(memory, address.is_private_address ? value : Origins{.is_from_atomic = value.is_from_atomic});
+      grow(memory,
+           address.is_private_address ? value : Origins{.bits = value.bits, .is_from_atomic = value.is_from_atomic});
     }
     // Data that an index picks depends on that index, but points nowhere.
     Origins data{.indexes = address.indexes,
@@ -79,6 +80,8 @@ class Tracer {
       result.arguments.reset();
       result.index_test |= origins_[step.operands.front()].own_thread ^ origins_[step.operands.back()].own_thread;
     }
+    if (step.bits != Bits::as_operands || step.op == Op::compare) result.bits.reset();
+    if (step.bits < Bits::nothing) result.bits.set(static_cast<std::size_t>(step.bits));
     if (step.result != Flow::nothing) grow(origins_[step.result], result);
   }
 

@@ -16,6 +16,8 @@ struct Origins {
   std::bitset<3> group_stride;
   std::bitset<3> grid_stride;
   std::bitset<most_arguments> arguments;
+  std::bitset<static_cast<std::size_t>(Bits::nothing)>
+      bits;  // What it may be. For a pointer in C, what it was cast to.
   bool is_shared_address = false;
   bool is_private_address = false;
   bool is_from_atomic = false;
@@ -33,6 +35,7 @@ struct Origins {
     group_stride |= other.group_stride;
     grid_stride |= other.grid_stride;
     arguments |= other.arguments;
+    bits |= other.bits;
     is_shared_address |= other.is_shared_address;
     is_private_address |= other.is_private_address;
     is_from_atomic |= other.is_from_atomic;

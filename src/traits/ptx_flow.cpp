@@ -8,9 +8,24 @@ namespace warpsweep {
 namespace {
 
 using c_code::is_any;
+using flow::Bits;
 using flow::Flow;
 using flow::Name;
 using flow::Op;
+
+Bits bits_of(const ptx::Instruction& each, ptx::Type type) {
+  if (type.kind == ptx::Type::Kind::floating) return type.bits == 64 ? Bits::f64 : Bits::f32;
+  if (type.kind != ptx::Type::Kind::half) return Bits::integer;
+  if (each.has("bf16") || each.has("bf16x2")) return Bits::bf16;
+  return each.has("f16") || each.has("f16x2") ? Bits::f16 : Bits::integer;
+}
+
+Bits result_of(const ptx::Instruction& each) {
+  if (is_any(each.name, "setp testp")) return Bits::nothing;
+  const bool only_moves =
+      is_any(each.name, "mov selp slct prmt shfl cvt") && !each.first_type.is_float() && !each.last_type.is_float();
+  return only_moves ? Bits::as_operands : bits_of(each, each.first_type);
+}
 
 class PtxReader {
  public:
@@ -151,7 +166,6 @@ class PtxReader {
     traits.uses_warps |=
         is_any(each.name, "shfl vote match redux activemask elect mma wmma wgmma ldmatrix stmatrix movmatrix") ||
         each.has("warp");
-    traits.acts_elsewhere |= is_any(each.name, "sust sured");
     flow_.hides_accesses |= is_any(each.name, "cp tex tld4 suld");
     traits.has_shared_memory |= each.name == "cp";
     if (is_any(each.name, "atom red") && each.has("add") && each.last_type.kind == ptx::Type::Kind::floating)
@@ -192,9 +206,8 @@ class PtxReader {
     std::vector<Name> operands{flow_.compute(Op::add, std::move(address))};
     for (std::size_t i = address_at + 1; i < each.operands.size(); ++i) operands.push_back(value_of(each.operand(i)));
     const Op plain = address_at == 0 ? Op::store : Op::load;
-    const Name value = flow_.compute(is_any(each.name, "atom red") ? Op::atomic : plain, std::move(operands));
-    if (each.last_type.kind == ptx::Type::Kind::floating)
-      flow_.steps.back().float_bytes = static_cast<int>(each.last_type.bits / 8);
+    const Name value = flow_.compute(is_any(each.name, "atom red sured") ? Op::atomic : plain, std::move(operands));
+    if (each.last_type.is_float()) flow_.mark_last(bits_of(each, each.last_type));
     if (address_at == 0) return;
     for (const Name result : names_in(each.operand(0))) flow_.assign(result, Op::other, {value});
   }
@@ -230,7 +243,10 @@ class PtxReader {
       operands = {flow_.compute(op, {operands[0], operands[1]}), operands[2]};
       op = Op::add;
     }
-    for (const Name result : results) flow_.assign(result, op, operands);
+    for (const Name result : results) {
+      flow_.assign(result, op, operands);
+      flow_.mark_last(result_of(each));
+    }
   }
 
   const ptx::Listing& listing_;

@@ -6,6 +6,8 @@
 namespace warpsweep::flow {
 namespace {
 
+constexpr std::array float_types{Scalar::bf16, Scalar::f16, Scalar::f32, Scalar::f64};  // In the order of Bits.
+
 class TraitsReader {
  public:
   explicit TraitsReader(const Flow& flow) : flow_(flow), trace_(trace(flow)), variations_(variations_in(flow)) {}
@@ -19,6 +21,7 @@ class TraitsReader {
       if (found.is_exact) read_variations(along, axis);
     }
     for (const Step& step : flow_.steps) {
+      if (step.bits <= Bits::f16) found.narrow_floats.insert(float_types.at(static_cast<std::size_t>(step.bits)));
       if (!step.is_access()) continue;
       const Origins& address = address_of(step);
       if (!address.is_on_chip()) note_buffers(found, step);
@@ -27,6 +30,8 @@ class TraitsReader {
       found.shares_by_thread |= address.linear_thread.any();
       for (std::size_t axis = 0; axis < 3; ++axis) found.shares_by_group_size |= address.has(Index::group_size, axis);
     }
+    found.shares_by_group_size |=
+        std::ranges::any_of(flow_.loops, [&](const Stretch& loop) { return walks_the_group(loop); });
     return found;
   }
 
@@ -35,13 +40,55 @@ class TraitsReader {
   const Origins& address_of(const Step& access) const { return of(access.operands.front()); }
   bool is_global_access(const Step& step) const { return step.is_access() && !address_of(step).is_on_chip(); }
 
+  // One thread goes through the shared places of all, up to the group's size.
+  bool walks_the_group(const Stretch& loop) const {
+    const auto has = [&](Name name, Index kind) {
+      return of(name).has(kind, 0) || of(name).has(kind, 1) || of(name).has(kind, 2);
+    };
+    const auto is_bound = [&](Name name) { return has(name, Index::group_size) && !has(name, Index::thread); };
+    const auto is_shared_load = [&](const Step& step) {
+      return step.op == Op::load && address_of(step).is_shared_address && !has(step.operands.front(), Index::thread);
+    };
+    return std::ranges::any_of(loop.conditions, is_bound) &&
+           std::ranges::any_of(std::span(flow_.steps).subspan(loop.first_step, loop.end_step - loop.first_step),
+                               is_shared_load);
+  }
+
+  // The instruction's own type comes first, then the pointer's, and then the value's.
+  Contents contents_of(const Step& access) const {
+    auto bits = address_of(access).bits;
+    bits.reset(static_cast<std::size_t>(Bits::integer));
+    if (access.bits < Bits::nothing) bits.reset().set(static_cast<std::size_t>(access.bits));
+    if (bits.none() && access.op != Op::load) {
+      for (const Name value : std::span(access.operands).subspan(1)) bits |= of(value).bits;
+    }
+    Contents contents{.has_others =
+                          access.op != Op::load && (bits.none() || bits[static_cast<std::size_t>(Bits::integer)])};
+    for (std::size_t i = 0; i < float_types.size(); ++i) {
+      if (bits[i]) contents.floats.insert(float_types.at(i));
+    }
+    return contents;
+  }
+
+  // Of the floats that it adds, by an instruction for that or in a loop of compare-and-swap. Otherwise 0.
+  int summed_bytes(const Step& access, const Contents& contents) const {
+    const bool is_sum =
+        access.op == Op::atomic && (access.bits < Bits::integer || of(access.operands.back()).is_from_atomic);
+    return is_sum && !contents.floats.empty() && *contents.floats.rbegin() >= Scalar::f32
+               ? static_cast<int>(bytes_of(*contents.floats.rbegin()))
+               : 0;
+  }
+
   void note_buffers(KernelTraits& found, const Step& access) const {
     const Origins& address = address_of(access);
     found.appends |= access.op == Op::store && address.is_from_atomic;
+    const Contents contents = contents_of(access);
+    const int summed = summed_bytes(access, contents);
+    found.atomic_float_bytes = std::max(found.atomic_float_bytes, summed);
     for (std::size_t bit = 0; const auto& [place, name] : flow_.arguments) {
       if (!address.arguments[bit++ % most_arguments]) continue;
-      if (access.float_bytes > 0) found.float_bytes[place] = access.float_bytes;
-      if (access.op == Op::atomic && access.float_bytes > 0) found.summed.insert(place);
+      found.contents[place].add(contents);
+      if (summed > 0) found.summed.insert(place);
       if (access.op != Op::load) found.written.insert(place);
       if (access.op != Op::store || flow_.hides_accesses) found.read.insert(place);
     }

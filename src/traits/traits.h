@@ -9,6 +9,7 @@
 #include <string>
 
 #include "backends/seam/language.h"
+#include "plan/element_type.h"
 
 // What a kernel's code shows about the shapes that it can take. An equal output on one input cannot show that.
 namespace warpsweep {
@@ -36,13 +37,25 @@ struct ArgumentPlace {
   auto operator<=>(const ArgumentPlace&) const = default;
 };
 
+// What a kernel keeps in a buffer.
+struct Contents {
+  std::set<Scalar> floats;
+  bool has_others = false;  // It stores integers too, or bits of which nothing is known.
+
+  void add(const Contents& more) {
+    floats.insert(more.floats.begin(), more.floats.end());
+    has_others |= more.has_others;
+  }
+  bool operator==(const Contents&) const = default;
+};
+
 struct KernelTraits {
   std::array<AxisTraits, 3> axes;
   bool has_barrier = false;
   bool has_shared_memory = false;
   std::optional<std::int64_t> shared_items;  // Of its smallest shared array whose size is compiled in; 0 if unknown.
   bool shares_by_thread = false;             // Some place in shared memory grows with the thread's index.
-  bool shares_by_group_size = false;         // And some with the group's size.
+  bool shares_by_group_size = false;         // And some with the group's size, or in a loop up to that.
   bool uses_warps = false;
   bool appends = false;        // An atomic counter tells it where to write.
   int atomic_float_bytes = 0;  // Of the floats that it adds atomically, and so in no fixed order.
@@ -50,8 +63,9 @@ struct KernelTraits {
   bool acts_elsewhere = false;  // It allocates, launches or writes to a surface, which no copy of its buffers undoes.
   std::set<ArgumentPlace> written;
   std::set<ArgumentPlace> read;
-  std::set<ArgumentPlace> summed;            // With those atomic additions.
-  std::map<ArgumentPlace, int> float_bytes;  // Of those that are accessed as floats.
+  std::set<ArgumentPlace> summed;  // With those atomic additions.
+  std::map<ArgumentPlace, Contents> contents;
+  std::set<Scalar> narrow_floats;  // The types of 16 bits that it works out.
   // Machine code reuses its registers, so what flows where is partly a guess, and nothing may be dropped on its word.
   bool is_exact = true;
 
@@ -64,8 +78,14 @@ std::optional<KernelTraits> traits_of_ptx(const std::string& ptx, const std::str
 // `listing` is as cuobjdump prints it, and `offsets` are those of the kernel's parameters.
 std::optional<KernelTraits> traits_of_machine_code(const std::string& listing, unsigned architecture,
                                                    const std::vector<std::size_t>& offsets);
-// Its includes are pasted in already.
-std::optional<KernelTraits> traits_of_opencl_c(const std::string& source, const std::string& options,
-                                               const std::string& kernel, const Language& language);
+
+struct SourceText {
+  std::string text;  // Its includes are pasted in already.
+  std::string options;
+};
+
+// Several units are linked.
+std::optional<KernelTraits> traits_of_opencl_c(const std::vector<SourceText>& units, const std::string& kernel,
+                                               const Language& language);
 
 }  // namespace warpsweep

@@ -51,6 +51,7 @@ ProgramBench::Outcome ProgramBench::run(const Job& job) {
   const ScratchFolder recording;
   Execution done = execute(watched(in_folder(run.command, folder), {}, recording.path()), Status::fault, timeout_s_);
   const ProgramProfile profile = read_profile(recording.path());
+  if (profile.write_failure) throw OutputError(*profile.write_failure);
   observation_ = observed(profile, device_);
   return {
       run.output_file.empty() ? std::move(done.output) : read_output(file, stamp_before),

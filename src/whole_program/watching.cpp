@@ -76,6 +76,9 @@ const KernelProfile* ProgramProfile::find(const std::string& id) const {
 
 ProgramProfile read_profile(const std::filesystem::path& folder) {
   ProgramProfile profile{.problems = capture::read_problems(folder)};
+  if (const int cause = capture::read_run_tally(folder).write_error; cause != 0)
+    profile.write_failure = fmt::format("the program's launches could not be recorded in {}: {}",
+                                        folder.parent_path().string(), std::generic_category().message(cause));
   std::error_code failure;
   for (const std::filesystem::path& each : std::filesystem::directory_iterator(folder, failure)) {
     const auto kernel = read_kernel(each);

@@ -26,7 +26,8 @@ struct KernelProfile {
 // What one run of a program launched.
 struct ProgramProfile {
   std::vector<KernelProfile> kernels;  // The costliest first.
-  std::set<std::string> problems;      // What kept a library from working.
+  std::set<std::string> problems;
+  std::optional<std::string> write_failure;  // Kernels are then missing.
 
   double total_us() const;
   const KernelProfile* find(const std::string& id) const;

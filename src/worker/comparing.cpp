@@ -32,6 +32,7 @@ class OutputComparer {
           name(), own_.region().scalars, other_.region().scalars)};
     }
     const Difference plain = difference(how());
+    if (auto mismatch = difference_in_integers()) return {std::move(*mismatch)};
     if (plain.count == 0) return {};
     if (has_floats() && !has_rounding_noise(own_.region().scalar))
       return are_ties(plain) ? Likeness{} : describe(plain);
@@ -50,6 +51,29 @@ class OutputComparer {
   Comparison how() const { return comparison_for(actual_.plan(), own_, other_); }
   Difference difference(const Comparison& comparison) const {
     return support_.compare(overlap().actual, overlap().expected, comparison);
+  }
+
+  std::optional<std::string> difference_in_integers() const {
+    const IntegerFields& fields = own_.description().integers;
+    const std::int64_t bytes = bytes_of(own_.region().scalar);
+    const Scalar scalar = parse_element_type(fmt::format("i{}", 8 * bytes)).scalar;
+    const std::int64_t scalars = std::min(own_.region().scalars, other_.region().scalars);
+    for (const std::int64_t at : fields.at) {
+      const auto field_of = [&](const Region& all) {
+        return Region{
+            all.memory,          scalar, all.offset_bytes + at * bytes, ceil_div(scalars - at, fields.every), 1,
+            fields.every * bytes};
+      };
+      const Region actual = field_of(own_.region());
+      const Region expected = field_of(other_.region());
+      const Difference found = at < scalars ? support_.compare(actual, expected) : Difference{};
+      if (found.count == 0) continue;
+      return fmt::format("{} is the integer {}, expected {} ({} of {} such values are wrong)",
+                         own_.place(found.first * fields.every + at),
+                         format_bits(scalar, support_.read_bits(actual, found.first)),
+                         format_bits(scalar, support_.read_bits(expected, found.first)), found.count, actual.scalars);
+    }
+    return std::nullopt;
   }
 
   Comparison within_loose_limit() const {

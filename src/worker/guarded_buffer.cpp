@@ -40,7 +40,7 @@ GuardedBuffer::GuardedBuffer(SupportKernels& support, Buffer description, std::u
   Device& device = support.device();
   const Space space = description_.space;
   if (const auto& placement = description_.placement) {
-    const auto [start, end] = placement->with_guards;
+    const auto [start, end, is_on_host] = placement->with_guards;
     guard_bytes_ = {placement->address - start, end - placement->address - description_.bytes()};
     whole_ = device.memory_at(start);
   }
@@ -75,6 +75,12 @@ Region GuardedBuffer::region() const {
           buffer.scalars(),
           buffer.width * buffer.type.lanes,
           buffer.pitch_bytes == buffer.row_bytes() ? 0 : buffer.pitch_bytes};
+}
+
+Memory& GuardedBuffer::part(const AddressRange& bytes) {
+  std::unique_ptr<Memory>& view = parts_[bytes];
+  if (!view) view = whole_->view(guard_bytes_[0] + bytes.start, bytes.end - bytes.start);
+  return *view;
 }
 
 Region GuardedBuffer::guard(bool is_after) const {
@@ -124,7 +130,7 @@ const std::optional<MoveRange>& GuardedBuffer::move_range() {
   const Scalar scalar = description_.type.scalar;
   const Fill& fill = description_.fill;
   if (std::exchange(has_move_range_, true) || !has_rounding_noise(scalar) || fill.kind == Fill::Kind::none ||
-      description_.role == Role::output)
+      description_.role == Role::output || !description_.integers.at.empty())
     return move_range_;
   if (description_.role != Role::input) refill();
   const std::vector<double> sizes = support_.sample_magnitudes(region());

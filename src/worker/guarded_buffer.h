@@ -2,6 +2,8 @@
 
 #include <filesystem>
 
+#include <map>
+
 #include "worker/support_kernels.h"
 
 namespace warpsweep {
@@ -25,6 +27,7 @@ class GuardedBuffer {
   Region region() const;
   Memory& memory() { return host_ ? *host_ : *data_; }  // What copies get.
   Memory& passed_memory() { return row_table_ ? *row_table_ : memory(); }
+  Memory& part(const AddressRange& bytes);
   Texture* texture() { return texture_.get(); }
 
   void refill();
@@ -67,6 +70,7 @@ class GuardedBuffer {
   std::unique_ptr<Memory> host_;
   std::unique_ptr<Memory> row_table_;
   std::unique_ptr<Texture> texture_;
+  std::map<AddressRange, std::unique_ptr<Memory>> parts_;
 };
 
 // "out[1234]", with the column and row where it has rows.

@@ -127,8 +127,10 @@ bool passes_on_other_inputs(SupportKernels& support, RunResult& result, const Ou
 Comparison comparison_for(const Plan& plan, const Output& actual, Output& expected) {
   const Scalar scalar = expected.region().scalar;
   const double small_value = is_float(scalar) ? expected.magnitude_at(0.1) : 0;
+  // A buffer with a fill is never poisoned, and may hold those bits by chance.
+  constexpr std::uint64_t no_poison = 1;
   return {.margin = margin_for(plan, scalar, small_value),
-          .poison = actual.poison(),
+          .poison = actual.description().fill.kind == Fill::Kind::none ? actual.poison() : no_poison,
           .precision = precision_of(expected.description().type.scalar),
           .small_value = small_value};
 }

@@ -1,6 +1,19 @@
 #include "worker/plan_runner.h"
 
+#include <algorithm>
+
 namespace warpsweep {
+
+PlanRunner::PlanRunner(Device& device, const Plan& plan, Module* module, std::vector<GuardedBuffer*> buffers)
+    : device_(device), plan_(plan), module_(module), buffers_(std::move(buffers)) {
+  std::vector<BoundTextureObject> objects;
+  for (const TextureObject& object : plan.texture_objects) {
+    const auto array = std::ranges::find(plan.buffers, object.array, &Buffer::name);
+    objects.push_back(
+        {object, array == plan.buffers.end() ? nullptr : buffers_[array - plan.buffers.begin()]->texture()});
+  }
+  if (!plan.steps.empty()) device.set_texture_objects(objects);
+}
 
 void PlanRunner::reset() {
   for (GuardedBuffer* buffer : buffers_) {
@@ -36,6 +49,7 @@ DeviceArgument PlanRunner::device_argument(const Argument& argument) const {
   if (argument.kind == Argument::Kind::buffer) {
     GuardedBuffer& buffer = *buffers_[argument.buffer];
     if (buffer.texture()) return {.texture = buffer.texture()};
+    if (argument.part) return {.memory = &buffer.part(*argument.part), .layout = &buffer.description()};
     return {.memory = &buffer.passed_memory(), .tensor_map = argument.tensor_map, .layout = &buffer.description()};
   }
   DeviceArgument value{.bytes = argument.bytes};
@@ -45,8 +59,9 @@ DeviceArgument PlanRunner::device_argument(const Argument& argument) const {
 }
 
 DeviceLaunch PlanRunner::device_launch(const Launch& launch) const {
-  DeviceLaunch call{module_,      launch.kernel,         launch.work_group, launch.groups, {}, launch.shared_bytes,
-                    launch.queue, launch.is_cooperative, launch.cluster};
+  DeviceLaunch call{
+      module_,      launch.kernel,         launch.work_group, launch.groups,       {}, launch.shared_bytes,
+      launch.queue, launch.is_cooperative, launch.cluster,    launch.global_offset};
   for (const Argument& argument : launch.arguments) call.arguments.push_back(device_argument(argument));
   return call;
 }

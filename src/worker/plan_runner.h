@@ -13,8 +13,7 @@ using PhaseListener = std::function<void(Phase)>;
 // A plan with its module and buffers at hand.
 class PlanRunner {
  public:
-  PlanRunner(Device& device, const Plan& plan, Module* module, std::vector<GuardedBuffer*> buffers)
-      : device_(device), plan_(plan), module_(module), buffers_(std::move(buffers)) {}
+  PlanRunner(Device& device, const Plan& plan, Module* module, std::vector<GuardedBuffer*> buffers);
 
   const Plan& plan() const { return plan_; }
   const std::vector<GuardedBuffer*>& buffers() const { return buffers_; }

@@ -12,16 +12,6 @@
 namespace warpsweep::cuda {
 namespace {
 
-// A texture's handle is a small number, which nothing tells from another argument.
-void refuse_textures(const capture::RecordedLaunch& launch, const std::optional<std::string>& cuobjdump,
-                     const std::string& cubin) {
-  if (!cuobjdump) throw InputError("it may use a texture or a surface; install cuobjdump, which can tell");
-  const std::string code = run_tool({*cuobjdump, "-sass", "-fun", launch.symbol, cubin}).output;
-  if (mentions(code, {" TEX.", " TLD.", " TLD4.", " TXD.", " TXQ", " TEXS.", " TLDS.", " SULD.", " SUST.", " SURED.",
-                      " SUATOM."}))
-    throw InputError("it uses a texture or a surface");
-}
-
 // Empty without the tool.
 std::string unpacked_ptx(const std::filesystem::path& file, const std::optional<std::string>& cuobjdump) {
   if (std::string text = read_file(file, UINT64_MAX); text.find('\0') == std::string::npos) return text;
@@ -49,7 +39,6 @@ std::vector<Setting> capture_environment(const std::string& library) {
 
 void complete_capture(const capture::RecordedLaunch& launch, const std::filesystem::path& folder) {
   const auto cuobjdump = find_tool({"cuobjdump"}, toolkit_programs());
-  if (launch.may_use_textures) refuse_textures(launch, cuobjdump, folder / "kernel.cubin");
   const std::filesystem::path file = folder / "kernel.ptx";
   const std::string ptx = exists(file) ? unpacked_ptx(file, cuobjdump) : "";
   remove(file);

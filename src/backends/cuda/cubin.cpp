@@ -1,5 +1,6 @@
 #include "backends/cuda/cubin.h"
 
+#include <algorithm>
 #include <boost/algorithm/string/erase.hpp>
 #include <boost/core/demangle.hpp>
 
@@ -8,6 +9,18 @@ namespace warpsweep::cuda {
 std::string_view part_of(std::string_view bytes, std::uint64_t offset, std::uint64_t size) {
   if (offset > bytes.size() || size > bytes.size() - offset) throw std::out_of_range("its code is cut short");
   return bytes.substr(offset, size);
+}
+
+std::vector<std::pair<Attribute, std::string_view>> records_in(std::string_view section) {
+  constexpr char has_length = 4;  // The other forms hold their value in place of the length.
+  std::vector<std::pair<Attribute, std::string_view>> all;
+  for (std::string_view rest = section; !rest.empty();) {
+    const std::size_t length = rest[0] == has_length ? item_at<std::uint16_t>(rest, 2) : 0;
+    all.emplace_back(item_at<Attribute>(rest, 1),
+                     rest[0] == has_length ? part_of(rest, 4, length) : part_of(rest, 2, 2));
+    rest.remove_prefix(4 + length);
+  }
+  return all;
 }
 
 Cubin::Cubin(std::string_view bytes) : bytes_(bytes), header_(item_at<Elf64_Ehdr>(bytes, 0)) {
@@ -54,6 +67,34 @@ bool Cubin::is_set_by_loader(const CubinSymbol& variable) const {
     for (std::size_t offset = 0; offset < entries.size(); offset += step) {
       if (item_at<Elf64_Rel>(entries, offset).r_offset - variable.offset < variable.bytes) return true;
     }
+  }
+  return false;
+}
+
+bool Cubin::has_separate_functions() const {
+  const auto is_code = [](const auto& entry) { return entry.first.starts_with(".text."); };
+  return std::ranges::count_if(sections_, is_code) > std::ranges::count_if(symbols(), &CubinSymbol::is_kernel);
+}
+
+std::set<std::string> Cubin::externs_of(const std::string& kernel) const {
+  const std::vector<CubinSymbol> all = symbols();
+  std::set<std::string> names;
+  for (const CubinSymbol& symbol : has_separate_functions() ? all : std::vector<CubinSymbol>())
+    names.insert(symbol.name);
+  for (const auto& [attribute, value] : records_in(content(".nv.info." + kernel))) {
+    for (std::size_t at = 0; attribute == Attribute::externs && at < value.size(); at += sizeof(std::uint32_t))
+      names.insert(all.at(item_at<std::uint32_t>(value, at)).name);
+  }
+  return names;
+}
+
+// From sm_70 on, an instruction has 16 bytes, and its first nine bits name the operation.
+bool Cubin::uses_textures(const std::string& kernel) const {
+  if (architecture() < 70 || has_separate_functions()) return true;
+  const std::string_view code = content(".text." + kernel);
+  for (std::size_t at = 0; at < code.size(); at += 16) {
+    const unsigned operation = item_at<std::uint16_t>(code, at) & 0x1ffU;
+    if ((operation >= 0x160 && operation <= 0x170) || (operation >= 0x194 && operation <= 0x1a0)) return true;
   }
   return false;
 }

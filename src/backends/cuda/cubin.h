@@ -5,6 +5,7 @@
 #include <array>
 #include <bit>
 #include <map>
+#include <set>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -21,6 +22,20 @@ Item item_at(std::string_view bytes, std::uint64_t offset) {
   part_of(bytes, offset, copy.size()).copy(copy.data(), copy.size());
   return std::bit_cast<Item>(copy);
 }
+
+// The records of a cubin's .nv.info sections, by NVIDIA's numbers.
+enum class Attribute : std::uint8_t {
+  max_threads = 0x05,
+  externs = 0x0f,
+  required_threads = 0x10,
+  frame_size = 0x11,
+  parameter = 0x17,
+  registers = 0x2f,
+  large_parameter = 0x45,
+  barriers = 0x4c,
+};
+
+std::vector<std::pair<Attribute, std::string_view>> records_in(std::string_view section);
 
 struct CubinSymbol {
   std::string name;
@@ -41,6 +56,12 @@ class Cubin {
   std::string_view content(const std::string& section_name) const;
   std::vector<CubinSymbol> symbols() const;                  // By their numbers.
   bool is_set_by_loader(const CubinSymbol& variable) const;  // To the address of a function or another variable.
+
+  // As with -rdc or -G. Otherwise each kernel has its own copies of the functions that it calls.
+  bool has_separate_functions() const;
+  // The functions of the driver's that it may call, such as malloc.
+  std::set<std::string> externs_of(const std::string& kernel) const;
+  bool uses_textures(const std::string& kernel) const;  // Or surfaces. It may err towards yes.
 
  private:
   Elf64_Shdr section_at(std::size_t index) const;

@@ -10,29 +10,6 @@
 namespace warpsweep::cuda {
 namespace {
 
-// The records of a cubin's .nv.info sections, by NVIDIA's numbers.
-enum class Attribute : std::uint8_t {
-  max_threads = 0x05,
-  required_threads = 0x10,
-  frame_size = 0x11,
-  parameter = 0x17,
-  registers = 0x2f,
-  large_parameter = 0x45,
-  barriers = 0x4c,
-};
-
-std::vector<std::pair<Attribute, std::string_view>> records_in(std::string_view section) {
-  constexpr char has_length = 4;  // The other forms hold their value in place of the length.
-  std::vector<std::pair<Attribute, std::string_view>> all;
-  for (std::string_view rest = section; !rest.empty();) {
-    const std::size_t length = rest[0] == has_length ? item_at<std::uint16_t>(rest, 2) : 0;
-    all.emplace_back(item_at<Attribute>(rest, 1),
-                     rest[0] == has_length ? part_of(rest, 4, length) : part_of(rest, 2, 2));
-    rest.remove_prefix(4 + length);
-  }
-  return all;
-}
-
 void add_record(CompiledKernel& kernel, Attribute attribute, std::string_view value) {
   const auto word = [&](std::size_t i) -> std::int64_t { return item_at<std::uint32_t>(value, 4 * i); };
   if (attribute == Attribute::barriers) kernel.barriers = item_at<std::uint8_t>(value, 0);

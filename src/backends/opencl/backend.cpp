@@ -14,6 +14,7 @@ namespace warpsweep::opencl {
 namespace {
 
 void adapt_texture(Buffer& buffer, const Parameter& parameter) {
+  if (buffer.native) return;
   const bool is_solid = mentions(parameter.type_name, {"image3d"});
   if (!is_solid) buffer.depth = 1;
   if (is_solid && buffer.depth == 1)
@@ -89,6 +90,7 @@ Backend backend() {
           .title = "OpenCL",
           .language = {.name = "opencl",
                        .source_endings = {".cl"},
+                       .compiled_endings = {".clbin"},
                        .pastes_includes = true,
                        .pads_vectors = true,
                        .kernel_keyword = "kernel",
@@ -96,7 +98,7 @@ Backend backend() {
                        .predefined_macros = {"__OPENCL_VERSION__ 120", "__OPENCL_C_VERSION__ 120", "cl_khr_fp64 1"},
                        .texture_types = "image2d_t image3d_t",
                        .undefined_marks = {"undeclared identifier '", "unknown type name '"}},
-          .toolchains = {driver_toolchain(), ptx_toolchain(), clang_toolchain()},
+          .toolchains = {driver_toolchain(), binary_toolchain(), ptx_toolchain(), clang_toolchain()},
           .runtime = {list_devices, open},
           .sanitizer = {.tool = "oclgrind",
                         .cure = "Oclgrind; on Debian and Ubuntu, install the package oclgrind",
@@ -107,6 +109,7 @@ Backend backend() {
                         .is_simulator = true},
           .register_option = "-cl-nv-maxrregcount=",
           .takes_ptx = true,
+          .has_grid_offsets = true,
           .wants_whole_groups = true,
           .adapt_launch = adapt_launch,
           .memory_note = memory_note,

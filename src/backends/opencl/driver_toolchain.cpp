@@ -27,6 +27,10 @@ void set_element_type(Parameter& parameter, ElementType type) {
 
 Parameter describe_parameter(const cl::Kernel& kernel, cl_uint index) {
   using Kind = Parameter::Kind;
+  // A driver need not describe the parameters of a binary.
+  std::size_t unused = 0;
+  if (clGetKernelArgInfo(kernel(), index, CL_KERNEL_ARG_NAME, 0, nullptr, &unused) == CL_KERNEL_ARG_INFO_NOT_AVAILABLE)
+    return {.kind = Kind::unknown};
   Parameter parameter{.name = kernel.getArgInfo<CL_KERNEL_ARG_NAME>(index)};
   const std::string type_name = trimmed(kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(index));
   std::string_view qualifier;
@@ -104,6 +108,15 @@ CompiledKernel describe_kernel(const cl::Kernel& kernel, const cl::Device& devic
   return described;
 }
 
+std::vector<CompiledKernel> describe_kernels(cl::Program& program, const DeviceInfo& target) {
+  std::vector<cl::Kernel> kernels;
+  if (program.getInfo<CL_PROGRAM_NUM_KERNELS>() > 0) program.createKernels(&kernels);
+  std::vector<CompiledKernel> described;
+  described.reserve(kernels.size());
+  for (const cl::Kernel& kernel : kernels) described.push_back(describe_kernel(kernel, device_of(target), target));
+  return described;
+}
+
 // NVIDIA's compiler ignores #line, and counts the lines of the whole text that it calls <kernel>.
 std::string with_users_lines(const std::string& log, const Program& source) {
   constexpr std::string_view mark = "<kernel>:";
@@ -146,9 +159,7 @@ CompiledProgram build(const Program& source, const DeviceInfo& target) {
 
   const auto binary = program.getInfo<CL_PROGRAM_BINARIES>().at(0);
   CompiledProgram compiled{{binary.begin(), binary.end()}};
-  std::vector<cl::Kernel> kernels;
-  if (program.getInfo<CL_PROGRAM_NUM_KERNELS>() > 0) program.createKernels(&kernels);
-  for (const cl::Kernel& kernel : kernels) compiled.kernels.push_back(describe_kernel(kernel, device, target));
+  compiled.kernels = describe_kernels(program, target);
   see_through_typedefs(compiled, program, options, target);
   if (is_nvidia) {
     compiled.ptx = compiled.binary.substr(0, compiled.binary.find('\0'));
@@ -162,7 +173,37 @@ CompiledProgram build(const Program& source, const DeviceInfo& target) {
   return compiled;
 }
 
+CompiledProgram load_binary(const Program& binary, const DeviceInfo& target) {
+  const std::string& code = binary.text;
+  const bool is_nvidia = target.vendor == Vendor::nvidia;
+  const std::string options = fmt::to_string(fmt::join(binary.options, " "));
+  cl::Program program;
+  try {
+    program = {context_of(target), {device_of(target)}, cl::Program::Binaries{{code.begin(), code.end()}}};
+    program.build((options + (is_nvidia ? " -cl-nv-verbose" : "")).c_str());
+  } catch (const cl::Error&) {
+    fail_build("the driver does not take this binary; it runs only on the device and the driver that built it");
+  }
+  CompiledProgram compiled{.binary = fmt::format("{}{}\n{}", options_comment, options, code),
+                           .ptx = is_nvidia && mentions(code, {"\n.target "}) ? code.substr(0, code.find('\0')) : "",
+                           .kernels = describe_kernels(program, target)};
+  if (is_nvidia) add_ptxas_resources(compiled, program.getBuildInfo<CL_PROGRAM_BUILD_LOG>().front().second);
+  return compiled;
+}
+
 }  // namespace
+
+Toolchain binary_toolchain() {
+  return {.name = "driver's loader",
+          .compiled_ending = ".clbin",
+          .opens_device = true,
+          .serves = [](const DeviceInfo& target) { return !target.id.empty(); },
+          .identify = [](const DeviceInfo& target) { return target.compiler; },
+          .compile =
+              [](const Program& program, const DeviceInfo& target, const std::string& /*scratch_prefix*/) {
+                return checked([&] { return load_binary(program, target); });
+              }};
+}
 
 // The driver keeps what it assembles, so the device's own worker then loads it at once.
 Toolchain ptx_toolchain() {

@@ -153,8 +153,9 @@ class OpenclDevice : public Device {
     for (cl_uint i = 0; i < launch.arguments.size(); ++i) set_argument(kernel, i, launch.arguments[i]);
     try {
       queue(launch.queue)
-          .enqueueNDRangeKernel(kernel, cl::NullRange, nd_range(launch.groups, launch.work_group),
-                                nd_range(launch.work_group, {}), nullptr, event);
+          .enqueueNDRangeKernel(kernel, nd_range({launch.global_offset}, {}),
+                                nd_range(launch.groups, launch.work_group), nd_range(launch.work_group, {}), nullptr,
+                                event);
     } catch (const cl::Error& error) {
       if (error.err() != CL_OUT_OF_RESOURCES) throw;
       queue(launch.queue).finish();  // The same code follows a fault, but then this fails too.

@@ -1,5 +1,10 @@
 #include "backends/opencl/resources.h"
 
+#include <fmt/format.h>
+
+#include "backends/opencl/image_layout.h"
+#include "plan/status.h"
+
 #include <array>
 
 namespace warpsweep::opencl {
@@ -42,6 +47,26 @@ cl::ImageFormat image_format(const Buffer& layout) {
   }
 }
 
+// The bindings have no class for an image of any type.
+struct AnyImage : cl::Image {
+  explicit AnyImage(cl_mem image) : cl::Image(image) {}
+};
+
+std::shared_ptr<cl::Image> native_image(const cl::Context& context, const Buffer& buffer, const NativeLayout& layout) {
+  const cl::Buffer backing =
+      needs_buffer(layout) ? cl::Buffer(context, CL_MEM_READ_WRITE, buffer.bytes()) : cl::Buffer();
+  const cl_image_format format = format_of(layout);
+  const cl_image_desc description = description_of(layout, backing());
+  cl_int result = CL_SUCCESS;
+  auto image =
+      std::make_shared<AnyImage>(clCreateImage(context(), CL_MEM_READ_WRITE, &format, &description, nullptr, &result));
+  if (result != CL_SUCCESS) throw cl::Error(result, "clCreateImage");
+  const std::size_t bytes = Shape{layout.extent}.total() * image->getImageInfo<CL_IMAGE_ELEMENT_SIZE>();
+  if (std::cmp_equal(bytes, buffer.bytes())) return image;
+  throw RowFailure(Status::compile_error, fmt::format("'{}' has {} bytes, but its 'native' layout has {}", buffer.name,
+                                                      buffer.bytes(), bytes));
+}
+
 }  // namespace
 
 std::unique_ptr<Memory> ClMemory::view(std::int64_t offset_bytes, std::int64_t bytes) {
@@ -77,7 +102,9 @@ std::unique_ptr<ClMemory> allocate_memory(const cl::Context& context, const Devi
 ClTexture::ClTexture(cl::CommandQueue queue, Buffer layout) : queue_(std::move(queue)), layout_(std::move(layout)) {
   const cl::Context context = queue_.getInfo<CL_QUEUE_CONTEXT>();
   const cl_mem_flags access = layout_.is_surface ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY;
-  if (layout_.depth > 1) {
+  if (layout_.native) {
+    image_ = native_image(context, layout_, *layout_.native);
+  } else if (layout_.depth > 1) {
     image_ = std::make_shared<cl::Image3D>(context, access, image_format(layout_), layout_.width,
                                            layout_.height / layout_.depth, layout_.depth);
   } else {
@@ -90,8 +117,9 @@ void ClTexture::copy(Memory& texels, std::int64_t offset_bytes, bool is_inward) 
   const std::size_t height = layout_.height / layout_.depth;
   // These copies take no pitch, so padded rows go one by one.
   const bool is_padded = layout_.pitch_bytes != layout_.row_bytes();
-  const Sizes part{static_cast<std::size_t>(layout_.width), is_padded ? 1 : height,
-                   is_padded ? 1 : static_cast<std::size_t>(layout_.depth)};
+  Sizes part{static_cast<std::size_t>(layout_.width), is_padded ? 1 : height,
+             is_padded ? 1 : static_cast<std::size_t>(layout_.depth)};
+  if (layout_.native) part = region_of(*layout_.native);
   for (std::size_t row = 0; row < height * layout_.depth; row += part[1] * part[2]) {
     const Sizes origin{0, row % height, row / height};
     const std::size_t offset = offset_bytes + row * layout_.pitch_bytes;

@@ -57,6 +57,7 @@ struct Backend {
   bool takes_portable_files = false;  // Of another language, if they include warpsweep/portable.h.
   bool has_constant_symbols = false;
   bool has_addresses = false;  // Data may hold pointers, and a module has variables.
+  bool has_grid_offsets = false;
   bool has_counters = false;
   bool has_kernel_stamps = false;
   bool launch_sets_shared_bytes = false;  // Otherwise dynamic shared memory goes to a parameter.

@@ -46,6 +46,12 @@ struct DeviceLaunch {
   std::size_t queue = 0;
   bool is_cooperative = false;
   Shape cluster;
+  std::array<std::int64_t, 3> global_offset{};
+};
+
+struct BoundTextureObject {
+  TextureObject object;
+  Texture* array = nullptr;  // Null where it reads plain memory.
 };
 
 struct OutOfMemory : RowFailure {
@@ -62,6 +68,7 @@ class Device : public Handle {
   // Only where the back end has addresses.
   virtual std::unique_ptr<Memory> memory_at(std::int64_t /*address*/) { return nullptr; }
   virtual std::unique_ptr<Memory> variable_for(const Buffer& /*buffer*/, Module& /*module*/) { return nullptr; }
+  virtual void set_texture_objects(const std::vector<BoundTextureObject>& /*objects*/) {}  // In place of the last.
   virtual std::int64_t resident_clusters(const DeviceLaunch& /*launch*/) { return 0; }
 
   // These wait for the first queue, and return when done.

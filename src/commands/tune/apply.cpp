@@ -55,7 +55,8 @@ nlohmann::ordered_json json_of(const AppliedKernel& kernel) {
 
 Application apply_tuning(const Tuning& tuning, const UserProgram& program) {
   Application application;
-  capture::Orders orders{.task = capture::Task::apply, .rule = {.max_bytes = tuning.max_bytes}};
+  capture::Orders orders{
+      .task = capture::Task::apply, .rule = {.max_bytes = tuning.max_bytes}, .binaries = tuning.binaries};
   for (const KernelSummary& kernel : tuning.kernels) {
     for (const Edit& edit : kernel.edits) orders.kernels[kernel.id].push_back(edit.orders);
   }
@@ -63,6 +64,7 @@ Application apply_tuning(const Tuning& tuning, const UserProgram& program) {
   const EndedRun run = ProgramRuns(program, work.path(), false).first(orders);
   application.exit_status = run.exit_status;
   std::ranges::copy(run.profile.problems, std::back_inserter(application.notes));
+  if (run.profile.write_failure) application.notes.push_back(*run.profile.write_failure);
   for (const KernelProfile& kernel : run.profile.kernels) {
     const std::string name = application.kernels.emplace_back(applied(kernel, tuning)).name;
     if (std::ranges::any_of(kernel.classes, [](const LaunchClass& each) { return each.trials.front().differed > 0; }))

@@ -104,7 +104,9 @@ Capturer::Capturer(CaptureRequest request, bool may_repeat)
 }
 
 const EndedRun& Capturer::survey() {
-  return survey_ = runs_.first({capture::Task::survey, request_.rule, store_.folder()});
+  survey_ = runs_.first({capture::Task::survey, request_.rule, store_.folder()});
+  if (survey_.profile.write_failure) throw OutputError(*survey_.profile.write_failure);
+  return survey_;
 }
 
 Holdings Capturer::holdings() const {

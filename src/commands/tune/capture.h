@@ -49,6 +49,7 @@ class Capturer {
   // Runs the program, and saves the launches that seem to matter.
   const EndedRun& survey();
   std::optional<capture::Orders> orders_to_save() const;
+  capture::KnownBinaries known_binaries() const { return store_.known_binaries(); }
   // However the program ended, what is saved becomes configs. The costliest kernel comes first.
   std::vector<CapturedKernel> make_configs(DeviceFinder& finder);
 

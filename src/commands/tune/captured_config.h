@@ -2,6 +2,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include "commands/tune/captured_arguments.h"
 #include "commands/tune/freedom.h"
 #include "commands/tune/kernel_code.h"
 #include "plan/element_type.h"
@@ -29,28 +30,22 @@ class CapturedConfig {
   std::filesystem::path path() const { return folder_.string() + ".json"; }
   // The launch changed nothing, or gave no numbers. So it starts from random values, and its own shape is the
   // reference.
-  bool has_other_start() const { return !restarted_.empty(); }
+  bool has_other_start() const { return arguments_.has_other_start(); }
 
-  bool has_typedefs() const;
-  void take_types(const CompiledKernel& kernel);
+  bool has_typedefs() const { return code_.is_source && arguments_.has_unknown_types(); }
+  void take_types(const CompiledKernel& kernel) { arguments_.take_types(kernel); }
 
   void write(const Freedom& freedom, SweepSettings settings) const;
   void write_one_launch(const capture::Geometry& geometry, const std::filesystem::path& path) const;
 
  private:
-  void restart_if_void();
-  void restart_idle_launch(const KernelTraits& traits);
   std::string relative(const std::string& file) const { return folder_.filename() / file; }
-  nlohmann::ordered_json config_with(const nlohmann::ordered_json& grid_keys, bool is_exact) const;
-  nlohmann::ordered_json argument_json(std::size_t index, bool is_exact) const;
-  ElementType buffer_type(std::size_t index, bool is_exact) const;
+  nlohmann::ordered_json config_with(const nlohmann::ordered_json& grid_keys) const;
 
   capture::RecordedLaunch launch_;
   KernelCode code_;
   std::filesystem::path folder_;
-  std::vector<std::optional<ElementType>> types_;  // Of each argument, where known.
-  std::set<std::size_t> outputs_;
-  std::set<std::size_t> restarted_;
+  CapturedArguments arguments_;
 };
 
 }  // namespace warpsweep

@@ -27,34 +27,14 @@ std::optional<Json> lanes_of(const std::vector<std::uint8_t>& bytes, Scalar scal
   return lanes.size() == 1 ? lanes.front() : lanes;
 }
 
-// Empty at the end of the file. A last part of a word is filled up with zeros.
+}  // namespace
+
 std::vector<std::uint64_t> next_words(std::ifstream& file) {
   std::vector<std::uint64_t> words(1 << 16);
   file.read(reinterpret_cast<char*>(words.data()), std::ssize(words) * 8);
   words.resize((file.gcount() + 7) / 8);
   return words;
 }
-
-std::vector<std::uint64_t> telling_words(const fs::path& before, const fs::path& after) {
-  constexpr std::size_t enough = 4096;
-  std::array files{std::ifstream(before, std::ios::binary), std::ifstream(after, std::ios::binary)};
-  std::vector<std::uint64_t> words;
-  for (auto olds = next_words(files[0]); !olds.empty() && words.size() < enough; olds = next_words(files[0])) {
-    const std::vector<std::uint64_t> news = next_words(files[1]);
-    for (std::size_t i = 0; i < olds.size() && words.size() < enough; ++i) {
-      if (news.empty() ? olds[i] != 0 : news[i] != olds[i]) words.push_back(news.empty() ? olds[i] : news[i]);
-    }
-  }
-  return words;
-}
-
-// Read as floats, indexes and pointers are tiny, and hashes have every size.
-bool is_ordinary(Scalar scalar, std::uint64_t bits) {
-  const long double size = std::abs(decode(scalar, bits));
-  return size == 0 || (size > 1e-24 && size < 1e24);
-}
-
-}  // namespace
 
 Json value_keys(const std::vector<std::uint8_t>& bytes, const std::optional<ElementType>& type) {
   if (type && std::ssize(bytes) % type->bytes() == 0) {
@@ -82,28 +62,6 @@ bool has_only_non_numbers(const fs::path& file, Scalar scalar) {
     }
   }
   return has_any;
-}
-
-Scalar likely_type(const fs::path& before, const fs::path& after) {
-  const std::vector<std::uint64_t> words = telling_words(before, after);
-  const auto hold_for_nearly_all = [&](const auto& test) {
-    return !words.empty() && 50 * std::ranges::count_if(words, test) >= 49 * std::ssize(words);
-  };
-  // The lower half of a float is as good as random. Half floats pass for these too, with the same last bit.
-  if (hold_for_nearly_all([](std::uint64_t word) {
-        return std::ranges::all_of(std::array{0U, 16U, 32U, 48U},
-                                   [&](unsigned shift) { return is_ordinary(Scalar::bf16, word >> shift); });
-      }) &&
-      4 * std::ranges::count_if(words, [](std::uint64_t word) { return (word & 0x3ffU) != 0; }) > std::ssize(words))
-    return Scalar::bf16;
-  // A double such as 1.5 would pass for a zero and a float.
-  const bool has_low_halves = std::ranges::any_of(words, [](std::uint64_t word) { return word << 32U != 0; });
-  if (has_low_halves && hold_for_nearly_all([](std::uint64_t word) {
-        return is_ordinary(Scalar::f32, word) && is_ordinary(Scalar::f32, word >> 32U);
-      }))
-    return Scalar::f32;
-  return hold_for_nearly_all([](std::uint64_t word) { return is_ordinary(Scalar::f64, word); }) ? Scalar::f64
-                                                                                                : Scalar::u32;
 }
 
 }  // namespace warpsweep

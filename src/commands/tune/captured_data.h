@@ -15,8 +15,7 @@ nlohmann::ordered_json value_keys(const std::vector<std::uint8_t>& bytes, const 
 // Whether some of the floats are infinite or NaN, and all the others zero.
 bool has_only_non_numbers(const std::filesystem::path& file, Scalar scalar);
 
-// For a buffer whose type nothing tells: floats where its values look like them, so that they may differ by rounding.
-// Of an output, only the values that changed count. `after` need not exist.
-Scalar likely_type(const std::filesystem::path& before, const std::filesystem::path& after);
+// Empty at the end of the file. A last part of a word is filled up with zeros.
+std::vector<std::uint64_t> next_words(std::ifstream& file);
 
 }  // namespace warpsweep

@@ -8,7 +8,7 @@ namespace warpsweep {
 namespace {
 
 constexpr std::size_t least_kernels = 10;
-constexpr double wanted_share = 0.93;  // A little over nine tenths, since a kernel may yet fail to replay.
+constexpr double wanted_share = 0.96;  // Well over nine tenths, since a kernel may yet fail to replay.
 constexpr std::size_t most_bands = 4;
 constexpr double share_worth_a_run = 0.02;
 
@@ -53,7 +53,7 @@ std::vector<Choice> choose(const ProgramProfile& profile, const capture::SavingR
   std::vector<Choice> choices;
   for (double covered_us = 0; const KernelProfile* kernel : possible) {
     if (rule.kernel_pattern.empty() && choices.size() >= least_kernels && covered_us >= wanted_us) break;
-    choices.push_back({kernel, bands_of(*kernel)});
+    choices.push_back({kernel, bands_of(*kernel), covered_us < wanted_us});
     covered_us += kernel->total_us();
   }
   return choices;
@@ -63,13 +63,14 @@ std::optional<capture::Orders> orders_to_save(const std::vector<Choice>& choices
                                               const Holdings& holdings) {
   capture::Orders orders{.task = capture::Task::save};
   double lacking_us = 0;
-  for (const auto& [kernel, bands] : choices) {
+  for (const auto& [kernel, bands, is_needed] : choices) {
     for (const auto& [band, total_us, costliest] : bands) {
       capture::PartOrders& part = orders.kernels[kernel->id].emplace_back(capture::PartOrders{band, total_us});
       const capture::Entry* saved = holdings.find(kernel->id, band);
       if (saved && costliest.typical_us() <= capture::like_time_ratio * saved->time_us + capture::timing_noise_us)
         continue;
-      if (costliest.longest_launch == 0 || total_us < capture::least_share_with_much_data * program_us) continue;
+      if (costliest.longest_launch == 0 || (!is_needed && total_us < capture::least_share_with_much_data * program_us))
+        continue;
       part.classes.push_back({costliest.geometry, costliest.launches, costliest.longest_launch});
       lacking_us += total_us;
     }

@@ -25,6 +25,7 @@ struct Holdings {
 struct Choice {
   const KernelProfile* kernel;
   std::vector<Band> bands;  // Those that matter, the costliest first.
+  bool is_needed = false;   // To cover most of the time.
 };
 
 // The ten costliest kernels that can be saved, and more until they have most of the time. With a pattern, all that

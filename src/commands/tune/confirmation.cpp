@@ -11,7 +11,7 @@ capture::PartOrders orders_for(const Part& part) {
   capture::PartOrders orders{.band = saved.band,
                              .rounding_bytes = static_cast<std::size_t>(traits.atomic_float_bytes),
                              .is_portable = saved.freedom.is_portable,
-                             .prints = traits.prints};
+                             .prints = traits.prints || !saved.config.code().traits};
   std::ranges::copy(buffers_at(saved.launch(), traits.summed), std::back_inserter(orders.summed_outputs));
   for (const LaunchClass& each : saved.classes) {
     orders.total_us += each.total_us();

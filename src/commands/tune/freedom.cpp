@@ -155,6 +155,18 @@ Tie tie_for_no_shapes(const GridRule& rule) {
   return rule.keeps_groups_whole ? Tie::whole_groups : Tie::nothing_fits;
 }
 
+// A program that leaves the shape to the driver has said that any will do which divides its grid.
+Freedom freedom_unread(const capture::RecordedLaunch& launch, const KernelProfile& kernel,
+                       const std::vector<Shape>& requested) {
+  if (std::ranges::any_of(all_launches(kernel), [](const Geometry& each) { return each.work_group.has_value(); }))
+    return {.tie = Tie::unread_code, .shapes = {launch.as_run().work_group.value_or(Sizes{1, 1, 1})}};
+  Freedom freedom;
+  freedom.rule.axes.fill(AxisRule::same_threads);
+  freedom.rule.reads_thread = freedom.rule.reads_group = {true, true, true};
+  list_shapes(freedom, launch, kernel, requested);
+  return freedom;
+}
+
 }  // namespace
 
 Freedom thinned(Freedom freedom, std::size_t most) {
@@ -187,7 +199,7 @@ bool fits_every_launch(const capture::Proposal& proposal, const std::optional<Si
 Freedom freedom_of(const capture::RecordedLaunch& launch, const std::optional<KernelTraits>& traits,
                    const KernelProfile& kernel, const std::vector<Shape>& requested, bool wants_whole_groups) {
   const Sizes own_shape = launch.as_run().work_group.value_or(Sizes{1, 1, 1});
-  if (!traits) return {.tie = Tie::unread_code, .shapes = {own_shape}};
+  if (!traits) return freedom_unread(launch, kernel, requested);
   Freedom freedom{.rule = rule_for(*traits, launch.geometry)};
   if (const auto tie = tie_in_code(launch, *traits, freedom.rule)) return {.tie = tie, .shapes = {own_shape}};
   GridRule& rule = freedom.rule;

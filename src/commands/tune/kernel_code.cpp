@@ -1,6 +1,8 @@
 #include "commands/tune/kernel_code.h"
 
+#include <fmt/format.h>
 #include <algorithm>
+
 #include <boost/algorithm/string/erase.hpp>
 #include <cstring>
 
@@ -15,30 +17,52 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The headers are pasted in from their copies, so that the capture can be moved.
-void read_source(KernelCode& code, const capture::RecordedLaunch& launch, const fs::path& folder,
-                 const fs::path& copies) {
-  const Language& language = backend_named(launch.backend).language;
-  std::vector<fs::path> include_dirs{launch.working_folder};
-  for (const std::string& option : separate_options(launch.options)) {
+struct ReadUnit {
+  SourceText source;  // With its headers pasted in from their copies, so that the capture can be moved.
+  bool has_headers = false;
+  std::vector<fs::path> include_dirs;  // Only where a macro names a header.
+};
+
+// `file` holds the unit's text.
+ReadUnit read_unit(const capture::SourceUnit& unit, const fs::path& file, const fs::path& copies,
+                   const Language& language) {
+  std::string options;
+  std::vector<fs::path> include_dirs{unit.working_folder};
+  for (const std::string& option : separate_options(unit.options)) {
     if (const auto named = folder_named_by(trimmed(option))) {
-      include_dirs.insert(include_dirs.end() - 1, fs::path(launch.working_folder) / *named);
+      include_dirs.insert(include_dirs.end() - 1, fs::path(unit.working_folder) / *named);
     } else {
-      code.options += option;
+      options += option;
     }
   }
-  code.options = trimmed(code.options);
   std::vector<fs::path> copied_dirs;
   for (const fs::path& each : include_dirs)
     create_directories(copied_dirs.emplace_back(copies / each.lexically_normal().relative_path()));
-  const KernelSource source = load_kernel_source({folder}, code.file, copied_dirs, language);
-  if (source.file_digests.size() > 1)
-    write_atomically(folder / code.file, boost::erase_all_copy(source.text, copies.string()));
-  if (source.has_computed_includes) {
-    code.include_dirs = include_dirs;
-  } else {
-    code.traits = traits_of_opencl_c(source.text, code.options, launch.kernel, language);
+  const KernelSource source = load_kernel_source({file.parent_path()}, file.filename(), copied_dirs, language);
+  if (!source.has_computed_includes) include_dirs.clear();
+  return {{boost::erase_all_copy(source.text, copies.string()), trimmed(options)},
+          source.file_digests.size() > 1,
+          include_dirs};
+}
+
+// Those of a linked binary are kept beside it, only to be read.
+void read_sources(KernelCode& code, const capture::RecordedLaunch& launch, const fs::path& folder,
+                  const fs::path& copies) {
+  const Language& language = backend_named(launch.backend).language;
+  std::vector<SourceText> sources;
+  bool is_whole = true;
+  for (const capture::SourceUnit& unit : launch.units) {
+    const fs::path file =
+        folder /
+        (code.is_source ? code.file : fmt::format("unit{}{}", sources.size() + 1, language.source_endings.front()));
+    write_atomically(file, unit.text);
+    const ReadUnit read = read_unit(unit, file, copies, language);
+    if (read.has_headers) write_atomically(file, read.source.text);
+    if (code.is_source) std::tie(code.options, code.include_dirs) = std::tie(read.source.options, read.include_dirs);
+    is_whole &= read.include_dirs.empty();
+    sources.push_back(read.source);
   }
+  if (is_whole) code.traits = traits_of_opencl_c(sources, launch.kernel, language);
 }
 
 std::optional<KernelTraits> traits_of_binary(const capture::RecordedLaunch& launch, const fs::path& file) {
@@ -60,15 +84,16 @@ KernelCode take_code(const capture::Store& store, const std::string& id, const c
                      const fs::path& folder) {
   const Backend& backend = backend_named(launch.backend);
   KernelCode code{.file = "kernel" + launch.code_ending,
-                  .is_source = std::ranges::count(backend.language.source_endings, launch.code_ending) > 0};
+                  .is_source = std::ranges::count(backend.language.source_endings, launch.code_ending) > 0,
+                  .options = launch.binary_options};
   const fs::path ptx = folder / "kernel.ptx";
   copy_file(store.code_of(id), folder / code.file);
   if (exists(store.ptx_of(id))) copy_file(store.ptx_of(id), ptx);
   if (backend.complete_capture) backend.complete_capture(launch, folder);
   code.has_ptx = exists(ptx);
-  if (code.is_source) read_source(code, launch, folder, store.headers_of(id));
+  if (!launch.units.empty()) read_sources(code, launch, folder, store.headers_of(id));
   if (code.has_ptx) code.traits = traits_of_ptx(read_file(ptx, UINT64_MAX), launch.symbol);
-  if (!code.is_source && !code.traits) code.traits = traits_of_binary(launch, folder / code.file);
+  if (backend.disassemble && !code.traits) code.traits = traits_of_binary(launch, folder / code.file);
   return code;
 }
 
@@ -76,7 +101,8 @@ std::optional<std::size_t> buffer_at(const capture::RecordedLaunch& launch, Argu
   if (place.argument >= launch.arguments.size()) return std::nullopt;
   const capture::RecordedArgument& argument = launch.arguments[place.argument];
   if (argument.has_data()) return place.argument;
-  if (argument.kind == capture::RecordedArgument::Kind::repeated) return argument.first_use;
+  using Kind = capture::RecordedArgument::Kind;
+  if (argument.kind == Kind::repeated || argument.kind == Kind::part) return buffer_at(launch, {argument.first_use});
   std::uint64_t address = 0;
   if (place.offset + sizeof address > argument.value.size()) return std::nullopt;
   std::memcpy(&address, &argument.value[place.offset], sizeof address);

@@ -142,6 +142,8 @@ void Proposals::withdraw(std::size_t candidate, Withdrawal::Cause cause, std::st
 Proposals propose(const SweepEvidence& evidence) {
   const auto own = std::ranges::find_if(evidence.rows, &Row::is_baseline);
   if (own == evidence.rows.end() || ((*own)->status == Status::ok && !(*own)->is_timed())) return {};
+  // A weak check does no harm where no other shape is tried.
+  if ((*own)->is_timed() && evidence.freedom.tie) return {Replay::holds, *own, evidence.freedom.tie};
   if (!has_passed(*own)) return {(*own)->is_timed() ? Replay::proves_nothing : Replay::fails, *own};
   Proposals proposals{Replay::holds, *own, tie_in_sweep(evidence)};
   if (proposals.tie) return proposals;

@@ -128,6 +128,11 @@ class Tuner {
                       capturer_.runs().count()));
       return false;
     }
+    if (const auto& failure = later.profile.write_failure) {
+      notes_.push_back(*failure);
+      unconfirmed_ = "the program's later run could not be recorded";
+      return false;
+    }
     if (later.exit_status == survey_->exit_status) return true;
     unconfirmed_ = "the program's later run failed";
     notes_.push_back(fmt::format("run {} of the program ended with status {}, and the first with {}",
@@ -172,8 +177,9 @@ class Tuner {
   }
 
   void confirm() {
-    const auto orders = orders_to_confirm(parts_, request_.capture.rule);
+    auto orders = orders_to_confirm(parts_, request_.capture.rule);
     if (!orders || !may_run_again(1)) return;
+    orders->binaries = capturer_.known_binaries();
     const EndedRun later =
         capturer_.runs().again(*orders, steps_.begin("running it again, to confirm the faster shapes"));
     const auto has_open_trial = [](const KernelProfile& kernel) { return kernel.is_in_trial; };
@@ -221,6 +227,7 @@ class Tuner {
                         stopped_by};
     Tuning& tuning = outcome.tuning;
     tuning.is_tuned = true;
+    tuning.binaries = capturer_.known_binaries();
     tuning.complete = !stopped_by;
     tuning.runs = capturer_.runs().count();
     std::ranges::copy(notes_, std::back_inserter(tuning.notes));

@@ -77,6 +77,7 @@ Tuning tuning_from(const Json& json) {
         fmt::format("its version is {}, and this warpsweep reads {}", json["version"].dump(), tuning_format_version));
   Tuning tuning{true, json.at("complete"), json.at("program_exit_status"), json.at("runs"), json.at("max_bytes")};
   json.at("notes").get_to(tuning.notes);
+  tuning.binaries = json.value("binaries", capture::KnownBinaries());
   for (const Json& entry : json.at("kernels")) {
     KernelSummary& kernel = tuning.kernels.emplace_back();
     each_field(kernel, true, [&](const char* key, auto& value) { capture::get(entry, key, value); });
@@ -115,7 +116,8 @@ std::string tuning_json(const Tuning& tuning) {
                  {"runs", tuning.runs},
                  {"complete", tuning.complete},
                  {"max_bytes", tuning.max_bytes},
-                 {"notes", tuning.notes}});
+                 {"notes", tuning.notes},
+                 {"binaries", tuning.binaries}});
   }
   json["kernels"] = Json::array();
   for (const KernelSummary& kernel : tuning.kernels) {

@@ -62,6 +62,7 @@ struct Tuning {
   std::uint64_t max_bytes = 0;
   std::vector<KernelSummary> kernels;  // The costliest first.
   std::vector<std::string> notes;
+  capture::KnownBinaries binaries;
 
   double total_us() const;
   double tuned_total_us() const;

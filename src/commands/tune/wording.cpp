@@ -33,8 +33,11 @@ Geometry shown_launch(const SavedLaunch& saved, bool shows_saved_launch) {
 std::string words_for(Tie tie, const SavedLaunch& saved) {
   switch (tie) {
     case Tie::unread_code:
-      return saved.config.code().is_source ? "its source could not be followed, so no other is known to be safe"
-                                           : "its code could not be followed, or cuobjdump is missing to read it";
+      if (!saved.launch().units.empty()) return "its source could not be followed, so no other is known to be safe";
+      return backend_named(saved.launch().backend).disassemble
+                 ? "its code could not be followed, or cuobjdump is missing to read it"
+                 : "the program loaded it as a binary; empty the program's cache of binaries, so that its source is "
+                   "seen";
     case Tie::special_launch:
       return "its launch is cooperative, or in clusters";
     case Tie::acts_elsewhere:
@@ -84,6 +87,21 @@ std::string words_for(const Withdrawal& withdrawal, const SavedLaunch& saved) {
   return fmt::format("{} was faster, but the program faulted or hung when it was tried", shape);
 }
 
+std::string words_for(capture::Gap gap) {
+  switch (gap) {
+    case capture::Gap::rest_of_pool:
+      return "; it may reach more of a large allocation than was saved, so raise --max-bytes";
+    case capture::Gap::function_addresses:
+      return "; it may make virtual or indirect calls, and a replay cannot load code at its old addresses, so build it "
+             "without -rdc or -G";
+    case capture::Gap::heap_state:
+      return "; it allocates or frees on the device, and a replay cannot restore the state of the heap";
+    case capture::Gap::none:
+      break;
+  }
+  return "";
+}
+
 std::optional<std::string> hindrance_of(const Part& part) {
   const Proposals& found = part.proposals;
   if (found.replay == Replay::not_swept) return "was not swept";
@@ -91,7 +109,9 @@ std::optional<std::string> hindrance_of(const Part& part) {
   if (found.replay != Replay::holds && part.saved->config.has_other_start())
     return "cannot be verified: its launches change nothing or give no numbers, and other data did not help; try "
            "another --launch";
-  if (found.replay == Replay::fails) return "does not replay at its own shape: " + message.substr(0, message.find(';'));
+  if (found.replay == Replay::fails)
+    return "does not replay at its own shape: " + message.substr(0, message.find(';')) +
+           words_for(part.saved->launch().gap);
   // The doubt's own cure is for a config that someone wrote.
   const std::string& doubt = found.own->doubt;
   if (found.replay == Replay::proves_nothing)
@@ -210,9 +230,8 @@ KernelSummary summary_of(const CapturedKernel& kernel, bool shows_saved_launch) 
   if (kernel.refusal) summary.reason = summary.hindrance = "was not saved: " + *kernel.refusal;
   for (const LaunchClass& each : profile.classes)
     summary.classes.push_back({each.geometry, each.launches, each.total_us()});
-  if (!saved) return summary;
-  summary.config = saved->config.path();
-  summary.site = saved->launch().site;
+  summary.site = saved && saved->launch().site.function ? saved->launch().site : profile.first.site;
+  if (saved) summary.config = saved->config.path();
   return summary;
 }
 

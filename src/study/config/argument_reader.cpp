@@ -4,6 +4,7 @@
 
 #include "base/enum_names.h"
 #include "study/config/axis_reader.h"
+#include "study/config/captured_keys_reader.h"
 
 namespace warpsweep {
 namespace {
@@ -57,6 +58,23 @@ std::int64_t read_address(const JsonNode& node) {
   return address;
 }
 
+void read_placing_keys(const JsonNode& node, ArgumentSpec& spec) {
+  const std::string space = spec.space ? lowercase(trimmed(spec.space->text())) : "";
+  if (const auto address = node.find("address")) spec.address = read_address(*address);
+  if (const auto variable = node.find("variable")) spec.variable = variable->text();
+  if (spec.address && spec.space && space != "pinned")
+    throw node.error("a buffer with an 'address' takes no 'space' but 'pinned'");
+  if (!spec.variable.empty() && spec.space) throw node.error("a buffer with a 'variable' takes no 'space'");
+  if (const auto native = node.find("native")) spec.native = read_native_layout(*native);
+  if (spec.native && (space != "texture" || !node.find("count")))
+    throw node.error("'native' needs the space 'texture', and a 'count'");
+  if (const auto integers = node.find("integers")) spec.integers = read_integer_fields(*integers);
+  if (node.find("integers") && (!node.find("count") || node.find("reduce") || node.find("order")))
+    throw node.error("'integers' needs a 'count', and no 'reduce' or 'order'");
+  if (const auto type = node.find("passed_as"))
+    spec.passed_as = located(type->where(), [&] { return parse_element_type(type->text()); });
+}
+
 void read_buffer_keys(const JsonNode& node, ArgumentSpec& spec) {
   if (const auto count = node.expression_at("count")) spec.extent = {*count};
   if (node.find("extent")) {
@@ -70,10 +88,7 @@ void read_buffer_keys(const JsonNode& node, ArgumentSpec& spec) {
   spec.role = enum_at(node, "role", Role::input);
   spec.reduce = enum_at(node, "reduce", Reduce::none);
   if (const auto fill = node.find("fill")) spec.fill = read_fill(*fill);
-  if (const auto address = node.find("address")) spec.address = read_address(*address);
-  if (const auto variable = node.find("variable")) spec.variable = variable->text();
-  if ((spec.address || !spec.variable.empty()) && spec.space)
-    throw node.error("a buffer with an 'address' or a 'variable' takes no 'space'");
+  read_placing_keys(node, spec);
   const bool is_result = spec.role == Role::output || spec.role == Role::inout;
   if (spec.reduce != Reduce::none && !is_result) throw node.error("'reduce' needs the role 'output' or 'inout'");
   spec.order = enum_at(node, "order", Order::fixed);
@@ -95,8 +110,9 @@ void read_buffer_keys(const JsonNode& node, ArgumentSpec& spec) {
 }
 
 ArgumentSpec read_argument(const JsonNode& node) {
-  node.allow_keys({"name", "type", "value", "count", "extent", "pitch", "role", "fill", "space", "reduce", "when",
-                   "sampler", "fields", "address", "variable", "order", "row_pointers", "tensor_map"});
+  node.allow_keys({"name",         "type",       "value",  "count",    "extent",    "pitch",   "role",     "fill",
+                   "space",        "reduce",     "when",   "sampler",  "fields",    "address", "variable", "order",
+                   "row_pointers", "tensor_map", "native", "integers", "passed_as", "part"});
   ArgumentSpec spec{node.at("name").text(), node.where(), node.at("type").text_template()};
   check_identifier(spec.name, node.at("name").where());
   spec.when = node.expression_at("when");
@@ -106,10 +122,18 @@ ArgumentSpec read_argument(const JsonNode& node) {
   const std::string type = lowercase(trimmed(spec.type.text()));
   if (type == "sampler") {
     node.allow_keys({"name", "type", "when", "sampler"});
+  } else if (type == "null") {
+    node.allow_keys({"name", "type", "when"});
+    spec.is_null = true;
+  } else if (const auto part = node.find("part")) {
+    node.allow_keys({"name", "type", "when", "part"});
+    spec.part = read_part(*part);
   } else if (type == "struct") {
     node.allow_keys({"name", "type", "when", "fields"});
     spec.fields = read_arguments(node.at("fields").items());
     if (spec.fields.empty()) throw node.error("a struct needs at least one field");
+    if (std::ranges::any_of(spec.fields, [](const ArgumentSpec& field) { return field.is_null || field.part; }))
+      throw node.error("a struct's field cannot be 'null' or a 'part'");
   } else if (int{node.find("value").has_value()} + int{node.find("count").has_value()} +
                  int{node.find("extent").has_value()} !=
              1) {

@@ -21,7 +21,7 @@ std::vector<Expression> read_words(const JsonNode& node) {
 
 ProgramSpec read_program(const JsonNode& config) {
   for (const char* key : {"kernel", "memory", "defines", "global_size", "groups", "shared_bytes", "cooperative",
-                          "cluster", "arguments", "steps", "cache"}) {
+                          "cluster", "global_offset", "texture_objects", "arguments", "steps", "cache"}) {
     if (config.find(key)) throw config.at(key).error("this key is for a kernel, and does not go with 'program'");
   }
   if (const auto verify = config.find("verify"); verify && verify->is_object()) verify->allow_keys({"rtol", "atol"});

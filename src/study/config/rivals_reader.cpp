@@ -14,7 +14,8 @@ namespace {
 Study read_rival(const JsonNode& own, const JsonNode& config, const std::string& name, const Folder& folder,
                  bool is_first) {
   own.allow_keys({"kernel", "work_group", "memory", "parameters", "let", "defines", "constraints", "skip",
-                  "global_size", "groups", "shared_bytes", "cooperative", "cluster", "arguments", "steps"});
+                  "global_size", "groups", "shared_bytes", "cooperative", "cluster", "global_offset", "arguments",
+                  "steps"});
   std::set<std::string> hidden{"rivals", "name", "baseline"};
   if (!is_first) hidden.insert("verify");
   if (own.find("global_size") || own.find("groups")) hidden.insert({"global_size", "groups"});

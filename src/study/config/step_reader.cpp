@@ -26,7 +26,7 @@ LaunchSpec completed(const JsonNode& node, LaunchSpec launch) {
 LaunchSpec read_launch_step(const JsonNode& node, const LaunchSpec& defaults,
                             const std::vector<ArgumentSpec>& arguments) {
   node.allow_keys({"kernel", "arguments", "work_group", "global_size", "groups", "shared_bytes", "cooperative",
-                   "cluster", "queue", "when", "for", "copy", "join", "steps"});
+                   "cluster", "global_offset", "queue", "when", "for", "copy", "join", "steps"});
   LaunchSpec launch = read_launch_size(node, defaults);
   if (const auto kernel = node.find("kernel")) launch.kernel = kernel->text_template();
   if (const auto shape = node.find("work_group")) launch.work_group = read_shape(*shape);
@@ -82,6 +82,8 @@ LaunchSpec read_launch_size(const JsonNode& node, LaunchSpec defaults) {
   if (node.find("shared_bytes")) defaults.shared_bytes = node.expression_at("shared_bytes");
   if (node.find("cooperative")) defaults.cooperative = node.expression_at("cooperative");
   if (const auto cluster = node.find("cluster")) defaults.cluster = read_shape(*cluster);
+  if (node.find("global_offset")) defaults.global_offset = node.expressions_at("global_offset");
+  if (defaults.global_offset.size() > 3) throw node.at("global_offset").error("an offset has one to three numbers");
   return defaults;
 }
 

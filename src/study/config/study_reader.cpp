@@ -7,6 +7,7 @@
 #include "base/enum_names.h"
 #include "study/config/argument_reader.h"
 #include "study/config/axis_reader.h"
+#include "study/config/captured_keys_reader.h"
 #include "study/config/code_reader.h"
 #include "study/config/program_reader.h"
 #include "study/config/rivals_reader.h"
@@ -86,6 +87,7 @@ LaunchSpec read_kernel_keys(const JsonNode& config, Study& study) {
   study.code.max_registers = kernel.expression_at("max_registers");
   study.code.launch_bounds = kernel.expression_at("launch_bounds");
   study.arguments = read_arguments(config.items_at("arguments"));
+  study.texture_objects = read_texture_objects(config, study.arguments);
   LaunchSpec launch = read_launch_size(config, {});
   if (const auto name = default_kernel_name(study.code)) launch.kernel = parse_template(*name, kernel.where());
   if (kernel.find("name") || (!config.find("steps") && !launch.kernel))
@@ -122,11 +124,12 @@ void check_config_version(const JsonNode& config) {
 
 Study read_study(const JsonNode& config, const std::string& default_name, const Folder& folder) {
   check_config_version(config);
-  config.allow_keys({"$schema",    "version",     "name",       "description",  "kernel",    "problem",
-                     "work_group", "memory",      "parameters", "let",          "defines",   "constraints",
-                     "skip",       "global_size", "groups",     "shared_bytes", "arguments", "steps",
-                     "bytes",      "flops",       "metrics",    "verify",       "cache",     "baseline",
-                     "rivals",     "cooperative", "cluster",    "program",      "studies",   "device"});
+  config.allow_keys({"$schema",    "version",     "name",       "description",   "kernel",          "problem",
+                     "work_group", "memory",      "parameters", "let",           "defines",         "constraints",
+                     "skip",       "global_size", "groups",     "shared_bytes",  "arguments",       "steps",
+                     "bytes",      "flops",       "metrics",    "verify",        "cache",           "baseline",
+                     "rivals",     "cooperative", "cluster",    "global_offset", "texture_objects", "program",
+                     "studies",    "device"});
   if (config.find("rivals")) return read_rivals(config, text_at(config, "name", default_name), folder);
   Study study{text_at(config, "name", default_name), text_at(config, "description", ""), config.where(), config.dump(),
               folder};

@@ -68,7 +68,7 @@ VerifySpec read_verify(const JsonNode& config, const Study& study, LaunchSpec la
   const auto node = config.find("verify");
   if (!node || node->is_boolean()) return {.kind = !node || node->boolean() ? Kind::agreement : Kind::off};
   node->allow_keys({"kernel", "expected", "rtol", "atol", "file", "work_group", "global_size", "groups", "shared_bytes",
-                    "cooperative", "cluster", "steps", "parameters"});
+                    "cooperative", "cluster", "global_offset", "steps", "parameters"});
   VerifySpec verify{.tolerance = {tolerance_at(*node, "rtol"), tolerance_at(*node, "atol")}};
   if (const auto expected = node->find("expected")) {
     node->allow_keys({"expected", "rtol", "atol"});

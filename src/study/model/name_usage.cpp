@@ -22,7 +22,7 @@ struct ExpressionList {
   }
   void add(const LaunchSpec& launch) {
     add(launch.kernel, launch.work_group, launch.grid, launch.shared_bytes, launch.waves, launch.cooperative,
-        launch.cluster);
+        launch.cluster, launch.global_offset);
   }
   void add(const StepSpec& s) { add(s.when, s.queue, s.launch, s.offset, s.count, s.loop, s.steps); }
 

@@ -45,6 +45,12 @@ struct FillSpec {
   std::string where;
 };
 
+// Some of another buffer's bytes.
+struct PartSpec {
+  std::string buffer;
+  AddressRange bytes;
+};
+
 struct ArgumentSpec {
   std::string name;
   std::string where;
@@ -65,6 +71,11 @@ struct ArgumentSpec {
   bool has_row_table = false;
   std::vector<Expression> box;  // Of a tensor map.
   std::optional<Expression> swizzle;
+  std::optional<NativeLayout> native;
+  IntegerFields integers;
+  std::optional<ElementType> passed_as;  // What the kernel declares, where that is not what the buffer holds.
+  std::optional<PartSpec> part;
+  bool is_null = false;
 };
 
 struct LaunchSpec {
@@ -77,6 +88,7 @@ struct LaunchSpec {
   std::optional<Expression> waves;  // In place of a grid, which is then one group.
   std::optional<Expression> cooperative;
   std::vector<Expression> cluster;
+  std::vector<Expression> global_offset;
 };
 
 struct StepSpec {
@@ -161,6 +173,7 @@ struct Study {
   std::vector<Expression> constraints;
   std::vector<SkipRule> skips;
   std::vector<ArgumentSpec> arguments;
+  std::vector<TextureObject> texture_objects;
   std::vector<StepSpec> steps;
   std::optional<Expression> bytes;
   std::optional<Expression> flops;

@@ -15,6 +15,7 @@ namespace warpsweep {
 ArgumentResolver::ArgumentResolver(const Study& study, Scope& scope, Plan& plan)
     : study_(study), scope_(scope), plan_(plan) {
   for (const ArgumentSpec& spec : study.arguments) declare(spec, "");
+  plan.texture_objects = study.texture_objects;
   located(study.file_name, [&] { add_guards_to_placements(plan.buffers); });
 }
 
@@ -34,8 +35,8 @@ void ArgumentResolver::declare(const ArgumentSpec& spec, const std::string& pref
   if (std::ranges::find(plan_.buffers, buffer.name, &Buffer::name) != plan_.buffers.end()) {
     throw LocatedError(spec.where, fmt::format("two arguments named '{}' are passed at once", buffer.name));
   }
-  Argument& argument =
-      memory_arguments_[&spec] = {.kind = Argument::Kind::buffer, .name = spec.name, .type = buffer.type};
+  Argument& argument = memory_arguments_[&spec] = {
+      .kind = Argument::Kind::buffer, .name = spec.name, .type = spec.passed_as.value_or(buffer.type)};
   if (!spec.box.empty()) {
     if (!prefix.empty()) throw LocatedError(spec.where, "a tensor map cannot be a struct's field");
     TensorMap& map = argument.tensor_map.emplace();
@@ -98,9 +99,23 @@ std::int64_t ArgumentResolver::append_fields(const ArgumentSpec& spec, Argument&
   return struct_alignment;
 }
 
+Argument ArgumentResolver::part(const ArgumentSpec& spec, const PartSpec& part) {
+  const std::size_t index = located(spec.where, [&] { return buffer_named(part.buffer); });
+  const Buffer& whole = plan_.buffers[index];
+  if (whole.space != Space::global || part.bytes.end > whole.bytes())
+    throw LocatedError(spec.where, fmt::format("a part must lie within '{}', and that in global memory", whole.name));
+  return {.kind = Argument::Kind::buffer,
+          .name = spec.name,
+          .type = resolve_type(spec, scope_),
+          .buffer = index,
+          .part = part.bytes};
+}
+
 Argument ArgumentResolver::resolve(const ArgumentSpec& spec) {
   if (memory_arguments_.contains(&spec)) return memory_arguments_.at(&spec);
   if (!spec.value.empty()) return scalar(spec);
+  if (spec.part) return part(spec, *spec.part);
+  if (spec.is_null) return {.kind = Argument::Kind::null, .name = spec.name, .bytes = std::string(sizeof(void*), '\0')};
   if (spec.fields.empty()) return {.kind = Argument::Kind::sampler, .name = spec.name, .sampler = spec.sampler};
   Argument structure{.kind = Argument::Kind::structure, .name = spec.name};
   append_fields(spec, structure);

@@ -20,6 +20,7 @@ class ArgumentResolver {
   void declare(const ArgumentSpec& spec, const std::string& prefix);
   Argument resolve(const ArgumentSpec& spec);
   Argument scalar(const ArgumentSpec& spec);
+  Argument part(const ArgumentSpec& spec, const PartSpec& part);
   std::int64_t append_fields(const ArgumentSpec& spec, Argument& structure);
 
   const Study& study_;

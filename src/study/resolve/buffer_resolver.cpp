@@ -98,7 +98,9 @@ Buffer resolve_buffer(const ArgumentSpec& spec, Scope& scope, const Folder& fold
                 .sampler = spec.sampler,
                 .variable = spec.variable,
                 .order = spec.order,
-                .has_row_table = spec.has_row_table};
+                .has_row_table = spec.has_row_table,
+                .native = spec.native,
+                .integers = spec.integers};
   buffer.is_surface = buffer.space == Space::texture && buffer.role != Role::input;
   if (spec.address) buffer.placement = {*spec.address};
   located(spec.where, [&] {
@@ -125,6 +127,7 @@ void add_guards_to_placements(std::vector<Buffer>& buffers) {
   }
   const auto start_of = [](const Buffer* buffer) { return buffer->placement.value_or(Placement{}).address; };
   std::ranges::sort(placed, {}, start_of);
+  const bool has_pinned = std::ranges::count(placed, Space::pinned, &Buffer::space) > 0;
   const auto gap_before = [&](std::size_t i) {
     if (i == 0 || i == placed.size()) return 2 * widest_guard;
     const std::int64_t gap = start_of(placed[i]) - start_of(placed[i - 1]) - placed[i - 1]->bytes();
@@ -137,10 +140,13 @@ void add_guards_to_placements(std::vector<Buffer>& buffers) {
     if (start % step != 0) throw InputError(fmt::format("the address of '{}' misaligns its type", placed[i]->name));
     const auto half_of = [&](std::int64_t gap) { return gap / 2 / step * step; };
     const std::int64_t end = start + placed[i]->bytes();
-    // The next block of addresses may be the driver's own, as it is below a memory pool.
-    placed[i]->placement = {start,
-                            {std::max(start - half_of(gap_before(i)), start / address_block * address_block),
-                             std::min(end + half_of(gap_before(i + 1)), round_up(end, address_block))}};
+    // The next block of addresses may be the driver's own, as it is below a memory pool. The next page may be in
+    // another kind of memory.
+    const std::int64_t unit = has_pinned ? address_page : address_block;
+    placed[i]->placement = {
+        start,
+        {std::max(start - half_of(gap_before(i)), start / unit * unit),
+         std::min(end + half_of(gap_before(i + 1)), round_up(end, unit)), placed[i]->space == Space::pinned}};
   }
 }
 

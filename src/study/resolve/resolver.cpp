@@ -70,6 +70,7 @@ std::optional<double> amount_of_work(const std::optional<Expression>& expression
 ResolvedVariant expected_files(const Study& study, const Variant& model, Scope& scope) {
   Plan plan = resolve_steps(study, {}, model.work_group, scope).plan;
   std::erase_if(plan.buffers, [](const Buffer& buffer) { return !buffer.is_compared(); });
+  plan.texture_objects.clear();
   for (Buffer& buffer : plan.buffers) {
     const Expression& file =
         std::ranges::find(study.verify.expected, buffer.name, &NamedExpressions::value_type::first)->second;
@@ -81,6 +82,7 @@ ResolvedVariant expected_files(const Study& study, const Variant& model, Scope& 
     buffer.space = Space::global;
     buffer.placement.reset();
     buffer.variable.clear();
+    buffer.native.reset();
     buffer.has_row_table = false;
   }
   return {{std::move(plan)}};

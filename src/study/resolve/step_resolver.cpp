@@ -68,6 +68,8 @@ class StepResolver {
                   .is_cooperative = spec.cooperative && scope_.holds(spec.cooperative),
                   .cluster = resolve_shape(spec.cluster, scope_),
                   .waves = spec.waves ? scope_.integer(*spec.waves, 1) : 0};
+    for (std::size_t axis = 0; axis < spec.global_offset.size(); ++axis)
+      launch.global_offset.at(axis) = scope_.integer(spec.global_offset[axis], 0);
     if (launch.shared_bytes > limits::buffer_bytes)
       throw InputError("'shared_bytes' is larger than the limit on a buffer");
     for (const Argument& argument : launch.arguments) {

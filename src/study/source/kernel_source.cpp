@@ -196,7 +196,7 @@ KernelSource load_kernel_source(const Folder& folder, const std::string& file,
       std::ranges::count(language.compiled_endings, ending) > 0) {
     source.compiled_ending = ending;
     source.text = read_file(main.path, limits::compiled_bytes);
-    if (!source.text.starts_with("\177ELF")) source.text = without_bom_or_cr(main.read());
+    if (ending == ".ptx" && !source.text.starts_with("\177ELF")) source.text = without_bom_or_cr(main.read());
     source.file_digests[source.file_name] = source.digest = digest(source.text);
     return source;
   }

@@ -69,3 +69,43 @@ def launch(program, name, size, shape, *arguments, offset=None, waits_for=None):
     waits = (1, byref(waits_for)) if waits_for else (0, None)
     call("clEnqueueNDRangeKernel", queue, kernel, len(size), *sizes, *waits, None)
     call("clReleaseKernel", kernel)
+
+
+def sub_buffer(whole, offset, size):
+    return create("clCreateSubBuffer", whole, c_ulong(0), 0x1220, (c_size_t * 2)(offset, size))
+
+
+def image(array, kind, order, data_type, size):
+    """`size` is the width, the height, the depth and the number of layers."""
+    description, data = (c_size_t * 9)(kind, *size), c_void_p(array.ctypes.data)
+    return create("clCreateImage", context, c_ulong(COPY_HOST_PTR), (c_uint * 2)(order, data_type), description, data)
+
+
+def compiled(source, options="", **headers):
+    def unbuilt(text):
+        return create("clCreateProgramWithSource", context, 1, byref(c_char_p(text.encode())), None)
+
+    program, count = unbuilt(source), len(headers)
+    programs = (c_void_p * count)(*map(unbuilt, headers.values())) if headers else None
+    names = (c_char_p * count)(*(f"{name}.h".encode() for name in headers)) if headers else None
+    call("clCompileProgram", program, 0, None, options.encode(), count, programs, names, None, None)
+    return program
+
+
+def linked(*programs):
+    return create("clLinkProgram", context, 0, None, b"", len(programs), (c_void_p * len(programs))(*programs), None, None)
+
+
+def binary_of(program):
+    size = c_size_t()
+    call("clGetProgramInfo", program, 0x1165, c_size_t(8), byref(size), None)
+    binary = ctypes.create_string_buffer(size.value)
+    call("clGetProgramInfo", program, 0x1166, c_size_t(8), byref(ctypes.cast(binary, c_void_p)), None)
+    return binary.raw
+
+
+def loaded(binary):
+    size = c_size_t(len(binary))
+    program = create("clCreateProgramWithBinary", context, 1, byref(device), byref(size), byref(c_char_p(binary)), None)
+    call("clBuildProgram", program, 0, None, b"", None, None)
+    return program

@@ -54,10 +54,6 @@ __global__ void total(float* sum, const float* in, int n) {
   if (i < n) atomicAdd(sum + i % 64, in[i]);
 }
 
-__global__ void look_up(float* out, cudaTextureObject_t texture) {
-  out[threadIdx.x] = tex1Dfetch<float>(texture, threadIdx.x);
-}
-
 template <class Item>
 Item* upload(const std::vector<Item>& items) {
   Item* data = nullptr;
@@ -112,15 +108,6 @@ int main(int, char** arguments) {
     for (int i = 0; i < 4; ++i)
       threads.emplace_back([=] { scale<<<8, 64, 0, cudaStreamPerThread>>>(out + i * count / 4, 1.5F, count / 4); });
     for (std::thread& thread : threads) thread.join();
-  }
-  if (task == "texture") {
-    cudaResourceDesc resource{cudaResourceTypeLinear};
-    resource.res.linear = {in, cudaCreateChannelDesc<float>(), 4096};
-    const cudaTextureDesc reading{};
-    cudaTextureObject_t texture = 0;
-    cudaCreateTextureObject(&texture, &resource, &reading, nullptr);
-    look_up<<<1, 64>>>(out, texture);
-    scale<<<8, 64>>>(out, 1.5F, count);
   }
 
   cudaDeviceSynchronize();

@@ -10,7 +10,7 @@ using testing::ElementsAre;
 std::optional<KernelTraits> read_c(const std::string& body, const std::string& before = "",
                                    const std::string& options = "") {
   return traits_of_opencl_c(
-      before + "\nkernel void k(global float* out, global const float* in, int n) {\n" + body + "\n}", options, "k",
+      {{before + "\nkernel void k(global float* out, global const float* in, int n) {\n" + body + "\n}", options}}, "k",
       {.has_bare_keywords = true});
 }
 
@@ -127,7 +127,7 @@ TEST(TraitsOfPtx, AGuardedStoreThroughAStruct) {
   EXPECT_TRUE(traits.axes[0].knows_only_the_grid && traits.axes[0].tests_index && !traits.axes[1].reads_thread);
   EXPECT_THAT(traits.written, ElementsAre(ArgumentPlace{0, 8}));
   EXPECT_TRUE(traits.read.empty());
-  EXPECT_EQ(traits.float_bytes.at({0, 8}), 4);
+  EXPECT_EQ(traits.contents.at({0, 8}), Contents{{Scalar::f32}});
 }
 
 TEST(TraitsOfPtx, AStridingLoop) {

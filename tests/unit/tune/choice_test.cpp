@@ -17,7 +17,7 @@ ProgramProfile kernels_taking(const std::vector<double>& times_us) {
 
 TEST(Choice, TenKernelsOrAsManyAsHaveNineTenthsOfTheTime) {
   std::vector<double> times_us(40, 1000);
-  EXPECT_EQ(choose(kernels_taking(times_us), {}, {}).size(), 38);
+  EXPECT_EQ(choose(kernels_taking(times_us), {}, {}).size(), 39);
   times_us.front() = 1e6;
   EXPECT_EQ(choose(kernels_taking(times_us), {}, {}).size(), 10);
 }

@@ -10,6 +10,12 @@ const CaptureDriver& driver() {
   return loaded;
 }
 
+unsigned long long context_id() {
+  unsigned long long id = 0;
+  driver().cuCtxGetId(nullptr, &id);
+  return id;
+}
+
 void require(CUresult result) {
   if (result == CUDA_SUCCESS) return;
   const char* meaning = "an unknown error";

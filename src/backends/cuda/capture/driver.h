@@ -22,7 +22,15 @@ struct CaptureDriver {
   WARPSWEEP_IMPORT(cuMemGetInfo);
   WARPSWEEP_IMPORT(cuMemAlloc);
   WARPSWEEP_IMPORT(cuMemFree);
-  WARPSWEEP_IMPORT(cuMemcpyDtoD);
+  WARPSWEEP_IMPORT(cuMemHostAlloc);
+  WARPSWEEP_IMPORT(cuMemFreeHost);
+  WARPSWEEP_IMPORT(cuMemcpy);
+  WARPSWEEP_IMPORT(cuCtxGetLimit);
+  WARPSWEEP_IMPORT(cuEventCreate);
+  WARPSWEEP_IMPORT(cuEventRecord);
+  WARPSWEEP_IMPORT(cuEventQuery);
+  WARPSWEEP_IMPORT(cuArray3DGetDescriptor);
+  WARPSWEEP_IMPORT(cuMipmappedArrayGetLevel);
   WARPSWEEP_IMPORT(cuMemsetD8);
   WARPSWEEP_IMPORT(cuStreamCreate);
   WARPSWEEP_IMPORT(cuStreamDestroy);
@@ -66,6 +74,9 @@ const CaptureDriver& driver();  // Throws where it is too old.
 
 // Set while a thread makes calls for the library, which are not followed.
 inline thread_local bool is_own_call = false;
+
+// Of the current context. A new one may get the handle of an old one, but not its id.
+unsigned long long context_id();
 
 // Throws a capture::Refusal.
 void require(CUresult result);

@@ -4,8 +4,9 @@
 #include <deque>
 #include <utility>
 
-#include "backends/cuda/capture/backup.h"
+#include "backends/cuda/capture/device_heap.h"
 #include "backends/cuda/capture/idle_device.h"
+#include "backends/cuda/capture/repeating.h"
 #include "backends/cuda/capture/rewriting.h"
 
 namespace warpsweep::cuda {
@@ -66,39 +67,14 @@ CUresult enqueue(const CUDA_MEMSET_NODE_PARAMS& fill) {
   return driver().cuMemsetD2D32(fill.dst, pitch, fill.value, fill.width, fill.height);
 }
 
-// Puts back all the memory that was reached.
-class Undo {
- public:
-  explicit Undo(const Allocations& allocations) : reach(allocations) {}
-
-  void keep_what_is_new() {
-    for (const auto& [address, block] : reach.blocks()) backups_.try_emplace(address, Extent{address, block.bytes});
-  }
-  bool keep(CUdeviceptr pointer) {
-    const bool is_on_device = reach.add_pointer(pointer);
-    keep_what_is_new();
-    return is_on_device;
-  }
-  void restore() const {
-    for (const auto& [address, backup] : backups_) backup.restore();
-  }
-
-  Reach reach;
-
- private:
-  std::map<CUdeviceptr, Backup> backups_;
-};
-
-void step(const ProgramLaunch& launch, capture::Visit* visit, const ProgramState& program, Undo& undo) {
-  require_undoable(launch, program);
+void step(const ProgramLaunch& node, capture::Visit* visit, ProgramState& program, Undo& undo) {
   // What a later run prints is not shown.
-  if (launch.kernel->calls("vprintf") && capture::orders().task == capture::Task::survey)
+  if (capture::orders().task == capture::Task::survey && node.kernel->calls("vprintf"))
     throw capture::Refusal("a kernel of its graph may print, which cannot be undone");
-  add_reach(undo.reach, launch);
-  undo.keep_what_is_new();
+  const ProgramLaunch launch = undo.keep_for(node);
   if (visit) {
     visit->before([&] {
-      auto held = hold(launch, program);
+      auto held = hold(launch, program, visit->purpose().value_or(capture::Purpose::saving));
       held->is_on_callers_stack = false;
       return held;
     });
@@ -121,24 +97,24 @@ std::vector<ProgramGraph::Node> ProgramGraph::nodes_of(CUgraph graph, const Kern
     CUgraphNodeType type{};
     require(driver().cuGraphNodeGetType(node, &type));
     if (type == CU_GRAPH_NODE_TYPE_KERNEL) {
-      nodes.emplace_back(KernelNode{node, launch_of(node, find_kernel)});
+      nodes.push_back({node, KernelNode{launch_of(node, find_kernel)}});
     } else if (type == CU_GRAPH_NODE_TYPE_MEMSET) {
       CUDA_MEMSET_NODE_PARAMS fill{};
       require(driver().cuGraphMemsetNodeGetParams(node, &fill));
-      nodes.emplace_back(fill);
+      nodes.push_back({node, fill});
     } else if (type == CU_GRAPH_NODE_TYPE_MEMCPY) {
       CUDA_MEMCPY3D copy{.srcMemoryType = CU_MEMORYTYPE_HOST, .dstMemoryType = CU_MEMORYTYPE_HOST};
       require(driver().cuGraphMemcpyNodeGetParams(node, &copy));
-      nodes.emplace_back(copy);
+      nodes.push_back({node, copy});
     } else if (type == CU_GRAPH_NODE_TYPE_GRAPH) {
       CUgraph child = nullptr;
       require(driver().cuGraphChildGraphNodeGetGraph(node, &child));
-      std::ranges::move(nodes_of(child, find_kernel), std::back_inserter(nodes));
+      for (Node& inner : nodes_of(child, find_kernel)) nodes.emplace_back(std::move(inner)).outer_handle = node;
     } else if (type == CU_GRAPH_NODE_TYPE_CONDITIONAL) {
-      nodes.emplace_back(ConditionalNode{});
+      nodes.push_back({node, ConditionalNode{}});
     } else if (type != CU_GRAPH_NODE_TYPE_EMPTY && type != CU_GRAPH_NODE_TYPE_EVENT_RECORD &&
                type != CU_GRAPH_NODE_TYPE_WAIT_EVENT) {
-      nodes.emplace_back(OtherNode{});
+      nodes.push_back({node, OtherNode{}});
     }
   }
   return nodes;
@@ -147,77 +123,92 @@ std::vector<ProgramGraph::Node> ProgramGraph::nodes_of(CUgraph graph, const Kern
 // The program goes on naming the nodes of the graph that it began with.
 void ProgramGraph::update(CUgraph graph, const KernelFinder& find_kernel) {
   const std::vector<Node> before = std::exchange(nodes_, nodes_of(graph, find_kernel));
-  for (std::size_t i = 0; i < std::min(before.size(), nodes_.size()); ++i) {
-    const auto* old = std::get_if<KernelNode>(&before[i]);
-    if (auto* node = std::get_if<KernelNode>(&nodes_[i]); node && old) node->handle = old->handle;
-  }
+  for (std::size_t i = 0; i < std::min(before.size(), nodes_.size()); ++i)
+    nodes_[i] = {before[i].handle, nodes_[i].work, before[i].outer_handle, before[i].is_enabled};
   change_kernels(graph, find_kernel);
+}
+
+// The driver takes only the same nodes, in the same order.
+void ProgramGraph::replace(CUgraphNode handle, std::vector<Node> nodes) {
+  auto next = nodes.begin();
+  for (Node& node : nodes_) {
+    if (node.is_part_of(handle) && next != nodes.end()) node.work = std::move(next++->work);
+  }
+}
+
+void ProgramGraph::update_child(CUgraphNode handle, CUgraph child, const KernelFinder& find_kernel) {
+  replace(handle, nodes_of(child, find_kernel));
+}
+
+void ProgramGraph::set_enabled(CUgraphNode handle, bool is_enabled) {
+  for (Node& node : nodes_) {
+    if (node.is_part_of(handle)) node.is_enabled = is_enabled;
+  }
 }
 
 void ProgramGraph::change_kernels(CUgraph graph, const KernelFinder& find_kernel) {
   const auto has_change = [](const Node& node) {
-    const auto* kernel = std::get_if<KernelNode>(&node);
+    const auto* kernel = std::get_if<KernelNode>(&node.work);
     return kernel && change_for(kernel->launch);
   };
   CUgraph clone = nullptr;
   if (std::ranges::none_of(nodes_, has_change) || driver().cuGraphClone(&clone, graph) != CUDA_SUCCESS) return;
   const std::unique_ptr<CUgraph_st, decltype(driver().cuGraphDestroy)> owned(clone, driver().cuGraphDestroy);
   for (const Node& node : nodes_of(clone, find_kernel)) {
-    const auto* kernel = std::get_if<KernelNode>(&node);
+    const auto* kernel = std::get_if<KernelNode>(&node.work);
     const auto change = kernel ? change_for(kernel->launch) : std::nullopt;
     if (!change) continue;
     CUDA_KERNEL_NODE_PARAMS call{};
-    require(driver().cuGraphKernelNodeGetParams(kernel->handle, &call));
+    require(driver().cuGraphKernelNodeGetParams(node.handle, &call));
     set_geometry(call, *change);
     // The driver's own copy of the arguments goes when the node is set.
     std::vector<void*> pointers = kernel->launch.pointers_to_arguments();
     call.kernelParams = pointers.data();
     call.extra = nullptr;
-    if (driver().cuGraphKernelNodeSetParams(kernel->handle, &call) != CUDA_SUCCESS) return;
+    if (driver().cuGraphKernelNodeSetParams(node.handle, &call) != CUDA_SUCCESS) return;
   }
   CUgraphExecUpdateResultInfo unused{};
   if (driver().cuGraphExecUpdate(runnable_, clone, &unused) != CUDA_SUCCESS) return;
   for (Node& node : nodes_) {
-    if (auto* kernel = std::get_if<KernelNode>(&node)) kernel->change = change_for(kernel->launch);
+    if (auto* kernel = std::get_if<KernelNode>(&node.work)) kernel->change = change_for(kernel->launch);
   }
 }
 
 void ProgramGraph::update_kernel(CUgraphNode handle, CUDA_KERNEL_NODE_PARAMS call, const KernelFinder& find_kernel) {
   for (Node& node : nodes_) {
-    auto* kernel = std::get_if<KernelNode>(&node);
-    if (!kernel || kernel->handle != handle) continue;
+    auto* kernel = std::get_if<KernelNode>(&node.work);
+    if (!kernel || node.handle != handle) continue;
     ProgramLaunch launch = launch_in(call, find_kernel);
     launch.is_cooperative = kernel->launch.is_cooperative;
     launch.cluster = kernel->launch.cluster;
-    *kernel = {handle, launch, change_for(launch)};
+    *kernel = {launch, change_for(launch)};
     if (!kernel->change) return;
     set_geometry(call, *kernel->change);
     if (driver().cuGraphExecKernelNodeSetParams(runnable_, handle, &call) != CUDA_SUCCESS) kernel->change.reset();
-    return;
   }
-  mark_changed();
 }
 
 // Takes each node out of `waiting` once it was held. Copies to the host are left out, since they cannot be undone.
-void ProgramGraph::step_through(Visits& waiting, const ProgramState& program) const {
-  if (std::ranges::any_of(nodes_, [](const Node& node) { return std::holds_alternative<ConditionalNode>(node); }))
+void ProgramGraph::step_through(Visits& waiting, ProgramState& program) const {
+  if (std::ranges::any_of(nodes_, [](const Node& node) { return std::holds_alternative<ConditionalNode>(node.work); }))
     throw capture::Refusal("its graph has a conditional node");
   {
     const capture::Effort::Excused programs_own_work;
     wait_until_idle();
   }
-  Undo undo(program.allocations);
+  Undo undo(program);
   try {
     for (auto node = nodes_.begin(); !waiting.empty(); ++node) {
-      if (const auto* kernel = std::get_if<KernelNode>(&*node)) {
+      if (!node->is_enabled) continue;
+      if (const auto* kernel = std::get_if<KernelNode>(&node->work)) {
         step(kernel->launch, waiting.contains(&*node) ? waiting.at(&*node) : nullptr, program, undo);
         waiting.erase(&*node);
-      } else if (const auto* fill = std::get_if<CUDA_MEMSET_NODE_PARAMS>(&*node)) {
-        if (undo.keep(fill->dst)) require(enqueue(*fill));
-      } else if (const auto* copy = std::get_if<CUDA_MEMCPY3D>(&*node)) {
+      } else if (const auto* fill = std::get_if<CUDA_MEMSET_NODE_PARAMS>(&node->work)) {
+        if (undo.keep_for(fill->dst)) require(enqueue(*fill));
+      } else if (const auto* copy = std::get_if<CUDA_MEMCPY3D>(&node->work)) {
         const bool has_address =
             copy->dstMemoryType == CU_MEMORYTYPE_DEVICE || copy->dstMemoryType == CU_MEMORYTYPE_UNIFIED;
-        if (has_address && undo.keep(copy->dstDevice)) require(driver().cuMemcpy3D(copy));
+        if (has_address && undo.keep_for(copy->dstDevice)) require(driver().cuMemcpy3D(copy));
       } else {
         throw capture::Refusal("in its graph it comes after a node that is no kernel, copy or fill");
       }
@@ -230,20 +221,20 @@ void ProgramGraph::step_through(Visits& waiting, const ProgramState& program) co
   undo.restore();
 }
 
-void ProgramGraph::prepare_launch(const ProgramState& program, const std::optional<std::string>& refusal) const {
+void ProgramGraph::prepare_launch(ProgramState& program, const std::optional<std::string>& refusal) const {
   std::deque<std::pair<const KernelNode*, capture::Visit>> visits;
   Visits waiting;
   for (const Node& node : nodes_) {
-    const auto* kernel = std::get_if<KernelNode>(&node);
-    if (!kernel) continue;
+    const auto* kernel = std::get_if<KernelNode>(&node.work);
+    if (!kernel || !node.is_enabled) continue;
     const ProgramLaunch& launch = kernel->launch;
+    if (launch.kernel->allocates) note_heap_in_use(!refusal);
     capture::Visit& visit = visits.emplace_back(kernel, capture::Visit(*launch.kernel->record, launch.geometry)).second;
     if (visit.ticket().in_kernel == 1) visit.record().describe(launch.outline());
     if (visit.purpose() && capture::orders().task != capture::Task::apply) waiting[&node] = &visit;
   }
   try {
     const capture::Effort effort;
-    if (!waiting.empty() && is_changed_) throw capture::Refusal("the program changed a node of its graph");
     if (!waiting.empty() && refusal) throw capture::PassingRefusal(*refusal);
     if (!waiting.empty()) step_through(waiting, program);
   } catch (const std::exception& error) {

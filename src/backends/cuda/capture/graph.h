@@ -21,29 +21,38 @@ class ProgramGraph {
   // After the program's own updates.
   void update(CUgraph graph, const KernelFinder& find_kernel);
   void update_kernel(CUgraphNode handle, CUDA_KERNEL_NODE_PARAMS call, const KernelFinder& find_kernel);
-  void mark_changed() { is_changed_ = true; }
+  void update_fill(CUgraphNode handle, const CUDA_MEMSET_NODE_PARAMS& fill) { replace(handle, {{handle, fill}}); }
+  void update_copy(CUgraphNode handle, const CUDA_MEMCPY3D& copy) { replace(handle, {{handle, copy}}); }
+  void update_child(CUgraphNode handle, CUgraph child, const KernelFinder& find_kernel);
+  void set_enabled(CUgraphNode handle, bool is_enabled);
 
   // Counts its kernels and holds those that the orders ask for, before the graph's own launch.
-  void prepare_launch(const ProgramState& program, const std::optional<std::string>& refusal) const;
+  void prepare_launch(ProgramState& program, const std::optional<std::string>& refusal) const;
 
  private:
   struct KernelNode {
-    CUgraphNode handle;
     ProgramLaunch launch;
     std::optional<capture::Geometry> change;
   };
   struct ConditionalNode {};  // The kernels that steer it cannot run outside their graph.
   struct OtherNode {};
-  using Node = std::variant<KernelNode, CUDA_MEMSET_NODE_PARAMS, CUDA_MEMCPY3D, ConditionalNode, OtherNode>;
+  struct Node {
+    CUgraphNode handle;
+    std::variant<KernelNode, CUDA_MEMSET_NODE_PARAMS, CUDA_MEMCPY3D, ConditionalNode, OtherNode> work;
+    CUgraphNode outer_handle = nullptr;  // Of the graph's own node, where this one lies in a child graph.
+    bool is_enabled = true;
+
+    bool is_part_of(CUgraphNode named) const { return handle == named || outer_handle == named; }
+  };
   using Visits = std::map<const Node*, capture::Visit*>;
 
   static std::vector<Node> nodes_of(CUgraph graph, const KernelFinder& find_kernel);
+  void replace(CUgraphNode handle, std::vector<Node> nodes);
   void change_kernels(CUgraph graph, const KernelFinder& find_kernel);
-  void step_through(Visits& waiting, const ProgramState& program) const;
+  void step_through(Visits& waiting, ProgramState& program) const;
 
   CUgraphExec runnable_;
   std::vector<Node> nodes_;  // Each after those that it waits for.
-  bool is_changed_ = false;  // In a way that `nodes_` does not show.
 };
 
 }  // namespace warpsweep::cuda

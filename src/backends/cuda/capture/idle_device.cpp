@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "backends/cuda/capture/driver.h"
+#include "backends/cuda/capture/gates.h"
 #include "backends/cuda/capture/kernel_times.h"
 #include "capture/held_launch.h"
 
@@ -18,13 +19,15 @@ std::future<CUresult>& last_wait() {
 }  // namespace
 
 bool has_stayed_busy() {
-  return last_wait().valid() && last_wait().wait_for(std::chrono::seconds(0)) != std::future_status::ready;
+  return has_closed_gate() ||
+         (last_wait().valid() && last_wait().wait_for(std::chrono::seconds(0)) != std::future_status::ready);
 }
 
 void wait_until_idle() {
   constexpr std::chrono::seconds patience(30);
   constexpr const char* stays_busy = "the device did not come to rest before it";
   std::future<CUresult>& earlier = last_wait();
+  if (has_closed_gate()) throw capture::PassingRefusal("it comes after a kernel that may wait for the host");
   if (has_stayed_busy()) throw capture::PassingRefusal(stays_busy);
   // Each wait in vain makes the next one shorter.
   static std::chrono::milliseconds limit = patience;

@@ -3,23 +3,10 @@
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
 #include <boost/core/demangle.hpp>
+#include "capture/kernel_name.h"
 
 namespace warpsweep::cuda {
 namespace {
-
-// Cut at each separator that is outside all brackets.
-std::vector<std::string> outer_parts(const std::string& text, char separator) {
-  std::vector<std::string> parts(1);
-  for (int depth = 0; const char c : text) {
-    depth += int{c == '(' || c == '<' || c == '{'} - int{c == ')' || c == '>' || c == '}'};
-    if (c == separator && depth == 0) {
-      parts.emplace_back();
-    } else {
-      parts.back() += c;
-    }
-  }
-  return parts;
-}
 
 std::string card_name() {
   CUdevice card = 0;
@@ -32,14 +19,10 @@ std::string card_name() {
 }  // namespace
 
 capture::RecordedLaunch named_launch(const std::string& symbol, const std::string& device) {
-  constexpr std::size_t longest = 60;
-  const std::string full_name = source_name(symbol);
-  const std::string own = outer_parts(full_name, ':').back();
-  std::string name = own.substr(0, std::min(own.find('<'), longest));
-  std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+  const std::string full_name = capture::readable_name(source_name(symbol));
   return {.backend = "cuda",
           .device = device,
-          .name = name.empty() ? "kernel" : name,
+          .name = capture::short_name(full_name),
           .full_name = full_name,
           .symbol = symbol,
           .kernel = symbol,
@@ -62,7 +45,7 @@ std::vector<std::string> parameter_types(const std::string& symbol) {
   const std::size_t start = signature.find(name);
   if (start == std::string::npos) return {};
   std::vector<std::string> types =
-      outer_parts(signature.substr(start + name.size(), signature.size() - start - name.size() - 1), ',');
+      capture::outer_parts(signature.substr(start + name.size(), signature.size() - start - name.size() - 1), ',');
   for (std::string& type : types) {
     for (const char* qualifier : {" const", " volatile", " restrict"}) boost::erase_all(type, qualifier);
     boost::trim(type);
@@ -87,6 +70,7 @@ ProgramKernel::ProgramKernel(CUfunction handle, LoadedCode& loaded) : function(h
   loaded.end_loading(module);
   image_owner = library ? static_cast<const void*>(library) : module;
   code = loaded.module_of(module, outline.symbol);
+  allocates = calls("malloc") || calls("free");
   record = &capture::KernelRecord::of(outline, code ? code->digest : "");
   times = &TimeQueue::of(outline.symbol, *record);
 }
@@ -116,6 +100,7 @@ capture::RecordedLaunch ProgramLaunch::outline() const {
   launch.geometry = geometry;
   launch.is_cooperative = is_cooperative;
   launch.cluster = cluster;
+  if (const auto site = kernel->node_sites.find(geometry); site != kernel->node_sites.end()) launch.site = site->second;
   const int threads = static_cast<int>(capture::product_of(geometry.work_group.value_or(capture::Sizes{})));
   CUdevice card = 0;
   int resident = 0;
@@ -137,7 +122,14 @@ std::vector<void*> ProgramLaunch::pointers_to_arguments() const {
 
 std::optional<std::uint64_t> ProgramLaunch::run(const capture::Geometry& sizes) const {
   std::vector<void*> pointers = pointers_to_arguments();
-  CUlaunchConfig config{};
+  std::vector<CUlaunchAttribute> attributes;
+  if (is_cooperative) attributes.push_back({.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value = {.cooperative = 1}});
+  if (!cluster.empty()) {
+    auto& size =
+        attributes.emplace_back(CUlaunchAttribute{.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION}).value.clusterDim;
+    std::tie(size.x, size.y, size.z) = std::tie(cluster[0], cluster[1], cluster[2]);
+  }
+  CUlaunchConfig config{.attrs = attributes.data(), .numAttrs = static_cast<unsigned>(attributes.size())};
   set_geometry(config, sizes);
   const auto time_ns = std::make_shared<std::atomic<std::uint64_t>>();
   kernel->times->expect(sizes, time_ns);

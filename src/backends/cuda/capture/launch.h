@@ -20,8 +20,15 @@ struct ProgramKernel {
   capture::RecordedLaunch outline;
   capture::KernelRecord* record = nullptr;
   TimeQueue* times = nullptr;
+  bool allocates = false;  // Or frees.
 
-  bool calls(const std::string& name) const { return code && code->names(name); }  // Or another of its module does.
+  // The library's lock guards these.
+  mutable std::optional<bool> is_gate;
+  mutable std::map<capture::Geometry, capture::Site> node_sites;  // Where it was put into a graph.
+
+  bool calls(const std::string& name) const {  // One of the driver's functions.
+    return code && code->names(name) && Cubin(code->cubin).externs_of(outline.symbol).contains(name);
+  }
 };
 
 // One launch, with a copy of its arguments.

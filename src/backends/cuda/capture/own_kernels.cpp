@@ -64,6 +64,31 @@ done:
   ret;
 }
 
+.visible .entry warpsweep_capture_copy(.param .u64 to, .param .u64 from, .param .u64 bytes) {
+  .reg .u32 %a, %b, %c;
+  .reg .u64 %to, %from, %bytes, %i, %step, %t;
+  .reg .pred %p;
+  ld.param.u64 %to, [to];
+  ld.param.u64 %from, [from];
+  ld.param.u64 %bytes, [bytes];
+  mov.u32 %a, %ctaid.x;
+  mov.u32 %b, %ntid.x;
+  mov.u32 %c, %tid.x;
+  mad.lo.u32 %c, %a, %b, %c;
+  cvt.u64.u32 %i, %c;
+  mov.u32 %a, %nctaid.x;
+  mul.wide.u32 %step, %a, %b;
+next:
+  setp.ge.u64 %p, %i, %bytes;
+  @%p ret;
+  add.u64 %t, %from, %i;
+  ld.u8 %c, [%t];
+  add.u64 %t, %to, %i;
+  st.u8 [%t], %c;
+  add.u64 %i, %i, %step;
+  bra next;
+}
+
 .visible .entry warpsweep_capture_report() {
   .reg .u32 %a;
   mov.u32 %a, %ntid.x;
@@ -80,15 +105,15 @@ done:
 
 const OwnKernels& own_kernels() {
   static std::mutex mutex;
-  static auto& by_context = *new std::map<unsigned long long, OwnKernels>;  // A new context may get an old handle.
-  unsigned long long context = 0;
-  require(driver().cuCtxGetId(nullptr, &context));
+  static auto& by_context = *new std::map<unsigned long long, OwnKernels>;
+  const unsigned long long context = context_id();
   const std::scoped_lock lock(mutex);
   if (const auto found = by_context.find(context); found != by_context.end()) return found->second;
   OwnKernels own;
   CUmodule module = nullptr;
   require(driver().cuModuleLoadData(&module, own_ptx));
   require(driver().cuModuleGetFunction(&own.scan, module, "warpsweep_capture_scan"));
+  require(driver().cuModuleGetFunction(&own.copy, module, "warpsweep_capture_copy"));
   require(driver().cuModuleGetFunction(&own.report, module, "warpsweep_capture_report"));
   require(driver().cuModuleGetGlobal(&own.findings, nullptr, module, "findings"));
   require(driver().cuModuleGetGlobal(&own.sizes, nullptr, module, "sizes"));

@@ -20,6 +20,7 @@ struct ScanFindings {
 struct OwnKernels {
   CUfunction scan = nullptr;  // (data, words, start of the range, its bytes) -> findings
   CUdeviceptr findings = 0;
+  CUfunction copy = nullptr;    // (to, from, bytes)
   CUfunction report = nullptr;  // () -> sizes: its group's width, its grid's, and its dynamic shared memory
   CUdeviceptr sizes = 0;
 };

@@ -1,80 +1,69 @@
 #pragma once
 
-#include <cstring>
-#include <map>
-#include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
-#include "backends/cuda/capture/driver.h"
+#include "backends/cuda/capture/allocations.h"
+#include "backends/cuda/capture/launch.h"
 
 namespace warpsweep::cuda {
 
-struct Extent {
-  CUdeviceptr address = 0;
-  std::size_t bytes = 0;
-
-  bool holds(CUdeviceptr pointer) const { return pointer - address < bytes; }
+// How much of a pool is taken for each pointer into it. Nothing tells a pool from one large array.
+struct Window {
+  std::size_t pool_bytes = SIZE_MAX;  // An allocation up to this size is taken whole.
+  std::size_t bytes = 0;              // From the pointer on.
+  std::size_t array_bytes = 0;        // So is an array up to this size that is known to lie around the pointer.
 };
 
-enum class MemoryKind : std::uint8_t { plain, mapped, managed, pinned };
-
-// The memory that a program's kernels can reach.
-class Allocations {
- public:
-  void add(Extent extent, MemoryKind kind);
-  void remove(Extent extent);  // All that begin in it.
-
-  // Mappings that touch are one allocation.
-  std::optional<Extent> around(CUdeviceptr pointer) const;
-  MemoryKind kind_of(Extent allocation) const;
-  Extent span() const;
-
- private:
-  struct Entry {
-    std::size_t bytes;
-    MemoryKind kind;
-  };
-  std::map<CUdeviceptr, Entry> entries_;
-};
-
-// All the memory that can be reached from some pointers and variables. It throws capture::Refusal.
+// All the memory that can be reached from a launch's arguments and its module's variables, through any pointers in
+// that memory. It throws capture::Refusal.
 class Reach {
  public:
   struct Block {
-    std::size_t bytes = 0;
+    Extent extent;
+    Allocation allocation;
     std::string variable;  // Empty for an allocation, and for a variable that is reached through a pointer.
+
+    bool is_cut_short() const { return extent.end() < allocation.extent.end(); }
+    bool is_whole() const { return extent.bytes == allocation.extent.bytes; }
   };
+  using Blocks = std::map<CUdeviceptr, Block>;
 
-  explicit Reach(const Allocations& allocations) : allocations_(allocations) {}
+  // It stops once it has more than `most_bytes`.
+  Reach(const Allocations& allocations, Window window, std::size_t most_bytes = SIZE_MAX)
+      : allocations_(&allocations), window_(window), most_bytes_(most_bytes) {}
 
-  void add_variable(const std::string& symbol, Extent extent) { add(extent, symbol); }
-  // False where the word is no pointer to the device's memory.
-  bool add_pointer(CUdeviceptr word);
+  void add_launch(const ProgramLaunch& launch);
+  void add_pointer(CUdeviceptr word);  // It need not be one.
 
-  const std::map<CUdeviceptr, Block>& blocks() const { return blocks_; }
-  bool is_reached_through_memory(CUdeviceptr block) const { return pointed_to_.contains(block); }
+  std::size_t bytes() const { return bytes_; }
+  bool fits() const { return bytes_ <= most_bytes_; }
+  const Window& window() const { return window_; }
+  const Blocks& blocks() const { return blocks_; }
+  bool is_reached_through_memory(CUdeviceptr allocation) const { return pointed_to_.contains(allocation); }
+
+  // Whether the pointers or the program's writes show several arrays in the allocation.
+  bool is_surely_a_pool(const Allocation& allocation) const;
+
+  // What the same pointers reach through a smaller window, and what was written.
+  Blocks within(std::size_t window_bytes, const std::map<CUdeviceptr, Extent>& written) const;
 
  private:
-  Block* block_around(CUdeviceptr pointer);
-  void add(Extent first, std::string variable);
+  std::optional<Allocation> known_allocation(CUdeviceptr word) const;
+  bool is_windowed(const Allocation& allocation) const;
+  Extent window_at(CUdeviceptr pointer, const Allocation& allocation, std::size_t window_bytes) const;
+  void follow(std::vector<std::pair<CUdeviceptr, Allocation>> waiting);
 
-  const Allocations& allocations_;
-  std::map<CUdeviceptr, Block> blocks_;
+  const Allocations* allocations_;
+  Window window_;
+  std::size_t most_bytes_;
+  std::map<CUdeviceptr, Extent> variables_;
+  std::set<CUdeviceptr> arguments_;
+  std::map<CUdeviceptr, Allocation> pool_pointers_;
+  Blocks blocks_;
   std::set<CUdeviceptr> pointed_to_;
-  std::uint64_t bytes_ = 0;
+  std::size_t bytes_ = 0;
 };
-
-// Whether it is pinned memory of the host, which a replay would put on the card.
-bool is_on_host(CUdeviceptr word);
-
-// The words at multiples of 8 bytes.
-void for_each_word(std::string_view bytes, const auto& visit) {
-  for (std::size_t offset = 0; offset + sizeof(CUdeviceptr) <= bytes.size(); offset += sizeof(CUdeviceptr)) {
-    CUdeviceptr word = 0;
-    std::memcpy(&word, &bytes[offset], sizeof word);
-    visit(word);
-  }
-}
 
 }  // namespace warpsweep::cuda

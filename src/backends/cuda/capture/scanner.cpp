@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backends/cuda/capture/device_memory.h"
 #include "backends/cuda/capture/own_kernels.h"
 #include "capture/held_launch.h"
 
@@ -25,37 +26,43 @@ ScanFindings scan(Extent data, Extent range) {
   return found;
 }
 
-void for_each_piece(Extent data, std::uint64_t first,
+}  // namespace
+
+void for_each_piece(Extent data, const std::function<void(CUdeviceptr, std::span<char>)>& read,
                     const std::function<void(std::string_view, std::uint64_t)>& visit) {
   std::string piece;
-  for (std::uint64_t offset = first; offset < data.bytes; offset += capture::piece_bytes) {
+  for (std::uint64_t offset = 0; offset < data.bytes; offset += capture::piece_bytes) {
     piece.resize(std::min<std::uint64_t>(capture::piece_bytes, data.bytes - offset));
-    require(driver().cuMemcpyDtoH(piece.data(), data.address + offset, piece.size()));
+    read(data.address + offset, piece);
     visit(piece, offset);
   }
 }
 
-}  // namespace
-
 capture::Fingerprint fingerprint_on_device(Extent data) {
   const ScanFindings found = scan(data, {});
   capture::Fingerprint all{found.sum, found.set_bits};
-  for_each_piece(data, 8 * whole_words(data),
-                 [&](std::string_view piece, std::uint64_t offset) { all.add(piece, offset); });
+  const std::uint64_t scanned = 8 * whole_words(data);
+  for_each_piece(Extent::between(data.address + scanned, data.end()), read_memory,
+                 [&](std::string_view piece, std::uint64_t offset) { all.add(piece, scanned + offset); });
   return all;
 }
 
 void for_each_word_within(Extent data, Extent range, const std::function<void(CUdeviceptr)>& visit) {
+  if (range.bytes == 0) return;
   const ScanFindings found = scan(data, range);
   if (found.count <= found.words.size()) {
     std::for_each_n(found.words.begin(), found.count, visit);
-    return;
-  }
-  for_each_piece(data, 0, [&](std::string_view piece, std::uint64_t /*offset*/) {
-    for_each_word(piece, [&](CUdeviceptr word) {
+  } else if (data.bytes > capture::piece_bytes) {  // Most of a pool holds none.
+    const CUdeviceptr middle = data.address + data.bytes / 16 * 8;
+    for_each_word_within(Extent::between(data.address, middle), range, visit);
+    for_each_word_within(Extent::between(middle, data.end()), range, visit);
+  } else {
+    std::string bytes(data.bytes, '\0');
+    read_memory(data.address, bytes);
+    for_each_word(bytes, [&](CUdeviceptr word) {
       if (range.holds(word)) visit(word);
     });
-  });
+  }
 }
 
 }  // namespace warpsweep::cuda

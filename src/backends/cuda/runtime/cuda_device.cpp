@@ -5,6 +5,7 @@
 #include "backends/cuda/runtime/fixed_addresses.h"
 #include "backends/cuda/runtime/kernel_stamps.h"
 #include "backends/cuda/runtime/launching.h"
+#include "backends/cuda/runtime/texture_objects.h"
 #include "backends/seam/spin_gate.h"
 
 namespace warpsweep::cuda {
@@ -18,6 +19,7 @@ class CudaDevice : public Device {
     return std::make_unique<CudaMemory>(bytes, space);
   }
   std::unique_ptr<Texture> make_texture(const Buffer& layout) override {
+    if (layout.native) return std::make_unique<NativeArray>(layout, *layout.native, stream(0).handle());
     return std::make_unique<CudaTexture>(layout, stream(0).handle());
   }
   std::unique_ptr<Module> load(const std::string& binary) override { return std::make_unique<CudaModule>(binary); }
@@ -26,6 +28,8 @@ class CudaDevice : public Device {
   std::unique_ptr<Memory> variable_for(const Buffer& buffer, Module& module) override {
     return std::make_unique<CudaMemory>(dynamic_cast<CudaModule&>(module).variable_for(buffer));
   }
+
+  void set_texture_objects(const std::vector<BoundTextureObject>& objects) override { texture_objects_.set(objects); }
 
   void read(Memory& from, std::int64_t offset_bytes, std::span<char> to) override {
     enqueue_copy(from.address() + offset_bytes, reinterpret_cast<CUdeviceptr>(to.data()), std::ssize(to), 0);
@@ -114,6 +118,7 @@ class CudaDevice : public Device {
   bool reads_stamps_ = false;
   std::size_t commands_ = 0;  // Since the timer started.
   std::unique_ptr<CounterReader> counters_;
+  FixedTextureObjects texture_objects_;
   std::deque<Stream> streams_;
   Event start_{CU_EVENT_DEFAULT};
   Event stop_{CU_EVENT_DEFAULT};

@@ -57,7 +57,13 @@ std::string parameter_bytes(const DeviceArgument& argument) {
   };
   for (const auto& [offset, memory] : argument.pointers) put_word(offset, memory->address());
   if (argument.memory) put_word(0, argument.memory->address());
-  if (argument.texture) put_word(0, dynamic_cast<CudaTexture&>(*argument.texture).object());
+  if (argument.texture) {
+    const auto* texture = dynamic_cast<CudaTexture*>(argument.texture);
+    if (!texture)
+      throw RowFailure(Status::compile_error,
+                       "a 'native' array is not passed itself; pass the handle of one of its 'texture_objects'");
+    put_word(0, texture->object());
+  }
   if (argument.shared_bytes) put_word(0, 0);
   return bytes;
 }

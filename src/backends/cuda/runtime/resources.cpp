@@ -4,6 +4,7 @@
 
 #include <array>
 #include <utility>
+#include "backends/cuda/array_layout.h"
 
 namespace warpsweep::cuda {
 namespace {
@@ -86,16 +87,12 @@ CudaTexture::CudaTexture(Buffer layout, CUstream stream) : layout_(std::move(lay
                      : check(api().cuTexObjectCreate(&object_, &resource, &reading, nullptr), "cuTexObjectCreate");
 }
 
-// The driver ignores the fields that a side's type has no use for.
 void CudaTexture::copy(CUdeviceptr texels, bool is_inward) {
-  CUDA_MEMCPY3D copy{.srcMemoryType = CU_MEMORYTYPE_ARRAY, .dstMemoryType = CU_MEMORYTYPE_ARRAY};
-  (is_inward ? copy.srcMemoryType : copy.dstMemoryType) = CU_MEMORYTYPE_DEVICE;
-  copy.srcDevice = copy.dstDevice = texels;
-  copy.srcArray = copy.dstArray = array_.get();
+  ArrayLevel whole;
+  std::tie(whole.row_bytes, whole.rows, whole.slices) =
+      std::tuple(layout_.row_bytes(), layout_.height / layout_.depth, layout_.depth);
+  CUDA_MEMCPY3D copy = whole.copy(array_.get(), texels, is_inward);
   copy.srcPitch = copy.dstPitch = layout_.pitch_bytes;
-  copy.srcHeight = copy.dstHeight = copy.Height = layout_.height / layout_.depth;
-  copy.WidthInBytes = layout_.row_bytes();
-  copy.Depth = layout_.depth;
   check(api().cuMemcpy3DAsync(&copy, stream_), "cuMemcpy3DAsync");
 }
 

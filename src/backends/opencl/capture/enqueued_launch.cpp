@@ -9,8 +9,8 @@ cl_program program_of(cl_kernel kernel) { return ask<cl_program>(below->clGetKer
 
 void size_local_arguments(cl_kernel kernel, const std::vector<SetArgument>& arguments, std::size_t growth) {
   for (cl_uint i = 0; i < arguments.size(); ++i) {
-    if (ask<cl_uint>(below->clGetKernelArgInfo, kernel, i, CL_KERNEL_ARG_ADDRESS_QUALIFIER) ==
-        CL_KERNEL_ARG_ADDRESS_LOCAL)
+    const auto space = ask<cl_uint>(below->clGetKernelArgInfo, kernel, i, CL_KERNEL_ARG_ADDRESS_QUALIFIER);
+    if (space == CL_KERNEL_ARG_ADDRESS_LOCAL || (space == 0 && arguments[i].value.empty() && !arguments[i].is_svm))
       below->clSetKernelArg(kernel, i, growth * arguments[i].bytes, nullptr);
   }
 }
@@ -27,18 +27,18 @@ cl_device_id EnqueuedLaunch::device() const {
 
 std::shared_ptr<const ProgramSource> EnqueuedLaunch::source() const { return source_of(program_of(kernel), device()); }
 
+std::string EnqueuedLaunch::binary() const { return binary_of(program_of(kernel), device()); }
+
 capture::RecordedLaunch EnqueuedLaunch::outline() const {
-  const auto built_from = source();
   const auto name = ask<std::string>(below->clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME);
-  return {.backend = "opencl",
-          .device = ask<std::string>(below->clGetDeviceInfo, device(), CL_DEVICE_NAME),
-          .name = name,
-          .full_name = name,
-          .kernel = name,
-          .geometry = geometry,
-          .code_ending = ".cl",
-          .options = built_from->options,
-          .working_folder = built_from->working_folder};
+  capture::RecordedLaunch launch{.backend = "opencl",
+                                 .device = ask<std::string>(below->clGetDeviceInfo, device(), CL_DEVICE_NAME),
+                                 .name = name,
+                                 .full_name = name,
+                                 .kernel = name,
+                                 .geometry = geometry};
+  if (offset) std::copy_n(offset, geometry.dimensions, launch.grid_offset.begin());
+  return launch;
 }
 
 capture::KernelRecord& EnqueuedLaunch::record() const {

@@ -25,6 +25,7 @@ struct EnqueuedLaunch {
   cl_context context() const;
   cl_device_id device() const;
   std::shared_ptr<const ProgramSource> source() const;
+  std::string binary() const;
   capture::RecordedLaunch outline() const;
   capture::KernelRecord& record() const;
 

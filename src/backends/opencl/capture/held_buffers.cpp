@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "backends/opencl/capture/arguments.h"
+#include "backends/opencl/image_layout.h"
 #include "capture/effort.h"
 
 namespace warpsweep::opencl {
@@ -24,16 +26,24 @@ Owned<cl_mem> new_buffer(cl_context context, std::size_t bytes) {
   return buffer;
 }
 
-bool overlap(cl_mem a, cl_mem b) {
-  const auto root = [](cl_mem buffer) {
-    auto* const parent = ask<cl_mem>(below->clGetMemObjectInfo, buffer, CL_MEM_ASSOCIATED_MEMOBJECT);
-    return parent ? parent : buffer;
-  };
-  const auto start = [](cl_mem buffer) { return ask<std::size_t>(below->clGetMemObjectInfo, buffer, CL_MEM_OFFSET); };
-  const auto end = [&](cl_mem buffer) {
-    return start(buffer) + ask<std::size_t>(below->clGetMemObjectInfo, buffer, CL_MEM_SIZE);
-  };
-  return root(a) == root(b) && start(a) < end(b) && start(b) < end(a);
+Owned<cl_mem> new_image(cl_context context, const NativeLayout& layout, std::size_t bytes) {
+  const Owned<cl_mem> backing = needs_buffer(layout) ? new_buffer(context, bytes) : Owned<cl_mem>(nullptr, nullptr);
+  const cl_image_format format = format_of(layout);
+  const cl_image_desc description = description_of(layout, backing.get());
+  cl_int status = CL_SUCCESS;
+  Owned<cl_mem> image(below->clCreateImage(context, CL_MEM_READ_WRITE, &format, &description, nullptr, &status),
+                      below->clReleaseMemObject);
+  require(status);
+  return image;
+}
+
+Owned<cl_mem> new_part(cl_mem buffer, cl_buffer_region region) {
+  cl_int status = CL_SUCCESS;
+  Owned<cl_mem> part(
+      below->clCreateSubBuffer(buffer, CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region, &status),
+      below->clReleaseMemObject);
+  require(status);
+  return part;
 }
 
 // No call tells it, so a kernel of the same grid is asked. The program's own may get another shape, if it is heavy.
@@ -52,6 +62,7 @@ capture::Sizes drivers_choice(EnqueuedLaunch launch) {
   cl_mem handle = answer.get();
   require(below->clSetKernelArg(kernel.get(), 0, sizeof(cl_mem), static_cast<const void*>(&handle)));
   launch.kernel = kernel.get();
+  launch.offset = nullptr;
   require(launch.enqueue(launch.geometry, {}, nullptr));
   require(below->clFinish(launch.queue));
   require(
@@ -64,50 +75,76 @@ class HeldBuffers : public capture::HeldLaunch {
   HeldBuffers(const EnqueuedLaunch& enqueued, std::vector<SetArgument> arguments, Purpose purpose)
       : enqueued_(enqueued), arguments_(std::move(arguments)), purpose_(purpose), source_(enqueued.source()) {
     launch = enqueued.outline();
-    if (source_->text.empty())
-      throw Refusal("the program linked it, or loaded it from an earlier binary, so there is no source");
-    const std::span offset(enqueued.offset, enqueued.offset ? enqueued.geometry.dimensions : 0);
-    if (purpose == Purpose::saving && std::ranges::any_of(offset, [](std::size_t each) { return each > 0; }))
-      throw Refusal("its grid has an offset");
-    for (cl_uint i = 0; i < arguments_.size(); ++i) describe_argument(i);
+    DescribedArguments described = describe_arguments(enqueued.kernel, arguments_);
+    launch.arguments = std::move(described.recorded);
+    originals_ = std::move(described.storage);
     capture::require_room(launch.data_bytes());
     wait_for_earlier_work();
-    for (std::size_t i = 0; i < buffers_.size(); ++i) {
-      if (!launch.arguments[i].has_data()) continue;
-      copies_.emplace(i, new_buffer(enqueued.context(), launch.arguments[i].bytes));
+    for (std::size_t i = 0; i < originals_.size(); ++i) {
+      const capture::RecordedArgument& argument = launch.arguments[i];
+      if (!argument.has_data()) continue;
+      copies_.emplace(i, argument.layout ? new_image(enqueued.context(), *argument.layout, argument.bytes)
+                                         : new_buffer(enqueued.context(), argument.bytes));
       restore(i);
+    }
+    for (std::size_t i = 0; i < originals_.size(); ++i) {
+      if (const capture::RecordedArgument& part = launch.arguments[i]; part.kind == Kind::part)
+        copies_.emplace(i, new_part(copies_.at(part.first_use).get(), {part.part_offset, part.bytes}));
     }
   }
 
   // Through a buffer of ours, since the host may have no access to the program's.
   void read(std::size_t buffer, Moment moment, std::uint64_t offset, std::span<char> bytes) override {
-    cl_mem from = copies_.at(buffer).get();
-    if ((moment == Moment::now) == (purpose_ == Purpose::saving)) {
-      if (bytes.size() > staging_bytes_) staging_ = new_buffer(enqueued_.context(), staging_bytes_ = bytes.size());
-      copy(buffers_[buffer], from = staging_.get(), std::exchange(offset, 0), bytes.size());
+    const capture::RecordedArgument& argument = launch.arguments[buffer];
+    const bool is_original = (moment == Moment::now) == (purpose_ == Purpose::saving);
+    Storage from = is_original ? originals_[buffer] : Storage{copies_.at(buffer).get()};
+    from.offset += offset;
+    if (argument.layout) {
+      finish(below->clEnqueueCopyImageToBuffer(enqueued_.queue, from.object, staging(argument.bytes), origin.data(),
+                                               region_of(*argument.layout).data(), 0, 0, nullptr, nullptr));
+      from.object = staging_.get();
+    } else if (is_original) {
+      copy(from, staging(bytes.size()), bytes.size());
+      from = {staging_.get()};
     }
-    require(below->clEnqueueReadBuffer(enqueued_.queue, from, CL_TRUE, offset, bytes.size(), bytes.data(), 0, nullptr,
-                                       nullptr));
+    require(below->clEnqueueReadBuffer(enqueued_.queue, from.object, CL_TRUE, from.offset, bytes.size(), bytes.data(),
+                                       0, nullptr, nullptr));
   }
 
-  std::string code() const override { return source_->text; }
+  std::string code() const override {
+    std::string code = source_->units.size() == 1 ? source_->units.front().text : enqueued_.binary();
+    if (code.empty()) throw Refusal("the driver gives neither its source nor its binary");
+    return code;
+  }
+
   capture::Headers headers() const override { return source_->headers; }
 
   void complete_description() override {
+    launch.units = source_->units;
+    launch.binary_options = source_->binary_options;
+    launch.code_ending = launch.units.size() == 1 ? ".cl" : ".clbin";
     if (!launch.geometry.work_group) launch.drivers_work_group = drivers_choice(enqueued_);
   }
 
   void restore(std::size_t buffer) override {
-    copy(buffers_[buffer], copies_.at(buffer).get(), 0, launch.arguments[buffer].bytes);
+    const capture::RecordedArgument& argument = launch.arguments[buffer];
+    if (!argument.layout) return copy(originals_[buffer], copies_.at(buffer).get(), argument.bytes);
+    finish(below->clEnqueueCopyImage(enqueued_.queue, originals_[buffer].object, copies_.at(buffer).get(),
+                                     origin.data(), origin.data(), region_of(*argument.layout).data(), 0, nullptr,
+                                     nullptr));
   }
 
   bool spoil(std::size_t buffer) override {
-    if (std::ranges::count(buffers_, buffers_[buffer]) > 1) return false;
-    const std::uint64_t bytes = launch.arguments[buffer].bytes;
-    const std::vector pattern(bytes % 8 == 0 ? 8 : 1, capture::spoiling_byte);
-    require(below->clEnqueueFillBuffer(enqueued_.queue, copies_.at(buffer).get(), pattern.data(), pattern.size(), 0,
-                                       bytes, 0, nullptr, nullptr));
-    require(below->clFinish(enqueued_.queue));
+    if (std::ranges::count(originals_, originals_[buffer].object, &Storage::object) > 1) return false;
+    const capture::RecordedArgument& argument = launch.arguments[buffer];
+    const std::vector pattern(argument.bytes % 8 == 0 ? 8 : 1, capture::spoiling_byte);
+    cl_mem filled = argument.layout ? staging(argument.bytes) : copies_.at(buffer).get();
+    finish(below->clEnqueueFillBuffer(enqueued_.queue, filled, pattern.data(), pattern.size(), 0, argument.bytes, 0,
+                                      nullptr, nullptr));
+    if (argument.layout) {
+      finish(below->clEnqueueCopyBufferToImage(enqueued_.queue, filled, copies_.at(buffer).get(), 0, origin.data(),
+                                               region_of(*argument.layout).data(), 0, nullptr, nullptr));
+    }
     return true;
   }
 
@@ -130,58 +167,38 @@ class HeldBuffers : public capture::HeldLaunch {
     require(below->clFinish(enqueued_.queue));
   }
 
-  // It waits, since the queue may run out of order.
-  void copy(cl_mem from, cl_mem to, std::size_t offset, std::size_t bytes) const {
-    require(below->clEnqueueCopyBuffer(enqueued_.queue, from, to, offset, 0, bytes, 0, nullptr, nullptr));
+  // Each command is waited for, since the queue may run out of order.
+  void finish(cl_int enqueued) const {
+    require(enqueued);
     require(below->clFinish(enqueued_.queue));
   }
 
+  void copy(Storage from, cl_mem to, std::size_t bytes) const {
+    finish(below->clEnqueueCopyBuffer(enqueued_.queue, from.object, to, from.offset, 0, bytes, 0, nullptr, nullptr));
+  }
+
+  cl_mem staging(std::size_t bytes) {
+    if (bytes > staging_bytes_) staging_ = new_buffer(enqueued_.context(), staging_bytes_ = bytes);
+    return staging_.get();
+  }
+
   void pass_buffers(bool are_copies) const {
-    for (cl_uint i = 0; i < buffers_.size(); ++i) {
-      if (!buffers_[i]) continue;
-      cl_mem passed = are_copies ? copies_.at(launch.arguments[i].first_use).get() : buffers_[i];
+    for (cl_uint i = 0; i < arguments_.size(); ++i) {
+      if (!originals_[i].object) continue;
+      const capture::RecordedArgument& argument = launch.arguments[i];
+      cl_mem passed = are_copies ? copies_.at(argument.kind == Kind::repeated ? argument.first_use : i).get()
+                                 : originals_[i].object;
       require(below->clSetKernelArg(enqueued_.kernel, i, sizeof(cl_mem), static_cast<const void*>(&passed)));
     }
   }
 
-  void describe_argument(cl_uint index) {
-    const SetArgument& set = arguments_[index];
-    const auto number = [&](cl_kernel_arg_info what) {
-      return ask<cl_uint>(below->clGetKernelArgInfo, enqueued_.kernel, index, what);
-    };
-    const auto text = [&](cl_kernel_arg_info what) {
-      return ask<std::string>(below->clGetKernelArgInfo, enqueued_.kernel, index, what);
-    };
-    const cl_uint space = number(CL_KERNEL_ARG_ADDRESS_QUALIFIER);
-    if (space == 0) throw Refusal("the driver does not describe its arguments");
-    const std::string type = text(CL_KERNEL_ARG_TYPE_NAME);
-    capture::RecordedArgument& argument = launch.arguments.emplace_back(capture::RecordedArgument{
-        Kind::value, text(CL_KERNEL_ARG_NAME), type.substr(0, type.find('*')), set.bytes, set.value});
-    cl_mem& buffer = buffers_.emplace_back();
-    const auto refuse = [&](const std::string& what) {
-      return Refusal("its argument '" + argument.name + "' is " + what);
-    };
-    if (number(CL_KERNEL_ARG_ACCESS_QUALIFIER) != CL_KERNEL_ARG_ACCESS_NONE || type == "sampler_t" || type == "queue_t")
-      throw refuse("an image, a sampler, a pipe or a queue");
-    if (set.is_svm) throw refuse("shared virtual memory");
-    if (space == CL_KERNEL_ARG_ADDRESS_LOCAL) argument.kind = Kind::shared;
-    if (space != CL_KERNEL_ARG_ADDRESS_GLOBAL && space != CL_KERNEL_ARG_ADDRESS_CONSTANT) return;
-
-    if (!set.value.empty()) std::memcpy(static_cast<void*>(&buffer), set.value.data(), set.value.size());
-    if (!buffer) throw refuse("a null pointer");
-    if (std::ranges::any_of(buffers_, [&](cl_mem other) { return other && other != buffer && overlap(other, buffer); }))
-      throw refuse("a sub-buffer that shares memory with another argument");
-    argument.kind = space == CL_KERNEL_ARG_ADDRESS_GLOBAL ? Kind::buffer : Kind::constant_buffer;
-    argument.bytes = ask<std::size_t>(below->clGetMemObjectInfo, buffer, CL_MEM_SIZE);
-    argument.first_use = std::ranges::find(buffers_, buffer) - buffers_.begin();
-    if (argument.first_use != index) argument.kind = Kind::repeated;
-  }
+  static constexpr std::array<std::size_t, 3> origin{};
 
   EnqueuedLaunch enqueued_;
   std::vector<SetArgument> arguments_;
   Purpose purpose_;
   std::shared_ptr<const ProgramSource> source_;
-  std::vector<cl_mem> buffers_;  // One for each argument, or null.
+  std::vector<Storage> originals_;  // One for each argument.
   std::map<std::size_t, Owned<cl_mem>> copies_;
   Owned<cl_mem> staging_{nullptr, below->clReleaseMemObject};
   std::size_t staging_bytes_ = 0;

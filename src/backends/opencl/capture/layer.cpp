@@ -8,9 +8,11 @@
 #include <unordered_map>
 #include <utility>
 
+#include "backends/opencl/capture/arguments.h"
 #include "backends/opencl/capture/held_buffers.h"
 #include "backends/opencl/capture/platform_order.h"
 #include "backends/opencl/capture/user_events.h"
+#include "capture/launch_site.h"
 #include "capture/visit.h"
 
 namespace warpsweep::opencl {
@@ -147,7 +149,11 @@ void finish_saving(capture::Visit& visit, const EnqueuedLaunch& launch, cl_event
 
 cl_int enqueue_visited(const EnqueuedLaunch& launch, capture::KernelRecord& record, cl_event* event) {
   capture::Visit visit(record, launch.geometry);
-  if (visit.ticket().in_kernel == 1) record.describe(launch.outline());
+  if (visit.ticket().in_kernel == 1) {
+    capture::RecordedLaunch first = launch.outline();
+    first.site = capture::site_of(first);
+    record.describe(first);
+  }
   if (const auto purpose = visit.purpose()) hold_for(visit, launch, *purpose);
   cl_event own = nullptr;
   if (const auto& change = visit.change();
@@ -212,6 +218,7 @@ cl_int list_platforms(cl_uint room, cl_platform_id* platforms, cl_uint* count) {
 cl_icd_dispatch hooks() {
   cl_icd_dispatch table{};
   hook_programs(table);
+  hook_objects(table);
   hook_user_events(table);
   table.clGetPlatformIDs = list_platforms;
   table.clCreateCommandQueue = create_queue;

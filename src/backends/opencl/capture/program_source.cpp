@@ -4,20 +4,21 @@
 #include <fstream>
 #include <iomanip>
 #include <sstream>
+#include "capture/fingerprint.h"
 
 namespace warpsweep::opencl {
 namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<fs::path> include_folders_of(const ProgramSource& source) {
-  std::vector<fs::path> folders{source.working_folder};
-  std::istringstream words(source.options);
+std::vector<fs::path> include_folders_of(const capture::SourceUnit& unit) {
+  std::vector<fs::path> folders{unit.working_folder};
+  std::istringstream words(unit.options);
   while ((words >> std::ws).good()) {
     const bool names_folder = words.peek() == '-' && words.ignore().peek() == 'I' && words.ignore();
     std::string word;
     words >> std::quoted(word);
-    if (names_folder) folders.push_back(source.working_folder / word);
+    if (names_folder) folders.push_back(fs::path(unit.working_folder) / word);
   }
   return folders;
 }
@@ -39,8 +40,10 @@ std::vector<std::string> names_included_by(std::string_view text) {
 void add_headers(ProgramSource& source) {
   constexpr std::size_t most_headers = 4096;  // Links may lead in a circle.
   constexpr std::uintmax_t most_bytes = 16 << 20;
-  const std::vector<fs::path> common = include_folders_of(source);
-  std::vector<std::pair<fs::path, std::string_view>> waiting{{source.working_folder, source.text}};
+  const capture::SourceUnit& unit = source.units.front();
+  const std::vector<fs::path> common = include_folders_of(unit);
+  std::vector<std::pair<fs::path, std::string_view>> waiting{{unit.working_folder, unit.text}};
+  for (const auto& [path, text] : source.headers) waiting.emplace_back(unit.working_folder, text);
   while (!waiting.empty() && source.headers.size() < most_headers) {
     const auto [own_folder, text] = waiting.back();
     waiting.pop_back();
@@ -63,12 +66,40 @@ void add_headers(ProgramSource& source) {
 
 }  // namespace
 
-ProgramSource source_as_of_now(std::string text, std::string options) {
+ProgramSource source_as_of_now(std::string text, std::string options,
+                               const std::map<std::string, std::string>& embedded) {
+  ProgramSource source;
+  if (!embedded.empty()) {
+    // They come before all files, as those of a folder would that is named first.
+    capture::Fingerprint all;
+    for (const auto& [name, header] : embedded) all.sum += capture::fingerprint_of((name + '\n').append(header)).sum;
+    const fs::path folder = "/embedded-" + all.text();
+    for (const auto& [name, header] : embedded) source.headers[(folder / name).lexically_normal()] = header;
+    options = "-I" + folder.string() + " " + options;
+  }
+  const std::string own = capture::fingerprint_of(options + '\n' + text).text();
   std::error_code ignored;
-  ProgramSource source{std::move(text), std::move(options), fs::current_path(ignored)};
+  source.units = {{std::move(text), std::move(options), fs::current_path(ignored)}};
   add_headers(source);
-  source.fingerprint += capture::fingerprint_of(source.options + '\n' + source.text).text();
+  source.fingerprint += own;
   return source;
+}
+
+ProgramSource source_of_linked(const std::vector<std::shared_ptr<const ProgramSource>>& parts,
+                               const std::string& options) {
+  ProgramSource linked{.fingerprint = capture::fingerprint_of(options).text()};
+  for (const auto& part : parts) {
+    linked.units.insert(linked.units.end(), part->units.begin(), part->units.end());
+    linked.headers.insert(part->headers.begin(), part->headers.end());
+    linked.fingerprint += part->fingerprint;
+  }
+  if (std::ranges::any_of(parts, [](const auto& part) { return part->units.empty(); })) linked.units.clear();
+  // One unit is replayed by a plain build, which takes the linker's options on arithmetic too.
+  std::istringstream words(options);
+  for (std::string word; linked.units.size() == 1 && words >> word;) {
+    if (word.starts_with("-cl-")) linked.units.front().options += " " + word;
+  }
+  return linked;
 }
 
 }  // namespace warpsweep::opencl

@@ -1,18 +1,16 @@
 #pragma once
 
-#include "capture/held_launch.h"
+#include "capture/store.h"
 
 namespace warpsweep::opencl {
 
-// All that a build read, as it was then. A program may rewrite or remove its headers afterwards.
-struct ProgramSource {
-  std::string text;  // Empty where it is not known.
-  std::string options;
-  std::filesystem::path working_folder;
-  capture::Headers headers;  // Every file that an #include could mean, whichever the compiler took.
-  std::string fingerprint;   // Of the text, the options and the headers' texts.
-};
+using capture::ProgramSource;
 
-ProgramSource source_as_of_now(std::string text, std::string options);
+// Reads its headers now. `embedded` are those that the program hands to the compiler itself, by their names.
+ProgramSource source_as_of_now(std::string text, std::string options,
+                               const std::map<std::string, std::string>& embedded = {});
+
+ProgramSource source_of_linked(const std::vector<std::shared_ptr<const ProgramSource>>& parts,
+                               const std::string& options);
 
 }  // namespace warpsweep::opencl
