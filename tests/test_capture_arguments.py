@@ -179,3 +179,20 @@ def test_bad_keys_of_captures(warpsweep, cpu, argument, words):
     config = {"kernel": {"file": "k.cl", "name": "k"}, "global_size": 1, "arguments": arguments}
     done = warpsweep("run", warpsweep.write("k.json", config), "--device", cpu)
     assert (done.returncode, words in done.stderr) == (2, True), done.stderr
+
+
+def test_a_later_launch_is_saved_where_the_first_gives_only_zeros(warpsweep):
+    body = """
+        program = build("kernel void force(global float* out, global float* in, float k) { *(out + get_global_id(0)) = -k * *in; }")
+        for k in (0, 2): launch(program, "force", [256], [32], out, buffer(values), np.float32(k))
+    """
+    kernel, _ = tuned(warpsweep, body, *SHAPES)
+    assert config_of(warpsweep, kernel)["arguments"][2]["value"] == 2
+
+
+def test_a_kernel_that_finds_nothing_gets_something_to_find(warpsweep):
+    body = """
+        program = build("kernel void check(global uint* bad, global uchar* in) { if (in[get_global_id(0)] != 7) atomic_inc(bad); }")
+        launch(program, "check", [1 << 16], [32], buffer(np.zeros(1, np.uint32)), buffer(np.full(1 << 16, 7, np.uint8)))
+    """
+    assert tuned(warpsweep, body, *SHAPES)[1] == 3

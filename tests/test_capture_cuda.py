@@ -123,15 +123,14 @@ def test_virtual_calls_in_relocatable_code_name_the_cause(warpsweep, cuda, built
 
 def test_a_gate_is_not_waited_for(warpsweep, cuda, built):
     done = warpsweep("capture", "--out", "saved", "--", built("reaching.cu", "-g"), "gated")
-    assert (done.returncode, "gave up" in done.stdout, "may wait for the host" in done.stdout) == (0, False, True)
+    assert (done.returncode, "gave up" in done.stdout, "for the host" in done.stdout) == (0, False, True)
 
 
 @pytest.mark.parametrize("flags", [["-g"], ["-arch=sm_80"]], ids=["machine code", "ptx"])
 def test_types_follow_from_what_the_kernel_stores(warpsweep, cuda, built, flags):
     kernel = kernels_of(warpsweep, built("reaching.cu", *flags), "typed", command="capture")["typed"]
     arguments = json.loads((warpsweep.folder / kernel["config"]).read_text())["arguments"]
-    total = "f32" if "-arch=sm_80" in flags else "u32"  # Machine code does not overrule a signature.
-    assert [argument["type"] for argument in arguments] == ["bf16", "f16", "f32", total, "i32", "f32"]
+    assert [argument["type"] for argument in arguments] == ["bf16", "f16", "f32", "f32", "i32", "f32"]
     assert arguments[2]["integers"] == {"every": 2, "at": [0]}
 
 

@@ -39,13 +39,15 @@ void add_mentions(std::vector<Mention>& all, const std::string& name, int depth)
   std::erase(segments, "");
   if (segments.empty() || depth > deepest || name.ends_with('*')) return;
   const std::string space = segments.size() > 1 ? segments.front() : "";
-  Mention own{
-      .is_librarys = space.starts_with("cutlass") || is_any_of(space, {"std", "cuda", "thrust", "cub", "Kokkos", "RAJA",
-                                                                       "at", "at_cuda_detail", "c10", "cudnn", "cute"}),
-      .depth = depth};
+  constexpr std::string_view libraries = " std cuda thrust cub Kokkos RAJA at at_cuda_detail c10 cudnn cute ";
+  Mention own{.is_librarys = space.starts_with("cutlass") || holds_any(libraries, {" " + space + " "}), .depth = depth};
   for (const std::string& segment : segments) {
     if (!segment.starts_with("{lambda")) {
-      if (word_of(segment) != "operator" && !own.is_lambda()) own.word = word_of(segment);
+      // Thrust calls each of its own "functor", within a namespace such as "__fill".
+      const std::string word = word_of(segment);
+      const std::string scope = own.word.substr(std::min(own.word.find_first_not_of('_'), own.word.size()));
+      if (word != "operator" && !own.is_lambda())
+        own.word = word == "functor" && !scope.empty() ? scope + "_functor" : word;
     } else if (!own.is_lambda()) {
       own.lambda_number = segment.substr(segment.rfind('#') + 1, segment.rfind('}') - segment.rfind('#') - 1);
     }

@@ -52,14 +52,14 @@ void report_problem(const std::string& text) {
 }
 
 void Ticket::add_time(std::uint64_t time_ns) const {
-  program_ns() += time_ns;
+  if (!*seems_a_gate) program_ns() += time_ns;
   std::atomic_ref(*band_ns) += time_ns;
   std::atomic_ref(tally->time_ns) += time_ns;
   std::atomic_ref(tally->squares_ns2) += static_cast<double>(time_ns) * static_cast<double>(time_ns);
   ++std::atomic_ref(tally->timed_launches);
   std::atomic_ref(tally->latest_ns) = time_ns;
   // If two processes cross here, either launch will do.
-  if (time_ns <= std::atomic_ref(tally->longest_ns)) return;
+  if (!can_be_held || time_ns <= std::atomic_ref(tally->longest_ns)) return;
   std::atomic_ref(tally->longest_ns) = time_ns;
   std::atomic_ref(tally->longest_launch) = in_class;
 }
@@ -114,8 +114,12 @@ ClassTally& KernelRecord::class_of(const Geometry& geometry) {
 
 Ticket KernelRecord::count(const Geometry& geometry) {
   ClassTally& tally = class_of(geometry);
-  return {&tally, &tally_->band_ns.at(geometry.band()), ++std::atomic_ref(tally.launches),
-          ++std::atomic_ref(tally_->band_launches.at(geometry.band())), ++std::atomic_ref(tally_->launches)};
+  return {&tally,
+          &tally_->band_ns.at(geometry.band()),
+          ++std::atomic_ref(tally.launches),
+          ++std::atomic_ref(tally_->band_launches.at(geometry.band())),
+          ++std::atomic_ref(tally_->launches),
+          &tally_->seems_a_gate};
 }
 
 void KernelRecord::uncount(const Ticket& ticket) {

@@ -16,6 +16,8 @@ struct Ticket {
   std::uint64_t in_class = 0;  // Each of these counts from 1.
   std::uint64_t in_band = 0;
   std::uint64_t in_kernel = 0;
+  const bool* seems_a_gate = nullptr;
+  bool can_be_held = true;  // Otherwise a later run is not sent for this launch.
 
   void add_time(std::uint64_t time_ns) const;
 };

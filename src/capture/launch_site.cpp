@@ -58,7 +58,7 @@ bool is_users(const Site& site, const RecordedLaunch& launch) {
   const std::string kernel = outer_parts(launch.full_name.substr(0, launch.full_name.find('<')), ':').back();
   const bool is_stub = !launch.symbol.empty() && (name == kernel || name.ends_with("::" + kernel));
   return !is_stub && !name.starts_with('_') &&
-         !holds_any(name, {"cudart", "cudaLaunch", "__device_stub",
+         !holds_any(name, {"cudart", "cudaLaunch", "cudaGraph", "desul::", "__device_stub",
                            "thrust::", "cub::", "Kokkos::", "RAJA::", "std::", "cl::", "boost::", "cutlass::"}) &&
          !holds_any(site.file.value_or(""),
                     {"/usr/include/", "/targets/", "cuda/include/", "tmpxft_", "/Kokkos_", "/cccl/", "/thrust/system/",
@@ -83,15 +83,19 @@ std::vector<Site> sites_at(std::uintptr_t address) {
   return sites;
 }
 
+// Where some of the program has lines, what has none is likely a library that was linked in.
 Site native_site(const RecordedLaunch& launch) {
+  Site without_line;
   std::array<void*, 96> frames{};
   for (void* frame : std::span(frames).first(backtrace(frames.data(), frames.size()))) {
     const std::uintptr_t call = reinterpret_cast<std::uintptr_t>(frame) - 1;  // A return address lies just past it.
     for (const Site& site : is_in_users_object(call) ? sites_at(call) : std::vector<Site>()) {
-      if (is_users(site, launch)) return site;
+      if (!is_users(site, launch)) continue;
+      if (site.line) return site;
+      if (!without_line.function) without_line = site;
     }
   }
-  return {};
+  return without_line;
 }
 
 }  // namespace

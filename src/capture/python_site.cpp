@@ -40,13 +40,13 @@ std::vector<Site> frames_of(void* thread) {
   return sites;
 }
 
-// PyTorch's backward pass runs on threads of its own, while the thread that asked for it waits.
-std::vector<Site> frames_awaiting_gradients() {
+// PyTorch's backward pass and JAX's compiler run on threads of their own, while the thread that asked for them waits.
+std::vector<Site> frames_of_waiting_thread() {
   std::vector<std::vector<Site>> waiting;
   for (void* thread = python("PyInterpreterState_ThreadHead", python("PyInterpreterState_Main")); thread;
        thread = python("PyThreadState_Next", thread)) {
     std::vector<Site> frames = frames_of(thread);
-    if (!frames.empty() && holds_any(frames.front().file.value_or(""), {"/torch/autograd/"}))
+    if (!frames.empty() && holds_any(frames.front().file.value_or(""), {"/torch/autograd/", "/jax/_src/compiler"}))
       waiting.push_back(std::move(frames));
   }
   return waiting.size() == 1 ? waiting.front() : std::vector<Site>();
@@ -64,7 +64,7 @@ std::optional<Site> users_frame(void* thread) {
   std::array<void*, 3> error{};  // One that is on its way must stay so.
   python<void>("PyErr_Fetch", error.data(), &error[1], &error[2]);
   std::vector<Site> frames = thread ? frames_of(thread) : std::vector<Site>();
-  if (std::ranges::none_of(frames, is_users_frame)) frames = frames_awaiting_gradients();
+  if (std::ranges::none_of(frames, is_users_frame)) frames = frames_of_waiting_thread();
   python<void>("PyErr_Restore", error[0], error[1], error[2]);
   const auto found = std::ranges::find_if(frames, is_users_frame);
   return found == frames.end() ? std::nullopt : std::optional(*found);

@@ -55,6 +55,8 @@ struct ClassTally {
   double typical_us() const;  // How long the launches are in which the time is spent.
 };
 
+constexpr std::uint64_t gate_patience_ns = 5'000'000;
+
 // It is mapped into memory, so that a crash loses none of it.
 struct Tally {
   static constexpr std::size_t most_classes = 512;
@@ -62,7 +64,8 @@ struct Tally {
   std::uint64_t launches = 0;
   std::array<std::uint64_t, band_count> band_launches{};
   std::array<std::uint64_t, band_count> band_ns{};
-  bool is_in_trial = false;  // It stays set where a trial ends the program.
+  bool is_in_trial = false;   // It stays set where a trial ends the program.
+  bool seems_a_gate = false;  // A launch of it outlasted `gate_patience_ns`, while the host did nothing.
   // All the classes beyond those. Its threads are the greatest sizes that divide all of theirs.
   ClassTally rest;
   std::size_t class_count = 0;

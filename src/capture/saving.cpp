@@ -33,15 +33,20 @@ bool is_far_longer(double time_us, double other_us, double ratio) {
   return time_us > ratio * other_us + timing_noise_us;
 }
 
-// A launch that changes something proves more, and gives way only to one that is unlike it in cost.
-bool is_better(double time_us, bool changes_data, const Entry& old, bool is_longer) {
+// A telling launch proves more, and gives way only to one that is unlike it in cost.
+bool is_better(double time_us, bool is_telling, const Entry& old, bool is_longer) {
   constexpr double unlike_ratio = 4;
-  if (changes_data == old.changes_data) return is_longer;
-  return changes_data ? !is_far_longer(old.time_us, time_us, unlike_ratio)
-                      : is_far_longer(time_us, old.time_us, unlike_ratio);
+  if (is_telling == old.is_telling) return is_longer;
+  return is_telling ? !is_far_longer(old.time_us, time_us, unlike_ratio)
+                    : is_far_longer(time_us, old.time_us, unlike_ratio);
 }
 
-void name_blobs(HeldLaunch& held) {
+// Gives whether the launch is telling: it changes something, and leaves no array of nothing but zeros, as the first
+// step of a simulation often does.
+bool name_blobs(HeldLaunch& held) {
+  constexpr std::uint64_t but_for_signs = 0x7fff'ffff'7fff'ffff;
+  constexpr std::uint64_t flag_bytes = 64;
+  bool has_void_output = false;
   for (std::size_t i = 0; i < held.launch.arguments.size(); ++i) {
     RecordedArgument& argument = held.launch.arguments[i];
     if (!argument.has_data()) continue;
@@ -49,7 +54,9 @@ void name_blobs(HeldLaunch& held) {
     const Fingerprint after = held.fingerprint(i, Moment::now);
     argument.before = blob_for(before, argument.bytes);
     if (after != before) argument.after = blob_for(after, argument.bytes);
+    has_void_output |= argument.after && (after.set_bits & but_for_signs) == 0 && argument.bytes > flag_bytes;
   }
+  return held.launch.changes_data() && !has_void_output;
 }
 
 }  // namespace
@@ -65,9 +72,9 @@ bool may_save(const KernelRecord& record, const Geometry& geometry, const Ticket
   if (ticket.in_band == 1 || !is_sampled(ticket.in_band)) return ticket.in_band == 1;
   const double allowance_s = 0.5 + 0.1 * Effort::running_s();
   if (Effort::spent_s() < allowance_s) return true;
-  // A kernel that has changed nothing so far is the likeliest to do better later.
+  // A kernel that has told nothing so far is the likeliest to do better later.
   const auto saved = Store(orders().store).entry(record.id, geometry.band());
-  return saved && !saved->changes_data && (ticket.in_band <= 4 || Effort::spent_s() < 3 * allowance_s);
+  return saved && !saved->is_telling && (ticket.in_band <= 4 || Effort::spent_s() < 3 * allowance_s);
 }
 
 void save_if_better(const KernelRecord& record, HeldLaunch& held, double time_us) {
@@ -76,7 +83,7 @@ void save_if_better(const KernelRecord& record, HeldLaunch& held, double time_us
   const auto old = store.entry(record.id, band);
   const bool is_named = orders().task == Task::save || orders().rule.launch;
   const bool is_longer = !old || is_named || is_far_longer(time_us, old->time_us, like_time_ratio);
-  if (!is_longer && old->changes_data) return;
+  if (!is_longer && old->is_telling) return;
   if (!is_named) {
     const double band_us = time_us_in(record.tally(), band);
     if (band_us < least_band_share * time_us_in(record.tally(), std::nullopt)) return;
@@ -85,12 +92,11 @@ void save_if_better(const KernelRecord& record, HeldLaunch& held, double time_us
         held.launch.data_bytes() > much_data_bytes)
       throw PassingRefusal("it takes under 0.5% of the time, and has much data; choose it with --kernel");
   }
-  name_blobs(held);
-  const bool changes_data = held.launch.changes_data();
-  if (old && !is_better(time_us, changes_data, *old, is_longer)) return;
+  const bool is_telling = name_blobs(held);
+  if (old && !is_better(time_us, is_telling, *old, is_longer)) return;
   const Effort::Excused writing;
   if (held.is_on_callers_stack) held.launch.site = site_of(held.launch);
-  store.add({record.id, band, time_us, changes_data}, held, worth_of);
+  store.add({record.id, band, time_us, is_telling}, held, worth_of);
 }
 
 }  // namespace warpsweep::capture

@@ -9,9 +9,9 @@
 
 namespace warpsweep::capture {
 
-WARPSWEEP_JSON_FORM(Entry, kernel, band, time_us, changes_data, blobs)  // NOLINT(misc-use-internal-linkage)
-WARPSWEEP_JSON_FORM(RefusalRecord, why, may_pass)                       // NOLINT(misc-use-internal-linkage)
-WARPSWEEP_JSON_FORM(ProgramSource, units, headers, fingerprint)         // NOLINT(misc-use-internal-linkage)
+WARPSWEEP_JSON_FORM(Entry, kernel, band, time_us, is_telling, blobs)  // NOLINT(misc-use-internal-linkage)
+WARPSWEEP_JSON_FORM(RefusalRecord, why, may_pass)                     // NOLINT(misc-use-internal-linkage)
+WARPSWEEP_JSON_FORM(ProgramSource, units, headers, fingerprint)       // NOLINT(misc-use-internal-linkage)
 
 namespace {
 

@@ -12,7 +12,7 @@ struct Entry {
   std::string kernel;
   std::size_t band = 0;
   double time_us = 0;
-  bool changes_data = false;
+  bool is_telling = false;                     // Its outputs can show a wrong shape.
   std::map<std::string, std::uint64_t> blobs;  // Each with the bytes that count against --max-bytes.
 };
 

@@ -164,7 +164,6 @@ class MachineReader {
       traits.add_shared_array(0);
     }
     traits.uses_warps |= is_any(each.name, "SHFL VOTE MATCH REDUX") || each.name.ends_with("MMA");
-    traits.acts_elsewhere |= is_any(each.name, "SUST SURED SUATOM");
     traits.prints |= each.opcode.starts_with("CALL.ABS");  // The listing does not say what it calls.
     if ((each.name.starts_with("ATOM") || each.name.starts_with("RED")) && (each.has("F32") || each.has("F64")))
       traits.atomic_float_bytes = each.has("F32") ? 4 : 8;
@@ -173,6 +172,11 @@ class MachineReader {
   Name access(const MachineInstruction& each, std::size_t address_at) {
     Name address = value_of(each.operands[address_at]);
     if (is_any(each.name, "LDS STS ATOMS LDSM STSM")) address = Flow::shared_memory;
+    // A surface's other coordinates are in the registers after the first.
+    const std::vector<std::string> named = registers_in(each.operands[address_at]);
+    for (int more = each.has("3D") ? 2 : int{each.has("2D")}; more > 0 && !named.empty(); --more)
+      address = flow_.compute(
+          Op::add, {address, value_of("R" + std::to_string(std::strtoull(&named[0][1], nullptr, 10) + more))});
     if (is_any(each.name, "LDL STL")) address = Flow::private_memory;
     const Op plain = address_at == 0 ? Op::store : Op::load;
     const bool is_atomic = each.name.starts_with("ATOM") || each.name.starts_with("RED");

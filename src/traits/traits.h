@@ -60,7 +60,7 @@ struct KernelTraits {
   bool appends = false;        // An atomic counter tells it where to write.
   int atomic_float_bytes = 0;  // Of the floats that it adds atomically, and so in no fixed order.
   bool prints = false;
-  bool acts_elsewhere = false;  // It allocates, launches or writes to a surface, which no copy of its buffers undoes.
+  bool acts_elsewhere = false;  // It allocates or launches, which no copy of its buffers undoes.
   std::set<ArgumentPlace> written;
   std::set<ArgumentPlace> read;
   std::set<ArgumentPlace> summed;  // With those atomic additions.

@@ -74,7 +74,7 @@ CapturedArguments::CapturedArguments(const capture::Store& store, const capture:
   launch.changes_data() ? restart_if_void() : restart_idle_launch(buffers_at(launch, traits.written));
 }
 
-// A declared integer gives way only to code that was followed exactly, and that keeps floats there.
+// A declared integer gives way only where the code keeps floats there.
 void CapturedArguments::find_floats(const capture::RecordedLaunch& launch, const KernelTraits& traits) {
   std::vector<Contents> contents(items_.size());
   for (const auto& [place, held] : traits.contents) {
@@ -85,8 +85,7 @@ void CapturedArguments::find_floats(const capture::RecordedLaunch& launch, const
   for (std::size_t i = 0; i < items_.size(); ++i) {
     Item& item = items_[i];
     const RecordedArgument& argument = item.recorded;
-    const bool is_overruled =
-        item.declared && !is_float(item.declared->scalar) && traits.is_exact && !contents[i].floats.empty();
+    const bool is_overruled = item.declared && !is_float(item.declared->scalar) && !contents[i].floats.empty();
     if (!argument.has_data() || argument.layout || (item.declared && !is_overruled)) continue;
     const bool has_values = argument.after || !argument.before.is_zero;
     item.floats = floats_in(has_values ? sample_of(file_of(item, ".before"), file_of(item, ".after")) : DataSample(),
@@ -98,7 +97,7 @@ void CapturedArguments::find_floats(const capture::RecordedLaunch& launch, const
 // The program's own data overflows, and almost any shape would give the same.
 void CapturedArguments::restart_if_void() {
   const auto holds_floats = [](const Item& item) {
-    return item.recorded.has_data() && is_float(item.scalar()) && (!item.floats || item.floats->integers.at.empty());
+    return item.recorded.has_data() && is_float(item.scalar()) && !item.has_integers();
   };
   const auto is_telling = [&](const Item& item) {
     return item.is_output && !(holds_floats(item) && has_only_non_numbers(file_of(item, ".after"), item.scalar()));
@@ -113,8 +112,15 @@ void CapturedArguments::restart_idle_launch(const std::set<std::size_t>& written
   for (const std::size_t i : written) items_[i].is_output = items_[i].is_restarted = true;
   // From zeros it would make zeros again.
   if (!std::ranges::all_of(written, [&](std::size_t i) { return items_[i].recorded.before.is_zero; })) return;
-  for (Item& item : items_)
-    item.is_restarted |= item.recorded.has_data() && item.recorded.before.is_zero && item.recorded.variable.empty();
+  for (Item& item : items_) {
+    const RecordedArgument& argument = item.recorded;
+    if (!argument.has_data() || !argument.variable.empty()) continue;
+    item.is_restarted |= argument.before.is_zero;
+    // A kernel that checks its input has found nothing. A few flaws give it something to find, and no more work.
+    if (!item.is_restarted && argument.is_passed && !item.has_integers() &&
+        (is_float(item.scalar()) || bytes_of(item.scalar()) == 1))
+      add_flaws(file_of(item, ".before"), item.scalar());
+  }
 }
 
 bool CapturedArguments::has_other_start() const { return std::ranges::any_of(items_, &Item::is_restarted); }
@@ -189,7 +195,7 @@ Json CapturedArguments::buffer_keys(const Item& item) const {
   const RecordedArgument& argument = item.recorded;
   Json json;
   if (item.floats && item.declared) json["passed_as"] = name_of(item.declared->scalar);
-  const bool has_integers = item.floats && is_float(item.scalar()) && !item.floats->integers.at.empty();
+  const bool has_integers = item.has_integers() && is_float(item.scalar());
   if (has_integers) json["integers"] = {{"every", item.floats->integers.every}, {"at", item.floats->integers.at}};
   if (!argument.variable.empty()) {
     json["variable"] = argument.variable;

@@ -33,6 +33,7 @@ class CapturedArguments {
     bool is_restarted = false;
 
     Scalar scalar() const;
+    bool has_integers() const { return floats && !floats->integers.at.empty(); }
   };
 
   std::filesystem::path file_of(const Item& item, const char* ending) const {

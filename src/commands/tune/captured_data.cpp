@@ -7,6 +7,8 @@
 #include <cstring>
 #include <fstream>
 #include <nlohmann/json.hpp>
+#include "base/error.h"
+#include "base/files.h"
 
 namespace warpsweep {
 namespace {
@@ -47,6 +49,20 @@ Json value_keys(const std::vector<std::uint8_t>& bytes, const std::optional<Elem
   for (const Json& bits : lanes_of(bytes, word.scalar).value_or(Json()))
     fields.push_back({{"name", fmt::format("word{}", fields.size())}, {"type", word.name()}, {"value", bits}});
   return {{"type", "struct"}, {"fields", fields}};
+}
+
+void add_flaws(const fs::path& file, Scalar scalar) {
+  constexpr std::size_t words_apart = 509;  // A prime, so that they fall on every place in a group.
+  const fs::path draft = file.string() + ".part";
+  std::ifstream original(file, std::ios::binary);
+  std::ofstream flawed(draft, std::ios::binary);
+  for (auto words = next_words(original); !words.empty(); words = next_words(original)) {
+    for (std::size_t i = 0; i < words.size(); i += words_apart) words[i] ^= is_float(scalar) ? sign_bit(scalar) : 1;
+    flawed.write(reinterpret_cast<const char*>(words.data()), std::ssize(words) * 8);
+  }
+  if (!flawed.flush()) throw OutputError(fmt::format("cannot write {}: {}", draft.string(), system_error_text()));
+  resize_file(draft, file_size(file));
+  rename(draft, file);
 }
 
 bool has_only_non_numbers(const fs::path& file, Scalar scalar) {

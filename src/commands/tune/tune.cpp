@@ -238,8 +238,9 @@ class Tuner {
       }
       if (own.empty()) continue;
       add_findings(tuning.kernels[i], own, results_, unconfirmed_, request_.capture.rule.launch.has_value());
-      outcome.has_failed |=
-          own.front()->proposals.replay == Replay::fails && !own.front()->saved->config.has_other_start();
+      const SavedLaunch& costliest = *own.front()->saved;
+      outcome.has_failed |= own.front()->proposals.replay == Replay::fails && !costliest.config.has_other_start() &&
+                            costliest.launch().gap != capture::Gap::heap_state;
     }
     outcome.has_failed |=
         std::ranges::none_of(tuning.kernels, [](const auto& kernel) { return kernel.best_work_group.has_value(); });

@@ -25,7 +25,7 @@ void mark(CUevent& event, CUstream stream) {
   require(driver().cuEventRecord(event, stream));
 }
 
-bool is_reached_within(CUevent event, std::chrono::milliseconds patience) {
+bool is_reached_within(CUevent event, std::chrono::nanoseconds patience) {
   const auto deadline = std::chrono::steady_clock::now() + patience;
   while (driver().cuEventQuery(event) == CUDA_ERROR_NOT_READY) {
     if (std::chrono::steady_clock::now() >= deadline) return false;
@@ -56,13 +56,14 @@ bool before_possible_gate(const ProgramLaunch& launch, const Allocations& alloca
 
 bool after_possible_gate(const ProgramKernel& kernel, CUstream stream) {
   constexpr std::chrono::seconds for_earlier_work(30);
-  constexpr std::chrono::milliseconds for_a_tiny_kernel(5);
+  constexpr std::chrono::nanoseconds for_a_tiny_kernel(capture::gate_patience_ns);
   Marks& own = marks()[context_id()];
   mark(own.after, stream);
   if (!kernel.is_gate)
     kernel.is_gate =
         !is_reached_within(own.before, for_earlier_work) || !is_reached_within(own.after, for_a_tiny_kernel);
-  return kernel.is_gate.value_or(false);
+  kernel.record->tally().seems_a_gate |= *kernel.is_gate;
+  return *kernel.is_gate;
 }
 
 bool has_closed_gate() {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "backends/cuda/capture/device_heap.h"
+#include "backends/cuda/capture/gates.h"
 #include "backends/cuda/capture/idle_device.h"
 #include "backends/cuda/capture/repeating.h"
 #include "backends/cuda/capture/rewriting.h"
@@ -240,9 +241,12 @@ void ProgramGraph::prepare_launch(ProgramState& program, const std::optional<std
   } catch (const std::exception& error) {
     for (const auto& [node, visit] : waiting) visit->refuse(error);
   }
+  const bool can_be_held = !refusal && !has_closed_gate();
   for (const auto& [kernel, visit] : visits) {
     if (kernel->change) visit.note_change();
-    kernel->launch.kernel->times->expect(kernel->change.value_or(kernel->launch.geometry), visit.ticket());
+    capture::Ticket ticket = visit.ticket();
+    ticket.can_be_held = can_be_held;
+    kernel->launch.kernel->times->expect(kernel->change.value_or(kernel->launch.geometry), ticket);
   }
 }
 

@@ -57,7 +57,9 @@ void launch(const Call& call, CUfunction function, const auto& sizes, const auto
     rewrite(call.data, as_run = *change);
     visit.note_change();
   }
-  launch.kernel->times->expect(as_run, visit.ticket());
+  capture::Ticket ticket = visit.ticket();
+  ticket.can_be_held = !has_closed_gate();
+  launch.kernel->times->expect(as_run, ticket);
   open_launch = new OpenLaunch{std::move(visit), std::move(launch.kernel), as_run,
                                is_watched ? std::optional(stream) : std::nullopt};
   if (is_watched || open_launch->visit.is_saving()) open_launch->lock = std::move(call.lock);

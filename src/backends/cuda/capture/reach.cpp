@@ -162,8 +162,15 @@ Reach::Blocks Reach::within(std::size_t window_bytes, const std::map<CUdeviceptr
       add_block(narrow,
                 {Extent::between(std::max(near.address, wide.address), std::min(near.end(), wide.end())), allocation});
   };
-  for (const auto& [pointer, allocation] : pool_pointers_)
-    keep(pointer, window_at(pointer, allocation, std::min(window_bytes, window_.bytes)));
+  for (const auto& [pointer, allocation] : pool_pointers_) {
+    // A long launch may just as well be busy with arithmetic. An array seldom goes on far past an output.
+    constexpr std::size_t margin_bytes = 256 << 20;
+    const auto output = written.lower_bound(pointer);
+    const std::size_t likely = output != written.end() && allocation.extent.holds(output->first)
+                                   ? output->first - pointer + 2 * output->second.bytes + margin_bytes
+                                   : SIZE_MAX;
+    keep(pointer, window_at(pointer, allocation, std::min({window_bytes, window_.bytes, likely})));
+  }
   for (const auto& [start, extent] : written) keep(start, extent);
   return narrow;
 }
