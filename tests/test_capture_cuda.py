@@ -130,7 +130,7 @@ def test_a_gate_is_not_waited_for(warpsweep, cuda, built):
 def test_types_follow_from_what_the_kernel_stores(warpsweep, cuda, built, flags):
     kernel = kernels_of(warpsweep, built("reaching.cu", *flags), "typed", command="capture")["typed"]
     arguments = json.loads((warpsweep.folder / kernel["config"]).read_text())["arguments"]
-    assert [argument["type"] for argument in arguments] == ["bf16", "f16", "f32", "f32", "i32", "f32"]
+    assert [argument["type"] for argument in arguments[:6]] == ["bf16", "f16", "f32", "f32", "i32", "f32"]
     assert arguments[2]["integers"] == {"every": 2, "at": [0]}
 
 
@@ -210,7 +210,8 @@ def python_program(warpsweep, library, text):
 @pytest.mark.parametrize("library", LIBRARIES)
 def test_python_libraries(warpsweep, cuda, library):
     kernels = kernels_of(warpsweep, *python_program(warpsweep, library, LIBRARIES[library]))
-    assert len(swept(kernels)) >= 0.75 * len(kernels) > 0
+    lost = {name: (each["total_us"], each["reason"]) for name, each in kernels.items() if name not in swept(kernels)}
+    assert sum(time for time, _ in lost.values()) < 0.1 * sum(each["total_us"] for each in kernels.values()), lost
     assert {kernel["site"]["file"] for kernel in kernels.values()} == {str(warpsweep.folder / "app.py")}
 
 

@@ -41,7 +41,6 @@ class HeldLaunch {
   virtual ~HeldLaunch() = default;
 
   RecordedLaunch launch;
-  bool is_on_callers_stack = true;  // A graph's node is not: it was made long before.
 
   virtual void read(std::size_t buffer, Moment moment, std::uint64_t offset, std::span<char> bytes) = 0;
   virtual Fingerprint fingerprint(std::size_t buffer, Moment moment);

@@ -52,7 +52,8 @@ void report_problem(const std::string& text) {
 }
 
 void Ticket::add_time(std::uint64_t time_ns) const {
-  if (!*seems_a_gate) program_ns() += time_ns;
+  if (*gate == Gate::seems_so && time_ns < gate_patience_ns) *gate = Gate::surely;
+  if (*gate == Gate::no) program_ns() += time_ns;
   std::atomic_ref(*band_ns) += time_ns;
   std::atomic_ref(tally->time_ns) += time_ns;
   std::atomic_ref(tally->squares_ns2) += static_cast<double>(time_ns) * static_cast<double>(time_ns);
@@ -85,7 +86,8 @@ KernelRecord::KernelRecord(const RecordedLaunch& outline, std::string identity)
   tally_ = new Tally;  // The program goes on all the same.
 }
 
-void KernelRecord::describe(const RecordedLaunch& first) const {
+void KernelRecord::describe(RecordedLaunch first, Site site) const {
+  first.site = std::move(site);
   const FolderLock among_processes(folder_);
   if (!write_launch(folder_ / first_launch_file, first)) note_write_error(errno);
 }
@@ -119,7 +121,7 @@ Ticket KernelRecord::count(const Geometry& geometry) {
           ++std::atomic_ref(tally.launches),
           ++std::atomic_ref(tally_->band_launches.at(geometry.band())),
           ++std::atomic_ref(tally_->launches),
-          &tally_->seems_a_gate};
+          &tally_->gate};
 }
 
 void KernelRecord::uncount(const Ticket& ticket) {

@@ -16,7 +16,7 @@ struct Ticket {
   std::uint64_t in_class = 0;  // Each of these counts from 1.
   std::uint64_t in_band = 0;
   std::uint64_t in_kernel = 0;
-  const bool* seems_a_gate = nullptr;
+  Gate* gate = nullptr;
   bool can_be_held = true;  // Otherwise a later run is not sent for this launch.
 
   void add_time(std::uint64_t time_ns) const;
@@ -31,7 +31,7 @@ class KernelRecord {
 
   Ticket count(const Geometry& geometry);
   void uncount(const Ticket& ticket);  // A launch that the driver refused.
-  void describe(const RecordedLaunch& first) const;
+  void describe(RecordedLaunch first, Site site) const;
 
   const std::string id;  // The same in every run.
   const bool is_wanted;  // By --kernel.

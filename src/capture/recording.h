@@ -55,6 +55,9 @@ struct ClassTally {
   double typical_us() const;  // How long the launches are in which the time is spent.
 };
 
+// Whether a kernel only waits for the host. It seems so if a launch outlasts the patience while the host does nothing.
+// A kernel that is merely slow has no quick launch beside that.
+enum class Gate : std::uint8_t { no, seems_so, surely };
 constexpr std::uint64_t gate_patience_ns = 5'000'000;
 
 // It is mapped into memory, so that a crash loses none of it.
@@ -64,8 +67,8 @@ struct Tally {
   std::uint64_t launches = 0;
   std::array<std::uint64_t, band_count> band_launches{};
   std::array<std::uint64_t, band_count> band_ns{};
-  bool is_in_trial = false;   // It stays set where a trial ends the program.
-  bool seems_a_gate = false;  // A launch of it outlasted `gate_patience_ns`, while the host did nothing.
+  bool is_in_trial = false;  // It stays set where a trial ends the program.
+  Gate gate = Gate::no;
   // All the classes beyond those. Its threads are the greatest sizes that divide all of theirs.
   ClassTally rest;
   std::size_t class_count = 0;
@@ -114,7 +117,7 @@ struct SourceUnit {
   std::string working_folder;
 };
 
-// What a replay may lack. It explains one that fails.
+// What a replay may lack. It explains one that fails. The last two cannot be helped.
 enum class Gap : std::uint8_t {
   none,
   rest_of_pool,        // Only the memory near its pointers was saved.

@@ -95,7 +95,7 @@ void save_if_better(const KernelRecord& record, HeldLaunch& held, double time_us
   const bool is_telling = name_blobs(held);
   if (old && !is_better(time_us, is_telling, *old, is_longer)) return;
   const Effort::Excused writing;
-  if (held.is_on_callers_stack) held.launch.site = site_of(held.launch);
+  if (!held.launch.site.function) held.launch.site = site_of(held.launch);
   store.add({record.id, band, time_us, is_telling}, held, worth_of);
 }
 

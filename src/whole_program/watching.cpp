@@ -36,9 +36,7 @@ std::optional<KernelProfile> read_kernel(const std::filesystem::path& folder) {
                        std::back_inserter(kernel.classes), [](const LaunchClass& each) { return each.launches > 0; });
   std::ranges::stable_sort(kernel.classes, std::greater{}, &LaunchClass::total_us);
   if (tally->rest.launches > 0) kernel.rest = tally->rest;
-  // A kernel that is only slow would not have been quick later.
-  const auto was_quick = [](const LaunchClass& each) { return each.latest_ns < capture::gate_patience_ns; };
-  if (tally->seems_a_gate && std::ranges::all_of(kernel.classes, was_quick)) {
+  if (tally->gate == capture::Gate::surely) {
     kernel.first.refusal = "it only waits for the host, so its time is not counted";
     for (LaunchClass& each : kernel.classes) each.time_ns = 0;
   }

@@ -13,8 +13,10 @@ void upload_file(Device& device, const Buffer& buffer, Memory& to) {
   constexpr std::int64_t piece_bytes = 16 << 20;
   std::ifstream file(buffer.fill.path, std::ios::binary);
   file.seekg(buffer.fill.file_offset);
+  std::string piece;
   for (std::int64_t start = 0; start < buffer.bytes(); start += piece_bytes) {
-    std::string piece(std::min(piece_bytes, buffer.bytes() - start), '\0');
+    if (buffer.pitch_bytes != buffer.row_bytes()) piece.clear();
+    piece.resize(std::min(piece_bytes, buffer.bytes() - start));
     const std::int64_t end = start + std::ssize(piece);
     for (std::int64_t row = start / buffer.pitch_bytes * buffer.pitch_bytes; row < end; row += buffer.pitch_bytes) {
       const std::int64_t first = std::max(row, start);

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <boost/sort/spreadsort/integer_sort.hpp>
 #include <cmath>
+#include <cstring>
 #include <numeric>
 
 #include "base/enum_names.h"
@@ -52,6 +54,23 @@ std::vector<std::int64_t> whole_lanes_first(const std::vector<std::uint64_t>& va
   return lanes;
 }
 
+// `order` is that in which their lanes decide.
+std::vector<std::uint64_t> sorted_elements(const std::vector<std::uint64_t>& keys,
+                                           const std::vector<std::int64_t>& order) {
+  // The first key is kept beside each element, since it nearly always decides.
+  std::vector<std::pair<std::uint64_t, const std::uint64_t*>> elements;
+  for (std::size_t i = 0; i < keys.size(); i += order.size()) elements.emplace_back(keys[i + order.front()], &keys[i]);
+  std::ranges::sort(elements, [&](const auto& a, const auto& b) {
+    if (a.first != b.first) return a.first < b.first;
+    const auto lane = std::ranges::find_if(order, [&](std::int64_t i) { return a.second[i] != b.second[i]; });
+    return lane != order.end() && a.second[*lane] < b.second[*lane];
+  });
+  std::vector<std::uint64_t> sorted;
+  sorted.reserve(keys.size());
+  for (const auto& [first, element] : elements) sorted.insert(sorted.end(), element, element + order.size());
+  return sorted;
+}
+
 }  // namespace
 
 Output::Output(SupportKernels& support, GuardedBuffer& buffer, const Plan& plan, Pattern poison)
@@ -70,19 +89,18 @@ void Output::sort() {
   std::vector<std::uint64_t> keys = support_->read_bits(region(), 0, region().scalars);
   const std::vector<std::int64_t> order = whole_lanes_first(keys, description_.type);
   for (std::uint64_t& key : keys) key = sorting_key(key, scalar, false);
-  // The first key is kept beside each element, since it nearly always decides.
-  std::vector<std::pair<std::uint64_t, const std::uint64_t*>> elements;
-  for (std::size_t i = 0; i < keys.size(); i += lanes) elements.emplace_back(keys[i + order.front()], &keys[i]);
-  std::ranges::sort(elements, [&](const auto& a, const auto& b) {
-    if (a.first != b.first) return a.first < b.first;
-    const auto lane = std::ranges::find_if(order, [&](std::int64_t i) { return a.second[i] != b.second[i]; });
-    return lane != order.end() && a.second[*lane] < b.second[*lane];
-  });
-  std::string bytes;
-  for (const auto& [first, element] : elements) {
-    for (const std::uint64_t key : std::span(element, lanes))
-      bytes.append(std::bit_cast<std::array<char, 8>>(sorting_key(key, scalar, true)).data(), bytes_of(scalar));
+  if (lanes == 1) {
+    boost::sort::spreadsort::integer_sort(keys.begin(), keys.end());
+  } else {
+    keys = sorted_elements(keys, order);
   }
+  const std::size_t size = bytes_of(scalar);
+  std::string bytes(keys.size() * size + sizeof(std::uint64_t), '\0');
+  for (std::size_t at = 0; const std::uint64_t key : keys) {
+    const std::uint64_t bits = sorting_key(key, scalar, true);
+    std::memcpy(&bytes[std::exchange(at, at + size)], &bits, sizeof bits);  // The next one overwrites the surplus.
+  }
+  bytes.resize(keys.size() * size);
   extent_.region = {hold(bytes), scalar, 0, region().scalars, region().row_scalars};
 }
 

@@ -112,14 +112,20 @@ void CapturedArguments::restart_idle_launch(const std::set<std::size_t>& written
   for (const std::size_t i : written) items_[i].is_output = items_[i].is_restarted = true;
   // From zeros it would make zeros again.
   if (!std::ranges::all_of(written, [&](std::size_t i) { return items_[i].recorded.before.is_zero; })) return;
+  // A kernel that counts has found nothing. A few flaws give it something to find, and hardly more work.
+  constexpr std::uint64_t counter_bytes = 64;
+  const bool only_counts = std::ranges::all_of(written, [&](std::size_t i) {
+    return items_[i].recorded.bytes <= counter_bytes && !is_float(items_[i].scalar());
+  });
   for (Item& item : items_) {
-    const RecordedArgument& argument = item.recorded;
-    if (!argument.has_data() || !argument.variable.empty()) continue;
-    item.is_restarted |= argument.before.is_zero;
-    // A kernel that checks its input has found nothing. A few flaws give it something to find, and no more work.
-    if (!item.is_restarted && argument.is_passed && !item.has_integers() &&
-        (is_float(item.scalar()) || bytes_of(item.scalar()) == 1))
+    RecordedArgument& argument = item.recorded;
+    if (!argument.has_data() || !argument.variable.empty() || item.is_output) continue;
+    if (only_counts && argument.is_passed && !item.has_integers() &&
+        (is_float(item.scalar()) || bytes_of(item.scalar()) == 1)) {
       add_flaws(file_of(item, ".before"), item.scalar());
+      argument.before.is_zero = false;
+    }
+    item.is_restarted = argument.before.is_zero && (argument.is_passed || !only_counts);
   }
 }
 

@@ -57,7 +57,8 @@ void add_flaws(const fs::path& file, Scalar scalar) {
   std::ifstream original(file, std::ios::binary);
   std::ofstream flawed(draft, std::ios::binary);
   for (auto words = next_words(original); !words.empty(); words = next_words(original)) {
-    for (std::size_t i = 0; i < words.size(); i += words_apart) words[i] ^= is_float(scalar) ? sign_bit(scalar) : 1;
+    for (std::size_t i = 0; i < words.size(); i += words_apart)
+      words[i] = is_float(scalar) ? encode(scalar, Value(3.0)) : words[i] ^ 1U;
     flawed.write(reinterpret_cast<const char*>(words.data()), std::ssize(words) * 8);
   }
   if (!flawed.flush()) throw OutputError(fmt::format("cannot write {}: {}", draft.string(), system_error_text()));

@@ -12,7 +12,7 @@ namespace warpsweep {
 // An argument's keys: a number where the bytes are one of that type, and otherwise a struct of their bits.
 nlohmann::ordered_json value_keys(const std::vector<std::uint8_t>& bytes, const std::optional<ElementType>& type);
 
-// Changes one value in some thousands: a float's sign, or an integer's last bit. Other links to the file keep their
+// Changes about one value in a thousand. Other links to the file keep their
 // data.
 void add_flaws(const std::filesystem::path& file, Scalar scalar);
 

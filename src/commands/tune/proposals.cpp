@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/race.h"
+#include "capture/saving.h"
 #include "commands/tune/grid_keys.h"
 
 namespace warpsweep {
@@ -142,6 +143,11 @@ void Proposals::withdraw(std::size_t candidate, Withdrawal::Cause cause, std::st
 Proposals propose(const SweepEvidence& evidence) {
   const auto own = std::ranges::find_if(evidence.rows, &Row::is_baseline);
   if (own == evidence.rows.end() || ((*own)->status == Status::ok && !(*own)->is_timed())) return {};
+  // Other data may make it another task altogether.
+  constexpr double unlike_ratio = 4;
+  if (const auto programs_us = evidence.restarted_from_us;
+      programs_us && (*own)->median_us > unlike_ratio * *programs_us + capture::timing_noise_us)
+    return {Replay::proves_nothing, *own};
   // A weak check does no harm where no other shape is tried.
   if ((*own)->is_timed() && evidence.freedom.tie) return {Replay::holds, *own, evidence.freedom.tie};
   if (!has_passed(*own)) return {(*own)->is_timed() ? Replay::proves_nothing : Replay::fails, *own};

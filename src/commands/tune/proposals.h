@@ -54,7 +54,8 @@ struct SweepEvidence {
   const KernelProfile& kernel;
   const std::vector<LaunchClass>& classes;  // For which the launch stands.
   std::vector<const Row*> rows;
-  double least_saving_us = 0;  // Less would not show in the program's time.
+  double least_saving_us = 0;               // Less would not show in the program's time.
+  std::optional<double> restarted_from_us;  // The launch's time in the program, where the sweep starts from other data.
 };
 
 Proposals propose(const SweepEvidence& evidence);

@@ -170,8 +170,9 @@ class Tuner {
         request_.capture.rule.kernel_pattern.empty() ? least_saved_share * survey_->profile.total_us() : 0;
     for (Part& part : parts_) {
       const SavedLaunch& launch = *part.saved;
-      part.proposals = propose({launch.launch(), launch.freedom, part.kernel->profile, launch.classes,
-                                rows_of(launch, results_), least_saving_us});
+      part.proposals =
+          propose({launch.launch(), launch.freedom, part.kernel->profile, launch.classes, rows_of(launch, results_),
+                   least_saving_us, launch.config.has_other_start() ? std::optional(launch.time_us) : std::nullopt});
     }
     if (outcome.stopped_by) std::rethrow_exception(outcome.stopped_by);
   }
@@ -240,7 +241,7 @@ class Tuner {
       add_findings(tuning.kernels[i], own, results_, unconfirmed_, request_.capture.rule.launch.has_value());
       const SavedLaunch& costliest = *own.front()->saved;
       outcome.has_failed |= own.front()->proposals.replay == Replay::fails && !costliest.config.has_other_start() &&
-                            costliest.launch().gap != capture::Gap::heap_state;
+                            costliest.launch().gap <= capture::Gap::rest_of_pool;
     }
     outcome.has_failed |=
         std::ranges::none_of(tuning.kernels, [](const auto& kernel) { return kernel.best_work_group.has_value(); });

@@ -56,7 +56,8 @@ inline std::optional<std::string> refusal_while_capturing() {
 }
 
 inline void note_node_site(const ProgramKernel& kernel, const capture::Geometry& geometry) {
-  if (!kernel.node_sites.contains(geometry)) kernel.node_sites[geometry] = capture::site_of(kernel.outline);
+  const auto [entry, is_new] = watcher().node_sites.try_emplace({kernel.record, geometry});
+  if (is_new) entry->second = capture::site_of(kernel.outline);
 }
 
 std::vector<Handler> launch_handlers();

@@ -62,7 +62,8 @@ bool after_possible_gate(const ProgramKernel& kernel, CUstream stream) {
   if (!kernel.is_gate)
     kernel.is_gate =
         !is_reached_within(own.before, for_earlier_work) || !is_reached_within(own.after, for_a_tiny_kernel);
-  kernel.record->tally().seems_a_gate |= *kernel.is_gate;
+  if (capture::Gate& shown = kernel.record->tally().gate; *kernel.is_gate && shown == capture::Gate::no)
+    shown = capture::Gate::seems_so;
   return *kernel.is_gate;
 }
 

@@ -9,6 +9,7 @@
 #include "backends/cuda/capture/idle_device.h"
 #include "backends/cuda/capture/repeating.h"
 #include "backends/cuda/capture/rewriting.h"
+#include "capture/launch_site.h"
 
 namespace warpsweep::cuda {
 namespace {
@@ -68,6 +69,13 @@ CUresult enqueue(const CUDA_MEMSET_NODE_PARAMS& fill) {
   return driver().cuMemsetD2D32(fill.dst, pitch, fill.value, fill.width, fill.height);
 }
 
+// Where the node was made, or else where its graph is launched.
+capture::Site site_of_node(const ProgramLaunch& node, const ProgramState& program) {
+  const auto made = program.node_sites.find({node.kernel->record, node.geometry});
+  return made != program.node_sites.end() && made->second.function ? made->second
+                                                                   : capture::site_of(node.kernel->outline);
+}
+
 void step(const ProgramLaunch& node, capture::Visit* visit, ProgramState& program, Undo& undo) {
   // What a later run prints is not shown.
   if (capture::orders().task == capture::Task::survey && node.kernel->calls("vprintf"))
@@ -76,7 +84,7 @@ void step(const ProgramLaunch& node, capture::Visit* visit, ProgramState& progra
   if (visit) {
     visit->before([&] {
       auto held = hold(launch, program, visit->purpose().value_or(capture::Purpose::saving));
-      held->is_on_callers_stack = false;
+      held->launch.site = site_of_node(node, program);
       return held;
     });
   }
@@ -231,7 +239,7 @@ void ProgramGraph::prepare_launch(ProgramState& program, const std::optional<std
     const ProgramLaunch& launch = kernel->launch;
     if (launch.kernel->allocates) note_heap_in_use(!refusal);
     capture::Visit& visit = visits.emplace_back(kernel, capture::Visit(*launch.kernel->record, launch.geometry)).second;
-    if (visit.ticket().in_kernel == 1) visit.record().describe(launch.outline());
+    if (visit.ticket().in_kernel == 1) visit.record().describe(launch.outline(), site_of_node(launch, program));
     if (visit.purpose() && capture::orders().task != capture::Task::apply) waiting[&node] = &visit;
   }
   try {

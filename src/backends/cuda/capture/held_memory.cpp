@@ -90,12 +90,12 @@ class HeldMemory : public capture::HeldLaunch {
     if (name.find('{') == std::string::npos && std::ranges::count_if(module.symbols, has_that_name) == 1)
       launch.kernel = name;
     launch.architecture = cubin.architecture();
+    if (made_.kernel->allocates || has_unknown_heap()) launch.gap = capture::Gap::heap_state;
     const auto holds_addresses = [&](const CubinSymbol& each) {
       return each.is_variable && cubin.is_set_by_loader(each);
     };
     if (cubin.has_separate_functions() && std::ranges::any_of(module.symbols, holds_addresses))
       launch.gap = capture::Gap::function_addresses;
-    if (made_.kernel->allocates || has_unknown_heap()) launch.gap = capture::Gap::heap_state;
   }
 
   void restore(std::size_t buffer) override {

@@ -12,6 +12,8 @@ struct ProgramState {
   LoadedCode loaded;
   Allocations allocations;
   ProgramTextures textures;
+  std::map<std::pair<const capture::KernelRecord*, capture::Geometry>, capture::Site>
+      node_sites;  // Where each went into a graph.
 };
 
 // Copies the memory that the launch can reach. Pointers may lie in the data, so a trial runs on the program's own

@@ -40,7 +40,7 @@ TimeQueue& queue_for(const CUpti_ActivityKernel9& kernel, const capture::Geometr
   launch.registers = kernel.registersPerThread;
   launch.refusal = "it is not launched by an ordinary call of the host";
   capture::KernelRecord& record = capture::KernelRecord::of(launch, "");
-  record.describe(launch);
+  record.describe(launch, {});
   return TimeQueue::of(kernel.name, record);
 }
 

@@ -100,7 +100,6 @@ capture::RecordedLaunch ProgramLaunch::outline() const {
   launch.geometry = geometry;
   launch.is_cooperative = is_cooperative;
   launch.cluster = cluster;
-  if (const auto site = kernel->node_sites.find(geometry); site != kernel->node_sites.end()) launch.site = site->second;
   const int threads = static_cast<int>(capture::product_of(geometry.work_group.value_or(capture::Sizes{})));
   CUdevice card = 0;
   int resident = 0;

@@ -20,11 +20,8 @@ struct ProgramKernel {
   capture::RecordedLaunch outline;
   capture::KernelRecord* record = nullptr;
   TimeQueue* times = nullptr;
-  bool allocates = false;  // Or frees.
-
-  // The library's lock guards these.
-  mutable std::optional<bool> is_gate;
-  mutable std::map<capture::Geometry, capture::Site> node_sites;  // Where it was put into a graph.
+  bool allocates = false;               // Or frees.
+  mutable std::optional<bool> is_gate;  // The library's lock guards it.
 
   bool calls(const std::string& name) const {  // One of the driver's functions.
     return code && code->names(name) && Cubin(code->cubin).externs_of(outline.symbol).contains(name);

@@ -42,11 +42,8 @@ void launch(const Call& call, CUfunction function, const auto& sizes, const auto
   ProgramLaunch launch{call.kernel(function), geometry_in(sizes)};
   if (status != CU_STREAM_CAPTURE_STATUS_NONE) return note_node_site(*launch.kernel, launch.geometry);
   capture::Visit visit(*launch.kernel->record, launch.geometry);
-  if (visit.ticket().in_kernel == 1) {
-    capture::RecordedLaunch first = launch.outline();
-    first.site = capture::site_of(first);
-    visit.record().describe(first);
-  }
+  if (visit.ticket().in_kernel == 1)
+    visit.record().describe(launch.outline(), capture::site_of(launch.kernel->outline));
   const bool is_looked_at = capturing_streams == 0 && may_be_gate(launch);
   describe(launch, is_looked_at || visit.purpose());
   if (launch.kernel->allocates) note_heap_in_use(capturing_streams == 0);

@@ -10,8 +10,10 @@
 namespace warpsweep::cuda {
 namespace {
 
-struct MipmapApi {
+// Apart, since only captures need these.
+struct CaptureApi {
   const SharedLibrary& library = api().library;
+  WARPSWEEP_IMPORT(cuCtxSynchronize);
   WARPSWEEP_IMPORT(cuMipmappedArrayCreate);
   WARPSWEEP_IMPORT(cuMipmappedArrayGetLevel);
   WARPSWEEP_IMPORT(cuMipmappedArrayDestroy);
@@ -38,8 +40,8 @@ NativeArray::NativeArray(const Buffer& buffer, const NativeLayout& layout, CUstr
   shape.Flags = layout.kind;
   if (is_mipmap_) {
     CUmipmappedArray mipmap = nullptr;
-    check(MipmapApi().cuMipmappedArrayCreate(&mipmap, &shape, layout.levels), "cuMipmappedArrayCreate");
-    handle_.reset(mipmap, MipmapApi().cuMipmappedArrayDestroy);
+    check(CaptureApi().cuMipmappedArrayCreate(&mipmap, &shape, layout.levels), "cuMipmappedArrayCreate");
+    handle_.reset(mipmap, CaptureApi().cuMipmappedArrayDestroy);
   } else {
     CUarray array = nullptr;
     check(api().cuArray3DCreate(&array, &shape), "cuArray3DCreate");
@@ -51,7 +53,7 @@ void NativeArray::copy(CUdeviceptr texels, bool is_inward) const {
   for (unsigned level = 0; level < levels_.size(); ++level) {
     auto* array = static_cast<CUarray>(handle_.get());
     if (is_mipmap_) {
-      check(MipmapApi().cuMipmappedArrayGetLevel(&array, static_cast<CUmipmappedArray>(handle_.get()), level),
+      check(CaptureApi().cuMipmappedArrayGetLevel(&array, static_cast<CUmipmappedArray>(handle_.get()), level),
             "cuMipmappedArrayGetLevel");
     }
     const CUDA_MEMCPY3D call = levels_[level].copy(array, texels, is_inward);
@@ -67,6 +69,8 @@ void FixedTextureObjects::set(const std::vector<BoundTextureObject>& wanted) {
   if (descriptions == descriptions_) return;
   objects_.clear();
   descriptions_.clear();
+  // A copy into an array has a handle for as long as it runs.
+  if (!wanted.empty()) check(CaptureApi().cuCtxSynchronize(), "cuCtxSynchronize");
   for (std::size_t i = 0; i < wanted.size(); ++i)
     make(descriptions[i], wanted[i].array != nullptr && dynamic_cast<NativeArray&>(*wanted[i].array).is_mipmap());
   descriptions_ = std::move(descriptions);

@@ -149,11 +149,7 @@ void finish_saving(capture::Visit& visit, const EnqueuedLaunch& launch, cl_event
 
 cl_int enqueue_visited(const EnqueuedLaunch& launch, capture::KernelRecord& record, cl_event* event) {
   capture::Visit visit(record, launch.geometry);
-  if (visit.ticket().in_kernel == 1) {
-    capture::RecordedLaunch first = launch.outline();
-    first.site = capture::site_of(first);
-    record.describe(first);
-  }
+  if (visit.ticket().in_kernel == 1) record.describe(launch.outline(), capture::site_of({}));
   if (const auto purpose = visit.purpose()) hold_for(visit, launch, *purpose);
   cl_event own = nullptr;
   if (const auto& change = visit.change();
