@@ -73,7 +73,8 @@ def test_a_program_that_is_compiled_and_linked(warpsweep, device, units, file):
     body = f"""
         main = compiled('''#include "step.h"
           int twice(int);
-          kernel void add(global int* out) {{ out[get_global_id(0)] += {twice}(STEP * N); }}''', "-DN=3", step="#define STEP 5")
+          kernel void add(global int* out) {{ out[get_global_id(0)] += {twice}(STEP * N); }}''',
+          "-DN=3", step="#define STEP 5")
         helper = compiled("int twice(int x) {{ return N * x; }}", "-DN=2")
         launch(linked({units}), "add", [256], [32], counts)
     """
@@ -118,9 +119,7 @@ def test_a_structs_floats_may_round_and_its_integers_may_not(warpsweep, cpu, fie
       const int i = get_global_id(0);
       out[i].mean = in[i] / 3, out[i].count = 1000000 + i;
     }}"""
-    [kernel] = kernels_of(
-        warpsweep, f"launch(build({source!r}), 'stats', [128], [32], out, buffer(values))"
-    ).values()
+    [kernel] = kernels_of(warpsweep, f"launch(build({source!r}), 'stats', [128], [32], out, buffer(values))").values()
     out = config_of(warpsweep, kernel)["arguments"][0]
     assert (out["type"], out["integers"]) == ("f32", {"every": 2, "at": [int(fields.startswith("float"))]})
     for change, status in (("in[i] * (1 / 3.f)", "ok"), ("in[i] / 3, out[i].count = 1000001 + i; //", "wrong_result")):
@@ -169,13 +168,19 @@ def test_data_that_equals_the_marker_of_unwritten_values_is_no_fault(warpsweep, 
         ({"part": {"of": "out", "offset": 128, "bytes": 256}}, "must lie within 'out'"),
         ({"part": {"of": "gone", "offset": 0, "bytes": 4}}, "'gone' is not a buffer"),
         ({"count": 4, "integers": {"every": 2, "at": [2]}}, "from 0 to 1"),
-        ({"count": 4, "native": {"kind": 4337, "format": 4318, "channels": 4272, "extent": [2, 2, 1]}}, "needs the space"),
+        (
+            {"count": 4, "native": {"kind": 4337, "format": 4318, "channels": 4272, "extent": [2, 2, 1]}},
+            "needs the space",
+        ),
         ({"count": 4, "passed_as": "word"}, "word"),
     ],
 )
 def test_bad_keys_of_captures(warpsweep, cpu, argument, words):
     warpsweep.write("k.cl", "kernel void k(global float* out, global float* in) { out[0] = in[0]; }")
-    arguments = [{"name": "out", "type": "f32", "count": 64, "role": "output"}, {"name": "in", "type": "f32", **argument}]
+    arguments = [
+        {"name": "out", "type": "f32", "count": 64, "role": "output"},
+        {"name": "in", "type": "f32", **argument},
+    ]
     config = {"kernel": {"file": "k.cl", "name": "k"}, "global_size": 1, "arguments": arguments}
     done = warpsweep("run", warpsweep.write("k.json", config), "--device", cpu)
     assert (done.returncode, words in done.stderr) == (2, True), done.stderr
@@ -183,7 +188,8 @@ def test_bad_keys_of_captures(warpsweep, cpu, argument, words):
 
 def test_a_later_launch_is_saved_where_the_first_gives_only_zeros(warpsweep):
     body = """
-        program = build("kernel void force(global float* out, global float* in, float k) { *(out + get_global_id(0)) = -k * *in; }")
+        program = build('''kernel void force(global float* out, global float* in, float k) {
+          *(out + get_global_id(0)) = -k * *in; }''')
         for k in (0, 2): launch(program, "force", [256], [32], out, buffer(values), np.float32(k))
     """
     kernel, _ = tuned(warpsweep, body, *SHAPES)
@@ -192,7 +198,8 @@ def test_a_later_launch_is_saved_where_the_first_gives_only_zeros(warpsweep):
 
 def test_a_kernel_that_finds_nothing_gets_something_to_find(warpsweep):
     body = """
-        program = build("kernel void check(global uint* bad, global uchar* in) { if (in[get_global_id(0)] != 7) atomic_inc(bad); }")
+        program = build('''kernel void check(global uint* bad, global uchar* in) {
+          if (in[get_global_id(0)] != 7) atomic_inc(bad); }''')
         launch(program, "check", [1 << 16], [32], buffer(np.zeros(1, np.uint32)), buffer(np.full(1 << 16, 7, np.uint8)))
     """
     assert tuned(warpsweep, body, *SHAPES)[1] == 3

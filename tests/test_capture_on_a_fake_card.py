@@ -171,7 +171,10 @@ def test_nothing_waits_behind_a_kernel_that_waits_for_the_host(card):
         follow(1, 64, out, upload(np.array([source], np.uint64)))
     """
     kernels = card.capture(body)
-    assert ("waits for the host" in kernels["wait_for_host"]["message"], kernels["wait_for_host"]["total_us"]) == (True, 0)
+    assert ("waits for the host" in kernels["wait_for_host"]["message"], kernels["wait_for_host"]["total_us"]) == (
+        True,
+        0,
+    )
     assert "comes after a kernel that may wait" in kernels["scale"]["message"]
     assert (kernels["scale"]["launches"], kernels["follow"]["message"]) == (2, None)
 

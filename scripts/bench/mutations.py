@@ -19,7 +19,7 @@ import numpy as np
 from common import Json, argument_parser, print_table
 
 MUTANTS = Path(__file__).with_name("mutants")
-TYPES = {"half": "f16", "float": "f32", "double": "f64", "int": "i32", "int8": "i8", "uchar": "u8"}
+TYPES = {"half": "f16", "bf16": "bf16", "float": "f32", "double": "f64", "int": "i32", "int8": "i8", "uchar": "u8"}
 ORIGINAL, FAST_MATH = 0, 1
 OUTCOMES = ["caught", "flagged", "within rounding", "missed", "accepted", "unverified", "condemned"]
 
@@ -36,7 +36,7 @@ class Kernel:
 
 def argument_of(kind: str, words: list[str]) -> Json:
     argument: Json = {"type": TYPES[words[0]], "name": words[1], "count": words[2]}
-    argument["role"] = {"IN": "input", "INOUT": "inout"}.get(kind, "output")
+    argument["role"] = {"IN": "input", "ANY_IN": "input", "INOUT": "inout", "ANY_INOUT": "inout"}.get(kind, "output")
     if kind in ("IN", "INOUT"):
         return argument | {"fill": {"random": [json.loads(word) for word in words[3:]]}}
     return argument | {"ZEROED": {"fill": "zero"}, "FOLDED": {"reduce": words[-1]}}.get(kind, {})
@@ -49,7 +49,7 @@ def kernel_of(head: str, text: str) -> Kernel:
         for place, change in enumerate(dict.fromkeys(re.findall(rf"\b{kind}\((\w+)\)", text))):
             changes[first + place * step] = change
             text = text.replace(f"{kind}({change})", f"(CHANGE == {first + place * step})")
-    buffers = re.findall(r"\b(IN|INOUT|OUT|ZEROED|FOLDED)\(([^)]+)\)", text)
+    buffers = re.findall(r"\b(IN|INOUT|ANY_IN|ANY_INOUT|OUT|ZEROED|FOLDED)\(([^)]+)\)", text)
     config = {
         "name": name,
         "kernel": {"file": f"{name}.cl", "name": name, "include_dirs": [str(MUTANTS)], "options": ["{math}"]},
@@ -66,8 +66,8 @@ def kernel_of(head: str, text: str) -> Kernel:
     return Kernel(name, head + text, config, changes)
 
 
-def all_kernels() -> list[Kernel]:
-    files = [re.split(r"^(?=KERNEL\()", path.read_text(), flags=re.M) for path in sorted(MUTANTS.glob("*.cl"))]
+def kernels_in(folder: Path) -> list[Kernel]:
+    files = [re.split(r"^(?=KERNEL\()", path.read_text(), flags=re.M) for path in sorted(folder.glob("*.cl"))]
     return [kernel_of(head, text) for head, *texts in files for text in texts]
 
 
@@ -138,13 +138,14 @@ def judge(command: list[str], kernels: list[Kernel], against: str) -> Counter[st
 
 def main() -> int:
     parser = argument_parser(__doc__)
+    parser.add_argument("--set", type=Path, default=MUTANTS, help="a folder of kernels")
     parser.add_argument("--device", default="default")
     parser.add_argument("--against", nargs="+", choices=["reference", "majority"], default=["reference", "majority"])
     parser.add_argument("--kernels", default="", help="a pattern for their names")
     parser.add_argument("--sample", type=int, help="take only so many kernels")
     parser.add_argument("--seed", type=int, default=1, help="for the sample and the inputs")
     options = parser.parse_args()
-    kernels = [kernel for kernel in all_kernels() if re.search(options.kernels, kernel.name)]
+    kernels = [kernel for kernel in kernels_in(options.set) if re.search(options.kernels, kernel.name)]
     kernels = random.Random(options.seed).sample(kernels, options.sample) if options.sample else kernels
     command = [options.warpsweep, "run", "--seed", str(options.seed)]
     command += [] if options.device == "default" else ["--device", options.device]

@@ -6,6 +6,9 @@
 #define KERNEL(name, threads) WS_KERNEL void name
 #define IN(type, name, count, low, high) WS_GLOBAL const type* name
 #define INOUT(type, name, count, low, high) WS_GLOBAL type* name
+// The config leaves the fill of these two to warpsweep.
+#define ANY_IN(type, name, count) WS_GLOBAL const type* name
+#define ANY_INOUT(type, name, count) WS_GLOBAL type* name
 #define OUT(type, name, count) WS_GLOBAL type* name
 #define ZEROED(type, name, count) WS_GLOBAL type* name
 #define FOLDED(type, name, count, reduce) WS_GLOBAL type* name
@@ -32,6 +35,14 @@ WS_FUNCTION float AS_HALF(float x) {
   return vload_half(0, (half*)&bits);
 }
 #endif
+
+#define bf16 ushort
+#define LOAD_BF16(array, i) ws_bits_float((uint)array[i] << 16)
+#define STORE_BF16(array, i, x) (array[i] = ws_float_bits(AS_BF16(x)) >> 16)
+WS_FUNCTION float AS_BF16(float x) {
+  const uint bits = ws_float_bits(x);
+  return ws_bits_float((bits + 0x7fff + (bits >> 16 & 1)) & 0xffff0000u);
+}
 
 // Keeps the 11 leading bits, as a careless conversion would.
 #define COARSE(x) ws_bits_float(ws_float_bits(x) & 0xffffe000u)

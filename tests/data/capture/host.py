@@ -93,7 +93,9 @@ def compiled(source, options="", **headers):
 
 
 def linked(*programs):
-    return create("clLinkProgram", context, 0, None, b"", len(programs), (c_void_p * len(programs))(*programs), None, None)
+    return create(
+        "clLinkProgram", context, 0, None, b"", len(programs), (c_void_p * len(programs))(*programs), None, None
+    )
 
 
 def binary_of(program):
