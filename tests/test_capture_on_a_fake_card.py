@@ -181,17 +181,60 @@ def test_nothing_waits_behind_a_kernel_that_waits_for_the_host(card):
 
 def test_a_graph_is_saved_and_then_runs_once_from_its_own_data(card):
     body = """
-        pool, flags, graph = allocate(600 << 20), pinned(values.nbytes), c_void_p(made("cuGraphCreate", 0))
+        pool, graph = allocate(600 << 20), c_void_p(made("cuGraphCreate", 0))
         first, second = upload(values, pool + (1 << 20)), pool + (400 << 20)
         scale.add_to(graph, 128, 32, second, first, 4096)
-        scale.add_to(graph, 128, 32, flags, second, 4096)
+        scale.add_to(graph, 128, 32, pool + (500 << 20), second, 4096)
         follow.add_to(graph, 1, 64, first, upload(np.array([second], np.uint64)))
         call("cuGraphLaunch", c_void_p(made("cuGraphInstantiateWithFlags", graph, c_uint64(0))), None)
-        assert (at(second, 4096) == 2 * values).all() and (at(flags, 4096) == 4 * values).all()
+        assert (at(second, 4096) == 2 * values).all() and (at(pool + (500 << 20), 4096) == 4 * values).all()
     """
     kernels = card.capture(body, "--max-bytes", 256 * MB)
     assert (kernels["scale"]["launches"], kernels["follow"]["site"]["line"]) == (2, 8)
     assert (card.data("follow/arg0.after")[:64] == 2).all()
+
+
+def test_a_graph_that_takes_pinned_memory_is_left_alone(card):
+    body = """
+        flags, graph = pinned(values.nbytes), c_void_p(made("cuGraphCreate", 0))
+        scale.add_to(graph, 128, 32, flags, upload(values), 4096)
+        call("cuGraphLaunch", c_void_p(made("cuGraphInstantiateWithFlags", graph, c_uint64(0))), None)
+        assert len(shapes) == 1
+        follow(1, 64, upload(values), upload(np.array([upload(values)], np.uint64)))
+    """
+    assert "may wait for the host" in card.capture(body)["scale"]["message"]
+
+
+def test_a_pointer_that_an_earlier_node_of_a_graph_wrote_is_undone_too(card):
+    body = """
+        @Kernel
+        def put(_threads, table, half):
+            at(table, 1, np.uint64)[0] = 2 * half
+        @Kernel
+        def count(threads, table):
+            at(int(at(table, 1, np.uint64)[0]), threads)[:] += 1
+        out, table, graph = allocate(256), allocate(8), c_void_p(made("cuGraphCreate", 0))
+        put.add_to(graph, 1, 1, table, out // 2)
+        count.add_to(graph, 1, 64, table)
+        call("cuGraphLaunch", c_void_p(made("cuGraphInstantiateWithFlags", graph, c_uint64(0))), None)
+        assert (at(out, 64) == 1).all()
+    """
+    assert card.capture(body)["count"]["config"]
+
+
+def test_finding_a_launchs_line_runs_no_destructor(card):
+    body = """
+        import gc
+        class Array:
+            def __init__(self): self.address, self.cycle = allocate(64), self
+            def __del__(self): driver.cuMemFree_v2(c_uint64(self.address))
+        def deep(n): return deep(n - 1) if n else scale(128, 32, out, source, 4096)
+        out, source, kept = upload(values), upload(values), []
+        gc.collect(), Array()
+        while gc.get_count()[0] < gc.get_threshold()[0] - 35: kept.append([])
+        deep(30)
+    """
+    assert card.capture(body)["scale"]["site"]["line"] == 8
 
 
 def test_apply_checks_a_new_shape_on_copies_and_then_launches_it(card):

@@ -63,8 +63,11 @@ bool is_users_frame(const Site& frame) {
 std::optional<Site> users_frame(void* thread) {
   std::array<void*, 3> error{};  // One that is on its way must stay so.
   python<void>("PyErr_Fetch", error.data(), &error[1], &error[2]);
+  // A collection could free device memory, and would wait for this launch.
+  const bool was_collecting = dlsym(RTLD_DEFAULT, "PyGC_Disable") != nullptr && python<int>("PyGC_Disable") != 0;
   std::vector<Site> frames = thread ? frames_of(thread) : std::vector<Site>();
   if (std::ranges::none_of(frames, is_users_frame)) frames = frames_of_waiting_thread();
+  if (was_collecting) python<int>("PyGC_Enable");
   python<void>("PyErr_Restore", error[0], error[1], error[2]);
   const auto found = std::ranges::find_if(frames, is_users_frame);
   return found == frames.end() ? std::nullopt : std::optional(*found);

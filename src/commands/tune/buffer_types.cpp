@@ -9,10 +9,10 @@
 namespace warpsweep {
 namespace {
 
-// Read as floats, indexes and pointers are tiny, and hashes have every size.
+// Read as floats, indexes and pointers are tiny, time stamps are huge, and hashes have every size.
 bool is_ordinary(Scalar scalar, std::uint64_t bits) {
   const long double size = std::abs(decode(scalar, bits));
-  return size == 0 || (size > 1e-24 && size < 1e24);
+  return size == 0 || (size > 1e-24 && size < (scalar == Scalar::f64 ? 1e24 : 1e18));
 }
 
 struct Field {

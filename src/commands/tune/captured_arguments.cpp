@@ -117,12 +117,14 @@ void CapturedArguments::restart_idle_launch(const std::set<std::size_t>& written
   const bool only_counts = std::ranges::all_of(written, [&](std::size_t i) {
     return items_[i].recorded.bytes <= counter_bytes && !is_float(items_[i].scalar());
   });
+  // Each count in the host's memory takes about a microsecond.
+  const bool counts_slowly = std::ranges::any_of(written, [&](std::size_t i) { return items_[i].recorded.is_on_host; });
   for (Item& item : items_) {
     RecordedArgument& argument = item.recorded;
     if (!argument.has_data() || !argument.variable.empty() || item.is_output) continue;
     if (only_counts && argument.is_passed && !item.has_integers() &&
         (is_float(item.scalar()) || bytes_of(item.scalar()) == 1)) {
-      add_flaws(file_of(item, ".before"), item.scalar());
+      add_flaws(file_of(item, ".before"), item.scalar(), counts_slowly ? 8 : UINT64_MAX);
       argument.before.is_zero = false;
     }
     item.is_restarted = argument.before.is_zero && (argument.is_passed || !only_counts);

@@ -51,14 +51,17 @@ Json value_keys(const std::vector<std::uint8_t>& bytes, const std::optional<Elem
   return {{"type", "struct"}, {"fields", fields}};
 }
 
-void add_flaws(const fs::path& file, Scalar scalar) {
-  constexpr std::size_t words_apart = 509;  // A prime, so that they fall on every place in a group.
+void add_flaws(const fs::path& file, Scalar scalar, std::uint64_t most) {
+  // An odd distance, so that they fall on every place in a group.
+  const std::uint64_t words_apart = std::max<std::uint64_t>(509, file_size(file) / 8 / most) | 1U;
+  std::uint64_t next = 0;
   const fs::path draft = file.string() + ".part";
   std::ifstream original(file, std::ios::binary);
   std::ofstream flawed(draft, std::ios::binary);
   for (auto words = next_words(original); !words.empty(); words = next_words(original)) {
-    for (std::size_t i = 0; i < words.size(); i += words_apart)
-      words[i] = is_float(scalar) ? encode(scalar, Value(3.0)) : words[i] ^ 1U;
+    for (; next < words.size(); next += words_apart)
+      words[next] = is_float(scalar) ? encode(scalar, Value(3.0)) : words[next] ^ 1U;
+    next -= words.size();
     flawed.write(reinterpret_cast<const char*>(words.data()), std::ssize(words) * 8);
   }
   if (!flawed.flush()) throw OutputError(fmt::format("cannot write {}: {}", draft.string(), system_error_text()));

@@ -12,9 +12,8 @@ namespace warpsweep {
 // An argument's keys: a number where the bytes are one of that type, and otherwise a struct of their bits.
 nlohmann::ordered_json value_keys(const std::vector<std::uint8_t>& bytes, const std::optional<ElementType>& type);
 
-// Changes about one value in a thousand. Other links to the file keep their
-// data.
-void add_flaws(const std::filesystem::path& file, Scalar scalar);
+// Changes about one value in a thousand, but not many more than `most`. Other links to the file keep their data.
+void add_flaws(const std::filesystem::path& file, Scalar scalar, std::uint64_t most);
 
 // Whether some of the floats are infinite or NaN, and all the others zero.
 bool has_only_non_numbers(const std::filesystem::path& file, Scalar scalar);

@@ -18,3 +18,5 @@ __global__ void wait_for_host(volatile int* flag) {
   for (int i = 0; i < 1000 && *flag == 0; ++i) __nanosleep(1000);
 }
 }
+extern "C" __global__ void put(unsigned long long* table, unsigned long long half) { *table = 2 * half; }
+extern "C" __global__ void count(float** table) { table[0][threadIdx.x] += 1; }

@@ -81,6 +81,8 @@ void step(const ProgramLaunch& node, capture::Visit* visit, ProgramState& progra
   if (capture::orders().task == capture::Task::survey && node.kernel->calls("vprintf"))
     throw capture::Refusal("a kernel of its graph may print, which cannot be undone");
   const ProgramLaunch launch = undo.keep_for(node);
+  if (launch.arguments != node.arguments)
+    throw capture::Refusal("a kernel of its graph takes pinned memory, where it may wait for the host");
   if (visit) {
     visit->before([&] {
       auto held = hold(launch, program, visit->purpose().value_or(capture::Purpose::saving));

@@ -55,7 +55,7 @@ void launch(const Call& call, CUfunction function, const auto& sizes, const auto
     visit.note_change();
   }
   capture::Ticket ticket = visit.ticket();
-  ticket.can_be_held = !has_closed_gate();
+  ticket.can_be_held = capturing_streams == 0 && !has_closed_gate();
   launch.kernel->times->expect(as_run, ticket);
   open_launch = new OpenLaunch{std::move(visit), std::move(launch.kernel), as_run,
                                is_watched ? std::optional(stream) : std::nullopt};

@@ -90,6 +90,16 @@ void Reach::add_pointer(CUdeviceptr word) {
   if (allocation) follow({{word, *allocation}});
 }
 
+void Reach::forget(const std::function<bool(const Extent&)>& is_stale) {
+  std::erase_if(blocks_, [&](const auto& entry) {
+    const Block& block = entry.second;
+    if (!is_stale(block.extent)) return false;
+    bytes_ -= block.extent.bytes;
+    pointed_to_.erase(block.allocation.extent.address);
+    return true;
+  });
+}
+
 std::optional<Allocation> Reach::known_allocation(CUdeviceptr word) const {
   if (const auto next = variables_.upper_bound(word); next != variables_.begin() && std::prev(next)->second.holds(word))
     return Allocation{std::prev(next)->second};

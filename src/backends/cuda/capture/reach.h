@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <set>
 #include <string>
 #include <vector>
@@ -35,7 +36,8 @@ class Reach {
       : allocations_(&allocations), window_(window), most_bytes_(most_bytes) {}
 
   void add_launch(const ProgramLaunch& launch);
-  void add_pointer(CUdeviceptr word);  // It need not be one.
+  void add_pointer(CUdeviceptr word);                               // It need not be one.
+  void forget(const std::function<bool(const Extent&)>& is_stale);  // Such blocks are searched anew when reached.
 
   std::size_t bytes() const { return bytes_; }
   bool fits() const { return bytes_ <= most_bytes_; }

@@ -8,6 +8,22 @@
 
 namespace warpsweep::cuda {
 
+namespace {
+
+// A pointer to the end of pinned memory moves with that memory, and one to the start of the next allocation does not.
+void require_clear_ends(const ProgramLaunch& launch, const Allocations& programs) {
+  std::set<CUdeviceptr> words;
+  for (const std::string& argument : launch.arguments)
+    for_each_word(argument, [&](CUdeviceptr word) { words.insert(word); });
+  for (const CUdeviceptr word : words) {
+    const auto pinned = programs.is_pinned(word) ? programs.around(word) : std::nullopt;
+    if (pinned && words.contains(pinned->extent.end()) && programs.around(pinned->extent.end()))
+      throw capture::Refusal("it takes a pointer that both ends pinned memory and starts other memory");
+  }
+}
+
+}  // namespace
+
 void require_undoable(const ProgramLaunch& launch) {
   const ProgramKernel& kernel = *launch.kernel;
   constexpr std::array launching{"cudaGraphSetConditional", "cudaGraphLaunch", "__cudaCDP2LaunchDeviceV2"};
@@ -26,11 +42,13 @@ void require_devices_own(const Allocation& allocation, const Allocations& progra
 }
 
 ProgramLaunch StandIns::redirected(ProgramLaunch launch, const Allocations& programs) {
+  require_clear_ends(launch, programs);
   for (std::string& argument : launch.arguments) {
     for (std::size_t at = 0; at + sizeof(CUdeviceptr) <= argument.size(); at += sizeof(CUdeviceptr)) {
       auto word = item_at<CUdeviceptr>(argument, at);
-      if (!programs.is_pinned(word)) continue;
-      const Extent original = programs.around(word).value_or(Allocation{}).extent;
+      const bool is_end = word != 0 && !programs.around(word) && programs.is_pinned(word - 1);
+      if (!is_end && !programs.is_pinned(word)) continue;
+      const Extent original = programs.around(is_end ? word - 1 : word).value_or(Allocation{}).extent;
       capture::require_room(original.bytes);
       const auto [copy, is_new] = copies_.try_emplace(original.address, original.bytes, MemoryKind::pinned);
       if (is_new) copy_memory(original, copy->second.extent().address);
@@ -45,6 +63,13 @@ ProgramLaunch Undo::keep_for(const ProgramLaunch& launch) {
   require_undoable(launch);
   ProgramLaunch repeated = stand_ins_.redirected(launch, program_.allocations);
   const auto textures = program_.textures.within_reach_of(repeated);
+  // Earlier work may have written pointers. To search a pool again for each kernel would take too long.
+  constexpr std::size_t quickly_searched_bytes = 64 << 20;
+  reach_.forget([&](const Extent& block) {
+    const auto target = targets_.lower_bound(block.address);
+    return block.bytes <= quickly_searched_bytes || (target != targets_.end() && block.holds(*target));
+  });
+  targets_.clear();
   reach_ = reach_of(repeated, textures, std::move(reach_));
   keep_what_is_new();
   for (const ProgramTextures::Object& object : textures) {
@@ -56,6 +81,7 @@ ProgramLaunch Undo::keep_for(const ProgramLaunch& launch) {
 bool Undo::keep_for(CUdeviceptr target) {
   if (program_.allocations.is_pinned(target)) return false;
   reach_.add_pointer(target);
+  targets_.insert(target);
   keep_what_is_new();
   const auto next = reach_.blocks().upper_bound(target);
   return next != reach_.blocks().begin() && std::prev(next)->second.extent.holds(target);

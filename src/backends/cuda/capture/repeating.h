@@ -41,6 +41,7 @@ class Undo {
 
   const ProgramState& program_;
   Reach reach_;
+  std::set<CUdeviceptr> targets_;  // Of the copies and fills since the last launch.
   StandIns stand_ins_;
   std::map<CUdeviceptr, Piece> pieces_;
   std::map<void*, HeldArray> surfaces_;

@@ -19,8 +19,9 @@ class CudaDevice : public Device {
     return std::make_unique<CudaMemory>(bytes, space);
   }
   std::unique_ptr<Texture> make_texture(const Buffer& layout) override {
-    if (layout.native) return std::make_unique<NativeArray>(layout, *layout.native, stream(0).handle());
-    return std::make_unique<CudaTexture>(layout, stream(0).handle());
+    if (!layout.native) return std::make_unique<CudaTexture>(layout, stream(0).handle());
+    texture_objects_.reserve();
+    return std::make_unique<NativeArray>(layout, *layout.native, stream(0).handle());
   }
   std::unique_ptr<Module> load(const std::string& binary) override { return std::make_unique<CudaModule>(binary); }
 

@@ -61,22 +61,34 @@ void NativeArray::copy(CUdeviceptr texels, bool is_inward) const {
   }
 }
 
+void FixedTextureObjects::reserve(CUtexObject last_handle) {
+  constexpr std::size_t blank_bytes = 512;
+  if (!blank_) blank_.emplace(blank_bytes, Space::global);
+  CUDA_RESOURCE_DESC resource{.resType = CU_RESOURCE_TYPE_LINEAR};
+  resource.res.linear = {static_cast<CUdeviceptr>(blank_->address()), CU_AD_FORMAT_FLOAT, 1, blank_bytes};
+  const CUDA_TEXTURE_DESC reading{};
+  for (CUtexObject handle = 0; handle < last_handle;) {
+    check(api().cuTexObjectCreate(&handle, &resource, &reading, nullptr), "cuTexObjectCreate");
+    objects_[handle].reset(static_cast<void*>(nullptr), [=](void* /*nothing*/) { api().cuTexObjectDestroy(handle); });
+  }
+}
+
 void FixedTextureObjects::set(const std::vector<BoundTextureObject>& wanted) {
   std::vector<Description> descriptions;
   descriptions.reserve(wanted.size());
   for (const auto& [object, array] : wanted)
     descriptions.emplace_back(object, array ? dynamic_cast<NativeArray&>(*array).handle() : nullptr);
   if (descriptions == descriptions_) return;
-  objects_.clear();
-  descriptions_.clear();
-  // A copy into an array has a handle for as long as it runs.
-  if (!wanted.empty()) check(CaptureApi().cuCtxSynchronize(), "cuCtxSynchronize");
+  check(CaptureApi().cuCtxSynchronize(), "cuCtxSynchronize");
+  const CUtexObject last_held = objects_.empty() ? 0 : objects_.rbegin()->first;
+  for (const Description& old : std::exchange(descriptions_, {})) objects_.erase(old.first.handle);
+  reserve(std::max<CUtexObject>(last_held, wanted.empty() ? 0 : wanted.back().object.handle) + 1);
   for (std::size_t i = 0; i < wanted.size(); ++i)
     make(descriptions[i], wanted[i].array != nullptr && dynamic_cast<NativeArray&>(*wanted[i].array).is_mipmap());
   descriptions_ = std::move(descriptions);
 }
 
-// The driver gives out the lowest free handle, so the object is made again until it gets its own.
+// The driver gives out the lowest free handle, so the object's own is freed just before.
 void FixedTextureObjects::make(const Description& description, bool is_mipmap) {
   const auto& [object, array] = description;
   auto resource = from_words<CUDA_RESOURCE_DESC>(object.resource);
@@ -89,16 +101,17 @@ void FixedTextureObjects::make(const Description& description, bool is_mipmap) {
   const auto reading = from_words<CUDA_TEXTURE_DESC>(object.reading);
   const auto view = from_words<CUDA_RESOURCE_VIEW_DESC>(object.view);
   const auto destroy = object.is_surface ? api().cuSurfObjectDestroy : api().cuTexObjectDestroy;
+  objects_.erase(object.handle);
   CUtexObject handle = 0;
-  while (std::cmp_less(handle, object.handle)) {
-    object.is_surface
-        ? check(api().cuSurfObjectCreate(&handle, &resource), "cuSurfObjectCreate")
-        : check(api().cuTexObjectCreate(&handle, &resource, &reading, object.view.empty() ? nullptr : &view),
-                "cuTexObjectCreate");
-    objects_.emplace_back(nullptr, [=](void* /*nothing*/) { destroy(handle); });
+  object.is_surface
+      ? check(api().cuSurfObjectCreate(&handle, &resource), "cuSurfObjectCreate")
+      : check(api().cuTexObjectCreate(&handle, &resource, &reading, object.view.empty() ? nullptr : &view),
+              "cuTexObjectCreate");
+  objects_[handle].reset(static_cast<void*>(nullptr), [=](void* /*nothing*/) { destroy(handle); });
+  if (std::cmp_not_equal(handle, object.handle)) {
+    throw RowFailure(Status::fault, fmt::format("the driver gives out the texture handle {}, where the program had {}",
+                                                handle, object.handle));
   }
-  if (std::cmp_not_equal(handle, object.handle))
-    throw RowFailure(Status::fault, fmt::format("the driver does not give out the texture handle {}", object.handle));
 }
 
 }  // namespace warpsweep::cuda

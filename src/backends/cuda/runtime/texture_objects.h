@@ -1,7 +1,11 @@
 // The arrays and texture objects of a captured launch. All of it throws RowFailure.
 #pragma once
 
+#include <map>
+#include <optional>
+
 #include "backends/cuda/array_layout.h"
+#include "backends/cuda/runtime/resources.h"
 #include "backends/seam/device.h"
 
 namespace warpsweep::cuda {
@@ -27,6 +31,8 @@ class NativeArray : public Texture {
 // The objects that have fixed handles, for one plan at a time.
 class FixedTextureObjects {
  public:
+  // The driver takes free handles for its own copies to and from arrays. So this comes before the first such copy.
+  void reserve(CUtexObject last_handle = 256);
   void set(const std::vector<BoundTextureObject>& wanted);  // By rising handles.
 
  private:
@@ -35,7 +41,8 @@ class FixedTextureObjects {
   void make(const Description& description, bool is_mipmap);
 
   std::vector<Description> descriptions_;
-  std::vector<std::shared_ptr<void>> objects_;  // With those that only fill the gaps between the handles.
+  std::optional<CudaMemory> blank_;
+  std::map<CUtexObject, std::shared_ptr<void>> objects_;  // Those over `blank_` only hold their handles.
 };
 
 }  // namespace warpsweep::cuda

@@ -37,6 +37,13 @@ Owned<cl_mem> new_image(cl_context context, const NativeLayout& layout, std::siz
   return image;
 }
 
+// Null for an image of its own. PoCL copies an image over a buffer only through that buffer.
+cl_mem buffer_behind(cl_mem object, const capture::RecordedArgument& argument) {
+  if (!argument.layout) return object;
+  return needs_buffer(*argument.layout) ? ask<cl_mem>(below->clGetMemObjectInfo, object, CL_MEM_ASSOCIATED_MEMOBJECT)
+                                        : nullptr;
+}
+
 Owned<cl_mem> new_part(cl_mem buffer, cl_buffer_region region) {
   cl_int status = CL_SUCCESS;
   Owned<cl_mem> part(
@@ -99,13 +106,16 @@ class HeldBuffers : public capture::HeldLaunch {
     const bool is_original = (moment == Moment::now) == (purpose_ == Purpose::saving);
     Storage from = is_original ? originals_[buffer] : Storage{copies_.at(buffer).get()};
     from.offset += offset;
-    if (argument.layout) {
+    cl_mem plain = buffer_behind(from.object, argument);
+    if (!plain) {
       finish(below->clEnqueueCopyImageToBuffer(enqueued_.queue, from.object, staging(argument.bytes), origin.data(),
                                                region_of(*argument.layout).data(), 0, 0, nullptr, nullptr));
       from.object = staging_.get();
     } else if (is_original) {
-      copy(from, staging(bytes.size()), bytes.size());
+      copy({plain, from.offset}, staging(bytes.size()), bytes.size());
       from = {staging_.get()};
+    } else {
+      from.object = plain;
     }
     require(below->clEnqueueReadBuffer(enqueued_.queue, from.object, CL_TRUE, from.offset, bytes.size(), bytes.data(),
                                        0, nullptr, nullptr));
@@ -128,7 +138,9 @@ class HeldBuffers : public capture::HeldLaunch {
 
   void restore(std::size_t buffer) override {
     const capture::RecordedArgument& argument = launch.arguments[buffer];
-    if (!argument.layout) return copy(originals_[buffer], copies_.at(buffer).get(), argument.bytes);
+    if (cl_mem plain = buffer_behind(originals_[buffer].object, argument))
+      return copy({plain, originals_[buffer].offset}, buffer_behind(copies_.at(buffer).get(), argument),
+                  argument.bytes);
     finish(below->clEnqueueCopyImage(enqueued_.queue, originals_[buffer].object, copies_.at(buffer).get(),
                                      origin.data(), origin.data(), region_of(*argument.layout).data(), 0, nullptr,
                                      nullptr));
@@ -138,10 +150,11 @@ class HeldBuffers : public capture::HeldLaunch {
     if (std::ranges::count(originals_, originals_[buffer].object, &Storage::object) > 1) return false;
     const capture::RecordedArgument& argument = launch.arguments[buffer];
     const std::vector pattern(argument.bytes % 8 == 0 ? 8 : 1, capture::spoiling_byte);
-    cl_mem filled = argument.layout ? staging(argument.bytes) : copies_.at(buffer).get();
+    cl_mem plain = buffer_behind(copies_.at(buffer).get(), argument);
+    cl_mem filled = plain ? plain : staging(argument.bytes);
     finish(below->clEnqueueFillBuffer(enqueued_.queue, filled, pattern.data(), pattern.size(), 0, argument.bytes, 0,
                                       nullptr, nullptr));
-    if (argument.layout) {
+    if (!plain) {
       finish(below->clEnqueueCopyBufferToImage(enqueued_.queue, filled, copies_.at(buffer).get(), 0, origin.data(),
                                                region_of(*argument.layout).data(), 0, nullptr, nullptr));
     }

@@ -88,12 +88,15 @@ ProgramSource source_as_of_now(std::string text, std::string options,
 ProgramSource source_of_linked(const std::vector<std::shared_ptr<const ProgramSource>>& parts,
                                const std::string& options) {
   ProgramSource linked{.fingerprint = capture::fingerprint_of(options).text()};
+  bool is_known = true;
   for (const auto& part : parts) {
     linked.units.insert(linked.units.end(), part->units.begin(), part->units.end());
-    linked.headers.insert(part->headers.begin(), part->headers.end());
+    is_known &= !part->units.empty();
+    // A header that was rewritten between two compiles has no one text.
+    for (const auto& [path, text] : part->headers) is_known &= linked.headers.emplace(path, text).first->second == text;
     linked.fingerprint += part->fingerprint;
   }
-  if (std::ranges::any_of(parts, [](const auto& part) { return part->units.empty(); })) linked.units.clear();
+  if (!is_known) linked.units.clear();
   // One unit is replayed by a plain build, which takes the linker's options on arithmetic too.
   std::istringstream words(options);
   for (std::string word; linked.units.size() == 1 && words >> word;) {

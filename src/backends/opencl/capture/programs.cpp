@@ -83,20 +83,36 @@ cl_int compile_program(cl_program program, cl_uint count, const cl_device_id* de
   });
 }
 
+// The program exists only once it is linked, and its callback may launch before the call returns.
+struct Linking {
+  SourcesByDevice sources;
+  BuildCallback callback = nullptr;
+  void* data = nullptr;
+
+  void note(cl_program program) const {
+    const std::scoped_lock lock(programs().mutex);
+    programs().sources[program] = sources;
+  }
+  static void finish(cl_program program, void* linking) {
+    const std::unique_ptr<Linking> owned(static_cast<Linking*>(linking));
+    owned->note(program);
+    owned->callback(program, owned->data);
+  }
+};
+
 cl_program link_program(cl_context context, cl_uint count, const cl_device_id* devices, const char* options,
                         cl_uint input_count, const cl_program* inputs, BuildCallback callback, void* data,
                         cl_int* status) {
-  cl_program program =
-      below->clLinkProgram(context, count, devices, options, input_count, inputs, callback, data, status);
-  if (!program) return program;
-  SourcesByDevice linked;
-  for (cl_device_id device : devices_of(program)) {
+  Linking linking{{}, callback, data};
+  for (cl_device_id device : ask<Devices>(below->clGetContextInfo, context, CL_CONTEXT_DEVICES)) {
     std::vector<Source> parts;
-    for (cl_program input : std::span(inputs, input_count)) parts.push_back(source_of(input, device));
-    linked[device] = std::make_shared<ProgramSource>(source_of_linked(parts, options ? options : ""));
+    for (cl_program input : std::span(inputs, inputs ? input_count : 0)) parts.push_back(source_of(input, device));
+    linking.sources[device] = std::make_shared<ProgramSource>(source_of_linked(parts, options ? options : ""));
   }
-  const std::scoped_lock lock(programs().mutex);
-  programs().sources[program] = std::move(linked);
+  cl_program program =
+      below->clLinkProgram(context, count, devices, options, input_count, inputs, callback ? Linking::finish : nullptr,
+                           callback ? new Linking(linking) : data, status);
+  if (program) linking.note(program);
   return program;
 }
 
