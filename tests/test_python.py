@@ -1,10 +1,12 @@
 """The Python package."""
 
+import ctypes
 import json
 import signal
 import subprocess
 import sys
 import time
+import tracemalloc
 from functools import partial
 
 import numpy as np
@@ -12,6 +14,7 @@ import pytest
 import warpsweep as ws
 from conftest import PROGRAM, ROOT
 from test_capture import program
+from warpsweep import arrays
 
 pytest.importorskip("pandas")
 
@@ -125,14 +128,196 @@ def test_expected_tensors_take_the_outputs_type(cuda):
         sweep(expected=ramp * 1e6)
 
 
-@pytest.mark.parametrize("body", ["", "if (ws_global_id(0) < 64) y[ws_global_id(0)] = ws_global_id(0) / 3.0f;"])
-def test_an_output_that_starts_as_the_answer_verifies_nothing(device, body):
-    source = f'#include "warpsweep/portable.h"\nWS_KERNEL void ramp(WS_GLOBAL float* y) {{ {body} }}'
-    answer = np.arange(64) / 3
-    start = np.nextafter(answer.astype(np.float32), np.float32(0)) if body else answer.astype(np.float32)
-    rows = ws.sweep(source, "ramp", [start], 64, work_group=[32, 64], expected=answer, device=device, **QUICK).rows
-    assert (list(rows.status), list(rows.verified)) == (["ok"] * 2, ["none"] * 2)
-    assert ("too small to tell" if body else "before the kernel runs") in rows.doubt[1]
+def sweep_body(device, declared, body, arguments, preamble="", **keywords):
+    """Over 64 threads, whose index is `i`."""
+    source = f'#include "warpsweep/portable.h"\n{preamble}\n'
+    source += f"WS_KERNEL void work({declared}) {{ const int i = ws_global_id(0); {body} }}"
+    return ws.sweep(source, "work", arguments, 64, device=device, **{"work_group": [32, 64], **QUICK, **keywords}).rows
+
+
+def verified(rows):
+    """A wrong result was held against the reference too."""
+    return list(rows.verified.where(rows.status == "ok", rows.message))
+
+
+def test_an_updated_output_that_starts_as_the_answer_verifies_nothing(device):
+    answer = np.arange(64, dtype=np.float32) / 3
+    for body, start, words in [
+        ("", answer, "before the kernel runs"),
+        ("y[i] = i / 3.0f;", np.nextafter(answer, np.float32(0)), "too small to tell"),
+    ]:
+        rows = sweep_body(device, "WS_GLOBAL float* y", body, [{"data": start, "role": "inout"}], expected=answer)
+        assert (list(rows.status), list(rows.verified)) == (["ok"] * 2, ["none"] * 2)
+        assert words in rows.doubt[1]
+
+
+@pytest.mark.parametrize("has_expected", [True, False])
+@pytest.mark.parametrize(
+    ("declared", "dtype", "starts_as_answer", "gaps"),
+    [("float", np.float32, False, [1]), ("float", np.float32, True, [0, 1]), ("int", np.int32, True, [1])],
+)
+def test_unwritten_elements_are_found_in_any_array(cpu, has_expected, declared, dtype, starts_as_answer, gaps):
+    answer = (np.arange(64) % 7).astype(dtype)
+    start, body = answer * starts_as_answer, "if (!GAP || i != 14) y[i] = i % 7;"
+    keywords = {"parameters": {"GAP": gaps}, "expected": answer if has_expected else None}
+    rows = sweep_body(cpu, f"WS_GLOBAL {declared}* y", body, [start], **keywords)
+    assert list(rows.status) == ["wrong_result" if gap else "ok" for gap in gaps for _ in range(2)]
+    assert all("arg0[14] was never written" in message for message in rows.message[rows.status != "ok"])
+
+
+RAMP = np.arange(64, dtype=np.float32) - 20
+
+
+@pytest.mark.parametrize(
+    ("declared", "body", "start", "answer"),
+    [
+        ("float", "y[i] += i;", RAMP, 2 * RAMP + 20),
+        ("float", "y[i] = 0 * y[i] + i;", 0 * RAMP, RAMP + 20),
+        ("float", "if (y[i] < 0) y[i] = 0;", RAMP, np.maximum(RAMP, 0)),
+        ("float", "y[i] = fmax(y[i], i - 30.5f);", -RAMP, np.maximum(-RAMP, RAMP - 10.5)),
+        ("int", "ws_atomic_add(y + i % 4, 1);", np.zeros(8, np.int32), np.repeat([16, 0], 4)),
+        ("int", "ws_atomic_min(y + i % 2, i);", np.full(3, 2**31 - 1, np.int32), np.array([0, 1, 2**31 - 1])),
+    ],
+)
+def test_an_output_that_is_read_keeps_its_values(cpu, declared, body, start, answer):
+    sweep = partial(sweep_body, cpu, f"WS_GLOBAL {declared}* y", body, [start])
+    assert verified(sweep(expected=answer)) == ["reference"] * 2
+    rows = sweep(out="r", save_outputs=True)
+    assert verified(rows) == ["agreement"] * 2
+    assert np.load(f"r/{ws.load('r').best['outputs']}/arg0.npy").ravel().tolist() == answer.tolist()
+
+
+def test_variants_that_accumulate_compete_with_those_that_overwrite(cpu):
+    keywords = {"parameters": {"STORE": ["=", "+="], "LABEL": "'0,10'"}, "expected": RAMP}
+    rows = sweep_body(cpu, "WS_GLOBAL float* y", "y[i] STORE i - 20;", [0 * RAMP], **keywords)
+    assert verified(rows) == ["reference"] * 4
+
+
+def test_a_rival_may_accumulate(cpu):
+    rivals = {"stores": {"parameters": {"STORE": "=", "TILE": 2}}, "adds": {"parameters": {"STORE": "+="}}}
+    config = {"rivals": rivals, "baseline": {"rival": "stores"}}
+    rows = sweep_body(cpu, "WS_GLOBAL float* y", "y[i] STORE i - 20;", [0 * RAMP], expected=RAMP, config=config)
+    assert list(rows.status) == ["ok"] * 4
+
+
+def test_a_wrong_sum_is_described_by_its_own_values(cpu):
+    rows = sweep_body(cpu, "WS_GLOBAL float* y", "y[i] += 2;", [RAMP], expected=RAMP + 1)
+    assert "arg0[0] is -18, expected -19" in rows.message[0]
+
+
+def test_each_output_is_judged_alone(cpu):
+    declared, body = "WS_GLOBAL float* old, WS_GLOBAL float* y", "if (!GAP || i != 20) old[i] = y[i]; y[i] = i;"
+    keywords = {"parameters": {"GAP": [0, 1]}, "expected": {0: RAMP, 1: RAMP + 20}}
+    rows = sweep_body(cpu, declared, body, [{"data": 0 * RAMP, "role": "output"}, RAMP], **keywords)
+    assert list(rows.status) == ["ok", "ok", "wrong_result", "wrong_result"]
+    assert "arg0[20] was never written" in rows.message[2]
+
+
+def test_a_scatter_keeps_the_other_elements_as_an_inout(cpu):
+    start, answer = {"data": RAMP, "role": "inout"}, np.where(RAMP < 0, 5, RAMP)
+    rows = sweep_body(cpu, "WS_GLOBAL float* y", "if (i < 20) y[i] = 5;", [start], expected=answer)
+    assert verified(rows) == ["reference"] * 2
+
+
+class Settings(ctypes.Structure):
+    _fields_ = (("flag", ctypes.c_int8), ("step", ctypes.c_double), ("limits", ctypes.c_float * 2))
+
+
+class Link(ctypes.Structure):
+    _fields_ = (("targets", ctypes.c_void_p * 2),)
+
+
+SETTINGS = np.dtype([("flag", "i1"), ("step", "f8"), ("limits", "f4", 2)], align=True)
+
+
+@pytest.mark.parametrize("settings", [Settings(-3, 0.5, (-np.inf, 9)), np.array((-3, 0.5, (-np.inf, 9)), SETTINGS)[()]])
+def test_a_struct_and_none_are_passed(device, settings):
+    preamble = "typedef struct { signed char flag; double step; float limits[2]; } Settings;"
+    declared = "Settings s, WS_GLOBAL float* bias, WS_GLOBAL float* y"
+    body = "y[i] = bias ? 0 : i < 2 ? s.limits[i] : s.flag + s.step * i;"
+    answer = np.array([-np.inf, 9, *(np.arange(2, 64) / 2 - 3)])
+    rows = sweep_body(device, declared, body, [settings, None, 0 * RAMP], preamble, expected=answer)
+    assert verified(rows) == ["reference"] * 2
+
+
+def test_an_array_of_structs_has_floats_and_exact_integers(device):
+    answer = np.zeros(64, [("place", "f4", 2), ("id", "i4")])
+    answer["place"], answer["id"] = np.nextafter(RAMP + 21, np.float32(99))[:, None], 2**30 + np.arange(64)
+    preamble = "typedef struct { float place[2]; int id; } Item;"
+    body = "y[i].place[0] = i + 1; if (FLAW != 2) y[i].place[1] = i + 1; y[i].id = (1 << 30) + i + (FLAW == 1);"
+    keywords = {"expected": answer, "parameters": {"FLAW": range(3)}, "work_group": 32}
+    rows = sweep_body(device, "WS_GLOBAL Item* y", body, [answer], preamble, **keywords)
+    assert list(rows.status) == ["ok", "wrong_result", "wrong_result"]
+    assert (rows.verified[0], "integer" in rows.message[1], "never written" in rows.message[2]) == (
+        "reference",
+        True,
+        True,
+    )
+
+
+def test_the_padding_of_structs_plays_no_part(cpu):
+    start, answer = (np.full(64 * SETTINGS.itemsize, byte, np.uint8).view(SETTINGS) for byte in (1, 2))
+    answer["flag"], answer["step"], answer["limits"] = 1, RAMP, 4
+    preamble = "typedef struct { char flag; double step; float limits[2]; } Settings;"
+    body = "y[i].flag = 1; y[i].step = i - 20; y[i].limits[0] = y[i].limits[1] = 4;"
+    rows = sweep_body(cpu, "WS_GLOBAL Settings* y", body, [start], preamble, expected=answer)
+    assert verified(rows) == ["reference"] * 2
+
+
+def test_infinities_and_nan_are_passed(device):
+    declared = "WS_GLOBAL double* y, float a, double b, float c, float2 d, double e"
+    body = "y[i] = i == 0 ? a : i == 1 ? b : i == 2 ? c : i == 3 ? d.x : i == 4 ? d.y : i == 5 ? e : i;"
+    numbers = [np.inf, np.float64("-inf"), np.nan, np.complex64(complex(2, -np.inf)), {"type": "f64", "value": np.nan}]
+    answer = np.array([np.inf, -np.inf, np.nan, 2, -np.inf, np.nan, *range(6, 64)])
+    rows = sweep_body(device, declared, body, [np.zeros(64), *numbers], expected=answer)
+    assert verified(rows) == ["reference"] * 2
+
+
+@pytest.mark.parametrize(
+    ("argument", "expected", "words"),
+    [
+        (np.zeros(4, [("a", "i1"), ("b", "f4")]), None, "align=True"),
+        (np.zeros(4, [("a", "O")]), None, "cannot take object"),
+        (np.zeros(4, [("a", ">f4")]), None, "cannot take >f4"),
+        (Link((0, 4096)), None, "holds a pointer"),
+        ({"type": "i32", "value": np.inf}, None, "needs a type such as f32"),
+        (np.zeros(4, SETTINGS), np.zeros(4), "have the type float64"),
+        (np.zeros(1, np.uint64), np.array([-1]), "do not fit"),
+        (np.zeros(1, np.int64), np.array([2**70]), "do not fit"),
+        (np.zeros(1, np.int32), np.array([-np.inf], np.float16), "do not fit"),
+        (np.zeros(1, np.float32), np.array(["a"]), "do not fit"),
+    ],
+)
+def test_bad_arguments_are_refused(argument, expected, words):
+    with pytest.raises(ws.Error, match=words):
+        ws.sweep(SCALE, "scale", [argument], 1, expected=expected)
+
+
+@pytest.mark.parametrize("library", ["numpy", "torch"])
+def test_chunks_keep_c_order(tmp_path, monkeypatch, library):
+    monkeypatch.setattr(arrays, "CHUNK_BYTES", 16)
+    whole = np.arange(210, dtype=np.float32).reshape(5, 6, 7)
+    for view in whole.T, whole[:, :, ::4], whole[0, 0, 0, ...]:
+        given = pytest.importorskip(library).asarray(view)
+        assert arrays.argument_for("x", given, tmp_path)["count"] == view.size
+        arrays.save_expected(view.astype(np.int64), given, tmp_path / "y.bin")
+        assert (tmp_path / "x.bin").read_bytes() == (tmp_path / "y.bin").read_bytes() == view.tobytes()
+
+
+def test_python_copies_no_whole_array(cpu):
+    start, answer = np.zeros((4096, 4096), np.uint8).T, np.ones((4096, 4096), np.int16)
+    source = "kernel void ones(global uchar* y) { if (get_global_id(0)) y[get_global_id(0)] = 1; }"
+    start[0, 0] = 1
+    tracemalloc.start()
+    try:
+        result = ws.sweep(
+            source, "ones", [start], start.size, work_group=64, expected=answer, out="r", device=cpu, **QUICK
+        )
+        peak_bytes = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert "arg0[0] was never written" in result.rows.message[0]
+    assert peak_bytes < start.nbytes / 2
 
 
 def test_numpys_integers_and_an_arguments_own_name_and_role_are_understood(cpu):

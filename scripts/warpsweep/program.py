@@ -51,6 +51,13 @@ def main() -> None:
     os.execve(location(), ["warpsweep", *sys.argv[1:]], environment())
 
 
+def plain(value: Any) -> object:
+    """What JSON does not know: ranges, paths, and NumPy's numbers and arrays."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return value.tolist() if hasattr(value, "tolist") else list(value)
+
+
 def shapes_in(work_group: object) -> object:
     """A tuple of numbers is one shape, as it is within a list."""
     is_shape = isinstance(work_group, tuple) and all(isinstance(size, Integral) for size in work_group)

@@ -11,20 +11,14 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from .arrays import argument_for, converted_like, data_file, is_array, save
-from .program import Error, Json, flags_for, json_of, shapes_in
+from .arrays import CHUNK_BYTES, argument_for, data_file, is_array, padding_of, save_expected
+from .overwriting import only_written, without_fills
+from .program import Error, Json, flags_for, json_of, plain, shapes_in
 from .result import Result
 
 Study = str | os.PathLike[str] | Json
 Expected = Mapping[int | str, Any] | Callable[..., Any]
 ENDINGS = {"__global__": ".cu", "#version": ".comp"}
-
-
-def plain(value: Any) -> object:
-    """What JSON does not know: ranges, paths, and NumPy's numbers and arrays."""
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
-    return value.tolist() if hasattr(value, "tolist") else list(value)
 
 
 def run(study: Study | None = None, *, progress: bool | None = None, **flags: object) -> Result:
@@ -72,11 +66,27 @@ def expected_by_name(expected: Expected, values: Json, outputs: list[str]) -> Js
     }
 
 
+def may_lose_fill(given: Any, array: Any, argument: Json) -> bool:
+    """Not where the caller chose the fill, nor where a right kernel leaves places unwritten."""
+    keys = given if isinstance(given, dict) else {}
+    if not is_array(array) or argument.get("role") not in ("output", "inout") or keys.get("role") == "inout":
+        return False
+    return not keys.keys() & {"fill", "order", "reduce"} and not padding_of(array)
+
+
+def digest_of(path: Path) -> bytes:
+    digest = hashlib.sha256()
+    with path.open("rb") as file:
+        while chunk := file.read(CHUNK_BYTES):
+            digest.update(chunk)
+    return digest.digest()
+
+
 def with_inputs_kept(study: Json, folder: Path, out: Path) -> Json:
     """Copies them to a folder that is named after their contents, so that the same call can resume."""
     digest = hashlib.sha256()
     for file in sorted(folder.iterdir()):
-        digest.update(file.name.encode() + hashlib.sha256(file.read_bytes()).digest())
+        digest.update(file.name.encode() + digest_of(file))
     kept = out.resolve() / "inputs" / digest.hexdigest()[:16]
     try:
         if not kept.exists():
@@ -125,7 +135,7 @@ def sweep(
             written = [*answers, *(written if outputs else ())]
             verify["expected"] = {key: data_file(folder, f"{key}.expected") for key in answers}
             for key, answer in answers.items():
-                save(converted_like(values[key], answer), verify["expected"][key])
+                save_expected(answer, values[key], verify["expected"][key])
         for key in written:
             is_compared = expected is None or key in verify["expected"]
             listed[key].setdefault("role", "inout" if is_compared else "scratch")
@@ -138,4 +148,9 @@ def sweep(
         }
         study |= {key: value for key, value in keys.items() if value is not None}
         study["kernel"] = {"file": file, "name": name, "include_dirs": ["."], **study.get("kernel", {})}
+        candidates = [key for key in listed if may_lose_fill(named[key], values[key], listed[key])]
+        overwritten = only_written(study, candidates, flags)
+        study = without_fills(study, overwritten)
+        for key in overwritten:
+            data_file(folder, key).unlink()  # Or values that play no part would keep a sweep from resuming.
         return run(with_inputs_kept(study, folder, Path(flags["out"])) if flags.get("out") else study, **flags)
