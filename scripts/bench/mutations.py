@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Plants bugs and right rewrites in the kernels of mutants/, and counts how verification judges them.
 
-A bug that passes counts as missed, unless its output is as close to the original's as the rewrites' outputs are.
+A bug is caught as wrong, flagged as not verified, or missed. A rewrite is accepted, unverified, or condemned.
 The exit status is 1 if a rewrite is condemned, or if more than 1% of the bugs are missed.
 """
 
@@ -15,13 +15,12 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 from common import Json, argument_parser, print_table
 
 MUTANTS = Path(__file__).with_name("mutants")
 TYPES = {"half": "f16", "bf16": "bf16", "float": "f32", "double": "f64", "int": "i32", "int8": "i8", "uchar": "u8"}
 ORIGINAL, FAST_MATH = 0, 1
-OUTCOMES = ["caught", "flagged", "within rounding", "missed", "accepted", "unverified", "condemned"]
+OUTCOMES = ["caught", "flagged", "missed", "accepted", "unverified", "condemned"]
 
 
 @dataclass
@@ -76,37 +75,21 @@ def study_of(kernel: Kernel, against: str) -> Json:
         parameters = kernel.config["parameters"] | {"copy": [0, 1, 2]}
         return kernel.config | {"parameters": parameters, "constraints": [f"copy == 0 or CHANGE >= {ORIGINAL}"]}
     reference = {"kernel": kernel.name, "parameters": {"CHANGE": ORIGINAL}}
-    return kernel.config | {"verify": against == "reference" and reference}
+    return kernel.config | {"verify": reference}
 
 
-def rows_of(command: list[str], kernels: list[Kernel], against: str, folder: Path, *options: str) -> list[Json]:
+def rows_of(command: list[str], kernels: list[Kernel], against: str, folder: Path) -> list[Json]:
     folder.mkdir()
     for kernel in kernels:
         (folder / f"{kernel.name}.cl").write_text(kernel.source)
     (folder / "study.json").write_text(json.dumps({"studies": [study_of(kernel, against) for kernel in kernels]}))
     quick = ["--no-explain", "--final-time", "0", "--json", "--out", str(folder / "out")]
-    done = subprocess.run([*command, folder / "study.json", *quick, *options], capture_output=True, check=False)
+    done = subprocess.run([*command, folder / "study.json", *quick], capture_output=True, check=False)
     results = json.loads(done.stdout)
     if "error" in results:
         sys.exit(results["error"])
     rows: list[Json] = results["rows"]
     return rows
-
-
-def is_within_rounding(command: list[str], kernel: Kernel, bug: int, folder: Path) -> bool:
-    """Judged without the verifier: nowhere further from the original than twice the furthest rewrite."""
-    rows = rows_of(command, [kernel], "nothing", folder, "--save-outputs")
-    saved = {row["parameters"]["CHANGE"]: folder / "out" / row["outputs"] for row in rows if row["outputs"]}
-
-    def distance(change: int, output: Json) -> float:
-        own, original = (np.load(saved[each] / f"{output['name']}.npy").astype(float) for each in (change, ORIGINAL))
-        return float(abs((own - original).sum()) if "reduce" in output else abs(own - original).max())
-
-    return all(
-        distance(bug, output) <= 2 * max(distance(change, output) for change in kernel.changes if change > ORIGINAL)
-        for output in kernel.config["arguments"]
-        if output["role"] != "input"
-    )
 
 
 def outcome_of(row: Json) -> str:
@@ -123,11 +106,9 @@ def outcome_of(row: Json) -> str:
 def judge(command: list[str], kernels: list[Kernel], against: str) -> Counter[str]:
     outcomes: dict[tuple[str, int], str] = {}
     with tempfile.TemporaryDirectory() as scratch:
-        for number, row in enumerate(rows_of(command, kernels, against, Path(scratch, "judged"))):
+        for row in rows_of(command, kernels, against, Path(scratch, "judged")):
             kernel = next(kernel for kernel in kernels if kernel.name == row["study"])
             change, outcome = row["parameters"]["CHANGE"], outcome_of(row)
-            if outcome == "missed" and is_within_rounding(command, kernel, change, Path(scratch, str(number))):
-                outcome = "within rounding"
             if outcome not in ("caught", "accepted"):
                 name = kernel.changes.get(change, "original")
                 print(f"{kernel.name}, {name}: {outcome}. {row['message'] or row['doubt'] or ''}", file=sys.stderr)

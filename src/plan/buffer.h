@@ -40,7 +40,8 @@ struct Fill {
   std::uint64_t last_bits = 0;   // Random integers: the greatest. Random floats: the bound, which is excluded.
   std::string path;
   std::int64_t file_offset = 0;
-  std::string file_stamp;  // Changes when the file does.
+  std::string file_stamp;   // Changes when the file does.
+  bool is_default = false;  // The config leaves it to warpsweep.
   bool operator==(const Fill&) const = default;
 };
 

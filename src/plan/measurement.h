@@ -5,6 +5,8 @@
 #include <optional>
 #include <string>
 
+#include "judge/doubt.h"
+
 namespace warpsweep {
 
 // Names a plan between the main process and its device worker.
@@ -25,17 +27,13 @@ struct BenchOptions {
   bool measures_energy = false;
 };
 
-// How the doubt about a plan that leaves its outputs at their fill begins.
-constexpr const char* wrote_nothing = "the kernel wrote nothing";
-// How the doubt begins where another output is telling.
-constexpr const char* partly_telling = "for one of the outputs, ";
-
 // Which kept output a plan's output equals, or else how it differs from the first of them.
 struct Agreement {
   std::optional<PlanId> match;
   std::string mismatch;
-  std::string doubt;  // Why a match proves little, with the cure.
+  Doubt doubt;  // Why a match proves little.
   std::string note;
+  bool is_finite = true;  // Of an output that was kept.
 };
 
 // What a kernel that watched the card for some milliseconds saw.
@@ -60,6 +58,7 @@ struct Sample {
   double time_us = 0;
   std::int64_t batch = 1;
   Timing timing = Timing::gated;
+  Doubt doubt;  // Of a whole program, whose every run is compared.
 };
 
 }  // namespace warpsweep

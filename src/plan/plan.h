@@ -82,6 +82,7 @@ struct Plan {
   // Only of a reference: the width and height of each buffer, by name, before any rounding up to the work-group.
   std::optional<std::map<std::string, Shape>> required_extents;
   std::vector<TextureObject> texture_objects;
+  bool is_second_look = false;  // It has passed on other fills, so one run will do.
 
   std::vector<const Launch*> launches() const;
   std::size_t queues() const;

@@ -15,14 +15,17 @@ struct Precision {
   double loose = 0;       // A larger difference is no longer mere rounding, whatever the noise.
   double small_step = 0;  // Changes an input's last bits.
   double large_step = 0;  // Changes every rounding of a long sum.
+  double far = 0;         // No rounding goes this far, not even that of an angle from a large index.
+  double apart = 1;       // So many times the noise is plainly more than noise.
 };
 
 constexpr Precision precision_of(Scalar scalar) {
   if (is_held_as_bits(scalar))
-    return {scalar == Scalar::bf16 ? 0x1p-7 : 0, 0x1p-18, 0x1p-4, 0x1p-7, 0x1p-4, 0x1p-6, 0x1p-4};
-  if (scalar == Scalar::f16) return {0x1p-10, 0x1p-18, 0x1p-5, 0x1p-9, 0x1p-5, 0x1p-9, 0x1p-6};
-  if (scalar == Scalar::f32) return {0x1p-21, 0x1p-18, 0x1p-16, 0x1p-12, 0x1p-12, 0x1p-20, 0x1p-9};
-  return scalar == Scalar::f64 ? Precision{0x1p-50, 0x1p-47, 0x1p-45, 0x1p-36, 0x1p-36, 0x1p-49, 0x1p-32} : Precision{};
+    return {scalar == Scalar::bf16 ? 0x1p-7 : 0, 0x1p-18, 0x1p-4, 0x1p-7, 0x1p-4, 0x1p-6, 0x1p-4, 0x1p-5, 2};
+  if (scalar == Scalar::f16) return {0x1p-10, 0x1p-18, 0x1p-5, 0x1p-9, 0x1p-5, 0x1p-9, 0x1p-6, 0x1p-5, 2};
+  if (scalar == Scalar::f32) return {0x1p-21, 0x1p-18, 0x1p-16, 0x1p-12, 0x1p-12, 0x1p-20, 0x1p-9, 0x1p-5, 16};
+  return scalar == Scalar::f64 ? Precision{0x1p-50, 0x1p-47, 0x1p-45, 0x1p-36, 0x1p-36, 0x1p-49, 0x1p-32, 0x1p-28, 16}
+                               : Precision{};
 }
 
 // A value passes where |actual - expected| <= atol + rtol * max(|expected|, least).

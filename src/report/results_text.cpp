@@ -58,7 +58,7 @@ void add_remarks(Page& page, const Rows& rows, std::size_t most_entries) {
   for (const Row* row : rows) {
     const std::string name = problems_vary ? describe(row->problem) + " " + label(*row) : label(*row);
     if (row->status != Status::ok) remarks[{name_of(row->status), row->message}].push_back(name);
-    if (row->is_timed() && row->verified == Verified::none && row->doubt.empty())
+    if (row->is_timed() && row->verified == Verified::none && !row->doubt)
       remarks[{"note", why_unverified(*row)}].push_back(name);
     for (const std::string& note : row->notes) remarks[{"note", note}].push_back(name);
   }

@@ -92,7 +92,7 @@ void each_field(Is<Row> auto& row, auto field) {
   field("notes", row.notes);
   field("outputs", row.outputs);
   field("compiler", row.compiler);
-  field("doubt", row.doubt);
+  field("doubt", row.doubt.text);
   field("evidence", row.evidence);
   field("advice", row.advice);
   field("baseline", row.is_baseline);
@@ -103,6 +103,7 @@ void each_field(Is<Row> auto& row, auto field) {
   field("compile_s", row.compile_s);
   field("measured_at_s", row.measured_at_s);
   field("compile_key", row.compile_key);
+  field("doubt_cause", row.doubt.cause);
 }
 
 void each_field(Is<DeviceInfo> auto& device, auto field) {
@@ -282,6 +283,23 @@ struct Reader {
   }
 };
 
+// For results that were saved with the words alone.
+DoubtCause cause_of_saved_doubt(std::string_view text) {
+  constexpr std::array<std::pair<std::string_view, DoubtCause>, 8> starts{{
+      {"the kernel wrote nothing", DoubtCause::wrote_nothing},
+      {"the outputs hold", DoubtCause::wrote_nothing},
+      {"the update", DoubtCause::small_update},
+      {"every value", DoubtCause::no_values},
+      {"the program", DoubtCause::no_values},
+      {"for one of", DoubtCause::one_weak_output},
+      {"the rounding noise", DoubtCause::noisy_reference},
+      {"the device has no room", DoubtCause::unmeasured_noise},
+  }};
+  const auto* const found =
+      std::ranges::find_if(starts, [&](const auto& each) { return text.starts_with(each.first); });
+  return found == starts.end() ? DoubtCause::small_difference : found->second;
+}
+
 template <class Type>
 Type read_as(const Json& json) {
   Type item;
@@ -294,6 +312,7 @@ Type read_as(const Json& json) {
 Json json_of(const Row& row) {
   Json json = Writer::write(row);
   json["message"] = row.message;
+  if (!row.doubt) json["doubt_cause"] = nullptr;
   if (row.occupancy_limit.empty() && !row.groups_per_unit) json["occupancy_limit"] = nullptr;
   return json;
 }
@@ -309,6 +328,7 @@ Json setup_json_of(const Results& results) {
 
 Row row_from(const Json& json) {
   auto row = read_as<Row>(json);
+  if (!row.doubt && !row.doubt.text.empty()) row.doubt.cause = cause_of_saved_doubt(row.doubt.text);
   if (std::ranges::any_of(row.samples_us, [](double time_us) { return time_us <= 0; }))
     throw InputError("a sample is not a positive time");
   return row;

@@ -20,6 +20,7 @@ struct Vote {
 Vote count_votes(const std::vector<const Row*>& rows);
 
 // For the rows of one contest without a reference: the output of more than half is right, and the rest are wrong.
+// But it cannot outvote the baseline or the plainest variant: both outputs then stay in doubt.
 // Returns the variant that first gave that output, if there is a majority.
 std::optional<std::int64_t> settle_by_majority(const std::vector<Row*>& rows);
 

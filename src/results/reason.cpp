@@ -62,7 +62,7 @@ std::string gain_in_words(const Row& winner, const std::vector<const Row*>& cont
 
 bool is_in_doubt(const Row& winner, const std::vector<const Row*>& contest) {
   const auto has_voted = [](const Row* row) { return row->agrees_with.has_value(); };
-  return winner.verified == Verified::none && (!winner.doubt.empty() || std::ranges::count_if(contest, has_voted) > 1);
+  return winner.verified == Verified::none && (winner.doubt || std::ranges::count_if(contest, has_voted) > 1);
 }
 
 std::string barred_in_words(const Row& winner, const std::vector<const Row*>& contest, const RowLabels& label) {

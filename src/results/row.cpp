@@ -51,6 +51,13 @@ std::vector<double> Row::cost_samples() const {
   return costs;
 }
 
+void Row::cast_doubt(const Doubt& cause) {
+  verified = Verified::none;
+  if (doubt) return;
+  doubt = cause;
+  add_note("not verified: " + doubt.text);
+}
+
 void Row::add_note(const std::string& note) {
   if (std::ranges::find(notes, note) == notes.end()) notes.push_back(note);
 }

@@ -7,6 +7,7 @@
 
 #include "base/shape.h"
 #include "base/value.h"
+#include "judge/doubt.h"
 #include "plan/metric.h"
 #include "plan/status.h"
 
@@ -50,7 +51,7 @@ struct Row {
   Status status = Status::ok;
   std::string message;
   Verified verified = Verified::none;
-  std::string doubt;                        // Why its check proves little, with the cure.
+  Doubt doubt;                              // Why its check proves little.
   std::optional<std::int64_t> agrees_with;  // The first variant that gave the same output.
   std::vector<std::string> notes;
   bool is_disturbed = false;  // By throttling or another process; a note says which.
@@ -107,6 +108,7 @@ struct Row {
   bool has_wall_time() const { return timing == "wall"; }  // Which says nothing beside the time of kernels.
   void fail(Status kind, std::string why);                 // Drops the times.
   void summarize_samples();
+  void cast_doubt(const Doubt& cause);  // It is then not verified.
   void add_note(const std::string& note);
 };
 

@@ -10,10 +10,11 @@ namespace warpsweep {
 namespace {
 
 void add_doubts(Row& row, const Agreement& agreement) {
-  row.doubt = agreement.doubt;
   if (!agreement.note.empty()) row.add_note(agreement.note);
-  if (!row.doubt.empty()) row.add_note("not verified: " + row.doubt);
+  if (agreement.doubt) row.cast_doubt(agreement.doubt);
 }
+
+bool is_sure_match(const Agreement& agreement) { return agreement.match && !agreement.doubt.is_of_a_difference(); }
 
 }  // namespace
 
@@ -67,6 +68,40 @@ std::map<std::string, Shape> OutputChecker::unrounded_extents(const Plan& refere
   return extents;
 }
 
+// Puts a match on the timed fills to the test of the wide ones.
+Agreement OutputChecker::look_again(const Job& job, const Job& expected, Agreement first) {
+  Bench& bench = session_.bench;
+  if (!first.match) return first;
+  if (!std::exchange(has_tried_wide_fills_, true)) wide_fills_ = WideFills::borne_by(expected, bench);
+  if (!wide_fills_) return first;
+  const auto [entry, is_new] = wide_jobs_.try_emplace(expected.id);
+  std::optional<Job>& wide_expected = entry->second;
+  try {
+    if (is_new) bench.keep(wide_expected.emplace(wide_fills_->applied_to(expected)));
+  } catch (const RowFailure&) {
+    wide_expected.reset();
+  }
+  if (!wide_expected) return first;
+  const Job wide = wide_fills_->applied_to(job);
+  const std::string lead = wide_fills_->description();
+  try {
+    Agreement second = bench.check(wide, {wide_expected->id});
+    bench.forget_output(wide.id);
+    if (!second.match) return {.mismatch = lead + second.mismatch};
+    second.doubt.text.insert(0, second.doubt ? lead : "");
+    first.doubt = doubt_after_both(first.doubt, second.doubt);
+    return first;
+  } catch (const RowFailure& failure) {
+    throw RowFailure(failure.status, lead + failure.what());
+  }
+}
+
+void OutputChecker::forget(const Job& kept) {
+  session_.bench.forget_output(kept.id);
+  if (const auto wide = wide_jobs_.extract(kept.id); wide && wide.mapped())
+    session_.bench.forget_output(wide.mapped()->id);
+}
+
 void OutputChecker::verify_by_reference(const Job& job, Row& row) {
   // A first fault may have been a worker killed from outside, so the reference gets a second chance.
   if (reference_failure_ && (reference_failure_->status != Status::fault || reference_failures_ > 1))
@@ -81,12 +116,8 @@ void OutputChecker::verify_by_reference(const Job& job, Row& row) {
     throw RowFailure(*reference_failure_);
   }
   row.verified = Verified::reference;
-  const Agreement agreement = session_.bench.check(job, {reference_->id});
-  if (agreement.match) {
-    add_doubts(row, agreement);
-    if (!row.doubt.empty()) row.verified = Verified::none;
-    return;
-  }
+  const Agreement agreement = look_again(job, *reference_, session_.bench.check(job, {reference_->id}));
+  if (agreement.match) return add_doubts(row, agreement);
   session_.bench.forget_output(job.id);
   throw RowFailure(Status::wrong_result, agreement.mismatch);
 }
@@ -104,7 +135,7 @@ void OutputChecker::make_room_for_a_class() {
   constexpr std::size_t most_classes = 8;
   while (classes_.size() >= most_classes) {
     const auto smallest = std::ranges::min_element(classes_, {}, &OutputClass::members);
-    if (const auto& job = smallest->job) session_.bench.forget_output(job->id);
+    if (const auto& job = smallest->job) forget(*job);
     classes_.erase(smallest);
   }
 }
@@ -120,10 +151,19 @@ void OutputChecker::verify_by_agreement(const Job& job, Row& row) {
       against.clear();
     }
   }
-  const Agreement agreement = session_.bench.check(job, against);
-  const auto joined = std::ranges::find(against, agreement.match.value_or(0)) - against.begin();
+  const auto class_of = [&](const Agreement& found) -> OutputClass& {
+    return *std::ranges::find_if(classes_,
+                                 [&](const OutputClass& each) { return each.job && each.job->id == found.match; });
+  };
+  Agreement agreement = session_.bench.check(job, against);
+  while (agreement.match) {
+    std::erase(against, *agreement.match);
+    agreement = look_again(job, class_of(agreement).job.value_or(Job{}), agreement);
+    if (agreement.match) break;
+    agreement = session_.bench.check(job, against);
+  }
   OutputClass& output_class =
-      agreement.match ? classes_[joined] : classes_.emplace_back(OutputClass{row.variant, 0, job});
+      agreement.match ? class_of(agreement) : classes_.emplace_back(OutputClass{row.variant, 0, job});
   ++output_class.members;
   row.agrees_with = output_class.first;
   add_doubts(row, agreement);
@@ -138,7 +178,7 @@ void OutputChecker::rejoin_dropped_classes(const std::vector<Row*>& rows) {
   for (Row* row : rows) {
     if (!row->agrees_with) continue;
     const auto [entry, is_new] = joins.try_emplace(*row->agrees_with, false);
-    if (is_new) entry->second = compare_again(entry->first, largest).match.has_value();
+    if (is_new) entry->second = is_sure_match(compare_again(entry->first, largest));
     if (entry->second) row->agrees_with = largest.first;
   }
 }
@@ -147,6 +187,7 @@ Agreement OutputChecker::compare_again(std::int64_t variant, OutputClass& output
   try {
     const Job job = make_job(space_.resolve(variant, session_.device), session_.device, session_.compiler);
     Agreement agreement = session_.bench.check(job, {kept_output_of(output_class)});
+    agreement = look_again(job, output_class.job.value_or(Job{}), agreement);
     session_.bench.forget_output(job.id);
     return agreement;
   } catch (const RowFailure& failure) {

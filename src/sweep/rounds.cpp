@@ -45,6 +45,7 @@ void Rounds::take(std::vector<Candidate*> candidates) {
       const Timing before = candidate.samples_us.empty() ? Timing::gated : candidate.last.timing;
       candidate.last = std::get<Sample>(results[i]);
       candidate.last.timing = std::max(before, candidate.last.timing);  // One ungated sample marks the row.
+      if (candidate.last.doubt) candidate.row->cast_doubt(candidate.last.doubt);
       candidate.samples_us.push_back(candidate.last.time_us);
     }
   }

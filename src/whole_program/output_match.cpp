@@ -21,12 +21,13 @@ struct OutputToken {
 
   bool is_real() const { return number && text.find_first_of(".eE") != std::string_view::npos; }
 
-  // What printing may have rounded away. With few digits, that could hide a real difference.
+  long double size() const { return std::abs(number.value_or(0)); }
+  // What printing may have rounded away.
   long double last_digit() const {
-    std::string digits(text.substr(0, text.find_first_of("eE")));
-    std::erase_if(digits, [](char c) { return c == '.' || c == '-'; });
-    const long double whole = std::strtold(digits.c_str(), nullptr);
-    return is_real() && whole >= 1000 ? 1.01L * std::abs(number.value_or(0)) / whole : 0;
+    const std::string_view digits = text.substr(0, text.find_first_of("eE"));
+    const std::size_t decimals = digits.size() - std::min(digits.find('.'), digits.size() - 1) - 1;
+    const std::string exponent(text.substr(std::min(digits.size() + 1, text.size())));
+    return 1.01L * std::pow(10.0L, std::strtold(exponent.c_str(), nullptr) - static_cast<long double>(decimals));
   }
 };
 
@@ -49,11 +50,42 @@ OutputToken take_token(std::string_view& rest) {
   return token;
 }
 
-bool has_reals(std::string_view rest) {
+bool is_checksum(std::string_view word) {
+  return word.size() >= 8 && word.find_first_not_of("0123456789abcdefABCDEF") == std::string_view::npos;
+}
+
+// None where it has no real number.
+std::optional<long double> largest_real(std::string_view rest) {
+  std::optional<long double> largest;
   while (!rest.empty()) {
-    if (take_token(rest).is_real()) return true;
+    if (const OutputToken token = take_token(rest); token.is_real()) largest = std::max(largest, {token.size()});
   }
-  return false;
+  return largest;
+}
+
+// Adds two tokens of different text.
+void add_to_tally(Tally& tally, const OutputToken& got, const OutputToken& wanted, const Tolerance& tolerance,
+                  std::optional<long double> largest) {
+  constexpr long double double_rounding = 0x1p-44;  // Of a long sum, printed with all its digits.
+  constexpr long double loose = 0x1p-10;            // Floats may drift so far over a whole program.
+  constexpr long double residual = 0x1p-20;         // A printed error is all rounding, and small beside the results.
+  constexpr long double telling_steps = 1000;       // With fewer digits, the last one could hide a real difference.
+  ++tally.unequal;
+  const bool is_real = got.is_real() || wanted.is_real();
+  const long double gap = std::abs(got.number.value_or(0) - wanted.number.value_or(0));
+  // An rtol that is meant for the reals must not loosen a count beside them.
+  const bool has_rtol = tolerance.rtol && (is_real || !largest);
+  long double margin = tolerance.atol.value_or(0) + (has_rtol ? tolerance.rtol.value_or(0) * wanted.size() : 0);
+  if (!got.number || !wanted.number || (!is_real && (margin == 0 || gap > margin))) {
+    ++tally.hopeless;
+    return;
+  }
+  const long double digit = std::min(got.last_digit(), wanted.last_digit());
+  if (!tolerance.rtol && is_real)
+    margin += std::max(1.01L * wanted.size() >= telling_steps * digit ? digit : 0, double_rounding * wanted.size());
+  if (gap <= margin) return;
+  ++tally.differing;
+  if (gap > std::max({digit, loose * wanted.size(), residual * std::min(largest.value_or(0), 1.0L)})) ++tally.distant;
 }
 
 // The line that holds the token, cut to what is near it.
@@ -79,42 +111,46 @@ std::string without_lines(const std::string& output, const std::vector<std::stri
   return kept;
 }
 
-std::string doubt_about_output(const std::string& output) {
-  if (trimmed(output).empty()) return "the program has no output to compare; have it print its results";
+Doubt doubt_about_output(const std::string& output) {
+  if (is_binary(output)) return {};
   bool has_nan = false;
+  bool has_number = false;
   for (std::string_view rest = output; !rest.empty();) {
     const OutputToken token = take_token(rest);
-    if (token.is_real()) return "";
+    if (token.is_real()) return {};
     has_nan |= lowercase(token.text) == "nan";
+    has_number |= token.number || is_checksum(token.text);
   }
-  return has_nan ? "the program's results are NaN, which proves nothing; check its input" : "";
+  if (has_nan) return {DoubtCause::no_values, "the program's results are NaN, which proves nothing; check its input"};
+  if (has_number) return {};
+  return {DoubtCause::no_values, fmt::format("the program has no {} to compare; have it print its results",
+                                             trimmed(output).empty() ? "output" : "numbers in its output")};
 }
 
-std::optional<std::string> first_difference(const std::string& actual, const std::string& expected,
-                                            const Tolerance& tolerance) {
-  constexpr double default_rtol = 1e-5;
-  if (actual == expected) return std::nullopt;
-  if (is_binary(actual) || is_binary(expected))
-    return fmt::format("the output differs at byte {}", std::ranges::mismatch(actual, expected).in1 - actual.begin());
-  // An rtol that is meant for the reals must not loosen a count beside them.
-  const double whole_rtol = has_reals(expected) ? 0 : tolerance.rtol.value_or(0);
-  for (std::string_view ours = actual, theirs = expected; !ours.empty() || !theirs.empty();) {
+OutputLikeness compare_printed(const std::string& actual, const std::string& expected, const Tolerance& tolerance) {
+  if (actual == expected) return {};
+  if (is_binary(actual) || is_binary(expected)) {
+    return {judge({.hopeless = 1}),
+            fmt::format("the output differs at byte {}", std::ranges::mismatch(actual, expected).in1 - actual.begin())};
+  }
+  const std::optional<long double> largest = largest_real(expected);
+  Tally tally{.kind = NumberKind::printed, .has_tolerance = tolerance.rtol.has_value()};
+  OutputLikeness worst;
+  for (std::string_view ours = actual, theirs = expected;
+       (!ours.empty() || !theirs.empty()) && worst.judgement.ruling != Ruling::wrong; ++tally.values) {
     const OutputToken got = take_token(ours);
     const OutputToken wanted = take_token(theirs);
     if (got.text == wanted.text) continue;
-    const bool has_margin = got.is_real() || wanted.is_real() || whole_rtol > 0 || tolerance.atol;
-    if (got.number && wanted.number && has_margin) {
-      const double rtol = got.is_real() || wanted.is_real() ? tolerance.rtol.value_or(default_rtol) : whole_rtol;
-      const long double printing = tolerance.rtol ? 0 : std::min(got.last_digit(), wanted.last_digit());
-      if (std::abs(*got.number - *wanted.number) <=
-          tolerance.atol.value_or(0) + std::max(printing, rtol * std::abs(*wanted.number)))
-        continue;
-    }
-    return fmt::format("line {} of the output has {}, not {}; if it holds a timing, add it to program.ignore_lines",
-                       1 + std::count(actual.begin(), actual.end() - std::ssize(ours), '\n'), line_around(got, actual),
-                       line_around(wanted, expected));
+    add_to_tally(tally, got, wanted, tolerance, largest);
+    if (judge(tally) == worst.judgement) continue;
+    const char* const cure = judge(tally).ruling == Ruling::wrong
+                                 ? "; if it holds a timing, add it to program.ignore_lines"
+                                 : ", perhaps by rounding; set rtol or atol under 'verify' to decide";
+    worst = {judge(tally), fmt::format("line {} of the output has {}, not {}{}",
+                                       1 + std::count(actual.begin(), actual.end() - std::ssize(ours), '\n'),
+                                       line_around(got, actual), line_around(wanted, expected), cure)};
   }
-  return std::nullopt;
+  return worst;
 }
 
 }  // namespace warpsweep

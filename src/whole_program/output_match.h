@@ -1,5 +1,6 @@
 #pragma once
 
+#include "judge/judge.h"
 #include "plan/plan.h"
 
 namespace warpsweep {
@@ -7,12 +8,15 @@ namespace warpsweep {
 // The lines that a pattern matches become empty, so the others keep their numbers.
 std::string without_lines(const std::string& output, const std::vector<std::string>& patterns);
 
-// Why agreeing with it proves little; empty where it is telling.
-std::string doubt_about_output(const std::string& output);
+Doubt doubt_about_output(const std::string& output);
 
-// Where two outputs first differ; none where they agree. In text, blank lines and the amount of spacing do not count,
-// and numbers with a point or an exponent have a tolerance. Other data must be equal.
-std::optional<std::string> first_difference(const std::string& actual, const std::string& expected,
-                                            const Tolerance& tolerance);
+struct OutputLikeness {
+  Judgement judgement;
+  std::string text;  // Where they differ, with the cure.
+};
+
+// In text, blank lines and the amount of spacing do not count, and a number with a point or an exponent may differ in
+// its last digit. Other data must be equal.
+OutputLikeness compare_printed(const std::string& actual, const std::string& expected, const Tolerance& tolerance);
 
 }  // namespace warpsweep

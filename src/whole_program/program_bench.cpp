@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include "base/error.h"
 #include "base/text.h"
 #include "whole_program/execution.h"
@@ -41,6 +42,12 @@ std::string read_output(const std::filesystem::path& file, const std::string& st
   }
 }
 
+// The final round makes new jobs of the same variants.
+std::string variant_key_of(const Job& job) {
+  const Command command = job.run.value_or(ProgramRun{}).command;
+  return fmt::format("{:?} {} {} {:?}", job.program->binary, command.words, command.environment, command.folder);
+}
+
 }  // namespace
 
 ProgramBench::Outcome ProgramBench::run(const Job& job) {
@@ -63,19 +70,36 @@ std::string ProgramBench::compared_output(const Job& job) {
 }
 
 void ProgramBench::keep(const Job& job) {
-  if (!outputs_.contains(job.id)) outputs_.emplace(job.id, compared_output(job));
+  if (!outputs_.contains(job.id)) outputs_[job.id] = std::make_shared<const std::string>(compared_output(job));
 }
 
 Agreement ProgramBench::check(const Job& job, const std::vector<PlanId>& against) {
-  std::string output = compared_output(job);
-  Agreement agreement{.doubt = doubt_about_output(output)};
+  const auto output = std::make_shared<const std::string>(compared_output(job));
+  Agreement agreement{.doubt = doubt_about_output(*output)};
   for (const PlanId other : against) {
-    const auto difference = first_difference(output, outputs_.at(other), job.plan.tolerance);
-    if (!difference) return {.match = other, .doubt = agreement.doubt};
-    if (agreement.mismatch.empty()) agreement.mismatch = *difference;
+    const auto [judgement, text] = compare_printed(*output, *outputs_.at(other), job.plan.tolerance);
+    if (judgement.ruling == Ruling::wrong) {
+      if (agreement.mismatch.empty()) agreement.mismatch = text;
+      continue;
+    }
+    due_[variant_key_of(job)] = judgement.ruling == Ruling::right ? outputs_.at(other) : output;
+    return {.match = other,
+            .doubt = judgement.ruling == Ruling::right ? agreement.doubt : Doubt{judgement.cause, text}};
   }
-  outputs_[job.id] = std::move(output);
+  due_[variant_key_of(job)] = outputs_[job.id] = output;
   return agreement;
+}
+
+Sample ProgramBench::checked_sample(const Job& job) {
+  auto [output, sample] = run(job);
+  const auto due = due_.find(variant_key_of(job));
+  if (due == due_.end()) return sample;
+  const auto [judgement, text] = compare_printed(without_lines(output, job.run.value_or(ProgramRun{}).ignored_lines),
+                                                 *due->second, job.plan.tolerance);
+  const std::string message = "the result varies between runs: " + text;
+  if (judgement.ruling == Ruling::wrong) throw RowFailure(Status::wrong_result, message);
+  if (judgement.ruling == Ruling::cannot_tell) sample.doubt = {judgement.cause, message};
+  return sample;
 }
 
 void ProgramBench::save(const Job& job, const std::filesystem::path& folder) {
@@ -87,7 +111,7 @@ std::vector<Bench::SampleResult> ProgramBench::sample(const std::vector<SampleOr
   std::vector<SampleResult> results;
   for (const SampleOrder& order : orders) {
     try {
-      results.emplace_back(run(*order.job).sample);
+      results.emplace_back(checked_sample(*order.job));
     } catch (const RowFailure& failure) {
       results.emplace_back(failure);
     }

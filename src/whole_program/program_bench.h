@@ -16,7 +16,10 @@ class ProgramBench : public Bench {
   void save(const Job& job, const std::filesystem::path& folder) override;
   std::vector<SampleResult> sample(const std::vector<SampleOrder>& orders, Cache cache) override;
   void forget_output(PlanId id) override { outputs_.erase(id); }
-  void forget_data() override { outputs_.clear(); }
+  void forget_data() override {
+    outputs_.clear();
+    due_.clear();
+  }
   std::optional<Observation> observation() override { return observation_; }
 
  private:
@@ -26,11 +29,13 @@ class ProgramBench : public Bench {
   };
   Outcome run(const Job& job);
   std::string compared_output(const Job& job);
+  Sample checked_sample(const Job& job);
 
   DeviceInfo device_;
   Builder& builder_;
   double timeout_s_;
-  std::map<PlanId, std::string> outputs_;
+  std::map<PlanId, std::shared_ptr<const std::string>> outputs_;
+  std::map<std::string, std::shared_ptr<const std::string>> due_;  // What each variant must give in every run.
   Observation observation_;
 };
 

@@ -1,19 +1,25 @@
 #pragma once
 
+#include <string>
+
+#include "judge/judge.h"
 #include "worker/run_result.h"
 
 namespace warpsweep {
 
-constexpr const char* varies = "the result varies between launches: ";
-
+// The judgement on all of a plan's outputs, in words.
 struct Likeness {
-  std::string mismatch;  // Empty where they match.
-  bool is_unwritten = false;
-  std::string doubt;  // Why the match proves little.
+  enum class Fault { none, value, not_finite, unwritten, race };
+
+  Fault fault = Fault::none;
+  std::string mismatch;
+  Doubt doubt;
+
+  bool is_wrong() const { return fault != Fault::none; }
+  static Likeness wrong(std::string mismatch) { return {Fault::value, std::move(mismatch)}; }
 };
 
-// Equal and nearly equal outputs match at once. For others it measures the rounding noise of both plans, for as long
-// as that may explain the difference. `actual` is then detached.
+// Where that takes more runs, both results are detached.
 Likeness compare_results(SupportKernels& support, RunResult& actual, RunResult& expected,
                          const PhaseListener& announce);
 

@@ -155,8 +155,14 @@ void GuardedBuffer::move_to(const Move& move) {
   if (description_.role == Role::input) refill();
 }
 
+void GuardedBuffer::draw_again(std::uint64_t draw) {
+  if (description_.fill.kind != Fill::Kind::random) return;
+  if (std::exchange(move_.draw, draw) != draw && description_.role == Role::input) refill();
+}
+
 std::uint64_t GuardedBuffer::poison_bits(Pattern pattern) const {
-  return pattern == Pattern::zeros ? 0 : marker_bits(description_.type.scalar, seed_, static_cast<int>(pattern));
+  return pattern == Pattern::zeros ? 0
+                                   : marker_bits(description_.type.scalar, seed_, pattern == Pattern::second ? 1 : 0);
 }
 
 void GuardedBuffer::poison(Pattern pattern) {
@@ -176,21 +182,28 @@ std::uint64_t GuardedBuffer::guard_bits(Pattern pattern) const {
   return (infinity_bits(scalar) - (scalar == Scalar::f8e4m3 ? 1 : 0)) | (pattern == Pattern::first ? sign : 0);
 }
 
+Fill GuardedBuffer::guard_fill(bool is_after) {
+  const Pattern pattern = guards_.at(is_after ? 1 : 0);
+  if (pattern != Pattern::like_data) return {Fill::Kind::constant, guard_bits(pattern)};
+  if (description_.fill.kind == Fill::Kind::random) return description_.fill;
+  if (description_.role != Role::input) return {Fill::Kind::constant, guard_bits(Pattern::first)};
+  if (!typical_bits_) typical_bits_ = support_.read_bits(region(), region().scalars / 2);
+  return {Fill::Kind::constant, *typical_bits_};
+}
+
 void GuardedBuffer::set_guard(bool is_after, Pattern pattern) {
   if (std::exchange(guards_.at(is_after ? 1 : 0), pattern) != pattern)
-    support_.fill(guard(is_after), {Fill::Kind::constant, guard_bits(pattern)}, 0);
+    support_.fill(guard(is_after), guard_fill(is_after), ~seed_);
 }
 
 void GuardedBuffer::repair_guards() {
-  for (const bool is_after : {false, true})
-    support_.fill(guard(is_after), {Fill::Kind::constant, guard_bits(guards_.at(is_after ? 1 : 0))}, 0);
+  for (const bool is_after : {false, true}) support_.fill(guard(is_after), guard_fill(is_after), ~seed_);
 }
 
 void GuardedBuffer::check_guards() {
   for (const bool is_after : {true, false}) {
     const Region zone = guard(is_after);
-    const Difference damage =
-        support_.compare_with_fill(zone, {Fill::Kind::constant, guard_bits(guards_.at(is_after ? 1 : 0))}, 0);
+    const Difference damage = support_.compare_with_fill(zone, guard_fill(is_after), ~seed_);
     if (damage.count == 0) continue;
     const std::int64_t lanes = description_.type.lanes;
     const std::int64_t elements = description_.bytes() / description_.type.bytes();

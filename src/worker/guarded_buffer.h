@@ -13,8 +13,9 @@ struct StrayWrite : RowFailure {
   explicit StrayWrite(const std::string& message) : RowFailure(Status::wrong_result, message) {}
 };
 
-// What memory holds that a kernel should not read. The two runs of a check use `first` and `second`.
-enum class Pattern { first, second, zeros };
+// What memory holds that a kernel should not read. `first` and `second` are extremes, which a test for a range would
+// drop. So a further run has guard zones that are `like_data`.
+enum class Pattern { first, second, zeros, like_data };
 
 // A plan's buffer on the device, between two guard zones. One with a placement brings its own sizes for them.
 // Without guards a sanitizer does the watching, and a file's data is not read back, which it would make slow.
@@ -39,6 +40,7 @@ class GuardedBuffer {
   // Float data can be moved a little, to measure rounding noise. Every refill then ends at that point.
   bool can_move() { return move_range().has_value(); }
   void move_to(const Move& move);
+  void draw_again(std::uint64_t draw);  // A random fill of any type. 0 is its first draw.
 
   void collect();  // Brings pageable memory and textures to where they can be checked.
   void check_guards();
@@ -49,6 +51,7 @@ class GuardedBuffer {
  private:
   Region guard(bool is_after) const;
   std::uint64_t guard_bits(Pattern pattern) const;
+  Fill guard_fill(bool is_after);
   const std::optional<MoveRange>& move_range();
   void load_file();
   void publish();
@@ -62,6 +65,7 @@ class GuardedBuffer {
   std::unique_ptr<Memory> whole_;
   std::unique_ptr<Memory> data_;
   std::array<Pattern, 2> guards_{};
+  std::optional<std::uint64_t> typical_bits_;
   Move move_;
   std::optional<MoveRange> move_range_;
   bool has_move_range_ = false;

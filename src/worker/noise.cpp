@@ -104,6 +104,19 @@ void measure_noise(SupportKernels& support, RunResult& result, const PhaseListen
   if (!result.is_repeatable) std::ranges::for_each(result.outputs, &Output::forget_noise);
 }
 
+RunResult on_other_inputs(SupportKernels& support, RunResult& result, std::uint64_t draw,
+                          const PhaseListener& announce) {
+  PlanRunner runner = result.runnable.runner();
+  const auto draw_all = [&](std::uint64_t number) {
+    for (GuardedBuffer* buffer : runner.buffers()) buffer->draw_again(number);
+  };
+  draw_all(draw);
+  RunResult other = run_again(support, result, runner, announce);
+  draw_all(0);
+  for (GuardedBuffer* buffer : runner.buffers()) buffer->repair_guards();
+  return other;
+}
+
 bool passes_on_other_inputs(SupportKernels& support, RunResult& result, const Output& output, const Comparison& how,
                             const PhaseListener& announce) {
   if (result.plan().steps.empty()) return false;

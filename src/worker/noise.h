@@ -15,6 +15,10 @@ bool can_measure_noise(const RunResult& result);
 bool passes_on_other_inputs(SupportKernels& support, RunResult& result, const Output& output, const Comparison& how,
                             const PhaseListener& announce);
 
+// The plan's result on other values of its random fills. `draw` numbers them from 1.
+RunResult on_other_inputs(SupportKernels& support, RunResult& result, std::uint64_t draw,
+                          const PhaseListener& announce);
+
 // With the plan's own tolerance, and no noise yet.
 Comparison comparison_for(const Plan& plan, const Output& actual, Output& expected);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "judge/doubt.h"
 #include "worker/output.h"
 #include "worker/plan_runner.h"
 
@@ -29,7 +30,8 @@ struct RunResult {
   bool is_repeatable = true;  // Otherwise it has a race, and no noise.
   bool is_examined = false;
   bool was_held_against_fills = false;
-  std::string doubt;  // Why agreeing with it proves little.
+  bool is_finite = true;
+  Doubt doubt;  // Why agreeing with it proves little.
   std::string note;
   std::optional<std::string> stray_read;  // Empty text where none was found.
 };

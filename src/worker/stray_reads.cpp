@@ -47,7 +47,8 @@ std::string find_stray_read(SupportKernels& support, const Runnable& runnable, c
     });
   };
   const auto matter = [&](std::span<const Place> places) {
-    return differs(run_with(places, Pattern::second)) || differs(run_with(places, Pattern::first));
+    return differs(run_with(places, Pattern::second)) || differs(run_with(places, Pattern::first)) ||
+           differs(run_with(places, Pattern::like_data));
   };
 
   std::vector<Place> places;

@@ -144,25 +144,14 @@ Difference SupportKernels::compare(const Region& actual, const Region& expected,
     const NoiseMap noise = side < how.noises.size() ? how.noises[side] : NoiseMap{findings_.get()};
     arguments.insert(arguments.end(), {{.memory = noise.memory}, u64(noise.row_scalars)});
   }
-  arguments.insert(arguments.end(),
-                   {f32(how.precision.per_slope), f32(how.precision.fine), f32(how.precision.unmoved),
-                    f32(how.precision.loose), f32(how.small_value), f32(how.cancellation), u32(how.rule)});
+  arguments.insert(arguments.end(), {f32(how.precision.per_slope), f32(how.precision.fine), f32(how.precision.unmoved),
+                                     f32(how.precision.loose), f32(how.small_value), f32(how.cancellation),
+                                     u32(how.rule), f32(how.precision.rounding), f32(how.noise_limits.times),
+                                     f32(how.noise_limits.least_share), f32(how.noise_limits.most_share)});
   Region common = actual;
   common.scalars = std::min(actual.scalars, expected.scalars);
   const Findings found = sweep("ws_compare", common, arguments, true);
   return {found.count, found.first, found.second, found.third};
-}
-
-std::int64_t SupportKernels::count_cancelled(const Region& actual, const Region& expected, Comparison how, double gap) {
-  how.rule = Comparison::Rule::finding_cancellation;
-  how.cancellation = gap;
-  return compare(actual, expected, how).coarse;
-}
-
-Leaning SupportKernels::leaning(const Region& actual, const Region& expected, Comparison how) {
-  how.rule = Comparison::Rule::as_unmeasured;
-  const auto [far, first, above, larger] = compare(actual, expected, how);
-  return {far, above, larger};
 }
 
 Survey SupportKernels::survey(const Region& region, std::uint64_t poison, double atol) {

@@ -62,16 +62,16 @@ struct Comparison {
     by_noise,
     as_a_repeat,  // Of one plan on the same data, whose noise must not excuse a race.
     with_bias,    // Where the expected side is far noisier, its roundings may all lean one way.
-    finding_cancellation,
-    as_unmeasured,
+    // These two give their count as `coarse`.
+    finding_cancellation,    // Values that differ by `cancellation` and by more than their last bits, within the noise.
+    finding_inner_rounding,  // Values that are noisier than their own last place makes them.
   } rule = Rule::by_noise;
-};
-
-// Of the values that noise does not explain.
-struct Leaning {
-  std::int64_t far = 0;     // Further apart than rounding of any kind takes them.
-  std::int64_t above = 0;   // Of the others: above the expected value.
-  std::int64_t larger = 0;  // Of the others: larger in magnitude.
+  // The margin that the noise gives is multiplied, and kept between two shares of a value's size.
+  struct NoiseLimits {
+    double times = 1;
+    double least_share = 0;
+    double most_share = 0;  // 0 for no limit.
+  } noise_limits = {};
 };
 
 // A point on a random line through the inputs.
@@ -98,9 +98,6 @@ class SupportKernels {
   void fill(const Region& region, const Fill& fill, std::uint64_t seed);
   Difference compare_with_fill(const Region& region, const Fill& fill, std::uint64_t seed);
   Difference compare(const Region& actual, const Region& expected, const Comparison& how = {});
-  // How many values differ by `gap` or more, and by more than their last bits, within their own noise.
-  std::int64_t count_cancelled(const Region& actual, const Region& expected, Comparison how, double gap);
-  Leaning leaning(const Region& actual, const Region& expected, Comparison how);
   Survey survey(const Region& region, std::uint64_t poison, double atol = 0);
   std::pair<std::int64_t, std::int64_t> checksum(const Region& region);
   void move(const Region& region, const Move& move, const MoveRange& range);

@@ -20,6 +20,19 @@ std::string with_cause(const std::string& cause, const std::string& symptom) {
   return cause.empty() ? symptom : cause + ": " + symptom;
 }
 
+std::string words_of(const Likeness& likeness) {
+  return (likeness.fault == Likeness::Fault::race ? "the result varies between launches: " : "") + likeness.mismatch;
+}
+
+// Default fills get such a run with their wider values. Memory at fixed addresses lies among other data already.
+bool needs_guards_like_data(const Plan& plan) {
+  const auto is_guarded_input = [](const Buffer& buffer) {
+    return (buffer.role == Role::input || buffer.role == Role::inout) && !buffer.placement;
+  };
+  return std::ranges::any_of(plan.buffers, is_guarded_input) &&
+         std::ranges::none_of(plan.buffers, [](const Buffer& buffer) { return buffer.fill.is_default; });
+}
+
 }  // namespace
 
 // Says how an input was changed, if one was.
@@ -65,13 +78,14 @@ void Verifier::examine(RunResult& result) {
       reject_unwritten(fmt::format("{} was never written ({} of {} values are wrong)",
                                    output.place(survey.first_poisoned), survey.poisoned, output.region().scalars));
     }
+    result.is_finite = false;
     result.note = fmt::format("{} of the {} values of '{}' are NaN or infinite", survey.not_finite,
                               output.region().scalars, output.description().name);
     // Both patterns of the guard zones can end in the same NaN.
     if (!stray_read_of(result).empty())
       throw RowFailure(Status::wrong_result, with_cause(stray_read_of(result), result.note));
   }
-  result.doubt = doubt_about(support_, result);
+  result.doubt = doubt_about(support_, result, announce_);
 }
 
 void Verifier::keep(PlanId id, const Runnable& runnable) {
@@ -82,13 +96,12 @@ void Verifier::keep(PlanId id, const Runnable& runnable) {
 
 Likeness Verifier::compare(RunResult& actual, RunResult& expected) {
   Likeness likeness = compare_results(support_, actual, expected, announce_);
-  if (!likeness.mismatch.empty() || expected.doubt.empty()) return likeness;
+  if (likeness.is_wrong() || !expected.doubt || expected.plan().steps.empty()) return likeness;
   // An update that is too small to check can still be told from none.
   examine(actual);
-  if (actual.doubt.starts_with(wrote_nothing) == expected.doubt.starts_with(wrote_nothing) ||
-      expected.plan().steps.empty())
-    return likeness;
-  return {actual.doubt.starts_with(wrote_nothing) ? actual.doubt : "it changes an output that should keep its fill"};
+  const bool is_idle = actual.doubt.cause == DoubtCause::wrote_nothing;
+  if (is_idle == (expected.doubt.cause == DoubtCause::wrote_nothing)) return likeness;
+  return Likeness::wrong(is_idle ? actual.doubt.text : "it changes an output that should keep its fill");
 }
 
 // Expected files know nothing of the outputs' fills. The first variant that matches them shows how far they lie from
@@ -97,56 +110,73 @@ void Verifier::hold_against_fills(RunResult& files, const Runnable& matching) {
   const auto is_filled = [](const Buffer& buffer) {
     return buffer.is_compared() && buffer.fill.kind != Fill::Kind::none;
   };
-  if (std::exchange(files.was_held_against_fills, true) || !files.doubt.empty() ||
+  if (std::exchange(files.was_held_against_fills, true) || files.doubt ||
       (std::ranges::none_of(matching.plan->buffers, is_filled) && files.outputs.size() == 1))
     return;
   RunResult result = run(matching, Pattern::first);
   result.detach();
-  files.doubt = doubt_about(support_, result);
-  if (files.doubt.starts_with(wrote_nothing))
-    files.doubt = "the outputs hold the expected values before the kernel runs; start them from other values";
+  files.doubt = doubt_about(support_, result, announce_);
+  if (files.doubt.cause == DoubtCause::wrote_nothing)
+    files.doubt.text = "the outputs hold the expected values before the kernel runs; start them from other values";
 }
 
-// The other pattern shows unwritten integers, which can equal one poison by chance, and reads that the first one hid.
-void Verifier::check_second_run(RunResult& first, RunResult& expected) {
-  RunResult second = run(first.runnable, Pattern::second);
-  for (std::size_t i = 0; i < first.outputs.size(); ++i) {
+// Another pattern shows unwritten integers, which can equal one poison by chance, and reads that the first one hid.
+Doubt Verifier::check_another_run(RunResult& first, RunResult& expected, Pattern pattern) {
+  RunResult second = run(first.runnable, pattern);
+  for (std::size_t i = 0; i < first.outputs.size() && pattern == Pattern::second; ++i) {
     std::vector<std::int64_t> both;
     std::ranges::set_intersection(first.outputs[i].poisoned_parts(), second.outputs[i].poisoned_parts(),
                                   std::back_inserter(both));
     if (!both.empty()) reject_unwritten(place_in(first.outputs[i].description(), both.front()) + " was never written");
   }
-  const Likeness likeness = compare_results(support_, second, first.is_detached ? first : expected, announce_);
-  if (likeness.mismatch.empty()) return;
-  if (likeness.is_unwritten) reject_unwritten(likeness.mismatch);
-  const std::string lead = likeness.mismatch.starts_with(varies) ? "" : varies;
-  throw RowFailure(Status::wrong_result, with_cause(stray_read_of(second), lead + likeness.mismatch));
+  Likeness likeness = compare_results(support_, second, first.is_detached ? first : expected, announce_);
+  if (likeness.fault == Likeness::Fault::unwritten) reject_unwritten(likeness.mismatch);
+  if (!likeness.is_wrong() && !likeness.doubt.is_of_a_difference()) return {};
+  if (!likeness.is_wrong() && stray_read_of(second).empty())
+    return {likeness.doubt.cause, "in another run, " + likeness.doubt.text};
+  if (!likeness.is_wrong()) likeness.mismatch = likeness.doubt.text;
+  likeness.fault = Likeness::Fault::race;
+  throw RowFailure(Status::wrong_result, with_cause(stray_read_of(second), words_of(likeness)));
+}
+
+Doubt Verifier::check_other_runs(RunResult& first, RunResult& expected) {
+  const Doubt doubt = check_another_run(first, expected, Pattern::second);
+  return doubt || !needs_guards_like_data(first.plan()) ? doubt
+                                                        : check_another_run(first, expected, Pattern::like_data);
 }
 
 Agreement Verifier::check(PlanId id, const Runnable& runnable, const std::vector<PlanId>& against) {
-  RunResult own = run(runnable, Pattern::first);
+  const bool runs_once = runnable.plan->is_second_look && !against.empty();
+  RunResult own = run(runnable, runs_once ? Pattern::like_data : Pattern::first);
   Agreement agreement;
   for (const PlanId other : against) {
     RunResult& expected = kept_.at(other);
-    const Likeness likeness = compare(own, expected);
-    if (likeness.is_unwritten) reject_unwritten(likeness.mismatch);
-    if (likeness.mismatch.empty()) {
-      check_second_run(own, expected);
+    Likeness likeness = compare(own, expected);
+    if (likeness.fault == Likeness::Fault::unwritten) reject_unwritten(likeness.mismatch);
+    if (likeness.doubt.is_of_a_difference() && !stray_read_of(own).empty())
+      throw RowFailure(Status::wrong_result, with_cause(stray_read_of(own), likeness.doubt.text));
+    // A rewrite need not bear as wide a range as its reference.
+    if (runs_once && likeness.fault == Likeness::Fault::not_finite && stray_read_of(own).empty())
+      likeness = {.doubt = {DoubtCause::overflow, likeness.mismatch}};
+    if (!likeness.is_wrong()) {
+      const Doubt later = runs_once ? Doubt{} : check_other_runs(own, expected);
       if (expected.plan().steps.empty()) hold_against_fills(expected, runnable);
-      return {.match = other, .doubt = likeness.doubt.empty() ? expected.doubt : likeness.doubt, .note = expected.note};
+      const Doubt& doubt = likeness.doubt ? likeness.doubt : expected.doubt;
+      return {.match = other, .doubt = later && !doubt.is_of_a_difference() ? later : doubt, .note = expected.note};
     }
     if (!stray_read_of(own).empty() || !own.is_repeatable)
-      throw RowFailure(Status::wrong_result, with_cause(stray_read_of(own), likeness.mismatch));
+      throw RowFailure(Status::wrong_result, with_cause(stray_read_of(own), words_of(likeness)));
     if (expected.plan().required_extents && !stray_read_of(expected).empty())
       throw RowFailure(Status::wrong_result, "nothing can be verified, since the reference " + stray_read_of(expected));
     if (agreement.mismatch.empty()) agreement.mismatch = likeness.mismatch;
   }
   // A reference's word is final, so what differs from it is not kept.
-  if (!against.empty() && kept_.at(against.front()).plan().required_extents) return agreement;
+  if (runs_once || (!against.empty() && kept_.at(against.front()).plan().required_extents)) return agreement;
   examine(own);
-  check_second_run(own, own);
-  agreement.doubt = own.doubt;
+  const Doubt later = check_other_runs(own, own);
+  agreement.doubt = later ? later : own.doubt;
   agreement.note = own.note;
+  agreement.is_finite = own.is_finite;
   kept_.insert_or_assign(id, std::move(own));
   return agreement;
 }

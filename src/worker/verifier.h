@@ -30,7 +30,8 @@ class Verifier {
   const std::string& stray_read_of(RunResult& result);
   Likeness compare(RunResult& actual, RunResult& expected);
   void hold_against_fills(RunResult& files, const Runnable& matching);
-  void check_second_run(RunResult& first, RunResult& expected);
+  Doubt check_another_run(RunResult& first, RunResult& expected, Pattern pattern);
+  Doubt check_other_runs(RunResult& first, RunResult& expected);
 
   SupportKernels& support_;
   PhaseListener announce_;

@@ -4,8 +4,8 @@
 
 namespace warpsweep {
 
-// Why it would prove little to agree with these outputs, with the cure; empty where they are telling.
+// Why it would prove little to agree with these outputs.
 // The result must be detached, since this refills its buffers.
-std::string doubt_about(SupportKernels& support, RunResult& result);
+Doubt doubt_about(SupportKernels& support, RunResult& result, const PhaseListener& announce);
 
 }  // namespace warpsweep

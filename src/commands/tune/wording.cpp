@@ -113,7 +113,7 @@ std::optional<std::string> hindrance_of(const Part& part) {
     return "does not replay at its own shape: " + message.substr(0, message.find(';')) +
            words_for(part.saved->launch().gap);
   // The doubt's own cure is for a config that someone wrote.
-  const std::string& doubt = found.own->doubt;
+  const std::string& doubt = found.own->doubt.text;
   if (found.replay == Replay::proves_nothing)
     return fmt::format("cannot be verified: {}; try another --launch", doubt.substr(0, doubt.rfind(';')));
   if (found.tie) return "is tied to its shape: " + words_for(*found.tie, *part.saved);

@@ -115,6 +115,7 @@ Buffer resolve_buffer(const ArgumentSpec& spec, Scope& scope, const Folder& fold
     buffer.fill = {Fill::Kind::constant, resolve_bits(spec.value.front(), buffer.type.scalar, scope)};
   } else if (buffer.role == Role::input || buffer.role == Role::inout) {
     buffer.fill = default_random_fill(buffer.type.scalar);
+    buffer.fill.is_default = true;
   }
   return buffer;
 }
