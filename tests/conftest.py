@@ -232,3 +232,9 @@ def fake_cuda(warpsweep, nvrtc):
 def clang():
     if not shutil.which("clang-19"):
         pytest.skip("no clang-19")
+
+
+def ruling_of(row):
+    if row["status"] != "ok":
+        return "wrong" if row["status"] == "wrong_result" else row["status"]
+    return "cannot tell" if row["verified"] == "none" else "right"

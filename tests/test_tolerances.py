@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from conftest import PROGRAM, ROOT
+from conftest import PROGRAM, ROOT, ruling_of
 from test_verification import arguments
 
 
@@ -112,12 +112,12 @@ def test_rounding_in_index_arithmetic_is_doubted_and_cannot_win(warpsweep, devic
         sweep = warpsweep.sweep(config, device=device)
         sweep.assert_all_ok()
         assert [row["verified"] == "none" for row in sweep.rows] == [False, True, False]
-        assert "to both sides" in sweep.rows[1]["doubt"]
+        assert sweep.rows[1]["doubt_cause"] == "small_difference"
         assert not sweep.rows[1]["fastest"]
 
 
-def test_a_lower_precision_is_wrong_although_it_falls_to_both_sides(warpsweep, device):
-    assert two_ways(warpsweep, device, "x + 1", "floor(x * 4096 + 0.5f) / 4096 + 1")["status"] == "wrong_result"
+def test_a_lower_precision_is_not_excused_by_its_own_noise(warpsweep, device):
+    assert two_ways(warpsweep, device, "x + 1", "floor(x * 4096 + 0.5f) / 4096 + 1")["doubt_cause"] == "less_exact"
 
 
 def test_an_atol_above_every_value_verifies_nothing(warpsweep, device):
@@ -144,7 +144,7 @@ def test_halves_made_of_bytes_may_differ_only_in_their_last_places(warpsweep, cp
     given = [{"name": "out", "type": "f16", "role": "output"}, {"name": "in", "type": "u8"}]
     body = "vstore_half(v == 0 ? in[i] / 255.0f : in[i] * (v == 1 ? 1 / 255.0f : 1 / 256.0f), i, out);"
     rows = typed_rows(warpsweep, cpu, "global half* out, global const uchar* in", body, given)
-    assert [row["status"] for row in rows] == ["ok", "ok", "wrong_result"]
+    assert [ruling_of(row) for row in rows] == ["right", "right", "cannot tell"]
 
 
 @pytest.mark.parametrize("scale", ["1e-50", "1e50"])
@@ -167,14 +167,14 @@ def test_a_telling_output_does_not_vouch_for_another(warpsweep, cpu):
 
 
 @pytest.mark.parametrize(
-    ("verify", "status"),
-    [({}, "wrong_result"), ({"rtol": 2e-4}, "ok"), ({"rtol": 5e-5}, "wrong_result"), ({"atol": 2e-4}, "ok")],
+    ("verify", "ruling"),
+    [({}, "cannot tell"), ({"rtol": 2e-4}, "right"), ({"rtol": 5e-5}, "wrong"), ({"atol": 2e-3}, "right")],
     ids=str,
 )
-def test_a_small_bias_needs_a_tolerance_of_the_users(warpsweep, device, verify, status):
+def test_a_small_bias_needs_a_tolerance_of_the_users(warpsweep, device, verify, ruling):
     row = two_ways(warpsweep, device, "x", "x * 1.0001f", **verify)
-    assert row["status"] == status
-    assert ("set rtol" in (row["message"] or "")) == (not verify)
+    assert ruling_of(row) == ruling
+    assert ("set rtol" in (row["doubt"] or "")) == (not verify)
 
 
 def test_nan_is_right_only_where_the_reference_has_it(warpsweep, device):
@@ -225,7 +225,9 @@ def test_a_sample_of_the_planted_bugs_is_caught(warpsweep, device):
     command = [sys.executable, script, "--warpsweep", PROGRAM, "--device", device, "--sample", "5", "--seed", "3"]
     done = subprocess.run(command, env=warpsweep.environment, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "| reference | 5 | 25 |" in done.stdout
+    caught, flagged, missed = map(int, re.search(r"reference \| 5 \| (\d+) \| (\d+) \| (\d+)", done.stdout).groups())
+    assert (caught + flagged, missed) == (25, 0)
+    assert caught > flagged
 
 
 @pytest.mark.parametrize("share_of_real_values", [0.4, 0.0005])

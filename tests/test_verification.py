@@ -56,13 +56,13 @@ def test_each_kind_of_bug_is_named_and_spares_the_next_variant(warpsweep, device
 
 
 def test_the_majority_decides_even_when_the_first_variants_are_wrong(warpsweep, device):
-    config = warpsweep.study("if (i < n) out[i] = in[i] + (v < 2 ? v + 1 : 0);", parameters={"v": [0, 1, 2, 3, 4]})
+    config = warpsweep.study("if (i < n) out[i] = in[i] + (v > 2 ? v - 2 : 0);", parameters={"v": [3, 4, 0, 1, 2]})
     sweep = warpsweep.sweep(config, device=device)
     assert [row["status"] for row in sweep.rows] == ["wrong_result"] * 2 + ["ok"] * 3
     assert re.search(r"3 of 5 variants that agree: out\[0\] is 1\.\d+, expected 0\.", sweep.rows[0]["message"])
     assert sweep.rows[sweep.results["verdicts"][0]["best"]]["verified"] == "agreement"
 
-    split = warpsweep.sweep(config, "--set", "v=0,2", device=device)
+    split = warpsweep.sweep(config, "--set", "v=3,2", device=device)
     assert [row["status"] for row in split.rows] == ["wrong_result"] * 2
     assert (split.results["verdicts"][0]["best"], split.status) == (None, 1)
     assert warpsweep.sweep(config, "--set", "v=0", device=device).rows[0]["verified"] == "none"

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
-from conftest import ROOT
+from conftest import ROOT, ruling_of
 from test_capture import on_opencl, program, use
 
 
@@ -67,12 +67,12 @@ def test_builds_overlap_and_runs_do_not(warpsweep, cpu):
 def test_each_failure_costs_one_row(warpsweep, cpu):
     commands = {
         "build": shell("[ {N} != 1 ] || (echo no such header >&2; exit 3) && touch {dir}/made"),
-        "run": shell("case {N} in 2) echo oops >&2; kill -SEGV $$;; 3) sleep 100;; 4) echo 8;; *) echo 7;; esac"),
+        "run": shell("case {N} in 2) echo oops >&2; kill -SEGV $$;; 3) sleep 100;; 5) echo 8;; *) echo 7;; esac"),
     }
     sweep = sweep_of(warpsweep, cpu, commands, "--timeout", 1, parameters={"N": "range(1, 7)"})
-    assert (sweep.statuses, sweep.status) == (["compile_error", "fault", "timeout", "wrong_result", "ok", "ok"], 1)
-    words = ["(exit status 3)\nno such header", "(Segmentation fault)\noops", "--timeout", "has '8', not '7'"]
-    assert [word in row["message"] for word, row in zip(words, sweep.rows[:4], strict=True)] == [True] * 4
+    assert (sweep.statuses, sweep.status) == (["compile_error", "fault", "timeout", "ok", "wrong_result", "ok"], 1)
+    words = ["(exit status 3)\nno such header", "(Segmentation fault)\noops", "--timeout", "", "has '8', not '7'"]
+    assert [word in row["message"] for word, row in zip(words, sweep.rows[:5], strict=True)] == [True] * 5
 
 
 @pytest.mark.parametrize(
@@ -82,7 +82,10 @@ def test_each_failure_costs_one_row(warpsweep, cpu):
         ("a  1\nb 2\n", "a 1\r\n\r\nb   2", {}, True),
         ("12.34", "12.35", {}, True),
         ("12.34", "12.36", {}, False),
-        ("0.5", "0.6", {}, False),
+        ("0.5", "0.6", {}, None),
+        ("0.5", "0.7", {}, False),
+        ("total 1875003.75", "total 1875000.00", {}, None),
+        ("1.0 error 1.2e-15", "1.0 error 3.4e-14", {}, None),
         ("1000", "999.9999", {}, True),
         (str(2**128), str(2**128 + 1), {}, False),
         ("crc 9134e807", "crc 9135e807", {}, False),
@@ -102,7 +105,8 @@ def test_what_counts_as_the_same_output(warpsweep, cpu, usual, other, verify, ag
     for number, text in enumerate([usual, usual, other], 1):
         warpsweep.write(f"work/{number}.txt", text)
     sweep = sweep_of(warpsweep, cpu, {"run": ["cat", "{N}.txt"], "ignore_lines": "^took.*ms$"}, verify=verify)
-    assert sweep.statuses == ["ok", "ok", "ok" if agrees else "wrong_result"]
+    assert sweep.statuses[:2] == ["ok", "ok"]
+    assert ruling_of(sweep.rows[2]) == {True: "right", None: "cannot tell", False: "wrong"}[agrees]
 
 
 def test_an_output_file_must_be_written_by_each_run(warpsweep, cpu):
@@ -166,3 +170,16 @@ def test_the_offloading_examples(warpsweep, device, name, axis, shapes):
     sweep.assert_all_ok()
     expected = [(shape, "kernels") if on_card else ("1", "wall") for shape in shapes]
     assert [(row["work_group"], row["timing"]) for row in sweep.rows] == expected
+
+
+def test_words_alone_prove_nothing(warpsweep, cpu):
+    sweep = sweep_of(warpsweep, cpu, {"run": shell("echo done # {N}")})
+    assert {(row["verified"], row["doubt_cause"]) for row in sweep.rows} == {("none", "no_values")}
+
+
+@pytest.mark.parametrize(("usual", "late", "ruling"), [(5050, 5049, "wrong"), (50500.25, 50500.75, "cannot tell")])
+def test_every_run_is_compared(warpsweep, cpu, usual, late, ruling):
+    script = f"echo >> runs{{N}}; if [ {{N}}$(wc -l < runs{{N}}) = 33 ]; then echo {late}; else echo {usual}; fi"
+    sweep = sweep_of(warpsweep, cpu, {"run": shell(script)})
+    assert [ruling_of(row) for row in sweep.rows] == ["right", "right", ruling]
+    assert "varies between runs" in (sweep.rows[2]["doubt"] or sweep.rows[2]["message"])

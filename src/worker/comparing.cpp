@@ -61,7 +61,7 @@ Likeness first_of(const Difference& found, SupportKernels& support, const Output
   if (own.region().scalars != other.region().scalars)
     text += "; its size differs between variants, so it may need 'reduce'";
   if (is_unwritten) return {Likeness::Fault::unwritten, text};
-  return {found.hopeless == found.count ? Likeness::Fault::not_finite : Likeness::Fault::value, text};
+  return {found.hopeless > 0 ? Likeness::Fault::not_finite : Likeness::Fault::value, text};
 }
 
 std::string words_of_doubt(DoubtCause cause, const std::string& name, const std::string& example, const char* key) {

@@ -55,12 +55,13 @@ constexpr std::int64_t most_flags = 16;  // So few values beside a telling outpu
 bool is_flat(SupportKernels& support, const Output& output) {
   const Region& all = output.region();
   const Fill middle{Fill::Kind::constant, support.read_bits(all, all.scalars / 2)};
-  return all.scalars > most_flags && 100 * support.compare_with_fill(all, middle, 0).count <= all.scalars;
+  return 100 * support.compare_with_fill(all, middle, 0).count <= all.scalars;
 }
 
 // An output that stays exactly as it is, and is not flat, comes from the indexes alone.
 bool hardly_changes(SupportKernels& support, const RunResult& result, Output& output, const Output& redrawn) {
   constexpr int roundings = 4;
+  if (output.region().scalars <= most_flags) return false;  // A maximum hardly moves, and yet its last bits tell.
   const std::int64_t changed = support.compare(redrawn.region(), output.region()).count;
   if (output.description().fill.kind != Fill::Kind::none && changed == 0) return is_flat(support, output);
   if (output.description().fill.kind == Fill::Kind::none && 100 * changed <= output.region().scalars &&

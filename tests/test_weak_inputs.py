@@ -1,0 +1,74 @@
+"""Bugs that the timed inputs hide, and votes that prove nothing."""
+
+import pytest
+from conftest import ruling_of
+
+
+def rows_of(warpsweep, device, body, given=None, **keys):
+    config = warpsweep.study(body, **{"problem": {"n": 4096}, "parameters": {"V": [0, 1]}} | keys)
+    config.setdefault("verify", {"parameters": {"V": 0}, "kernel": "work"})
+    config["arguments"][1] |= given or {}
+    return warpsweep.sweep(config, device=device).rows
+
+
+def rulings(*arguments, **keys):
+    return [ruling_of(row) for row in rows_of(*arguments, **keys)]
+
+
+@pytest.mark.parametrize("right", ["fmax(in[i], 0.0f)", "fabs(in[i])", "fmin(in[i], 6.0f)"])
+def test_a_bug_that_needs_other_values_is_found(warpsweep, device, right):
+    good, bad = rows_of(warpsweep, device, f"out[i] = V ? in[i] : {right};")
+    assert (ruling_of(good), ruling_of(bad)) == ("right", "wrong")
+    assert "negative and larger values in 'in'" in bad["message"]
+
+
+def test_it_is_found_without_a_reference_too(warpsweep, device):
+    body = "out[i] = V == 2 ? in[i] : fabs(in[i]);"
+    assert rulings(warpsweep, device, body, parameters={"V": [2, 0, 1]}, verify={}) == ["wrong", "right", "right"]
+
+
+@pytest.mark.parametrize("fill", ["random", {"random": [0, 1]}])
+def test_a_given_fill_is_kept(warpsweep, device, fill):
+    assert rulings(warpsweep, device, "out[i] = V ? in[i] : fabs(in[i]);", {"fill": fill}) == ["right", "right"]
+
+
+def test_a_root_gets_larger_values_but_no_negative_ones(warpsweep, device):
+    good, bad = rows_of(warpsweep, device, "out[i] = sqrt(V ? fmin(in[i], 2.0f) : in[i]);")
+    assert (ruling_of(good), ruling_of(bad)) == ("right", "wrong")
+    assert "with larger values" in bad["message"]
+
+
+def test_floats_that_are_indexes_keep_their_range(warpsweep, device):
+    assert rulings(warpsweep, device, "out[i] = in[(int)(in[i] * n)];") == ["right", "right"]
+
+
+def test_an_overflow_on_the_wider_values_condemns_nobody(warpsweep, device):
+    rows = rows_of(warpsweep, device, "out[i] = V ? exp(20 * in[i]) / exp(19 * in[i]) : exp(in[i]);")
+    assert (rows[1]["status"], rows[1]["doubt_cause"]) == ("ok", "overflow")
+
+
+@pytest.mark.parametrize("given", [{}, {"fill": {"random": [0, 1]}}, {"fill": 0.5}], ids=str)
+def test_a_read_past_the_end_shows_behind_a_test_for_a_range(warpsweep, device, given):
+    body = """float sum = i + in[i];
+        for (int j = i; j < (V ? i + 64 : min((int)i + 64, (int)n)); ++j) sum += in[j] > 0.1f && in[j] < 0.9f;
+        out[i] = sum;"""
+    good, bad = rows_of(warpsweep, device, body, given)
+    assert (ruling_of(good), ruling_of(bad)) == ("right", "wrong")
+    assert "reads past the end of in" in bad["message"]
+
+
+@pytest.mark.parametrize("value", ["fmin(in[i] + 100, 1.0f)", "1 + i + in[i] * 1e-6f"])
+def test_an_output_that_hardly_depends_on_its_inputs_is_doubted(warpsweep, device, value):
+    assert {row["doubt_cause"] for row in rows_of(warpsweep, device, f"out[i] = {value};")} == {"unmoved"}
+
+
+def test_an_output_that_saturates_only_on_the_timed_inputs_is_verified(warpsweep, device):
+    assert rulings(warpsweep, device, "out[i] = fmin(in[i] + 2, 1.0f);") == ["right", "right"]
+
+
+@pytest.mark.parametrize(
+    "keys", [{"parameters": {"V": [8, 4, 2, 1]}}, {"parameters": {"V": [0, 1, 2, 4]}, "baseline": {"parameters": {"V": 1}}}]
+)
+def test_a_majority_cannot_outvote_the_plainest_variant_or_the_baseline(warpsweep, device, keys):
+    rows = rows_of(warpsweep, device, "out[i] = in[i] + (V == 1);", verify={}, **keys)
+    assert {(row["status"], row["verified"], row["doubt_cause"]) for row in rows} == {("ok", "none", "disputed")}
