@@ -90,7 +90,7 @@ add_module(study/t1 study_config)
 add_module(study study_resolve study_t1)
 
 add_module(results analysis plan ZLIB::ZLIB)
-add_module(report results)
+add_module(report results study)
 add_module(process backends)
 add_module(worker process)
 add_module(whole_program process)

@@ -34,7 +34,8 @@ class CoverSearch {
     std::vector<std::pair<std::size_t, std::size_t>> choices;
     for (const std::size_t set : holders_[rarest]) choices.emplace_back((open - sets_[set]).count(), set);
     std::ranges::sort(choices);
-    steps_left_ -= std::ssize(choices);
+    constexpr std::size_t items_per_step = 16;  // So that the search ends as soon where there are many items.
+    steps_left_ -= static_cast<std::ptrdiff_t>(choices.size() + open.count() / items_per_step);
     for (const auto& [left, set] : choices) {
       if (!best.empty() && taken_.size() + 1 >= best.size()) return;
       taken_.push_back(set);

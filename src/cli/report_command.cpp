@@ -7,6 +7,7 @@
 #include "cli/terminal.h"
 #include "commands/tune/summary.h"
 #include "report/dispatch_header.h"
+#include "report/dispatch_rules.h"
 #include "report/results_text.h"
 #include "report/winner_macros.h"
 #include "results/formats.h"
@@ -70,7 +71,9 @@ void report_dispatch(const ReportOptions& options, Invocation& invocation) {
       print_message(fmt::format("the winners in {} may yet prove slower or wrong; 'run --resume' settles them", path));
   }
   const double loss = options.loss_percent / 100;
-  const std::vector<Dispatch> studies = plan_dispatch(all, loss);
+  const DispatchRules rules(all);
+  const std::vector<Dispatch> studies =
+      plan_dispatch(all, loss, [&](const Row& row, const DeviceInfo* device) { return rules.allow(row, device); });
   for (const Dispatch& study : studies) {
     for (const Dispatch::Entry& entry : study.entries) {
       if (!entry.variant)
@@ -78,7 +81,9 @@ void report_dispatch(const ReportOptions& options, Invocation& invocation) {
             fmt::format("{} has no winner for {}, and gives NULL there", study.study, describe(entry.problem)));
     }
   }
-  invocation.print(dispatch_header(studies, loss));
+  const DispatchHeader header = dispatch_header(studies, rules, loss);
+  for (const std::string& warning : header.warnings) print_message(warning);
+  invocation.print(header.text);
 }
 
 void report(const ReportOptions& options, Invocation& invocation) {

@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
-#include <numeric>
+#include <map>
+#include <set>
+#include <tuple>
 
 #include "analysis/cover.h"
 #include "base/error.h"
@@ -12,117 +15,169 @@
 namespace warpsweep {
 namespace {
 
-using ContestRows = std::vector<const Row*>;
+struct MeasuredProblem {
+  const Row* first = nullptr;
+  const DeviceInfo* device = nullptr;
+  std::vector<const Row*> eligible;
+};
+
+struct MeasuredStudy {
+  std::vector<MeasuredProblem> problems;
+  std::map<std::string, std::size_t> places;
+};
 
 std::string backend_in(const Row& row) { return row.device.substr(0, row.device.find(':')); }
 
-std::vector<std::string> axis_names(const Row& row) {
-  std::vector<std::string> names;
-  for (const NamedValues* axes : {&row.problem, &row.parameters}) {
-    for (const auto& [name, value] : *axes) names.push_back(name);
-    names.emplace_back();
-  }
-  return names;
+void require_intact(const Row& row, const Row& model) {
+  constexpr auto name = &NamedValues::value_type::first;
+  if (!std::ranges::equal(row.problem, model.problem, {}, name, name) ||
+      !std::ranges::equal(row.parameters, model.parameters, {}, name, name))
+    throw InputError(fmt::format("the results of {} do not have the same axes", row.study));
+  if (!row.is_timed()) return;
+  const auto damage = [&](const char* what) {
+    return InputError(
+        fmt::format("the result is damaged: variant {} of {} is ok, but {}", row.variant, row.study, what));
+  };
+  const bool is_energy = row.objective == Objective::energy;
+  if (row.cost().value_or(is_energy ? 1 : 0) <= 0)
+    throw damage(is_energy ? "has no energy above 0" : "has no time above 0");
+  if (std::ranges::any_of(row.work_group.sizes, [](std::int64_t size) { return size > INT_MAX; }))
+    throw damage("its work-group is too large");
 }
 
-// With its back end in front, where a card was measured through several.
-NamedValues key_of(const Row& row, const std::vector<ContestRows>& contests) {
-  NamedValues key = row.problem;
-  const auto differ_in = [&](const auto& part) {
-    return std::ranges::any_of(contests, [&](const ContestRows& other) { return part(*other.front()) != part(row); });
-  };
-  if (differ_in([](const Row& each) { return each.device_name; })) key.emplace(key.begin(), "device", row.device_name);
-  if (differ_in(backend_in)) key.emplace(key.begin(), "backend", backend_in(row));
-  return key;
+// With the card in front where there are several, and before that the back end where there are several.
+std::vector<Dispatch::Entry> blank_entries(const std::vector<MeasuredProblem>& problems) {
+  std::set<std::string> cards;
+  std::set<std::string> backends;
+  for (const MeasuredProblem& problem : problems) {
+    cards.insert(problem.first->device_name);
+    backends.insert(backend_in(*problem.first));
+  }
+  std::vector<Dispatch::Entry> entries;
+  for (const MeasuredProblem& problem : problems) {
+    NamedValues key = problem.first->problem;
+    if (cards.size() > 1) key.emplace(key.begin(), "device", problem.first->device_name);
+    if (backends.size() > 1) key.emplace(key.begin(), "backend", backend_in(*problem.first));
+    entries.push_back({.problem = key, .row = problem.first, .device = problem.device});
+  }
+  return entries;
 }
 
 struct Losses {
   const Row* row = nullptr;
-  std::vector<double> by_problem;  // Infinite where it has no time.
-
-  auto rank() const {
-    std::vector<double> timed = by_problem;
-    const std::size_t unserved = std::erase(timed, INFINITY);
-    return std::tuple(unserved, std::ranges::max(timed), std::reduce(timed.begin(), timed.end()));
-  }
+  std::map<std::size_t, double> by_problem;  // Only where it has a time.
+  double worst = 0;
+  double sum = 0;
 };
 
 // The best single variant first.
-std::vector<Losses> losses_of_variants(const std::vector<ContestRows>& contests) {
+std::vector<Losses> losses_of_variants(const std::vector<MeasuredProblem>& problems) {
   std::map<std::string, Losses> by_variant;
-  for (std::size_t i = 0; i < contests.size(); ++i) {
-    const double least = std::ranges::min(contests[i], {}, &Row::cost)->cost().value_or(0);
-    for (const Row* row : contests[i]) {
+  for (std::size_t i = 0; i < problems.size(); ++i) {
+    if (problems[i].eligible.empty()) continue;
+    const double least = std::ranges::min(problems[i].eligible, {}, &Row::cost)->cost().value_or(0);
+    for (const Row* row : problems[i].eligible) {
       Losses& losses =
           by_variant[fmt::format("{} {} {}", row->work_group.text(), row->memory, describe(row->parameters))];
       losses.row = row;
-      losses.by_problem.resize(contests.size(), INFINITY);
-      losses.by_problem[i] = std::min(losses.by_problem[i], row->cost().value_or(0) / least - 1);
+      double& loss = losses.by_problem.try_emplace(i, INFINITY).first->second;
+      loss = std::min(loss, row->cost().value_or(0) / least - 1);
     }
   }
-  std::multimap<decltype(Losses().rank()), Losses> ranked;
-  for (const auto& [name, losses] : by_variant) ranked.emplace(losses.rank(), losses);
+  std::multimap<std::tuple<std::ptrdiff_t, double, double>, Losses> ranked;
+  for (auto& [name, losses] : by_variant) {
+    for (const auto& [problem, loss] : losses.by_problem) {
+      losses.worst = std::max(losses.worst, loss);
+      losses.sum += loss;
+    }
+    const std::tuple rank(-std::ssize(losses.by_problem), losses.worst, losses.sum);
+    ranked.emplace(rank, std::move(losses));
+  }
   std::vector<Losses> all;
   all.reserve(ranked.size());
-  for (const auto& [rank, losses] : ranked) all.push_back(losses);
+  for (auto& [rank, losses] : ranked) all.push_back(std::move(losses));
   return all;
 }
 
-Dispatch dispatch_for(const std::vector<ContestRows>& problems, double allowed_loss) {
-  std::vector<ContestRows> contests;
-  std::vector<Dispatch::Entry> gaps;
-  for (const ContestRows& rows : problems) {
-    const ContestRows eligible = eligible_among(rows);
-    eligible.empty() ? gaps.push_back({key_of(*rows.front(), problems)}) : contests.push_back(eligible);
+// The search sees neither problems that only one variant serves, nor repeats of a choice.
+std::set<std::size_t> fewest_variants(const std::vector<Losses>& variants, double allowed_loss) {
+  std::map<std::size_t, std::vector<std::size_t>> servers;
+  for (std::size_t variant = 0; variant < variants.size(); ++variant) {
+    for (const auto& [problem, loss] : variants[variant].by_problem) {
+      if (loss <= allowed_loss) servers[problem].push_back(variant);
+    }
   }
-  if (contests.empty()) return {};
-  const std::vector<Losses> variants = losses_of_variants(contests);
-  std::vector<std::vector<bool>> serves;
-  for (const Losses& variant : variants) {
-    serves.emplace_back();
-    for (const double loss : variant.by_problem) serves.back().push_back(loss <= allowed_loss);
+  std::set<std::size_t> chosen;
+  for (const auto& [problem, able] : servers) {
+    if (able.size() == 1) chosen.insert(able.front());
   }
-  const std::vector<std::size_t> chosen = smallest_cover(serves);
-  Dispatch dispatch{contests.front().front()->study};
-  for (const std::size_t variant : chosen) dispatch.variants.push_back(variants[variant].row);
-  for (std::size_t i = 0; i < contests.size(); ++i) {
-    const auto best =
-        std::ranges::min_element(chosen, {}, [&](std::size_t each) { return variants[each].by_problem[i]; });
-    dispatch.entries.push_back({key_of(*contests[i].front(), problems), static_cast<std::size_t>(best - chosen.begin()),
-                                variants[*best].by_problem[i]});
+  std::set<std::vector<std::size_t>> choices;
+  for (const auto& [problem, able] : servers) {
+    if (std::ranges::none_of(able, [&](std::size_t variant) { return chosen.contains(variant); })) choices.insert(able);
   }
-  dispatch.entries.insert(dispatch.entries.end(), gaps.begin(), gaps.end());
-  dispatch.best_single = std::ranges::find(chosen, 0) - chosen.begin();
-  if (dispatch.best_single == chosen.size()) dispatch.variants.push_back(variants.front().row);
-  std::tie(dispatch.unserved, dispatch.worst_loss, std::ignore) = variants.front().rank();
+  if (choices.empty()) return chosen;
+  std::vector serves(variants.size(), std::vector<bool>(choices.size()));
+  for (std::size_t i = 0; const std::vector<std::size_t>& able : choices) {
+    for (const std::size_t variant : able) serves[variant][i] = true;
+    ++i;
+  }
+  for (const std::size_t variant : smallest_cover(serves)) chosen.insert(variant);
+  return chosen;
+}
+
+Dispatch dispatch_for(const std::vector<MeasuredProblem>& problems, double allowed_loss) {
+  const std::vector<Losses> variants = losses_of_variants(problems);
+  if (variants.empty()) return {};
+  Dispatch dispatch{.study = problems.front().first->study, .entries = blank_entries(problems)};
+  const std::set<std::size_t> chosen = fewest_variants(variants, allowed_loss);
+  for (const std::size_t variant : chosen) {
+    for (const auto& [problem, loss] : variants[variant].by_problem) {
+      Dispatch::Entry& entry = dispatch.entries[problem];
+      if (entry.variant && entry.loss <= loss) continue;
+      entry.variant = dispatch.variants.size();
+      entry.loss = loss;
+    }
+    dispatch.variants.push_back(variants[variant].row);
+  }
+  if (!chosen.contains(0)) {
+    dispatch.best_single = dispatch.variants.size();
+    dispatch.variants.push_back(variants.front().row);
+  }
+  // Of two problems that are equally near, one with a winner comes first.
+  const auto gaps =
+      std::ranges::stable_partition(dispatch.entries, [](const auto& entry) { return entry.variant.has_value(); });
+  dispatch.unserved = problems.size() - gaps.size() - variants.front().by_problem.size();
+  dispatch.worst_loss = variants.front().worst;
   return dispatch;
 }
 
-void add_problem(std::vector<ContestRows>& contests, const ContestRows& rows) {
-  const Row& first = *rows.front();
-  if (!contests.empty() && axis_names(*contests.front().front()) != axis_names(first))
-    throw InputError(fmt::format("the results of {} do not have the same axes", first.study));
-  std::erase_if(contests, [&](const ContestRows& earlier) {
-    const Row& row = *earlier.front();
-    return row.problem == first.problem && row.device_name == first.device_name && backend_in(row) == backend_in(first);
-  });
-  contests.push_back(rows);
+void add_problem(MeasuredStudy& study, const Results& results, const std::vector<std::size_t>& contest,
+                 const RowTest& may_serve) {
+  const Row& first = results.rows[contest.front()];
+  const auto device = std::ranges::find(results.devices, first.device, &DeviceInfo::id);
+  MeasuredProblem problem{&first, device == results.devices.end() ? nullptr : &*device};
+  for (const std::size_t i : contest) {
+    require_intact(results.rows[i], study.problems.empty() ? first : *study.problems.front().first);
+    if (may_serve(results.rows[i], problem.device)) problem.eligible.push_back(&results.rows[i]);
+  }
+  problem.eligible = eligible_among(problem.eligible);
+  const auto [place, is_new] = study.places.emplace(
+      contest_key(backend_in(first) + ":" + first.device_name, first.study, first.problem), study.problems.size());
+  (is_new ? study.problems.emplace_back() : study.problems[place->second]) = std::move(problem);
 }
 
 }  // namespace
 
-std::vector<Dispatch> plan_dispatch(const std::vector<Results>& results, double allowed_loss) {
-  std::map<std::string, std::vector<ContestRows>> studies;
+std::vector<Dispatch> plan_dispatch(const std::vector<Results>& results, double allowed_loss,
+                                    const RowTest& may_serve) {
+  std::map<std::string, MeasuredStudy> studies;
   for (const Results& each : results) {
-    for (const std::vector<std::size_t>& contest : each.contests()) {
-      ContestRows rows;
-      for (const std::size_t i : contest) rows.push_back(&each.rows[i]);
-      add_problem(studies[rows.front()->study], rows);
-    }
+    for (const std::vector<std::size_t>& contest : each.contests())
+      add_problem(studies[each.rows[contest.front()].study], each, contest, may_serve);
   }
   std::vector<Dispatch> all;
   all.reserve(studies.size());
-  for (const auto& [name, contests] : studies) all.push_back(dispatch_for(contests, allowed_loss));
+  for (const auto& [name, study] : studies) all.push_back(dispatch_for(study.problems, allowed_loss));
   std::erase_if(all, [](const Dispatch& dispatch) { return dispatch.variants.empty(); });
   if (all.empty()) throw InputError("there is no winner: no row was timed");
   return all;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "results/results.h"
 
 namespace warpsweep {
@@ -10,6 +12,8 @@ struct Dispatch {
     NamedValues problem;                 // After the card's name, where there are several.
     std::optional<std::size_t> variant;  // None where the problem has no winner.
     double loss = 0;                     // Against the problem's fastest row: 0.05 is 5% slower.
+    const Row* row = nullptr;            // Any of the problem.
+    const DeviceInfo* device = nullptr;  // Null where the result does not describe it.
   };
 
   std::string study;
@@ -20,8 +24,10 @@ struct Dispatch {
   double worst_loss = 0;     // Of that one, on the others.
 };
 
+using RowTest = std::function<bool(const Row&, const DeviceInfo*)>;
+
 // The fewest variants that stay within `allowed_loss` of every problem's winner. A later result overrides an earlier
-// one's problem. Throws InputError.
-std::vector<Dispatch> plan_dispatch(const std::vector<Results>& results, double allowed_loss);
+// one's problem. Only rows that pass `may_serve` count. Throws InputError.
+std::vector<Dispatch> plan_dispatch(const std::vector<Results>& results, double allowed_loss, const RowTest& may_serve);
 
 }  // namespace warpsweep

@@ -88,6 +88,8 @@ std::size_t find_function(std::string_view name, std::size_t argument_count) {
   throw InputError(unknown_name("function", name, names));
 }
 
+std::string_view function_name(std::size_t function) { return functions.at(function).name; }
+
 Value call_function(std::size_t function, const Value::List& arguments) {
   return functions.at(function).call(arguments);
 }

@@ -90,6 +90,11 @@ void check_program_names(const Study& study, const ProgramSpec& program) {
 
 }  // namespace
 
+void check_lets(const Study& study) {
+  std::map<std::string, std::size_t> depths;
+  for (const auto& [name, expression] : study.lets) check_let(study, name, depths);
+}
+
 void check_names(const Study& study) {
   std::set<std::string> names = visible_names(study);
   std::vector<const Expression*> expressions = variant_expressions(study);
@@ -102,8 +107,7 @@ void check_names(const Study& study) {
     names.insert({name + ".min", name + ".mean", name + ".max"});
   for (const MetricSpec& metric : study.metrics) check_known({&metric.value}, names);
 
-  std::map<std::string, std::size_t> depths;
-  for (const auto& [name, expression] : study.lets) check_let(study, name, depths);
+  check_lets(study);
 
   if (study.program) check_program_names(study, *study.program);
   for (const auto& [name, expression] : study.lets) check_compared_words(study, expression);

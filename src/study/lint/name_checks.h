@@ -8,4 +8,6 @@ namespace warpsweep {
 // and for `let`s that depend on themselves.
 void check_names(const Study& study);
 
+void check_lets(const Study& study);  // Only the last of those.
+
 }  // namespace warpsweep

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "study/model/study.h"
+
+namespace warpsweep {
+
+// From the config that a result holds: a study with only its `let`s, constraints and skips, and those of its rivals.
+// It needs none of the config's files. Throws InputError.
+Study read_saved_rules(const std::string& config_json, const std::string& where);
+
+}  // namespace warpsweep
