@@ -1,5 +1,6 @@
 """Configs with the key `program`."""
 
+import os
 import shutil
 import signal
 import subprocess
@@ -166,3 +167,43 @@ def test_the_offloading_examples(warpsweep, device, name, axis, shapes):
     sweep.assert_all_ok()
     expected = [(shape, "kernels") if on_card else ("1", "wall") for shape in shapes]
     assert [(row["work_group"], row["timing"]) for row in sweep.rows] == expected
+
+
+@pytest.mark.parametrize("build", [{}, {"build": shell("echo >> builds; echo 'cat {dir}/mine' > {dir}/app")}])
+def test_each_variant_keeps_a_folder_of_its_own(warpsweep, cpu, build):
+    show = "sh {dir}/app" if build else "cat {dir}/mine"
+    run = shell(
+        f"[ -e {{dir}}/mine ] || echo {{N}} | tee -a firsts > {{dir}}/mine; echo {{N}} $({show}) >> seen; echo 1"
+    )
+    sweep_of(warpsweep, cpu, {**build, "run": run}).assert_all_ok()
+    work = warpsweep.folder / "work"
+    assert set((work / "seen").read_text().splitlines()) == {"1 1", "2 2", "3 3"}
+    assert sorted((work / "firsts").read_text().split()) == ["1", "2", "3"]
+    assert not build or (work / "builds").read_text() == "\n"
+
+
+def is_running(process):
+    try:
+        return Path(f"/proc/{process}/stat").read_text().split()[2] != "Z"
+    except OSError:
+        return False
+
+
+@pytest.mark.parametrize("wrapper", [[], ["timeout", "100"]])
+@pytest.mark.parametrize("step", ["build", "run"])
+def test_a_killed_sweep_takes_its_commands_and_their_children_along(warpsweep, cpu, step, wrapper):
+    hang = [*wrapper, *shell("sleep 100 & echo $$ $! > part; mv part ids; wait")]
+    config = config_of(warpsweep, {"run": ["true"], step: hang}, parameters={})
+    warpsweep.environment["TMPDIR"] = str(warpsweep.folder)
+    ids = config.parent / "ids"
+    with warpsweep.start("run", config, "--device", cpu) as sweep:
+        while not ids.exists() and sweep.poll() is None:
+            time.sleep(0.02)
+        sweep.kill()
+    left = [int(word) for word in ids.read_text().split()]
+    deadline = time.monotonic() + 5
+    while (left := list(filter(is_running, left))) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    for process in left:
+        os.kill(process, signal.SIGKILL)
+    assert left == []

@@ -12,7 +12,7 @@
 
 namespace warpsweep {
 
-pid_t spawn(const Command& command, const std::map<int, int>& streams, Attachment attachment) {
+pid_t spawn(const Command& command, const std::map<int, int>& streams, Attachment attachment, pid_t group) {
   std::vector<std::string> environment;
   for (char** entry = environ; *entry; ++entry) {
     if (!command.environment.contains(split(*entry, '=').front())) environment.emplace_back(*entry);
@@ -27,6 +27,7 @@ pid_t spawn(const Command& command, const std::map<int, int>& streams, Attachmen
   if (!command.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
   if (attachment == Attachment::detached) {
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawnattr_setpgroup(&attributes, group);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
   } else {
     sigset_t ignored_here;

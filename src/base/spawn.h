@@ -18,7 +18,8 @@ struct Command {
 // A detached process has no input, and a group of its own, so it misses the terminal's Ctrl-C.
 enum class Attachment { attached, detached };
 
-// `streams` maps the child's descriptors to this process's. Throws std::system_error.
-pid_t spawn(const Command& command, const std::map<int, int>& streams, Attachment attachment);
+// `streams` maps the child's descriptors to this process's. A detached one joins `group`, if that is given.
+// Throws std::system_error.
+pid_t spawn(const Command& command, const std::map<int, int>& streams, Attachment attachment, pid_t group = 0);
 
 }  // namespace warpsweep

@@ -7,10 +7,13 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <csignal>
 #include <future>
+#include <map>
+#include <system_error>
 #include <utility>
 
 #include "base/clock.h"
 #include "base/interrupt.h"
+#include "base/process_group.h"
 #include "base/text.h"
 #include "base/tool.h"
 #include "plan/whole_program.h"
@@ -22,8 +25,8 @@ namespace {
 // A thread of its own notes the time of its end. Its whole group is killed when this is destroyed.
 class TimedProcess {
  public:
-  explicit TimedProcess(pid_t process)
-      : process_(process), end_(std::async(std::launch::async, [process] {
+  TimedProcess(const Command& command, const std::map<int, int>& streams)
+      : process_(group_.start(command, streams)), end_(std::async(std::launch::async, [process = process_] {
           siginfo_t unused{};
           while (waitid(P_PID, process, &unused, WEXITED | WNOWAIT) < 0 && errno == EINTR) {
           }
@@ -36,18 +39,20 @@ class TimedProcess {
   bool ends_within(double time_s) const {
     return end_.wait_for(std::chrono::duration<double>(time_s)) == std::future_status::ready;
   }
-  double end_s() const { return end_.get(); }
+  double wall_s() const { return end_.get() - start_s_; }
 
   // Returns the status as waitpid gives it.
   int finish() {
     if (process_ == 0) return status_;
-    kill(-process_, SIGKILL);
+    group_.end();
     end_.wait();
     waitpid(std::exchange(process_, 0), &status_, 0);
     return status_;
   }
 
  private:
+  ProcessGroup group_;
+  double start_s_ = monotonic_s();
   pid_t process_;
   int status_ = 0;
   std::shared_future<double> end_;
@@ -61,9 +66,9 @@ std::string excerpt_of(const std::string& printed, Status failure) {
   return text.empty() ? "" : "\n" + text;
 }
 
-pid_t start(const Command& command, const MemoryFile& output, const MemoryFile& errors, Status on_failure) {
+TimedProcess start(const Command& command, const MemoryFile& output, const MemoryFile& errors, Status on_failure) {
   try {
-    return spawn(command, {{STDOUT_FILENO, output.number()}, {STDERR_FILENO, errors.number()}}, Attachment::detached);
+    return {command, {{STDOUT_FILENO, output.number()}, {STDERR_FILENO, errors.number()}}};
   } catch (const std::system_error& error) {
     throw RowFailure(on_failure, error.what());
   }
@@ -87,8 +92,7 @@ Execution execute(const Command& command, Status on_failure, double timeout_s, c
   const std::string name = std::filesystem::path(command.words.front()).filename();
   const MemoryFile output;
   const MemoryFile errors;
-  const double start_s = monotonic_s();
-  TimedProcess process(start(command, output, errors, on_failure));
+  TimedProcess process = start(command, output, errors, on_failure);
   for (int slices = 1; !process.ends_within(slice_s); ++slices) {
     throw_if_interrupted();
     if (stop.stop_requested()) throw Interrupted();
@@ -101,7 +105,7 @@ Execution execute(const Command& command, Status on_failure, double timeout_s, c
   }
   const int status = process.finish();
   throw_if_interrupted();
-  if (status == 0) return {output.read(), 1e6 * (process.end_s() - start_s)};
+  if (status == 0) return {output.read(), 1e6 * process.wall_s()};
   const std::string printed = errors.read();
   throw RowFailure(on_failure, fmt::format("{} failed ({}){}", name, describe_end(status),
                                            excerpt_of(printed.empty() ? output.read() : printed, on_failure)));

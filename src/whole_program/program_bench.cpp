@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "whole_program/execution.h"
 #include "whole_program/output_match.h"
+#include "whole_program/variant_folder.h"
 #include "whole_program/watching.h"
 
 namespace warpsweep {
@@ -45,7 +46,7 @@ std::string read_output(const std::filesystem::path& file, const std::string& st
 
 ProgramBench::Outcome ProgramBench::run(const Job& job) {
   const ProgramRun run = job.run.value_or(ProgramRun{});
-  const std::string& folder = job.program->binary;
+  const std::string folder = enter_variant_folder(job.program->binary, run);
   const std::filesystem::path file = std::filesystem::path(run.command.folder) / in_folder(run.output_file, folder);
   const std::string stamp_before = change_stamp(file);
   const ScratchFolder recording;

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/digest.h"
+#include "base/enum_names.h"
 #include "study/model/memory_names.h"
 #include "study/model/name_usage.h"
 #include "study/resolve/data_file.h"
@@ -43,8 +44,9 @@ void attach_program(ResolvedVariant& resolved, const Study& study, const CodeSpe
   resolved.program = std::move(program);
 }
 
-// Variants that are built in the same way share a folder.
-void attach_commands(ResolvedVariant& resolved, const Study& study, const ProgramSpec& spec, Scope& scope) {
+// Variants that are built in the same way share the build. No two share a run command, which names their own folder.
+void attach_commands(ResolvedVariant& resolved, const Study& study, const Variant& variant, const ProgramSpec& spec,
+                     Scope& scope) {
   scope.set("dir", Value(folder_mark));
   const auto command_of = [&](const std::vector<Expression>& words) {
     Command command{.folder = absolute(study.folder.path / ".")};
@@ -57,6 +59,9 @@ void attach_commands(ResolvedVariant& resolved, const Study& study, const Progra
       Program{.key = digest(fmt::format("{} {} {}", build.words, build.environment, std::vector{build.folder})),
               .build = build};
   resolved.run = {command_of(spec.run), spec.output ? scope.text(*spec.output) : "", spec.ignored_lines};
+  resolved.run->command.environment["WARPSWEEP_VARIANT"] = digest(fmt::format(
+      "{}\n{}\n{}\n{}\n{}", study.name, describe(named(study.problem, variant.problem)),
+      describe(named(study.parameters, variant.parameters)), name_of(variant.memory), variant.work_group.text()));
 }
 
 std::optional<double> amount_of_work(const std::optional<Expression>& expression, Scope& scope) {
@@ -102,7 +107,7 @@ ResolvedVariant resolve_variant(const Study& study, const Variant& variant, cons
     if (!name.starts_with("WS_") && resolved.program)
       resolved.macros.emplace_back(name, Value(macro_text(name, value)));
   }
-  if (study.program) attach_commands(resolved, study, *study.program, scope);
+  if (study.program) attach_commands(resolved, study, variant, *study.program, scope);
   resolved.kernel_places_buffers = study.kernel_places_buffers;
   resolved.bytes = amount_of_work(study.bytes, scope);
   resolved.flops = amount_of_work(study.flops, scope);
