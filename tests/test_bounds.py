@@ -170,7 +170,9 @@ def test_every_kind_of_access_can_be_instrumented(warpsweep, fake_cuda, compiler
     sweep = warpsweep.sweep(warpsweep.write("all.json", {"studies": studies}), device="cuda", explain=True)
     sweep.assert_all_ok()
     for row in sweep.rows:
-        assert row["notes"] == ["its work could not be examined on the card: the instrumented copy counted nothing"]
+        unchecked = ["races were not looked for: 'run --check' does that"] if row["shared_bytes"] else []
+        unexamined = "its work could not be examined on the card: the instrumented copy counted nothing"
+        assert row["notes"] == [*unchecked, unexamined]
 
 
 def test_every_kind_of_access_is_counted(warpsweep, cuda):

@@ -9,6 +9,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "commands/run/winner_check.h"
 #include "explain/explainer.h"
 #include "sweep/contest.h"
 
@@ -84,7 +85,8 @@ void save_outputs(const std::filesystem::path& root, std::size_t problem_number,
 
 }  // namespace
 
-void run_spaces(Session& session, const std::vector<ProblemSpace>& spaces, ResultFolder& folder, Progress& progress) {
+void run_spaces(Session& session, const std::vector<ProblemSpace>& spaces, const RunRequest& request,
+                ResultFolder& folder, Progress& progress) {
   Bench& bench = session.bench;
   std::vector<const ProblemSpace*> unfinished;
   for (const ProblemSpace& space : spaces) {
@@ -97,6 +99,7 @@ void run_spaces(Session& session, const std::vector<ProblemSpace>& spaces, Resul
   // First, since its compiles are the longest.
   Explainer explainer(session, progress, session.options.saves_evidence ? folder.path() / "evidence.jsonl" : "");
   Lookahead lookahead(session, unfinished, folder);
+  WinnerCheck winner_check(session, request);
   {
     const TimeSpent spent(session.wall_s["start"]);
     bench.start();
@@ -121,6 +124,7 @@ void run_spaces(Session& session, const std::vector<ProblemSpace>& spaces, Resul
     finished.reserve(rows.size());
     for (const Row& row : rows) finished.push_back(&row);
     folder.record(finished);
+    winner_check.vet(*space, rows);
     if (session.options.saves_outputs)
       save_outputs(folder.path() / "outputs", space - spaces.data(), *space, rows, session);
     explainer.explain(*space, rows);

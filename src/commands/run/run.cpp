@@ -84,7 +84,7 @@ WallTimes run_kernels(Assignment& assignment, const RunRequest& request, ResultF
                     request.compile, compiler, support_programs(device), std::move(assignment.worker),
                     fixed_ranges_of(assignment));
   Session session{device, request.options, compiler, bench};
-  run_spaces(session, assignment.spaces, folder, progress);
+  run_spaces(session, assignment.spaces, request, folder, progress);
   if (assignment.is_the_only_one && device.is_gpu && !device.is_exclusive) stop_awaiting_children();
   compiler.dismiss_workers();  // They end while the device's worker does.
   return session.wall_s;
@@ -97,7 +97,7 @@ WallTimes run_programs(Assignment& assignment, const RunRequest& request, Result
   Builder builder(request.compile);
   ProgramBench bench(assignment.device, builder, request.compile.deadlines.run_s);
   Session session{assignment.device, options, builder, bench};
-  run_spaces(session, assignment.spaces, folder, progress);
+  run_spaces(session, assignment.spaces, request, folder, progress);
   return session.wall_s;
 }
 

@@ -18,7 +18,8 @@ struct RunRequest {
   std::filesystem::path out;
   bool resumes = false;
   bool names_timeout = false;
-  bool checks = false;  // Under a sanitizer, in place of timing.
+  bool checks = false;         // Under a sanitizer, in place of timing.
+  bool checks_winners = true;  // For races in local memory.
   std::vector<std::string> command;
 };
 

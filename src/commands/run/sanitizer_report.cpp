@@ -33,7 +33,7 @@ std::optional<Place> place_in(const std::string& line) {
 
 }  // namespace
 
-std::optional<std::string> first_finding(const std::string& output, const std::string& source) {
+std::optional<SanitizerFinding> first_finding(const std::string& output, const std::string& source) {
   constexpr std::string_view margin = "========= ";
   constexpr std::size_t longest_line = 500;
   std::vector<std::string> lines = split(output, '\n');
@@ -57,7 +57,7 @@ std::optional<std::string> first_finding(const std::string& output, const std::s
     places.push_back(*place);
     finding += "\n" + trimmed(fmt::format("{}:{}: {}", place->first, place->second, source_line(source, *place)));
   }
-  return finding;
+  return SanitizerFinding{finding, headline->find(" data race at local memory ") != std::string::npos};
 }
 
 }  // namespace warpsweep

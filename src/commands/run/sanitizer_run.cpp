@@ -53,10 +53,6 @@ std::vector<Wrapper> wrappers_of(const Backend& backend) {
   return wrappers;
 }
 
-DeviceInfo simulated_device(const Backend& backend, const Deadlines& deadlines) {
-  return DeviceFinder(wrappers_of(backend).front(), deadlines).choose(backend.name, {backend.name}).front();
-}
-
 struct CheckedVariant {
   Row* row = nullptr;
   Job job;
@@ -73,15 +69,15 @@ class SanitizerPass {
   // A tool may print its findings only when the process ends, and is slow to start. So the variants run together,
   // and are halved until the guilty stand alone.
   void check(std::span<CheckedVariant> variants) {
-    const auto failure = run_together(variants);
+    auto [finding, failure] = run_together(variants);
+    if (finding) failure.emplace(Status::wrong_result, finding->text);
     if (!failure) return;
     if (variants.size() == 1) return variants.front().row->fail(failure->status, failure->what());
     check(variants.first(variants.size() / 2));
     check(variants.subspan(variants.size() / 2));
   }
 
- private:
-  std::optional<RowFailure> run_together(std::span<CheckedVariant> variants) {
+  SanitizerOutcome run_together(std::span<CheckedVariant> variants) {
     RemoteBench bench(device_, {.seed = seed_, .has_guards = false}, worker_options_, compiler_,
                       support_programs(device_));
     std::optional<RowFailure> failure;
@@ -92,10 +88,10 @@ class SanitizerPass {
     } catch (const RowFailure& error) {
       failure = error;
     }
-    const auto finding = first_finding(bench.finish(), variants.front().source);
-    return finding ? RowFailure(Status::wrong_result, *finding) : failure;
+    return {first_finding(bench.finish(), variants.front().source), failure};
   }
 
+ private:
   const DeviceInfo& device_;
   std::uint64_t seed_;
   CompileOptions worker_options_;
@@ -141,14 +137,37 @@ std::deque<Row> checked_rows(const Batch& batch, const DeviceInfo& device, const
 
 }  // namespace
 
+void add_sanitizer_options(Study& study) {
+  for (Study& part : study.parts()) {
+    for (const std::string& backend : study.backends())
+      part.code.options[backend].emplace_back(Value(backend_named(backend).sanitizer.compiler_options), "--check");
+  }
+}
+
+DeviceInfo simulated_device(const Backend& backend, const Deadlines& deadlines) {
+  return DeviceFinder(wrappers_of(backend).front(), deadlines).choose(backend.name, {backend.name}).front();
+}
+
+SanitizerOutcome run_in_simulator(const ResolvedVariant& variant, const DeviceInfo& simulator,
+                                  const RunRequest& request) {
+  CompileOptions options = request.compile;
+  options.jobs = 1;
+  options.wrapper = wrappers_of(backend_of(simulator)).front();
+  CompilePool compiler(simulator, options);
+  try {
+    CheckedVariant checked{.job = make_job(variant, simulator, compiler),
+                           .source = variant.program.value_or(Program{}).text};
+    return SanitizerPass(simulator, request, options.wrapper, compiler).run_together({&checked, 1});
+  } catch (const RowFailure& failure) {
+    return {.failure = failure};
+  }
+}
+
 void prepare_check(RunRequest& request, std::vector<Study>& studies) {
   if (request.devices.empty()) request.devices = {backend_to_check_on(studies).name};
   for (Study& study : studies) {
     if (study.program) throw InputError(fmt::format("--check is for kernels, and {} runs a whole program", study.name));
-    for (Study& part : study.parts()) {
-      for (const std::string& backend : study.backends())
-        part.code.options[backend].emplace_back(Value(backend_named(backend).sanitizer.compiler_options), "--check");
-    }
+    add_sanitizer_options(study);
   }
 }
 

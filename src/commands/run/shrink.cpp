@@ -18,7 +18,9 @@ std::optional<double> cost_of(const ProblemSpace& space, const Value::List& prob
       if (!std::ranges::all_of(study.constraints,
                                [&](const Expression& rule) { return scope.evaluate(rule).truthy(); }))
         return std::nullopt;
-      const Plan plan = resolve_variant(study, variant, device).plan;
+      const ResolvedVariant resolved = resolve_variant(study, variant, device);
+      if (resolved.skip_reason && !space.resolve(index, device).skip_reason) return std::nullopt;
+      const Plan& plan = resolved.plan;
       cost += static_cast<double>(plan.footprint_bytes()) / 8;
       for (const Launch* launch : plan.launches())
         cost += static_cast<double>(launch->groups.total()) * static_cast<double>(launch->work_group.total());

@@ -63,6 +63,7 @@ RunRequest sweep_of(const std::vector<Part>& parts, RunRequest request, bool has
   // A wrong shape may never end.
   if (double& timeout_s = request.compile.deadlines.run_s; !request.names_timeout)
     timeout_s = std::max(std::min(timeout_s, std::ceil(2 + 20 * longest_us / 1e6)), std::ceil(3 * longest_us / 1e6));
+  request.checks_winners = false;  // The proposals are checked instead.
   SweepOptions& options = request.options;
   options.explains_only_leaders = true;
   if (options.samples.least_samples == first_look) options.cohort_s = 0.5;
