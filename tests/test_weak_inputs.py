@@ -1,14 +1,16 @@
 """Bugs that the timed inputs hide, and votes that prove nothing."""
 
+import json
+
 import pytest
 from conftest import ruling_of
 
 
 def rows_of(warpsweep, device, body, given=None, **keys):
-    config = warpsweep.study(body, **{"problem": {"n": 4096}, "parameters": {"V": [0, 1]}} | keys)
-    config.setdefault("verify", {"parameters": {"V": 0}, "kernel": "work"})
+    usual = {"problem": {"n": 4096}, "parameters": {"V": [0, 1]}, "verify": {"parameters": {"V": 0}, "kernel": "work"}}
+    config = json.loads(warpsweep.study(body, **usual | keys).read_text())
     config["arguments"][1] |= given or {}
-    return warpsweep.sweep(config, device=device).rows
+    return warpsweep.sweep(warpsweep.write("study.json", config), device=device).rows
 
 
 def rulings(*arguments, **keys):

@@ -55,7 +55,7 @@ WS_FUNCTION int passes_beyond_floats(ulong a, ulong e, uint type, float loose) {
   return -1;
 }
 
-// Finds a Difference, as a Comparison asks. With `sides` 1 or 2, that many of the noises are given.
+// Finds a Difference, by the given Criteria. With `sides` 1 or 2, that many of the noises are given.
 KERNEL(ws_compare,
        SWEPT_REGION BYTES(2, other) ROWS_OF(other) VALUE(ulong, rtol) VALUE(ulong, atol) VALUE(ulong, least)
            VALUE(ulong, poison) VALUE(uint, sides) ARRAY(3, float, other_noise) VALUE(ulong, other_noise_row)

@@ -96,8 +96,8 @@ void measure_noise(SupportKernels& support, RunResult& result, const PhaseListen
   const RunResult again = run_again(support, result, runner, announce);
   for (std::size_t i = 0; i < again.outputs.size(); ++i) {
     Output& output = result.outputs[i];
-    Comparison how = comparison_for(result.plan(), again.outputs[i], output);
-    how.rule = Comparison::Rule::as_a_repeat;
+    Criteria how = criteria_for(result.plan(), again.outputs[i], output);
+    how.rule = Criteria::Rule::as_a_repeat;
     if (is_float(output.region().scalar)) how.noises = {output.noise()};
     result.is_repeatable &= support.compare(again.outputs[i].region(), output.region(), how).count == 0;
   }
@@ -117,7 +117,7 @@ RunResult on_other_inputs(SupportKernels& support, RunResult& result, std::uint6
   return other;
 }
 
-bool passes_on_other_inputs(SupportKernels& support, RunResult& result, const Output& output, const Comparison& how,
+bool passes_on_other_inputs(SupportKernels& support, RunResult& result, const Output& output, const Criteria& how,
                             const PhaseListener& announce) {
   if (result.plan().steps.empty()) return false;
   PlanRunner runner = result.runnable.runner();
@@ -137,7 +137,7 @@ bool passes_on_other_inputs(SupportKernels& support, RunResult& result, const Ou
   return passes;
 }
 
-Comparison comparison_for(const Plan& plan, const Output& actual, Output& expected) {
+Criteria criteria_for(const Plan& plan, const Output& actual, Output& expected) {
   const Scalar scalar = expected.region().scalar;
   const double small_value = is_float(scalar) ? expected.magnitude_at(0.1) : 0;
   // A buffer with a fill is never poisoned, and may hold those bits by chance.

@@ -12,7 +12,7 @@ void measure_noise(SupportKernels& support, RunResult& result, const PhaseListen
 bool can_measure_noise(const RunResult& result);
 
 // Whether the margin is so wide that one of the result's outputs would also match on other random inputs.
-bool passes_on_other_inputs(SupportKernels& support, RunResult& result, const Output& output, const Comparison& how,
+bool passes_on_other_inputs(SupportKernels& support, RunResult& result, const Output& output, const Criteria& how,
                             const PhaseListener& announce);
 
 // The plan's result on other values of its random fills. `draw` numbers them from 1.
@@ -20,6 +20,6 @@ RunResult on_other_inputs(SupportKernels& support, RunResult& result, std::uint6
                           const PhaseListener& announce);
 
 // With the plan's own tolerance, and no noise yet.
-Comparison comparison_for(const Plan& plan, const Output& actual, Output& expected);
+Criteria criteria_for(const Plan& plan, const Output& actual, Output& expected);
 
 }  // namespace warpsweep

@@ -16,13 +16,13 @@ NumberKind kind_of(Scalar scalar) {
 
 }  // namespace
 
-Comparison OutputPair::plainly() const {
-  return comparison_for(actual_.result.plan(), actual_.output, expected_.output);
+Criteria OutputPair::plainly() const {
+  return criteria_for(actual_.result.plan(), actual_.output, expected_.output);
 }
 
-Comparison OutputPair::within_one_step() const {
+Criteria OutputPair::within_one_step() const {
   const Scalar scalar = overlap().actual.scalar;
-  Comparison how = plainly();
+  Criteria how = plainly();
   if (!is_float(scalar)) {
     how.margin.atol += 1;
   } else if (has_rounding_noise(scalar)) {
@@ -35,7 +35,7 @@ Comparison OutputPair::within_one_step() const {
 }
 
 bool OutputPair::is_near() const {
-  Comparison how = plainly();
+  Criteria how = plainly();
   how.margin = is_float(overlap().actual.scalar) ? Margin{0x1p-8, 0, 16 * how.small_value} : Margin{0, 1};
   return difference(how).count == 0;
 }
@@ -45,8 +45,8 @@ bool OutputPair::has_references_noise() const {
   return !expected_.result.plan().steps.empty() && expected_.result.is_repeatable;
 }
 
-Comparison OutputPair::by_references_noise() const {
-  Comparison how = plainly();
+Criteria OutputPair::by_references_noise() const {
+  Criteria how = plainly();
   how.cancellation = cancellation_;
   if (has_references_noise()) {
     how.noises = {{expected_.output.noise().memory, overlap().whole_expected_row_scalars}};
@@ -57,8 +57,8 @@ Comparison OutputPair::by_references_noise() const {
   return how;
 }
 
-Comparison OutputPair::by_both_noises() const {
-  Comparison how = by_references_noise();
+Criteria OutputPair::by_both_noises() const {
+  Criteria how = by_references_noise();
   how.noise_limits = {};
   if (has_references_noise()) how.noises.push_back(actual_.output.noise());
   return how;
@@ -71,8 +71,8 @@ void OutputPair::find_cancellation() {
   int witnessed = -150;  // As exponents.
   for (int too_large = 128; too_large - witnessed > 1;) {
     const int middle = (witnessed + too_large) / 2;
-    Comparison how = by_references_noise();
-    how.rule = Comparison::Rule::finding_cancellation;
+    Criteria how = by_references_noise();
+    how.rule = Criteria::Rule::finding_cancellation;
     how.cancellation = std::exp2(middle);
     (difference(how).coarse >= witnesses ? witnessed : too_large) = middle;
   }
@@ -89,7 +89,7 @@ Difference OutputPair::beyond_references_noise() {
   if (measured.noise_rounds == 0) measure_noise(support_, measured, announce_);
   for (std::int64_t before = INT64_MAX / 4;; measure_noise(support_, measured, announce_)) {
     Difference left = difference(by_references_noise());
-    Comparison at_best = by_references_noise();
+    Criteria at_best = by_references_noise();
     at_best.cancellation = INFINITY;
     if (left.count > 0 && is_float(overlap().actual.scalar) && difference(at_best).count < left.count) {
       find_cancellation();
@@ -104,7 +104,7 @@ Difference OutputPair::beyond_references_noise() {
 bool OutputPair::hides_other_inputs() const {
   Output& output = expected_.output;
   if (!output.is_blind) {
-    Comparison how = plainly();
+    Criteria how = plainly();
     how.noises = {output.noise()};
     output.is_blind = passes_on_other_inputs(support_, expected_.result, output, how, announce_);
   }
@@ -112,8 +112,8 @@ bool OutputPair::hides_other_inputs() const {
 }
 
 bool OutputPair::rounds_on_the_way(std::int64_t unequal) const {
-  Comparison how = by_references_noise();
-  how.rule = Comparison::Rule::finding_inner_rounding;
+  Criteria how = by_references_noise();
+  how.rule = Criteria::Rule::finding_inner_rounding;
   how.margin.rtol = 0;
   return has_references_noise() && 4 * difference(how).coarse >= unequal;
 }
@@ -122,15 +122,15 @@ void OutputPair::add_own_noise(NoiseTally& tally) {
   constexpr int rounds = 3;  // The third is the first to try other inputs.
   RunResult& own = actual_.result;
   while (own.noise_rounds < rounds && can_measure_noise(own)) measure_noise(support_, own, announce_);
-  Comparison how = by_both_noises();
+  Criteria how = by_both_noises();
   const Difference left = difference(how);
   tally.unexplained_by_both = left.count;
   tally.coarse_by_both = left.coarse;
   if (left.count == 0) return;
   worst_ = left;
-  how.rule = Comparison::Rule::with_bias;
+  how.rule = Criteria::Rule::with_bias;
   tally.may_lean = difference(how).count == 0;
-  how.rule = Comparison::Rule::by_noise;
+  how.rule = Criteria::Rule::by_noise;
   how.noise_limits = {.least_share = how.precision.far};
   tally.far = difference(how).count;
   how.noise_limits = {.times = how.precision.apart};
@@ -151,7 +151,7 @@ NoiseTally OutputPair::tally_noise(const Tally& plain) {
 }
 
 Tally OutputPair::tally() {
-  Comparison how = plainly();
+  Criteria how = plainly();
   worst_ = difference(how);
   Tally tally{.kind = kind_of(overlap().actual.scalar),
               .has_tolerance = !how.margin.allows_noise,

@@ -27,14 +27,14 @@ class OutputPair {
   Overlap overlap() const { return overlap_of(actual_.output.extent(), expected_.output.extent()).value_or(Overlap{}); }
 
  private:
-  Difference difference(const Comparison& how) const {
+  Difference difference(const Criteria& how) const {
     return support_.compare(overlap().actual, overlap().expected, how);
   }
-  Comparison plainly() const;
-  Comparison within_one_step() const;
+  Criteria plainly() const;
+  Criteria within_one_step() const;
   bool has_references_noise() const;
-  Comparison by_references_noise() const;
-  Comparison by_both_noises() const;
+  Criteria by_references_noise() const;
+  Criteria by_both_noises() const;
   void find_cancellation();
   Difference beyond_references_noise();
   bool hides_other_inputs() const;

@@ -135,7 +135,7 @@ Difference SupportKernels::compare_with_fill(const Region& region, const Fill& f
   return {found.count, found.first};
 }
 
-Difference SupportKernels::compare(const Region& actual, const Region& expected, const Comparison& how) {
+Difference SupportKernels::compare(const Region& actual, const Region& expected, const Criteria& how) {
   const auto bits = [&](double number) { return real_bits(actual.scalar, number); };
   std::vector<DeviceArgument> arguments = region_arguments(expected);
   arguments.insert(arguments.end(), {bits(how.margin.rtol), bits(how.margin.atol), bits(how.margin.least),

@@ -51,7 +51,7 @@ struct NoiseMap {
   std::int64_t row_scalars = 1;
 };
 
-struct Comparison {
+struct Criteria {
   Margin margin;
   std::uint64_t poison = 0;  // A NaN with these bits equals nothing.
   std::vector<NoiseMap> noises;
@@ -97,7 +97,7 @@ class SupportKernels {
 
   void fill(const Region& region, const Fill& fill, std::uint64_t seed);
   Difference compare_with_fill(const Region& region, const Fill& fill, std::uint64_t seed);
-  Difference compare(const Region& actual, const Region& expected, const Comparison& how = {});
+  Difference compare(const Region& actual, const Region& expected, const Criteria& how = {});
   Survey survey(const Region& region, std::uint64_t poison, double atol = 0);
   std::pair<std::int64_t, std::int64_t> checksum(const Region& region);
   void move(const Region& region, const Move& move, const MoveRange& range);

@@ -25,7 +25,7 @@ Doubt doubt_about_update(SupportKernels& support, RunResult& result, Output& out
             "the kernel wrote nothing: '{}' still holds its fill; check the sizes, the scalars and the inputs' fill",
             description.name)};
   constexpr int roundings = 8;
-  Comparison clearly = comparison_for(result.plan(), before, output);
+  Criteria clearly = criteria_for(result.plan(), before, output);
   if (clearly.margin.allows_noise) clearly.margin.rtol *= roundings;
   if (2 * support.compare(before.region(), output.region(), clearly).count >= changed) return {};
   return {
@@ -67,7 +67,7 @@ bool hardly_changes(SupportKernels& support, const RunResult& result, Output& ou
   if (output.description().fill.kind == Fill::Kind::none && 100 * changed <= output.region().scalars &&
       is_flat(support, output))
     return changed == 0 || support.read_bits(output.region(), output.region().scalars / 2) != 0;
-  Comparison clearly = comparison_for(result.plan(), redrawn, output);
+  Criteria clearly = criteria_for(result.plan(), redrawn, output);
   if (clearly.margin.allows_noise) clearly.margin.rtol *= roundings;
   return changed > 0 && 20 * support.compare(redrawn.region(), output.region(), clearly).count < changed;
 }

@@ -35,8 +35,8 @@ TEST(Verdicts, WhereNoneIsVerifiedAllCompete) {
 }
 
 TEST(Verdicts, DoubtfulMatchesDoNotVerifyTheRowThatCameFirst) {
-  std::vector<Row> rows(3, Row{.doubt = "too noisy", .agrees_with = 0});
-  rows[0].doubt.clear();
+  std::vector<Row> rows(3, Row{.doubt = {DoubtCause::noisy_reference}, .agrees_with = 0});
+  rows[0].doubt = {};
   settle_by_majority({rows.data(), &rows[1], &rows[2]});
   EXPECT_EQ(rows[0].verified, Verified::none);
 }

@@ -58,11 +58,12 @@ TEST_F(SimulatedContest, IsNotFooledByADeviceThatSlowsDown) {
 }
 
 TEST_F(SimulatedContest, CrownsNoVariantThatTheMajorityContradicts) {
-  bench.true_time_us = [](int variant) { return 100 + 10 * variant; };
-  bench.output = [](int variant) { return variant < 12 ? variant + 1 : 0; };  // More kinds than it can keep.
+  bench.true_time_us = [](int variant) { return variant == 0 ? 1000 : 100 + 10 * variant; };
+  bench.output = [](int variant) { return variant <= 12 ? variant : 0; };  // More kinds than it can keep.
   const std::vector<Row> rows = run(40);
-  EXPECT_EQ(winner(rows), 12);
-  for (const Row& row : rows) EXPECT_EQ(row.status, row.variant < 12 ? Status::wrong_result : Status::ok);
+  EXPECT_EQ(winner(rows), 13);
+  for (const Row& row : rows)
+    EXPECT_EQ(row.status, row.variant > 0 && row.variant <= 12 ? Status::wrong_result : Status::ok);
 }
 
 TEST_F(SimulatedContest, DoesNotLetASearchMakeAMajorityOfFastWrongVariants) {

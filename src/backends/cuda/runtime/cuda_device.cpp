@@ -13,14 +13,13 @@ namespace {
 
 class CudaDevice : public Device {
  public:
-  explicit CudaDevice(std::int64_t index) : index_(index) {}
+  explicit CudaDevice(std::int64_t index) : index_(index) { texture_objects_.reserve(); }
 
   std::unique_ptr<Memory> allocate(std::int64_t bytes, Space space) override {
     return std::make_unique<CudaMemory>(bytes, space);
   }
   std::unique_ptr<Texture> make_texture(const Buffer& layout) override {
     if (!layout.native) return std::make_unique<CudaTexture>(layout, stream(0).handle());
-    texture_objects_.reserve();
     return std::make_unique<NativeArray>(layout, *layout.native, stream(0).handle());
   }
   std::unique_ptr<Module> load(const std::string& binary) override { return std::make_unique<CudaModule>(binary); }

@@ -31,7 +31,7 @@ class NativeArray : public Texture {
 // The objects that have fixed handles, for one plan at a time.
 class FixedTextureObjects {
  public:
-  // The driver takes free handles for its own copies to and from arrays. So this comes before the first such copy.
+  // The driver takes free handles for its own copies, and keeps them. So this comes before any work.
   void reserve(CUtexObject last_handle = 256);
   void set(const std::vector<BoundTextureObject>& wanted);  // By rising handles.
 
