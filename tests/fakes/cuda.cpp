@@ -61,8 +61,12 @@ SUCCEEDS(cuArray3DCreate, CUarray*, const CUDA_ARRAY3D_DESCRIPTOR*)
 SUCCEEDS(cuSurfObjectCreate, CUsurfObject*, const CUDA_RESOURCE_DESC*)
 SUCCEEDS(cuSurfObjectDestroy, CUsurfObject)
 SUCCEEDS(cuArrayDestroy, CUarray)
-SUCCEEDS(cuTexObjectCreate, CUtexObject*, const CUDA_RESOURCE_DESC*, const CUDA_TEXTURE_DESC*,
-         const CUDA_RESOURCE_VIEW_DESC*)
+CUresult cuTexObjectCreate(CUtexObject* handle, const CUDA_RESOURCE_DESC* /*resource*/,
+                           const CUDA_TEXTURE_DESC* /*reading*/, const CUDA_RESOURCE_VIEW_DESC* /*view*/) {
+  static CUtexObject last = 0;
+  *handle = ++last;
+  return outcome("cuTexObjectCreate");
+}
 SUCCEEDS(cuTexObjectDestroy, CUtexObject)
 SUCCEEDS(cuModuleLoadData, CUmodule*, const void*)
 SUCCEEDS(cuModuleUnload, CUmodule)
