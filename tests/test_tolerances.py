@@ -117,7 +117,7 @@ def test_rounding_in_index_arithmetic_is_doubted_and_cannot_win(warpsweep, devic
 
 
 def test_a_lower_precision_is_not_excused_by_its_own_noise(warpsweep, device):
-    assert two_ways(warpsweep, device, "x + 1", "floor(x * 4096 + 0.5f) / 4096 + 1")["doubt_cause"] == "less_exact"
+    assert two_ways(warpsweep, device, "x + 1", "floor(x * 4096 + 0.5f) / 4096 + 1")["verified"] == "none"
 
 
 def test_an_atol_above_every_value_verifies_nothing(warpsweep, device):

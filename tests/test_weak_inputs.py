@@ -69,7 +69,7 @@ def test_an_output_that_saturates_only_on_the_timed_inputs_is_verified(warpsweep
 
 
 @pytest.mark.parametrize(
-    "keys", [{"parameters": {"V": [8, 4, 2, 1]}}, {"parameters": {"V": [0, 1, 2, 4]}, "baseline": {"parameters": {"V": 1}}}]
+    "keys", [{"parameters": {"V": [8, 4, 2, 1]}}, {"parameters": {"V": [0, 1, 2, 4]}, "baseline": {"V": 1}}]
 )
 def test_a_majority_cannot_outvote_the_plainest_variant_or_the_baseline(warpsweep, device, keys):
     rows = rows_of(warpsweep, device, "out[i] = in[i] + (V == 1);", verify={}, **keys)

@@ -72,15 +72,17 @@ bool hardly_changes(SupportKernels& support, const RunResult& result, Output& ou
   return changed > 0 && 20 * support.compare(redrawn.region(), output.region(), clearly).count < changed;
 }
 
-// Data from files is the user's own, and its outputs are what they are.
+// Data that the user chose, in a file or as a constant to count with, gives the outputs that it gives.
 Doubt doubt_about_inputs(SupportKernels& support, RunResult& result, const PhaseListener& announce) {
-  const auto has_input = [&](auto is_wanted) {
-    return std::ranges::any_of(result.plan().buffers, [&](const Buffer& buffer) {
-      return (buffer.role == Role::input || buffer.role == Role::inout) && is_wanted(buffer.fill.kind);
-    });
+  const auto is_a_stand_in = [](const Buffer& buffer) {
+    const bool is_zero = buffer.fill.kind == Fill::Kind::constant && buffer.fill.first_bits == 0;
+    return !buffer.placement && buffer.variable.empty() &&
+           (buffer.fill.kind == Fill::Kind::random || (is_zero && buffer.role == Role::input));
   };
-  if (result.plan().launches().empty() || !has_input([](Fill::Kind kind) { return kind != Fill::Kind::none; }) ||
-      has_input([](Fill::Kind kind) { return kind == Fill::Kind::file; }))
+  const auto is_from_file = [](const Buffer& buffer) { return buffer.fill.kind == Fill::Kind::file; };
+  const Plan& plan = result.plan();
+  if (plan.launches().empty() || std::ranges::none_of(plan.buffers, is_a_stand_in) ||
+      std::ranges::any_of(plan.buffers, is_from_file))
     return {};
   const RunResult redrawn = on_other_inputs(support, result, 1, announce);
   for (std::size_t i = 0; i < result.outputs.size(); ++i) {
