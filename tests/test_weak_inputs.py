@@ -21,7 +21,7 @@ def rulings(*arguments, **keys):
 def test_a_bug_that_needs_other_values_is_found(warpsweep, device, right):
     good, bad = rows_of(warpsweep, device, f"out[i] = V ? in[i] : {right};")
     assert (ruling_of(good), ruling_of(bad)) == ("right", "wrong")
-    assert "negative and larger values in 'in'" in bad["message"]
+    assert "negative or larger values in 'in'" in bad["message"]
 
 
 def test_it_is_found_without_a_reference_too(warpsweep, device):
@@ -74,3 +74,26 @@ def test_an_output_that_saturates_only_on_the_timed_inputs_is_verified(warpsweep
 def test_a_majority_cannot_outvote_the_plainest_variant_or_the_baseline(warpsweep, device, keys):
     rows = rows_of(warpsweep, device, "out[i] = in[i] + (V == 1);", verify={}, **keys)
     assert {(row["status"], row["verified"], row["doubt_cause"]) for row in rows} == {("ok", "none", "disputed")}
+    assert not any(row["fastest"] for row in rows)
+
+
+def test_an_infinity_in_the_reference_leaves_the_second_fill_on(warpsweep, device):
+    assert rulings(warpsweep, device, "out[i] = i == 0 ? -1 / 0.0f : V ? in[i] : fabs(in[i]);") == ["right", "wrong"]
+
+
+def test_a_tolerance_for_the_timed_fill_condemns_no_sum_that_cancels(warpsweep, device):
+    body = "float sum = 0; for (int j = 0; j < 256; ++j) sum += in[(i + (V ? 255 - j : j)) % n]; out[i] = sum;"
+    verify = {"kernel": "work", "parameters": {"V": 0}, "rtol": 1e-5, "atol": 1e-6}
+    assert rulings(warpsweep, device, body, verify=verify) == ["right", "right"]
+
+
+@pytest.mark.parametrize("other", ["x >> 4", "x < 0 ? (out[-1] = 0) : x / 16"])
+def test_a_variant_that_needs_its_integers_to_be_counts_is_only_doubted(warpsweep, device, other):
+    config = json.loads(warpsweep.study("", parameters={"V": [0, 1]}).read_text())
+    kernel = warpsweep.folder / "kernel.cl"
+    body = f"const int x = in[i]; if (i < n) out[i] = V ? {other} : x / 16;"
+    kernel.write_text(kernel.read_text().replace("float* in", "int* in").replace("  \n}", body + "}"))
+    config["arguments"][1]["type"] = "i32"
+    config["verify"] = {"kernel": "work", "parameters": {"V": 0}}
+    rows = warpsweep.sweep(warpsweep.write("study.json", config), device=device).rows
+    assert [(row["status"], row["doubt_cause"]) for row in rows] == [("ok", None), ("ok", "narrower_range")]

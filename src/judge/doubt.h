@@ -20,12 +20,14 @@ enum class DoubtCause {
   less_exact,
   unmeasured_noise,
   overflow,
+  narrower_range,
   disputed,
 };
 constexpr auto names_of(DoubtCause /*tag*/) {
   return std::array{"none",       "wrote_nothing",    "small_update",    "no_values",
                     "unmoved",    "one_weak_output",  "noisy_reference", "small_difference",
-                    "less_exact", "unmeasured_noise", "overflow",        "disputed"};
+                    "less_exact", "unmeasured_noise", "overflow",        "narrower_range",
+                    "disputed"};
 }
 
 struct Doubt {

@@ -33,7 +33,7 @@ struct Agreement {
   std::string mismatch;
   Doubt doubt;  // Why a match proves little.
   std::string note;
-  bool is_finite = true;  // Of an output that was kept.
+  std::int64_t not_finite = 0;  // Values of an output that was kept.
 };
 
 // What a kernel that watched the card for some milliseconds saw.

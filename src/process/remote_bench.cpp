@@ -82,12 +82,19 @@ void RemoteBench::load(const Job& job) {
     throw PassingFault("the worker lacks the addresses of its buffers");
   }
   start();
+  worker_->limit_runs_to(run_limit_s(job));
   const std::string& key = job.plan.program_key;
   if (job.program && !modules_.contains(key)) {
     worker_->ask(protocol::AddModule{key, job.program->binary});
     modules_.insert(key);
   }
   if (plans_.insert(job.id).second) worker_->ask(protocol::AddPlan{job.id, job.plan});
+}
+
+// A loop may never end on values that the user did not choose, and that is not worth a long wait.
+double RemoteBench::run_limit_s(const Job& job) const {
+  const double usual_s = worker_options_.deadlines.run_s;
+  return job.plan.is_second_look ? std::min(usual_s, 2 + 10 * last_check_s_) : usual_s;
 }
 
 void RemoteBench::hold_output(const Job& job) {
@@ -105,7 +112,10 @@ void RemoteBench::keep(const Job& job) {
 Agreement RemoteBench::check(const Job& job, const std::vector<PlanId>& against) {
   auto agreement = retrying([&] {
     for (const PlanId id : against) hold_output(kept_.at(id));
-    return ask_once<Agreement>(job, protocol::Check{job.id, against});
+    const double start_s = monotonic_s();
+    auto answer = ask_once<Agreement>(job, protocol::Check{job.id, against});
+    if (!job.plan.is_second_look) last_check_s_ = monotonic_s() - start_s;
+    return answer;
   });
   if (!agreement.match) {
     outputs_.insert(job.id);

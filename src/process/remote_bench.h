@@ -66,6 +66,7 @@ class RemoteBench : public Bench {
     return retrying([&] { return ask_once<Answer>(job, request); });
   }
 
+  double run_limit_s(const Job& job) const;
   void open();
   void advance_to(State wanted);
   void reach(State wanted);
@@ -88,6 +89,7 @@ class RemoteBench : public Bench {
   std::set<PlanId> plans_;
   std::set<PlanId> outputs_;
   std::map<PlanId, Job> kept_;  // Whose outputs the caller counts on, and a new worker must make again.
+  double last_check_s_ = 0;     // Of one on the timed fills.
 };
 
 }  // namespace warpsweep

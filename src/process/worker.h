@@ -21,6 +21,7 @@ class Worker {
 
   void send(const protocol::Request& request) { process_.send(protocol::encode(request)); }
 
+  void limit_runs_to(double run_s) { deadlines_.run_s = run_s; }
   // The next answer. A failure, a crash or a missed deadline throws RowFailure, and may end the worker.
   // What no variant is to blame for throws PassingFault or, if it lasts as a missing library does, NoDeviceError.
   protocol::Reply receive(const std::stop_token& stop = {});

@@ -48,7 +48,7 @@ void add_memory_ratios(Page& page, const Rows& rows) {
 // Rows with the same thing to say share one entry.
 std::string why_unverified(const Row& row) {
   return row.timing.empty() ? "the recording does not say what the output was checked against"
-                            : "no reference or other variant to check the output against";
+                            : "there is no reference, and too few other variants surely give the same output";
 }
 
 void add_remarks(Page& page, const Rows& rows, std::size_t most_entries) {

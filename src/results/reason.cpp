@@ -106,6 +106,9 @@ std::vector<const Row*> best_of_each_memory(const std::vector<const Row*>& conte
 
 std::string reason_for(const Verdict& verdict, const std::vector<Row>& rows, const std::vector<const Row*>& contest) {
   const auto untimed = std::ranges::count(contest, Status::ok, &Row::status);
+  const auto is_disputed = [](const Row* row) { return row->doubt.cause == DoubtCause::disputed; };
+  if (!verdict.best && std::ranges::any_of(contest, is_disputed))
+    return "Nobody wins: the variants disagree, and only a reference can tell which are right.";
   if (!verdict.best && std::ranges::any_of(contest, &Row::is_timed))
     return "Nobody wins: no row's energy was measured.";
   if (!verdict.best && untimed > 0)

@@ -113,10 +113,11 @@ struct Row {
 };
 
 // The timed rows that may win: the verified ones, or all where none is, and likewise those that ran a kernel.
+// Of two disputed outputs one is wrong, so neither wins.
 // `Pointer` leads to a row.
 template <class Pointer>
 std::vector<Pointer> eligible_among(std::vector<Pointer> rows) {
-  std::erase_if(rows, [](const Row* row) { return !row->is_timed(); });
+  std::erase_if(rows, [](const Row* row) { return !row->is_timed() || row->doubt.cause == DoubtCause::disputed; });
   const auto has_wall_time = [](const Row* row) { return row->has_wall_time(); };
   std::erase_if(rows, [](const Row* row) { return row->objective == Objective::energy && !row->energy_j; });
   if (!std::ranges::all_of(rows, has_wall_time)) std::erase_if(rows, has_wall_time);

@@ -68,40 +68,6 @@ std::map<std::string, Shape> OutputChecker::unrounded_extents(const Plan& refere
   return extents;
 }
 
-// Puts a match on the timed fills to the test of the wide ones.
-Agreement OutputChecker::look_again(const Job& job, const Job& expected, Agreement first) {
-  Bench& bench = session_.bench;
-  if (!first.match) return first;
-  if (!std::exchange(has_tried_wide_fills_, true)) wide_fills_ = WideFills::borne_by(expected, bench);
-  if (!wide_fills_) return first;
-  const auto [entry, is_new] = wide_jobs_.try_emplace(expected.id);
-  std::optional<Job>& wide_expected = entry->second;
-  try {
-    if (is_new) bench.keep(wide_expected.emplace(wide_fills_->applied_to(expected)));
-  } catch (const RowFailure&) {
-    wide_expected.reset();
-  }
-  if (!wide_expected) return first;
-  const Job wide = wide_fills_->applied_to(job);
-  const std::string lead = wide_fills_->description();
-  try {
-    Agreement second = bench.check(wide, {wide_expected->id});
-    bench.forget_output(wide.id);
-    if (!second.match) return {.mismatch = lead + second.mismatch};
-    second.doubt.text.insert(0, second.doubt ? lead : "");
-    first.doubt = doubt_after_both(first.doubt, second.doubt);
-    return first;
-  } catch (const RowFailure& failure) {
-    throw RowFailure(failure.status, lead + failure.what());
-  }
-}
-
-void OutputChecker::forget(const Job& kept) {
-  session_.bench.forget_output(kept.id);
-  if (const auto wide = wide_jobs_.extract(kept.id); wide && wide.mapped())
-    session_.bench.forget_output(wide.mapped()->id);
-}
-
 void OutputChecker::verify_by_reference(const Job& job, Row& row) {
   // A first fault may have been a worker killed from outside, so the reference gets a second chance.
   if (reference_failure_ && (reference_failure_->status != Status::fault || reference_failures_ > 1))
@@ -116,7 +82,7 @@ void OutputChecker::verify_by_reference(const Job& job, Row& row) {
     throw RowFailure(*reference_failure_);
   }
   row.verified = Verified::reference;
-  const Agreement agreement = look_again(job, *reference_, session_.bench.check(job, {reference_->id}));
+  const Agreement agreement = second_look_.after(session_.bench.check(job, {reference_->id}), job, *reference_);
   if (agreement.match) return add_doubts(row, agreement);
   session_.bench.forget_output(job.id);
   throw RowFailure(Status::wrong_result, agreement.mismatch);
@@ -135,7 +101,10 @@ void OutputChecker::make_room_for_a_class() {
   constexpr std::size_t most_classes = 8;
   while (classes_.size() >= most_classes) {
     const auto smallest = std::ranges::min_element(classes_, {}, &OutputClass::members);
-    if (const auto& job = smallest->job) forget(*job);
+    if (const auto& job = smallest->job) {
+      session_.bench.forget_output(job->id);
+      second_look_.forget(*job);
+    }
     classes_.erase(smallest);
   }
 }
@@ -158,7 +127,7 @@ void OutputChecker::verify_by_agreement(const Job& job, Row& row) {
   Agreement agreement = session_.bench.check(job, against);
   while (agreement.match) {
     std::erase(against, *agreement.match);
-    agreement = look_again(job, class_of(agreement).job.value_or(Job{}), agreement);
+    agreement = second_look_.after(agreement, job, class_of(agreement).job.value_or(Job{}));
     if (agreement.match) break;
     agreement = session_.bench.check(job, against);
   }
@@ -187,7 +156,7 @@ Agreement OutputChecker::compare_again(std::int64_t variant, OutputClass& output
   try {
     const Job job = make_job(space_.resolve(variant, session_.device), session_.device, session_.compiler);
     Agreement agreement = session_.bench.check(job, {kept_output_of(output_class)});
-    agreement = look_again(job, output_class.job.value_or(Job{}), agreement);
+    agreement = second_look_.after(agreement, job, output_class.job.value_or(Job{}));
     session_.bench.forget_output(job.id);
     return agreement;
   } catch (const RowFailure& failure) {

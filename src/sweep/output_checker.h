@@ -2,8 +2,8 @@
 
 #include "results/row.h"
 #include "sweep/problem_space.h"
+#include "sweep/second_look.h"
 #include "sweep/session.h"
-#include "sweep/wide_fills.h"
 
 namespace warpsweep {
 
@@ -32,8 +32,6 @@ class OutputChecker {
   std::map<std::string, Shape> unrounded_extents(const Plan& reference) const;
   void verify_by_reference(const Job& job, Row& row);
   void verify_by_agreement(const Job& job, Row& row);
-  Agreement look_again(const Job& job, const Job& expected, Agreement first);
-  void forget(const Job& kept);
   PlanId kept_output_of(OutputClass& output_class);
   void make_room_for_a_class();
   void rejoin_dropped_classes(const std::vector<Row*>& rows);
@@ -45,9 +43,7 @@ class OutputChecker {
   std::optional<RowFailure> reference_failure_;
   int reference_failures_ = 0;
   std::vector<OutputClass> classes_;
-  bool has_tried_wide_fills_ = false;
-  std::optional<WideFills> wide_fills_;
-  std::map<PlanId, std::optional<Job>> wide_jobs_;  // Of the kept jobs. None where one fails on those fills.
+  SecondLook second_look_{session_.bench};
 };
 
 }  // namespace warpsweep

@@ -32,21 +32,33 @@ Job WideFills::applied_to(Job job) const {
   for (Buffer& buffer : job.plan.buffers) {
     const auto range = ranges_.find(buffer.name);
     if (range != ranges_.end() && range->second != Range::as_timed && buffer.fill.kind == Fill::Kind::random)
-      buffer.fill = wide_fill(buffer, range->second == Range::both_signs);
+      buffer.fill = wide_fill(buffer, range->second != Range::positive);
   }
   return job;
 }
 
-// A fault, or a read out of bounds, shows that the values are indexes. A timeout is thrown, so that it comes only once.
-bool WideFills::is_borne_by(const Job& job, Bench& bench) const {
+WideFills::Range WideFills::widest_for(Scalar scalar) {
+  if (!is_float(scalar) && !is_signed(scalar)) return Range::as_timed;
+  return is_float(scalar) || bytes_of(scalar) == 1 ? Range::both_signs : Range::negative_counts;
+}
+
+std::optional<WideFills> WideFills::without_negative_counts() const {
+  WideFills narrower = *this;
+  for (auto& [name, range] : narrower.ranges_) {
+    if (range == Range::negative_counts) range = Range::as_timed;
+  }
+  return narrower.ranges_ == ranges_ ? std::nullopt : std::optional(narrower);
+}
+
+// A fault, or a read out of bounds, shows that the values are indexes.
+std::optional<std::int64_t> WideFills::not_finite_in(const Job& job, Bench& bench) const {
   const Job wide = applied_to(job);
   try {
-    const bool is_finite = bench.check(wide, {}).is_finite;
+    const std::int64_t count = bench.check(wide, {}).not_finite;
     bench.forget_output(wide.id);
-    return is_finite;
-  } catch (const RowFailure& failure) {
-    if (failure.status == Status::timeout) throw;
-    return false;
+    return count;
+  } catch (const RowFailure&) {
+    return std::nullopt;
   }
 }
 
@@ -55,27 +67,25 @@ std::optional<WideFills> WideFills::borne_by(const Job& job, Bench& bench) {
   WideFills borne;
   for (const Buffer& buffer : job.plan.buffers) {
     if (!buffer.fill.is_default) continue;
-    widest.ranges_[buffer.name] = Range::both_signs;
+    widest.ranges_[buffer.name] = widest_for(buffer.type.scalar);
     borne.ranges_[buffer.name] = Range::as_timed;
   }
   if (widest.ranges_.empty()) return std::nullopt;
-  try {
-    if (widest.is_borne_by(job, bench)) return widest;
-    if (!borne.is_borne_by(job, bench)) return std::nullopt;
-    for (const Buffer& buffer : job.plan.buffers) {
-      for (const Range range : {Range::both_signs, Range::positive}) {
-        const bool is_wider =
-            is_float(buffer.type.scalar) || (range == Range::both_signs && is_signed(buffer.type.scalar));
-        WideFills wider = borne;
-        wider.ranges_[buffer.name] = range;
-        if (!buffer.fill.is_default || !is_wider || wider.ranges_ == widest.ranges_ || !wider.is_borne_by(job, bench))
-          continue;
-        borne = std::move(wider);
-        break;
-      }
+  const auto at_widest = widest.not_finite_in(job, bench);
+  if (at_widest == 0) return widest;
+  const auto as_timed = borne.not_finite_in(job, bench);  // A mask has its infinities on any input.
+  if (!as_timed) return std::nullopt;
+  const auto is_borne = [&](std::optional<std::int64_t> not_finite) { return not_finite && not_finite <= as_timed; };
+  if (is_borne(at_widest)) return widest;
+  for (const auto& [name, widest_range] : widest.ranges_) {
+    for (const Range range : {widest_range, widest_range == Range::both_signs ? Range::positive : Range::as_timed}) {
+      WideFills wider = borne;
+      wider.ranges_[name] = range;
+      if (range == Range::as_timed || wider.ranges_ == widest.ranges_ || !is_borne(wider.not_finite_in(job, bench)))
+        continue;
+      borne = std::move(wider);
+      break;
     }
-  } catch (const RowFailure&) {
-    return borne;
   }
   return borne;
 }
@@ -86,10 +96,9 @@ std::string WideFills::description() const {
     if (range != Range::as_timed) names.push_back("'" + name + "'");
   }
   if (names.empty()) return "";
-  const bool has_signs =
-      std::ranges::any_of(ranges_, [](const auto& each) { return each.second == Range::both_signs; });
-  return fmt::format("with {} values in {}, which a 'fill' can rule out: ",
-                     has_signs ? "negative and larger" : "larger", fmt::join(names, ", "));
+  const bool has_signs = std::ranges::any_of(ranges_, [](const auto& each) { return each.second > Range::positive; });
+  return fmt::format("with {} values in {}, which a 'fill' can rule out: ", has_signs ? "negative or larger" : "larger",
+                     fmt::join(names, ", "));
 }
 
 }  // namespace warpsweep

@@ -185,6 +185,9 @@ std::uint64_t GuardedBuffer::guard_bits(Pattern pattern) const {
 Fill GuardedBuffer::guard_fill(bool is_after) {
   const Pattern pattern = guards_.at(is_after ? 1 : 0);
   if (pattern != Pattern::like_data) return {Fill::Kind::constant, guard_bits(pattern)};
+  // Also around wider values, since a test for a range was written for the timed ones.
+  if (const Scalar scalar = description_.type.scalar; description_.fill.is_default && is_float(scalar))
+    return {Fill::Kind::random, 0, encode(scalar, Value(1.0))};
   if (description_.fill.kind == Fill::Kind::random) return description_.fill;
   if (description_.role != Role::input) return {Fill::Kind::constant, guard_bits(Pattern::first)};
   if (!typical_bits_) typical_bits_ = support_.read_bits(region(), region().scalars / 2);

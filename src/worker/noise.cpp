@@ -142,7 +142,13 @@ Criteria criteria_for(const Plan& plan, const Output& actual, Output& expected) 
   const double small_value = is_float(scalar) ? expected.magnitude_at(0.1) : 0;
   // A buffer with a fill is never poisoned, and may hold those bits by chance.
   constexpr std::uint64_t no_poison = 1;
-  return {.margin = margin_for(plan, scalar, small_value),
+  Margin margin = margin_for(plan, scalar, small_value);
+  // The user's tolerance was meant for the timed fills. Wider ones give larger values, and sums that cancel.
+  if (plan.is_second_look && is_float(scalar)) {
+    constexpr double growth = 64;  // Of a product of two inputs.
+    margin = {margin.rtol, growth * margin.atol, plan.tolerance.rtol ? expected.magnitude_at(0.9) : 0, true};
+  }
+  return {.margin = margin,
           .poison = actual.description().fill.kind == Fill::Kind::none ? actual.poison() : no_poison,
           .precision = precision_of(expected.description().type.scalar),
           .small_value = small_value};

@@ -16,9 +16,7 @@ NumberKind kind_of(Scalar scalar) {
 
 }  // namespace
 
-Criteria OutputPair::plainly() const {
-  return criteria_for(actual_.result.plan(), actual_.output, expected_.output);
-}
+Criteria OutputPair::plainly() const { return criteria_for(actual_.result.plan(), actual_.output, expected_.output); }
 
 Criteria OutputPair::within_one_step() const {
   const Scalar scalar = overlap().actual.scalar;
@@ -160,7 +158,7 @@ Tally OutputPair::tally() {
               .unequal = worst_.count,
               .differing = worst_.count,
               .hopeless = worst_.hopeless};
-  if (tally.kind == NumberKind::short_float && !tally.has_tolerance) {
+  if (tally.kind == NumberKind::short_float && !actual_.result.plan().tolerance.rtol) {
     how.margin.rtol = 0;
     const Difference unequal = difference(how);
     tally.unequal = unequal.count;

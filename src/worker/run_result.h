@@ -30,7 +30,7 @@ struct RunResult {
   bool is_repeatable = true;  // Otherwise it has a race, and no noise.
   bool is_examined = false;
   bool was_held_against_fills = false;
-  bool is_finite = true;
+  std::int64_t not_finite = 0;
   Doubt doubt;  // Why agreeing with it proves little.
   std::string note;
   std::optional<std::string> stray_read;  // Empty text where none was found.

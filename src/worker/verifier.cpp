@@ -78,7 +78,7 @@ void Verifier::examine(RunResult& result) {
       reject_unwritten(fmt::format("{} was never written ({} of {} values are wrong)",
                                    output.place(survey.first_poisoned), survey.poisoned, output.region().scalars));
     }
-    result.is_finite = false;
+    result.not_finite += survey.not_finite;
     result.note = fmt::format("{} of the {} values of '{}' are NaN or infinite", survey.not_finite,
                               output.region().scalars, output.description().name);
     // Both patterns of the guard zones can end in the same NaN.
@@ -176,7 +176,7 @@ Agreement Verifier::check(PlanId id, const Runnable& runnable, const std::vector
   const Doubt later = check_other_runs(own, own);
   agreement.doubt = later ? later : own.doubt;
   agreement.note = own.note;
-  agreement.is_finite = own.is_finite;
+  agreement.not_finite = own.not_finite;
   kept_.insert_or_assign(id, std::move(own));
   return agreement;
 }
