@@ -145,25 +145,31 @@ Doubt Verifier::check_other_runs(RunResult& first, RunResult& expected) {
                                                         : check_another_run(first, expected, Pattern::like_data);
 }
 
+// None where it is no match.
+std::optional<Doubt> Verifier::doubt_in_match(const Likeness& likeness, RunResult& own, RunResult& expected) {
+  const bool is_second_look = own.plan().is_second_look;
+  // A rewrite need not bear as wide a range as its reference.
+  if (is_second_look && likeness.fault == Likeness::Fault::not_finite && stray_read_of(own).empty())
+    return Doubt{DoubtCause::overflow, likeness.mismatch};
+  if (likeness.is_wrong()) return std::nullopt;
+  if (likeness.doubt.is_of_a_difference() && !stray_read_of(own).empty())
+    throw RowFailure(Status::wrong_result, with_cause(stray_read_of(own), likeness.doubt.text));
+  const Doubt later = is_second_look ? Doubt{} : check_other_runs(own, expected);
+  if (expected.plan().steps.empty()) hold_against_fills(expected, own.runnable);
+  const Doubt& doubt = likeness.doubt ? likeness.doubt : expected.doubt;
+  return later && !doubt.is_of_a_difference() ? later : doubt;
+}
+
 Agreement Verifier::check(PlanId id, const Runnable& runnable, const std::vector<PlanId>& against) {
   const bool runs_once = runnable.plan->is_second_look && !against.empty();
   RunResult own = run(runnable, runs_once ? Pattern::like_data : Pattern::first);
   Agreement agreement;
   for (const PlanId other : against) {
     RunResult& expected = kept_.at(other);
-    Likeness likeness = compare(own, expected);
+    const Likeness likeness = compare(own, expected);
     if (likeness.fault == Likeness::Fault::unwritten) reject_unwritten(likeness.mismatch);
-    if (likeness.doubt.is_of_a_difference() && !stray_read_of(own).empty())
-      throw RowFailure(Status::wrong_result, with_cause(stray_read_of(own), likeness.doubt.text));
-    // A rewrite need not bear as wide a range as its reference.
-    if (runs_once && likeness.fault == Likeness::Fault::not_finite && stray_read_of(own).empty())
-      likeness = {.doubt = {DoubtCause::overflow, likeness.mismatch}};
-    if (!likeness.is_wrong()) {
-      const Doubt later = runs_once ? Doubt{} : check_other_runs(own, expected);
-      if (expected.plan().steps.empty()) hold_against_fills(expected, runnable);
-      const Doubt& doubt = likeness.doubt ? likeness.doubt : expected.doubt;
-      return {.match = other, .doubt = later && !doubt.is_of_a_difference() ? later : doubt, .note = expected.note};
-    }
+    if (const auto doubt = doubt_in_match(likeness, own, expected))
+      return {.match = other, .doubt = *doubt, .note = expected.note};
     if (!stray_read_of(own).empty() || !own.is_repeatable)
       throw RowFailure(Status::wrong_result, with_cause(stray_read_of(own), words_of(likeness)));
     if (expected.plan().required_extents && !stray_read_of(expected).empty())

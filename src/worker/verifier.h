@@ -32,6 +32,7 @@ class Verifier {
   void hold_against_fills(RunResult& files, const Runnable& matching);
   Doubt check_another_run(RunResult& first, RunResult& expected, Pattern pattern);
   Doubt check_other_runs(RunResult& first, RunResult& expected);
+  std::optional<Doubt> doubt_in_match(const Likeness& likeness, RunResult& own, RunResult& expected);
 
   SupportKernels& support_;
   PhaseListener announce_;

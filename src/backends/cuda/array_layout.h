@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include <utility>
 #include "textures/textures.h"
 
 namespace warpsweep::cuda {
@@ -54,7 +55,7 @@ inline std::vector<ArrayLevel> levels_of(const NativeLayout& layout) {
       (static_cast<unsigned>(layout.kind) & unsigned{CUDA_ARRAY3D_LAYERED + CUDA_ARRAY3D_CUBEMAP}) != 0;
   const std::size_t side = is_compressed(layout) ? 4 : 1;
   std::vector<ArrayLevel> levels;
-  for (unsigned level = 0; level == 0 || level < layout.levels; ++level) {
+  for (unsigned level = 0; level == 0 || std::cmp_less(level, layout.levels); ++level) {
     const auto size = [&](std::size_t axis, unsigned halvings) {
       return std::max<std::size_t>(static_cast<std::size_t>(layout.extent.at(axis)) >> halvings, 1);
     };

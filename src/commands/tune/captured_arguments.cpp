@@ -204,7 +204,8 @@ Json CapturedArguments::buffer_keys(const Item& item) const {
   Json json;
   if (item.floats && item.declared) json["passed_as"] = name_of(item.declared->scalar);
   const bool has_integers = item.has_integers() && is_float(item.scalar());
-  if (has_integers) json["integers"] = {{"every", item.floats->integers.every}, {"at", item.floats->integers.at}};
+  if (has_integers && item.floats)
+    json["integers"] = {{"every", item.floats->integers.every}, {"at", item.floats->integers.at}};
   if (!argument.variable.empty()) {
     json["variable"] = argument.variable;
   } else if (argument.address != 0) {

@@ -101,8 +101,9 @@ std::optional<std::size_t> buffer_at(const capture::RecordedLaunch& launch, Argu
   if (place.argument >= launch.arguments.size()) return std::nullopt;
   const capture::RecordedArgument& argument = launch.arguments[place.argument];
   if (argument.has_data()) return place.argument;
-  using Kind = capture::RecordedArgument::Kind;
-  if (argument.kind == Kind::repeated || argument.kind == Kind::part) return buffer_at(launch, {argument.first_use});
+  if (argument.kind == capture::RecordedArgument::Kind::repeated ||
+      argument.kind == capture::RecordedArgument::Kind::part)
+    return buffer_at(launch, {argument.first_use});
   std::uint64_t address = 0;
   if (place.offset + sizeof address > argument.value.size()) return std::nullopt;
   std::memcpy(&address, &argument.value[place.offset], sizeof address);

@@ -75,7 +75,7 @@ void enable_node(const Call& call) {
 
 void add_kernel_node(const Call& call) {
   const auto& node = *call.as<cuGraphAddKernelNode_v2_params>().nodeParams;
-  const bool names_kernel = !node.func && std::string_view(call.data.functionName).ends_with("_v2");
+  const bool names_kernel = node.func == nullptr && std::string_view(call.data.functionName).ends_with("_v2");
   note_node_site(*call.kernel(names_kernel ? reinterpret_cast<CUfunction>(node.kern) : node.func), geometry_in(node));
 }
 

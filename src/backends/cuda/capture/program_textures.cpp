@@ -37,7 +37,7 @@ CUarray level_of(const CUDA_RESOURCE_DESC& resource, unsigned level) {
 }
 
 NativeLayout layout_of(const CUDA_RESOURCE_DESC& resource) {
-  CUDA_ARRAY3D_DESCRIPTOR shape{};
+  CUDA_ARRAY3D_DESCRIPTOR shape{.Format = CU_AD_FORMAT_FLOAT};
   require(driver().cuArray3DGetDescriptor(&shape, level_of(resource, 0)));
   NativeLayout layout{shape.Flags, shape.Format, shape.NumChannels};
   std::ranges::copy(std::array{shape.Width, shape.Height, shape.Depth}, layout.extent.begin());

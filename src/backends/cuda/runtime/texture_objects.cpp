@@ -88,7 +88,7 @@ void FixedTextureObjects::set(const std::vector<BoundTextureObject>& wanted) {
   descriptions_ = std::move(descriptions);
 }
 
-// The driver gives out the lowest free handle, so the object's own is freed just before.
+// The object's own handle is freed, and the object is made until the driver gives that one out again.
 void FixedTextureObjects::make(const Description& description, bool is_mipmap) {
   const auto& [object, array] = description;
   auto resource = from_words<CUDA_RESOURCE_DESC>(object.resource);
@@ -103,11 +103,14 @@ void FixedTextureObjects::make(const Description& description, bool is_mipmap) {
   const auto destroy = object.is_surface ? api().cuSurfObjectDestroy : api().cuTexObjectDestroy;
   objects_.erase(object.handle);
   CUtexObject handle = 0;
-  object.is_surface
-      ? check(api().cuSurfObjectCreate(&handle, &resource), "cuSurfObjectCreate")
-      : check(api().cuTexObjectCreate(&handle, &resource, &reading, object.view.empty() ? nullptr : &view),
-              "cuTexObjectCreate");
-  objects_[handle].reset(static_cast<void*>(nullptr), [=](void* /*nothing*/) { destroy(handle); });
+  constexpr int most_tries = 1 << 13;
+  for (int tries = 0; tries < most_tries && std::cmp_not_equal(handle, object.handle); ++tries) {
+    object.is_surface
+        ? check(api().cuSurfObjectCreate(&handle, &resource), "cuSurfObjectCreate")
+        : check(api().cuTexObjectCreate(&handle, &resource, &reading, object.view.empty() ? nullptr : &view),
+                "cuTexObjectCreate");
+    objects_[handle].reset(static_cast<void*>(nullptr), [=](void* /*nothing*/) { destroy(handle); });
+  }
   if (std::cmp_not_equal(handle, object.handle)) {
     throw RowFailure(Status::fault, fmt::format("the driver gives out the texture handle {}, where the program had {}",
                                                 handle, object.handle));

@@ -32,7 +32,7 @@ class NativeArray : public Texture {
 class FixedTextureObjects {
  public:
   // The driver takes free handles for its own copies, and keeps them. So this comes before any work.
-  void reserve(CUtexObject last_handle = 256);
+  void reserve(CUtexObject last_handle = 64);
   void set(const std::vector<BoundTextureObject>& wanted);  // By rising handles.
 
  private:
@@ -42,7 +42,7 @@ class FixedTextureObjects {
 
   std::vector<Description> descriptions_;
   std::optional<CudaMemory> blank_;
-  std::map<CUtexObject, std::shared_ptr<void>> objects_;  // Those over `blank_` only hold their handles.
+  std::map<CUtexObject, std::shared_ptr<void>> objects_;  // Most only hold their handles.
 };
 
 }  // namespace warpsweep::cuda
