@@ -9,6 +9,7 @@ namespace warpsweep {
 constexpr std::string_view killed_from_outside = "killed from outside, or out of memory";
 constexpr std::string_view cache_is_full = "the cache cannot be written";
 constexpr std::string_view addresses_are_taken = "the addresses of the config's buffers are taken";
+constexpr std::string_view handle_is_taken = "the handle of a texture object is taken";
 
 bool names_passing_fault(std::string_view message);
 

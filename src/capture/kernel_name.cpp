@@ -32,6 +32,18 @@ bool is_plumbing(const std::string& word) {
   return holds_any(word, {"olicy", "_ptr", "Calculator", "Metadata"}) || is_any_of(word, {"View", "pointer", "array"});
 }
 
+void add_segment(Mention& own, const std::string& segment) {
+  if (own.is_lambda()) return;
+  if (segment.starts_with("{lambda")) {
+    own.lambda_number = segment.substr(segment.rfind('#') + 1, segment.rfind('}') - segment.rfind('#') - 1);
+    return;
+  }
+  // Thrust calls each of its own "functor", within a namespace such as "__fill".
+  const std::string word = word_of(segment);
+  const std::string scope = own.word.substr(std::min(own.word.find_first_not_of('_'), own.word.size()));
+  if (word != "operator") own.word = word == "functor" && !scope.empty() ? scope + "_functor" : word;
+}
+
 // Adds the name itself, and then all within its template arguments.
 void add_mentions(std::vector<Mention>& all, const std::string& name, int depth) {
   constexpr int deepest = 32;
@@ -42,15 +54,7 @@ void add_mentions(std::vector<Mention>& all, const std::string& name, int depth)
   constexpr std::string_view libraries = " std cuda thrust cub Kokkos RAJA at at_cuda_detail c10 cudnn cute ";
   Mention own{.is_librarys = space.starts_with("cutlass") || holds_any(libraries, {" " + space + " "}), .depth = depth};
   for (const std::string& segment : segments) {
-    if (!segment.starts_with("{lambda")) {
-      // Thrust calls each of its own "functor", within a namespace such as "__fill".
-      const std::string word = word_of(segment);
-      const std::string scope = own.word.substr(std::min(own.word.find_first_not_of('_'), own.word.size()));
-      if (word != "operator" && !own.is_lambda())
-        own.word = word == "functor" && !scope.empty() ? scope + "_functor" : word;
-    } else if (!own.is_lambda()) {
-      own.lambda_number = segment.substr(segment.rfind('#') + 1, segment.rfind('}') - segment.rfind('#') - 1);
-    }
+    add_segment(own, segment);
     if (depth > 0 && is_plumbing(word_of(segment)) && own.is_librarys) return;
   }
   if (depth > 0 && (is_built_in(own.word) || (is_plumbing(own.word) && !own.is_lambda()))) return;

@@ -27,7 +27,7 @@ Item* shared_item(const std::filesystem::path& path) {
 }
 
 RunTally& run_tally() {
-  static RunTally* const shared = shared_item<RunTally>(run_folder() / run_tally_file);
+  static auto* const shared = shared_item<RunTally>(run_folder() / run_tally_file);
   static RunTally own;
   return shared ? *shared : own;
 }

@@ -32,15 +32,17 @@ std::optional<Agreement> SecondLook::check(Trial& trial, const Job& job, const J
 std::optional<Agreement> SecondLook::check_leniently(const Job& job, const Job& expected) {
   if (!widest_) return std::nullopt;
   if (!without_negative_counts_) return check(*widest_, job, expected);
+  Trial& widest = *widest_;
+  Trial& narrower = *without_negative_counts_;
   std::string symptom;
   try {
-    auto found = check(*widest_, job, expected);
+    auto found = check(widest, job, expected);
     if (!found || found->match) return found;
     symptom = found->mismatch;
   } catch (const RowFailure& failure) {
     symptom = failure.what();
   }
-  Agreement found = check(*without_negative_counts_, job, expected).value_or(Agreement{.match = expected.id});
+  Agreement found = check(narrower, job, expected).value_or(Agreement{.match = expected.id});
   found.doubt = {DoubtCause::narrower_range, symptom};
   return found;
 }

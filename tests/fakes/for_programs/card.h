@@ -21,9 +21,9 @@ Listener& listener();
 // `work` reads the parameters after the listener, which may have changed them.
 template <class Parameters>
 CUresult traced(const char* name, Parameters parameters, const auto& work) {
-  if (listener().call) listener().call(name, &parameters, nullptr);
+  if (listener().call) listener().call(name, static_cast<void*>(&parameters), nullptr);
   const CUresult result = work(parameters);
-  if (listener().call) listener().call(name, &parameters, &result);
+  if (listener().call) listener().call(name, static_cast<void*>(&parameters), &result);
   return result;
 }
 

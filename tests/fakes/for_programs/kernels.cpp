@@ -112,9 +112,9 @@ CUresult cuCtxSynchronize() {
   return CUDA_SUCCESS;
 }
 
-ANSWERS(answer(event, std::bit_cast<CUevent>(new bool)), cuEventCreate, CUevent* event, unsigned)
-ANSWERS(answer(std::bit_cast<bool*>(event), is_stuck), cuEventRecord, CUevent event, CUstream)
-ANSWERS(*std::bit_cast<bool*>(event) && is_stuck ? CUDA_ERROR_NOT_READY : CUDA_SUCCESS, cuEventQuery, CUevent event)
+ANSWERS(answer(event, reinterpret_cast<CUevent>(new bool)), cuEventCreate, CUevent* event, unsigned)
+ANSWERS(answer(reinterpret_cast<bool*>(event), is_stuck), cuEventRecord, CUevent event, CUstream)
+ANSWERS(*reinterpret_cast<bool*>(event) && is_stuck ? CUDA_ERROR_NOT_READY : CUDA_SUCCESS, cuEventQuery, CUevent event)
 ANSWERS(CUDA_SUCCESS, cuStreamCreate, CUstream*, unsigned)
 ANSWERS(CUDA_SUCCESS, cuStreamDestroy, CUstream)
 ANSWERS(CUDA_SUCCESS, cuStreamSynchronize, CUstream)
@@ -203,12 +203,12 @@ CUresult cuGraphGetNodes(CUgraph graph, CUgraphNode* nodes, size_t* count) {
 
 CUresult cuGraphInstantiateWithFlags(CUgraphExec* runnable, CUgraph graph, unsigned long long flags) {
   return traced("cuGraphInstantiateWithFlags", cuGraphInstantiateWithFlags_params{runnable, graph, flags},
-                [&](auto) { return answer(runnable, std::bit_cast<CUgraphExec>(graph)); });
+                [&](auto) { return answer(runnable, reinterpret_cast<CUgraphExec>(graph)); });
 }
 
 CUresult cuGraphLaunch(CUgraphExec runnable, CUstream stream) {
   return traced("cuGraphLaunch", cuGraphLaunch_params{runnable, stream}, [&](auto) {
-    for (CUgraphNode node : std::bit_cast<CUgraph>(runnable)->nodes)
+    for (CUgraphNode node : reinterpret_cast<CUgraph>(runnable)->nodes)
       run(node->call.func, sizes_in(node->call), node->call.kernelParams);
     return CUDA_SUCCESS;
   });

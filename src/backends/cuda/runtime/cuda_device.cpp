@@ -13,7 +13,7 @@ namespace {
 
 class CudaDevice : public Device {
  public:
-  explicit CudaDevice(std::int64_t index) : index_(index) { texture_objects_.reserve(); }
+  explicit CudaDevice(std::int64_t index) : index_(index) {}
 
   std::unique_ptr<Memory> allocate(std::int64_t bytes, Space space) override {
     return std::make_unique<CudaMemory>(bytes, space);

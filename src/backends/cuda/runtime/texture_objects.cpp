@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "backends/cuda/runtime/driver_api.h"
+#include "base/passing_fault.h"
 #include "plan/status.h"
 
 namespace warpsweep::cuda {
@@ -61,16 +62,18 @@ void NativeArray::copy(CUdeviceptr texels, bool is_inward) const {
   }
 }
 
-void FixedTextureObjects::reserve(CUtexObject last_handle) {
-  constexpr std::size_t blank_bytes = 512;
-  if (!blank_) blank_.emplace(blank_bytes, Space::global);
-  CUDA_RESOURCE_DESC resource{.resType = CU_RESOURCE_TYPE_LINEAR};
-  resource.res.linear = {static_cast<CUdeviceptr>(blank_->address()), CU_AD_FORMAT_FLOAT, 1, blank_bytes};
-  const CUDA_TEXTURE_DESC reading{};
-  for (CUtexObject handle = 0; handle < last_handle;) {
-    check(api().cuTexObjectCreate(&handle, &resource, &reading, nullptr), "cuTexObjectCreate");
-    objects_[handle].reset(static_cast<void*>(nullptr), [=](void* /*nothing*/) { api().cuTexObjectDestroy(handle); });
-  }
+void NativeArray::copy_from(Memory& texels, std::int64_t offset_bytes) {
+  waiting_texels_ = texels.address() + offset_bytes;
+  if (is_copying_) start_copying();
+}
+
+void NativeArray::copy_to(Memory& texels, std::int64_t offset_bytes) {
+  if (is_copying_) copy(texels.address() + offset_bytes, false);
+}
+
+void NativeArray::start_copying() {
+  is_copying_ = true;
+  if (const auto texels = std::exchange(waiting_texels_, std::nullopt)) copy(*texels, true);
 }
 
 void FixedTextureObjects::set(const std::vector<BoundTextureObject>& wanted) {
@@ -80,15 +83,17 @@ void FixedTextureObjects::set(const std::vector<BoundTextureObject>& wanted) {
     descriptions.emplace_back(object, array ? dynamic_cast<NativeArray&>(*array).handle() : nullptr);
   if (descriptions == descriptions_) return;
   check(CaptureApi().cuCtxSynchronize(), "cuCtxSynchronize");
-  const CUtexObject last_held = objects_.empty() ? 0 : objects_.rbegin()->first;
-  for (const Description& old : std::exchange(descriptions_, {})) objects_.erase(old.first.handle);
-  reserve(std::max<CUtexObject>(last_held, wanted.empty() ? 0 : wanted.back().object.handle) + 1);
+  objects_.clear();
+  descriptions_.clear();
   for (std::size_t i = 0; i < wanted.size(); ++i)
     make(descriptions[i], wanted[i].array != nullptr && dynamic_cast<NativeArray&>(*wanted[i].array).is_mipmap());
   descriptions_ = std::move(descriptions);
+  for (const auto& [object, array] : wanted) {
+    if (array) dynamic_cast<NativeArray&>(*array).start_copying();
+  }
 }
 
-// The object's own handle is freed, and the object is made until the driver gives that one out again.
+// A new context gives out rising handles, so the object is made again until it gets its own. A used one may skip it.
 void FixedTextureObjects::make(const Description& description, bool is_mipmap) {
   const auto& [object, array] = description;
   auto resource = from_words<CUDA_RESOURCE_DESC>(object.resource);
@@ -101,20 +106,16 @@ void FixedTextureObjects::make(const Description& description, bool is_mipmap) {
   const auto reading = from_words<CUDA_TEXTURE_DESC>(object.reading);
   const auto view = from_words<CUDA_RESOURCE_VIEW_DESC>(object.view);
   const auto destroy = object.is_surface ? api().cuSurfObjectDestroy : api().cuTexObjectDestroy;
-  objects_.erase(object.handle);
   CUtexObject handle = 0;
-  constexpr int most_tries = 1 << 13;
-  for (int tries = 0; tries < most_tries && std::cmp_not_equal(handle, object.handle); ++tries) {
+  while (std::cmp_less(handle, object.handle)) {
     object.is_surface
         ? check(api().cuSurfObjectCreate(&handle, &resource), "cuSurfObjectCreate")
         : check(api().cuTexObjectCreate(&handle, &resource, &reading, object.view.empty() ? nullptr : &view),
                 "cuTexObjectCreate");
-    objects_[handle].reset(static_cast<void*>(nullptr), [=](void* /*nothing*/) { destroy(handle); });
+    objects_.emplace_back(nullptr, [=](void* /*nothing*/) { destroy(handle); });
   }
-  if (std::cmp_not_equal(handle, object.handle)) {
-    throw RowFailure(Status::fault, fmt::format("the driver gives out the texture handle {}, where the program had {}",
-                                                handle, object.handle));
-  }
+  if (std::cmp_not_equal(handle, object.handle))
+    throw RowFailure(Status::fault, fmt::format("{} ({})", handle_is_taken, object.handle));
 }
 
 }  // namespace warpsweep::cuda

@@ -1,11 +1,9 @@
 // The arrays and texture objects of a captured launch. All of it throws RowFailure.
 #pragma once
 
-#include <map>
 #include <optional>
 
 #include "backends/cuda/array_layout.h"
-#include "backends/cuda/runtime/resources.h"
 #include "backends/seam/device.h"
 
 namespace warpsweep::cuda {
@@ -14,8 +12,11 @@ class NativeArray : public Texture {
  public:
   NativeArray(const Buffer& buffer, const NativeLayout& layout, CUstream stream);
 
-  void copy_from(Memory& texels, std::int64_t offset_bytes) override { copy(texels.address() + offset_bytes, true); }
-  void copy_to(Memory& texels, std::int64_t offset_bytes) override { copy(texels.address() + offset_bytes, false); }
+  void copy_from(Memory& texels, std::int64_t offset_bytes) override;
+  void copy_to(Memory& texels, std::int64_t offset_bytes) override;
+  // For a copy the driver may take a free texture handle, and keep it. So no copy is made before this, which comes once
+  // the objects have their handles. Until then the texels stay where they are.
+  void start_copying();
   const std::shared_ptr<void>& handle() const { return handle_; }  // Of an array, or of a mipmap.
   bool is_mipmap() const { return is_mipmap_; }
 
@@ -26,13 +27,13 @@ class NativeArray : public Texture {
   bool is_mipmap_;
   CUstream stream_;
   std::shared_ptr<void> handle_;
+  bool is_copying_ = false;
+  std::optional<CUdeviceptr> waiting_texels_;
 };
 
 // The objects that have fixed handles, for one plan at a time.
 class FixedTextureObjects {
  public:
-  // The driver takes free handles for its own copies, and keeps them. So this comes before any work.
-  void reserve(CUtexObject last_handle = 64);
   void set(const std::vector<BoundTextureObject>& wanted);  // By rising handles.
 
  private:
@@ -41,8 +42,7 @@ class FixedTextureObjects {
   void make(const Description& description, bool is_mipmap);
 
   std::vector<Description> descriptions_;
-  std::optional<CudaMemory> blank_;
-  std::map<CUtexObject, std::shared_ptr<void>> objects_;  // Most only hold their handles.
+  std::vector<std::shared_ptr<void>> objects_;  // With those that only fill the gaps between the handles.
 };
 
 }  // namespace warpsweep::cuda

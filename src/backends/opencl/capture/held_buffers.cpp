@@ -109,7 +109,8 @@ class HeldBuffers : public capture::HeldLaunch {
     cl_mem plain = buffer_behind(from.object, argument);
     if (!plain) {
       finish(below->clEnqueueCopyImageToBuffer(enqueued_.queue, from.object, staging(argument.bytes), origin.data(),
-                                               region_of(*argument.layout).data(), 0, 0, nullptr, nullptr));
+                                               region_of(argument.layout.value_or(NativeLayout{})).data(), 0, 0,
+                                               nullptr, nullptr));
       from.object = staging_.get();
     } else if (is_original) {
       copy({plain, from.offset}, staging(bytes.size()), bytes.size());
@@ -142,8 +143,8 @@ class HeldBuffers : public capture::HeldLaunch {
       return copy({plain, originals_[buffer].offset}, buffer_behind(copies_.at(buffer).get(), argument),
                   argument.bytes);
     finish(below->clEnqueueCopyImage(enqueued_.queue, originals_[buffer].object, copies_.at(buffer).get(),
-                                     origin.data(), origin.data(), region_of(*argument.layout).data(), 0, nullptr,
-                                     nullptr));
+                                     origin.data(), origin.data(),
+                                     region_of(argument.layout.value_or(NativeLayout{})).data(), 0, nullptr, nullptr));
   }
 
   bool spoil(std::size_t buffer) override {
@@ -156,7 +157,8 @@ class HeldBuffers : public capture::HeldLaunch {
                                       nullptr, nullptr));
     if (!plain) {
       finish(below->clEnqueueCopyBufferToImage(enqueued_.queue, filled, copies_.at(buffer).get(), 0, origin.data(),
-                                               region_of(*argument.layout).data(), 0, nullptr, nullptr));
+                                               region_of(argument.layout.value_or(NativeLayout{})).data(), 0, nullptr,
+                                               nullptr));
     }
     return true;
   }
