@@ -1,20 +1,12 @@
 // The support kernels that compare outputs and measure their rounding noise. docs/verification.md has the method.
 
 // What is kept of each output value's noise.
-NUMBERS CURVE = 0, SMALL_NOISE = 1, LARGE_NOISE = 2, SLOPE = 3, SLOPE_ELSEWHERE = 4,
-        NOISE_FIELDS = 5 END_NUMBERS NUMBERS BY_NOISE = 0, AS_A_REPEAT = 1, WITH_BIAS = 2, FINDING_CANCELLATION = 3,
-        FINDING_INNER_ROUNDING = 4 END_NUMBERS
+NUMBERS CURVE = 0, SMALL_NOISE = 1, LARGE_NOISE = 2, SLOPE = 3, SLOPE_ELSEWHERE = 4, NOISE_FIELDS = 5 END_NUMBERS
+NUMBERS BY_NOISE = 0, AS_A_REPEAT = 1, WITH_BIAS = 2, FINDING_CANCELLATION = 3, FINDING_INNER_ROUNDING = 4 END_NUMBERS
 
-            WS_FUNCTION ulong
-            magnitude_bits(ulong bits, uint type) {
-  return bits & (~0UL >> (65 - 8 * size_of(type)));
-}
-WS_FUNCTION bool is_finite_bits(ulong bits, uint type) {
-  return !IS_FLOAT(type) || magnitude_bits(bits, type) < infinity_bits(type);
-}
-WS_FUNCTION bool is_nan_bits(ulong bits, uint type) {
-  return IS_FLOAT(type) && magnitude_bits(bits, type) + uint(type == F8E4M3) > infinity_bits(type);
-}
+WS_FUNCTION ulong magnitude_bits(ulong bits, uint type) { return bits & (~0UL >> (65 - 8 * size_of(type))); }
+WS_FUNCTION bool is_finite_bits(ulong bits, uint type) { return !IS_FLOAT(type) || magnitude_bits(bits, type) < infinity_bits(type); }
+WS_FUNCTION bool is_nan_bits(ulong bits, uint type) { return IS_FLOAT(type) && magnitude_bits(bits, type) + uint(type == F8E4M3) > infinity_bits(type); }
 
 // Subtracts in the values' own precision.
 WS_FUNCTION float minus(ulong a, ulong b, uint type) {
@@ -56,18 +48,15 @@ WS_FUNCTION int passes_beyond_floats(ulong a, ulong e, uint type, float loose) {
 }
 
 // Finds a Difference, by the given Criteria. With `sides` 1 or 2, that many of the noises are given.
-KERNEL(ws_compare,
-       SWEPT_REGION BYTES(2, other) ROWS_OF(other) VALUE(ulong, rtol) VALUE(ulong, atol) VALUE(ulong, least)
-           VALUE(ulong, poison) VALUE(uint, sides) ARRAY(3, float, other_noise) VALUE(ulong, other_noise_row)
-               ARRAY(4, float, noise) VALUE(ulong, noise_row) VALUE(float, per_slope) VALUE(float, fine)
-                   VALUE(float, unmoved) VALUE(float, loose) VALUE(float, small_value) VALUE(float, cancellation)
-                       VALUE(uint, rule) VALUE(float, rounding) VALUE(float, times) VALUE(float, least_share)
-                           VALUE(float, most_share)) {
+KERNEL(ws_compare, SWEPT_REGION BYTES(2, other) ROWS_OF(other) VALUE(ulong, rtol) VALUE(ulong, atol) VALUE(ulong, least)
+       VALUE(ulong, poison) VALUE(uint, sides) ARRAY(3, float, other_noise) VALUE(ulong, other_noise_row)
+       ARRAY(4, float, noise) VALUE(ulong, noise_row) VALUE(float, per_slope) VALUE(float, fine) VALUE(float, unmoved)
+       VALUE(float, loose) VALUE(float, small_value) VALUE(float, cancellation) VALUE(uint, rule)
+       VALUE(float, rounding) VALUE(float, times) VALUE(float, least_share) VALUE(float, most_share)) {
 #ifdef FLOAT_BITS
   if (type == F32 && data_pitch == 0 && other_pitch == 0) {
     uint in_doubt = 0;
-    FOR_EACH_INDEX(i, count)
-    in_doubt |= (FLOAT_BITS(data)[i] ^ FLOAT_BITS(other)[i]) | uint(FLOAT_BITS(data)[i] == uint(poison));
+    FOR_EACH_INDEX(i, count) in_doubt |= (FLOAT_BITS(data)[i] ^ FLOAT_BITS(other)[i]) | uint(FLOAT_BITS(data)[i] == uint(poison));
     if (in_doubt == 0) return;
   }
 #endif
@@ -83,8 +72,7 @@ KERNEL(ws_compare,
     } else if (sides > 0) {
       float margin = 0, slope = 0, elsewhere = 0, small = 0, large[2] = {0, 0};
       for (uint side = 0; side < sides; ++side) {
-        const ulong at =
-            index / data_row_scalars * (side == 0 ? other_noise_row : noise_row) + index % data_row_scalars;
+        const ulong at = index / data_row_scalars * (side == 0 ? other_noise_row : noise_row) + index % data_row_scalars;
 #define OWN(field) (side == 0 ? other_noise[INDEX(at * NOISE_FIELDS + field)] : noise[INDEX(at * NOISE_FIELDS + field)])
         small = OWN(SMALL_NOISE), large[side] = OWN(LARGE_NOISE);
         margin = fmax(margin, noise_margin(small, large[side], type));
@@ -107,8 +95,7 @@ KERNEL(ws_compare,
       if (IS_FLOAT(type) && elsewhere == 0) margin = unmoved * fmax(size, small_value);
       if (rule == AS_A_REPEAT) margin = limit;
       // N roundings make a noise of the root of N last places, but add up to N of them if they lean one way.
-      if (rule == WITH_BIAS && large[1] > 0 && large[0] > 16 * large[1])
-        margin += large[0] / (2 * per_slope * size) * large[0];
+      if (rule == WITH_BIAS && large[1] > 0 && large[0] > 16 * large[1]) margin += large[0] / (2 * per_slope * size) * large[0];
       margin = fmax(times * margin, least_share * fmax(size + elsewhere, small_value));
       const int beyond_floats = passes_beyond_floats(a, e, type, loose);
       if (beyond_floats > 0) continue;
@@ -130,12 +117,9 @@ KERNEL(ws_survey, SWEPT_REGION VALUE(ulong, poison) VALUE(ulong, atol)) {
   FOR_EACH_INDEX(i, count) {
     const ulong bits = SCALAR_AT(data, start + i);
     if (bits == poison) ++poisoned, first = min(first, i);
-    if (!is_finite_bits(bits, type))
-      ++infinite;
-    else if (atol != 0)
-      telling += uint(!is_within(bits, 0UL, type, 0UL, atol, 0UL));
-    else
-      telling += uint((!IS_FLOAT(type) ? bits : magnitude_bits(bits, type)) != 0);
+    if (!is_finite_bits(bits, type)) ++infinite;
+    else if (atol != 0) telling += uint(!is_within(bits, 0UL, type, 0UL, atol, 0UL));
+    else telling += uint((!IS_FLOAT(type) ? bits : magnitude_bits(bits, type)) != 0);
   }
   ADD_FINDINGS(poisoned, first, telling, infinite);
 }
@@ -153,15 +137,13 @@ KERNEL(ws_checksum, SWEPT_REGION) {
 // Moves each value by `steps` equal steps of a random length. They lead towards the magnitude `middle` and stay within
 // `least` and `most`. The step is rounded first, so that the points lie exactly on a line.
 KERNEL(ws_move, SWEPT_REGION VALUE(ulong, seed) VALUE(uint, steps) VALUE(float, share) VALUE(float, least)
-                    VALUE(float, middle) VALUE(float, most)) {
+       VALUE(float, middle) VALUE(float, most)) {
   WITH_COPY_FOR_F32 FOR_EACH_INDEX(i, count) {
     const ulong at = PLACE_IN(data, start + i), bits = LOAD(data, at, size_of(type)), own = magnitude_bits(bits, type);
     if (own == 0 || !is_finite_bits(bits, type)) continue;
     const float size = minus(own, 0UL, type);
-    const float length = share * fmax(size, middle) *
-                         (0.25f + uint(scramble(seed + (start + i) * 0x9e3779b97f4a7c15UL) >> 40) / 22369621.0f);
-    const float step =
-        size < middle ? fmin(length, fmax(most - size, 0.0f) / 4) : -fmin(length, fmax(size - least, 0.0f) / 4);
+    const float length = share * fmax(size, middle) * (0.25f + uint(scramble(seed + (start + i) * 0x9e3779b97f4a7c15UL) >> 40) / 22369621.0f);
+    const float step = size < middle ? fmin(length, fmax(most - size, 0.0f) / 4) : -fmin(length, fmax(size - least, 0.0f) / 4);
     if (!isfinite(size)) continue;
     ulong moved = 0;
 #ifdef WS_FP64
@@ -176,10 +158,9 @@ KERNEL(ws_move, SWEPT_REGION VALUE(ulong, seed) VALUE(uint, steps) VALUE(float, 
 #endif
 
 #if IN_PART(3)
-// Takes the output after `steps` of three steps. The third difference cancels a smooth function and leaves its
-// rounding.
+// Takes the output after `steps` of three steps. The third difference cancels a smooth function and leaves its rounding.
 KERNEL(ws_add_noise, SWEPT_REGION BYTES(2, other) ROWS_OF(other) ARRAY(3, float, noise) VALUE(uint, steps)
-                         VALUE(uint, is_large) VALUE(uint, draw) VALUE(float, share)) {
+       VALUE(uint, is_large) VALUE(uint, draw) VALUE(float, share)) {
   FOR_EACH_INDEX(i, count) {
 #define NOISE(field) noise[INDEX((start + i) * NOISE_FIELDS + (field))]
     const ulong moved = SCALAR_AT(data, start + i), still = SCALAR_AT(other, start + i);

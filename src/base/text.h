@@ -39,4 +39,6 @@ std::string printable(std::string_view text);
 // Throws a LocatedError where the bytes are UTF-16, UTF-32 or no text at all.
 void refuse_wide_text(std::string_view bytes, const std::string& file_name);
 
+inline std::string first_line(const std::string& text) { return text.substr(0, text.find('\n')); }
+
 }  // namespace warpsweep

@@ -142,13 +142,14 @@ OutputLikeness compare_printed(const std::string& actual, const std::string& exp
     const OutputToken wanted = take_token(theirs);
     if (got.text == wanted.text) continue;
     add_to_tally(tally, got, wanted, tolerance, largest);
-    if (judge(tally) == worst.judgement) continue;
-    const char* const cure = judge(tally).ruling == Ruling::wrong
+    const Judgement judgement = judge(tally);
+    if (judgement == worst.judgement) continue;
+    const char* const cure = judgement.ruling == Ruling::wrong
                                  ? "; if it holds a timing, add it to program.ignore_lines"
                                  : ", perhaps by rounding; set rtol or atol under 'verify' to decide";
-    worst = {judge(tally), fmt::format("line {} of the output has {}, not {}{}",
-                                       1 + std::count(actual.begin(), actual.end() - std::ssize(ours), '\n'),
-                                       line_around(got, actual), line_around(wanted, expected), cure)};
+    worst = {judgement, fmt::format("line {} of the output has {}, not {}{}",
+                                    1 + std::count(actual.begin(), actual.end() - std::ssize(ours), '\n'),
+                                    line_around(got, actual), line_around(wanted, expected), cure)};
   }
   return worst;
 }

@@ -41,8 +41,6 @@ void keep_few_groups(Plan& plan) {
   }
 }
 
-std::string first_line_of(const std::string& message) { return message.substr(0, message.find('\n')); }
-
 }  // namespace
 
 void WinnerCheck::vet(const ProblemSpace& space, std::vector<Row>& rows) {
@@ -97,7 +95,7 @@ WinnerCheck::Answer WinnerCheck::check(const ProblemSpace& space, const Row& row
     const TimeSpent spent(spent_s_);
     return answers_[key] = simulate(resolved);
   } catch (const std::runtime_error& error) {
-    return {Answer::Kind::unchecked, "the checker cannot be used: " + first_line_of(error.what())};
+    return {Answer::Kind::unchecked, "the checker cannot be used: " + first_line(error.what())};
   }
 }
 
@@ -108,11 +106,11 @@ WinnerCheck::Answer WinnerCheck::simulate(const ResolvedVariant& small) {
   const auto [finding, failure] = run_in_simulator(small, *simulator_, request);
   if (finding && finding->is_local_race) return {Answer::Kind::race, finding->text};
   // Any other finding may come from the smaller size or from the simulator, and it hides those after it.
-  if (finding) return {Answer::Kind::unchecked, "the checker stopped at: " + first_line_of(finding->text)};
+  if (finding) return {Answer::Kind::unchecked, "the checker stopped at: " + first_line(finding->text)};
   if (!failure) return {};
   if (failure->status == Status::timeout)
     return {Answer::Kind::unchecked, fmt::format("the checker did not end within {} s", checker_timeout_s)};
-  return {Answer::Kind::unchecked, "the checker could not run it: " + first_line_of(failure->what())};
+  return {Answer::Kind::unchecked, "the checker could not run it: " + first_line(failure->what())};
 }
 
 }  // namespace warpsweep

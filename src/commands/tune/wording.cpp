@@ -23,8 +23,6 @@ std::optional<std::string> unless_empty(std::string text) {
   return text.empty() ? std::nullopt : std::optional(std::move(text));
 }
 
-std::string first_line(const std::string& text) { return split(text, '\n').front(); }
-
 Geometry shown_launch(const SavedLaunch& saved, bool shows_saved_launch) {
   return shows_saved_launch || saved.classes.empty() ? saved.launch().geometry : saved.classes.front().geometry;
 }
