@@ -33,7 +33,8 @@ sources_of() {
       ;;
     traits)
       sources_of expression
-      echo src/{traits,c_code}/*.cpp src/base/source_text.cpp src/ptx/{listing,outline,statement,tokens,types}.cpp
+      echo src/{traits,c_code}/*.cpp src/base/source_text.cpp src/plan/element_type.cpp \
+        src/ptx/{listing,outline,statement,tokens,types}.cpp
       ;;
     tuning)
       echo src/commands/tune/tuning.cpp src/capture/geometry.cpp src/results/{json_fields,row,saved_json}.cpp \
