@@ -53,7 +53,7 @@ std::vector<double> Row::cost_samples() const {
 
 void Row::cast_doubt(const Doubt& cause) {
   verified = Verified::none;
-  if (doubt) return;
+  if (doubt && cause.cause != DoubtCause::disputed) return;  // A dispute also keeps the row from winning.
   doubt = cause;
   add_note("not verified: " + doubt.text);
 }

@@ -41,5 +41,13 @@ TEST(Verdicts, DoubtfulMatchesDoNotVerifyTheRowThatCameFirst) {
   EXPECT_EQ(rows[0].verified, Verified::none);
 }
 
+TEST(Verdicts, AnEarlierDoubtDoesNotHideADispute) {
+  std::vector<Row> rows(3, Row{.doubt = {DoubtCause::unmoved}, .agrees_with = 0});
+  rows[2].agrees_with = 2;
+  rows[2].is_baseline = true;
+  settle_by_majority({rows.data(), &rows[1], &rows[2]});
+  for (const Row& row : rows) EXPECT_EQ(row.doubt.cause, DoubtCause::disputed);
+}
+
 }  // namespace
 }  // namespace warpsweep
