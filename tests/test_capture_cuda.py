@@ -207,9 +207,7 @@ def python_program(warpsweep, library, text):
     return sys.executable, warpsweep.write("app.py", textwrap.dedent(text))
 
 
-@pytest.mark.parametrize(
-    "library", [pytest.param(name, marks=[pytest.mark.alone] * (name == "jax")) for name in LIBRARIES]
-)  # Other processes on the card would hide that its gates only wait.
+@pytest.mark.parametrize("library", LIBRARIES)
 def test_python_libraries(warpsweep, cuda, library):
     kernels = kernels_of(warpsweep, *python_program(warpsweep, library, LIBRARIES[library]))
     lost = {name: (each["total_us"], each["reason"]) for name, each in kernels.items() if name not in swept(kernels)}

@@ -179,6 +179,29 @@ def test_nothing_waits_behind_a_kernel_that_waits_for_the_host(card):
     assert (kernels["scale"]["launches"], kernels["follow"]["message"]) == (2, None)
 
 
+@pytest.mark.parametrize(("pinned_bytes", "delay_ns", "total_us"), [(4, 8e6, 0), (4096, 0, 0), (4096, 8e6, 8010.01)])
+def test_a_slow_kernels_time_counts_only_if_it_has_data(card, pinned_bytes, delay_ns, total_us):
+    body = f"""
+        driver.fakeDelay(c_uint64({delay_ns:.0f}))
+        wait_for_host(1, 1, pinned({pinned_bytes}))
+        driver.fakeStick(0)
+    """
+    assert card.capture(body)["wait_for_host"]["total_us"] == pytest.approx(total_us)
+
+
+@pytest.mark.parametrize("flags", [["--kernel=follow"], ["--launch=2"], []])
+def test_an_array_that_an_unsaved_kernel_wrote_into_a_pool_is_saved_whole(card, flags):
+    body = """
+        pool, n = allocate(100 << 30), 24 << 20
+        scale(n // 1024, 1024, pool + (50 << 30), upload(np.ones(n, np.float32)), n)
+        place = upload(np.array([pool + (50 << 30)], np.uint64))
+        for out in (pool, pool + 4096): follow(1, 64, out, place)
+    """
+    card.warpsweep.environment["FAKE_FREE_BYTES"] = "8000000000"
+    card.capture(body, "--max-bytes", 1024 * MB, *flags)
+    assert card.holds("follow", card.address_of("follow", "arg0") + (50 << 30), 95 * MB)
+
+
 def test_a_graph_is_saved_and_then_runs_once_from_its_own_data(card):
     body = """
         pool, graph = allocate(600 << 20), c_void_p(made("cuGraphCreate", 0))

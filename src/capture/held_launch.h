@@ -29,7 +29,11 @@ using Headers = std::map<std::string, std::string>;  // Their texts, by their ab
 enum class Moment : std::uint8_t { before, now };
 
 // What the launch is held for. Either way the program's own launch follows, on the program's own data.
-enum class Purpose : std::uint8_t { saving, trial };
+enum class Purpose : std::uint8_t {
+  saving,
+  trial,
+  learning,  // As for saving, but only to see which arrays it writes.
+};
 
 // A launch that the program is about to make, with its device idle and a copy of all the memory that it can reach.
 // A back end makes one. Buffers go by their place among the arguments, and every function may throw a Refusal.

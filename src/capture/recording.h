@@ -56,7 +56,7 @@ struct ClassTally {
 };
 
 // Whether a kernel only waits for the host. It seems so if a launch outlasts the patience while the host does nothing.
-// A kernel that is merely slow has no quick launch beside that.
+// A kernel that is merely slow has data to work on, and no quick launch beside that.
 enum class Gate : std::uint8_t { no, seems_so, surely };
 constexpr std::uint64_t gate_patience_ns = 5'000'000;
 

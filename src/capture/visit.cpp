@@ -66,6 +66,11 @@ Visit::Visit(KernelRecord& record, const Geometry& geometry) : record_(&record),
   if (orders().task == Task::apply) plan_change(geometry);
 }
 
+void Visit::learn_from_first_launch() {
+  const bool saves = orders().task == Task::survey || orders().task == Task::save;
+  if (saves && !purpose_ && ticket_.in_band == 1) purpose_ = Purpose::learning;
+}
+
 void Visit::plan_confirmation(const Geometry& geometry) {
   const KnownClass* known = known_class(*record_, geometry);
   if (!known) return;
@@ -147,7 +152,7 @@ void Visit::before(const std::function<std::unique_ptr<HeldLaunch>()>& hold) {
 }
 
 void Visit::refuse(const std::exception& why) const {
-  if (!orders().store.empty()) Store(orders().store).refuse(record_->id, why);
+  if (!orders().store.empty() && purpose_ != Purpose::learning) Store(orders().store).refuse(record_->id, why);
 }
 
 void Visit::note_change() const { ++std::atomic_ref(ticket_.tally->changed_launches); }
@@ -160,7 +165,7 @@ void Visit::after(const std::function<std::uint64_t()>& finish) {
       return finish();
     }();
     held->narrow_down(time_ns);
-    save_if_better(*record_, *held, static_cast<double>(time_ns) / 1000);
+    if (purpose_ == Purpose::saving) save_if_better(*record_, *held, static_cast<double>(time_ns) / 1000);
   } catch (const std::exception& error) {
     refuse(error);
   }

@@ -15,6 +15,8 @@ class Visit {
 
   const Ticket& ticket() const { return ticket_; }
   KernelRecord& record() const { return *record_; }
+  // For a launch into a pool. Its writes show where an array lies, which a later launch may read here and there.
+  void learn_from_first_launch();
   std::optional<Purpose> purpose() const { return purpose_; }  // None where the launch need not be held.
 
   // Where there is a purpose. `hold` may throw a Refusal.

@@ -7,6 +7,7 @@
 
 #include "backends/table.h"
 #include "base/error.h"
+#include "base/units.h"
 
 namespace warpsweep {
 namespace {
@@ -37,7 +38,8 @@ std::optional<KernelProfile> read_kernel(const std::filesystem::path& folder) {
   std::ranges::stable_sort(kernel.classes, std::greater{}, &LaunchClass::total_us);
   if (tally->rest.launches > 0) kernel.rest = tally->rest;
   if (tally->gate == capture::Gate::surely) {
-    kernel.first.refusal = "it only waits for the host, so its time is not counted";
+    kernel.first.refusal = fmt::format("by all signs it only waits for the host, so its {} are not counted",
+                                       format_time(kernel.total_us()));
     for (LaunchClass& each : kernel.classes) each.time_ns = 0;
   }
   return kernel.classes.empty() ? std::nullopt : std::optional(kernel);

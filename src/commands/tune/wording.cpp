@@ -34,8 +34,7 @@ std::string words_for(Tie tie, const SavedLaunch& saved) {
       if (!saved.launch().units.empty()) return "its source could not be followed, so no other is known to be safe";
       return backend_named(saved.launch().backend).disassemble
                  ? "its code could not be followed, or cuobjdump is missing to read it"
-                 : "the program loaded it as a binary; empty the program's cache of binaries, so that its source is "
-                   "seen";
+                 : "its source is not known; if the program loaded it as a binary, empty the program's cache of them";
     case Tie::special_launch:
       return "its launch is cooperative, or in clusters";
     case Tie::acts_elsewhere:
@@ -88,7 +87,8 @@ std::string words_for(const Withdrawal& withdrawal, const SavedLaunch& saved) {
 std::string words_for(capture::Gap gap) {
   switch (gap) {
     case capture::Gap::rest_of_pool:
-      return "; it may reach more of a large allocation than was saved, so raise --max-bytes";
+      return "; it may reach more of a large allocation than was saved, and only one under an eighth of --max-bytes is "
+             "saved whole";
     case capture::Gap::function_addresses:
       return "; it may make virtual or indirect calls, and a replay cannot load code at its old addresses, so build it "
              "without -rdc or -G";

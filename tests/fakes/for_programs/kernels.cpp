@@ -38,7 +38,8 @@ struct CUgraph_st {
 namespace {
 
 std::uint64_t now_ns = 1;
-bool is_stuck = false;  // As behind a kernel that waits for the host.
+std::uint64_t delay_ns = 0;  // Of every launch.
+bool is_stuck = false;       // As behind a kernel that waits for the host.
 auto& variables = *new std::map<std::string, CUdeviceptr>;
 
 std::uint64_t word_at(void** arguments, int index) { return *static_cast<std::uint64_t*>(arguments[index]); }
@@ -79,7 +80,7 @@ CUresult run(CUfunction function, const CUlaunchConfig& sizes, void** arguments)
   record.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
   record.name = function->name.c_str();
   record.start = now_ns;
-  record.end = now_ns += 10'000 + 10ULL * sizes.gridDimX * sizes.gridDimY * sizes.gridDimZ;
+  record.end = now_ns += delay_ns + 10'000 + 10ULL * sizes.gridDimX * sizes.gridDimY * sizes.gridDimZ;
   record.gridX = static_cast<int>(sizes.gridDimX);
   record.gridY = static_cast<int>(sizes.gridDimY);
   record.gridZ = static_cast<int>(sizes.gridDimZ);
@@ -103,6 +104,8 @@ extern "C" {
 void fakeDefine(CUfunction function, std::size_t parameters, HostKernel run) {
   std::tie(function->parameters, function->run) = std::tie(parameters, run);
 }
+
+void fakeDelay(std::uint64_t time_ns) { delay_ns = time_ns; }
 
 void fakeStick(int sticks) { is_stuck = sticks != 0; }
 

@@ -44,6 +44,16 @@ Extent Allocations::span() const {
   return entries_.empty() ? Extent{} : entries_.begin()->second.extent.hull_with(entries_.rbegin()->second.extent);
 }
 
+std::size_t Allocations::largest_bytes() const {
+  std::size_t largest = 0;
+  for (auto entry = entries_.begin(); entry != entries_.end();) {
+    const Extent whole = around(entry->first).value_or(entry->second).extent;
+    largest = std::max(largest, whole.bytes);
+    entry = entries_.lower_bound(std::max(whole.end(), entry->first + 1));
+  }
+  return largest;
+}
+
 void Allocations::note_written(Extent extent) {
   constexpr std::size_t small_bytes = 16 << 20;  // So much around a pointer is saved in any case.
   const auto allocation = extent.bytes > small_bytes ? around(extent.address) : std::nullopt;

@@ -34,6 +34,7 @@ class Allocations {
   std::optional<Allocation> around(CUdeviceptr pointer) const;  // Mappings that touch are one allocation.
   bool is_pinned(CUdeviceptr pointer) const;
   Extent span() const;
+  std::size_t largest_bytes() const;
 
   // A pool does not tell where its arrays lie. But what one copy, fill or launch writes is likely one array.
   void note_written(Extent extent);

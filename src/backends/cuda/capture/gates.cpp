@@ -12,6 +12,7 @@ namespace {
 struct Marks {
   CUevent before = nullptr;
   CUevent after = nullptr;
+  bool sees_only_a_flag = false;  // The launch between them.
 };
 
 // By the ids of their contexts.
@@ -45,12 +46,18 @@ bool may_be_gate(const ProgramLaunch& launch) {
 bool before_possible_gate(const ProgramLaunch& launch, const Allocations& allocations, CUstream stream) {
   const ProgramKernel& kernel = *launch.kernel;
   if (kernel.is_gate) return *kernel.is_gate;
+  constexpr std::size_t flag_bytes = 64;
   bool sees_host = false;
-  for (const std::string& argument : launch.arguments)
-    for_each_word(argument, [&](CUdeviceptr word) { sees_host |= allocations.is_pinned(word); });
+  std::size_t bytes = 0;
+  for (const CUdeviceptr word : launch.words()) {
+    sees_host |= allocations.is_pinned(word);
+    bytes += allocations.around(word).value_or(Allocation{}).extent.bytes;
+  }
   if (!sees_host) kernel.is_gate = false;
   if (!sees_host || has_closed_gate()) return false;
-  mark(marks()[context_id()].before, stream);
+  Marks& own = marks()[context_id()];
+  own.sees_only_a_flag = bytes <= flag_bytes;
+  mark(own.before, stream);
   return true;
 }
 
@@ -63,7 +70,7 @@ bool after_possible_gate(const ProgramKernel& kernel, CUstream stream) {
     kernel.is_gate =
         !is_reached_within(own.before, for_earlier_work) || !is_reached_within(own.after, for_a_tiny_kernel);
   if (capture::Gate& shown = kernel.record->tally().gate; *kernel.is_gate && shown == capture::Gate::no)
-    shown = capture::Gate::seems_so;
+    shown = own.sees_only_a_flag ? capture::Gate::surely : capture::Gate::seems_so;
   return *kernel.is_gate;
 }
 

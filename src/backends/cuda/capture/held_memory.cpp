@@ -23,8 +23,6 @@ class HeldMemory : public capture::HeldLaunch {
         textures_(program.textures.within_reach_of(made)),
         reach_(widest_reach(made_, textures_, program.allocations, purpose)) {
     launch = made_.outline();
-    for (const std::string& argument : made_.arguments)
-      for_each_word(argument, [&](CUdeviceptr word) { cuts_.insert(word); });
     for (const auto& [address, block] : reach_.blocks()) {
       if (purpose == Purpose::trial) prepare_for_trial(block);
       backups_.try_emplace(address, block.extent);
@@ -169,7 +167,7 @@ class HeldMemory : public capture::HeldLaunch {
   ProgramLaunch made_;
   std::vector<ProgramTextures::Object> textures_;
   Reach reach_;
-  std::multiset<CUdeviceptr> cuts_;  // The words of the arguments.
+  std::multiset<CUdeviceptr> cuts_ = made_.words();
   std::map<CUdeviceptr, Backup> backups_;
   std::map<CUdeviceptr, std::pair<Extent, capture::Fingerprint>> pools_;  // Those of which a trial has only windows.
   std::vector<Extent> extents_;                                           // Of the arguments, up to the arrays.

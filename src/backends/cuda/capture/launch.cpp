@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
 #include <boost/core/demangle.hpp>
+#include "backends/cuda/capture/scanner.h"
 #include "capture/kernel_name.h"
 
 namespace warpsweep::cuda {
@@ -110,6 +111,12 @@ capture::RecordedLaunch ProgramLaunch::outline() const {
   const int resident_warps = resident * ((threads + 31) / 32);
   launch.occupancy = 32.0 * resident_warps / most_threads;
   return launch;
+}
+
+std::multiset<CUdeviceptr> ProgramLaunch::words() const {
+  std::multiset<CUdeviceptr> all;
+  for (const std::string& argument : arguments) for_each_word(argument, [&](CUdeviceptr word) { all.insert(word); });
+  return all;
 }
 
 std::vector<void*> ProgramLaunch::pointers_to_arguments() const {

@@ -3,6 +3,7 @@
 #include <array>
 #include <tuple>
 
+#include <set>
 #include "backends/cuda/capture/kernel_times.h"
 #include "backends/cuda/capture/loaded_code.h"
 
@@ -35,6 +36,7 @@ struct ProgramLaunch {
   void note_attribute(CUlaunchAttributeID id, const CUlaunchAttributeValue& value);
   capture::RecordedLaunch outline() const;
   std::vector<void*> pointers_to_arguments() const;
+  std::multiset<CUdeviceptr> words() const;  // Of its arguments. Any of them may be a pointer or a handle.
   bool is_plain() const { return !is_cooperative && cluster.empty(); }
   // Launches it with those sizes, waits, and gives its time in nanoseconds. None where the driver refuses them.
   std::optional<std::uint64_t> run(const capture::Geometry& sizes) const;

@@ -6,6 +6,7 @@
 #include "backends/cuda/capture/driver.h"
 #include "backends/cuda/capture/gates.h"
 #include "backends/cuda/capture/rewriting.h"
+#include "backends/cuda/capture/windows.h"
 #include "capture/effort.h"
 
 namespace warpsweep::cuda {
@@ -44,6 +45,7 @@ void launch(const Call& call, CUfunction function, const auto& sizes, const auto
   capture::Visit visit(*launch.kernel->record, launch.geometry);
   if (visit.ticket().in_kernel == 1)
     visit.record().describe(launch.outline(), capture::site_of(launch.kernel->outline));
+  if (visit.ticket().in_band == 1 && has_pool(watcher().allocations)) visit.learn_from_first_launch();
   const bool is_looked_at = capturing_streams == 0 && may_be_gate(launch);
   describe(launch, is_looked_at || visit.purpose());
   if (launch.kernel->allocates) note_heap_in_use(capturing_streams == 0);

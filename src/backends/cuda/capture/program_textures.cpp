@@ -117,9 +117,7 @@ void ProgramTextures::remove_array(void* array) {
 std::vector<ProgramTextures::Object> ProgramTextures::within_reach_of(const ProgramLaunch& launch) const {
   const ProgramKernel& kernel = *launch.kernel;
   if (objects_.empty() || !kernel.code || !Cubin(kernel.code->cubin).uses_textures(kernel.outline.symbol)) return {};
-  std::set<CUtexObject> words;
-  for (const std::string& argument : launch.arguments)
-    for_each_word(argument, [&](CUtexObject word) { words.insert(word); });
+  const auto words = launch.words();
   std::size_t room = capture::orders().rule.max_bytes / 8;
   std::vector<Object> reached;
   for (const unsigned long long context = context_id(); const auto& [key, object] : objects_) {

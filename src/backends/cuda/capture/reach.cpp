@@ -71,11 +71,10 @@ void Reach::add_launch(const ProgramLaunch& launch) {
     names[extent.address] = symbol.name;
     own.emplace_back(extent.address, Allocation{extent});
   }
-  for (const std::string& argument : launch.arguments)
-    for_each_word(argument, [&](CUdeviceptr word) { arguments_.insert(word); });
+  const auto words = launch.words();
+  arguments_.insert(words.begin(), words.end());
   follow(std::move(own));
-  for (const std::string& argument : launch.arguments)
-    for_each_word(argument, [&](CUdeviceptr word) { add_pointer(word); });
+  for (const CUdeviceptr word : words) add_pointer(word);
   for (auto& [address, name] : names) {
     const auto argument = arguments_.lower_bound(address);
     const bool is_passed = argument != arguments_.end() && variables_.at(address).holds(*argument);

@@ -12,9 +12,7 @@ namespace {
 
 // A pointer to the end of pinned memory moves with that memory, and one to the start of the next allocation does not.
 void require_clear_ends(const ProgramLaunch& launch, const Allocations& programs) {
-  std::set<CUdeviceptr> words;
-  for (const std::string& argument : launch.arguments)
-    for_each_word(argument, [&](CUdeviceptr word) { words.insert(word); });
+  const auto words = launch.words();
   for (const CUdeviceptr word : words) {
     const auto pinned = programs.is_pinned(word) ? programs.around(word) : std::nullopt;
     if (pinned && words.contains(pinned->extent.end()) && programs.around(pinned->extent.end()))

@@ -6,6 +6,9 @@
 namespace warpsweep::cuda {
 namespace {
 
+// A larger allocation is taken for a pool.
+std::size_t most_whole_bytes() { return std::max<std::size_t>(capture::orders().rule.max_bytes / 8, 64 << 20); }
+
 // From its memory at full speed, and all its cache.
 std::size_t bytes_readable_in(std::uint64_t time_ns) {
   CUdevice card = 0;
@@ -32,6 +35,8 @@ std::size_t bytes_readable_in(std::uint64_t time_ns) {
 
 }  // namespace
 
+bool has_pool(const Allocations& allocations) { return allocations.largest_bytes() > most_whole_bytes(); }
+
 Reach reach_of(const ProgramLaunch& launch, const std::vector<ProgramTextures::Object>& textures, Reach empty) {
   empty.add_launch(launch);
   for (const ProgramTextures::Object& object : textures) {
@@ -42,10 +47,9 @@ Reach reach_of(const ProgramLaunch& launch, const std::vector<ProgramTextures::O
 
 Reach widest_reach(const ProgramLaunch& launch, const std::vector<ProgramTextures::Object>& textures,
                    const Allocations& allocations, capture::Purpose purpose) {
-  constexpr std::size_t least_pool_bytes = 64 << 20;
   constexpr std::size_t least_window_bytes = 16 << 20;
   const std::size_t room = capture::orders().rule.max_bytes;
-  const std::size_t pool_bytes = std::max(room / 8, least_pool_bytes);
+  const std::size_t pool_bytes = most_whole_bytes();
   const auto reach_with = [&](Window window) { return reach_of(launch, textures, Reach(allocations, window, room)); };
   if (purpose == capture::Purpose::trial) {
     Reach whole = reach_with({});

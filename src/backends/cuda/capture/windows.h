@@ -7,6 +7,8 @@
 
 namespace warpsweep::cuda {
 
+bool has_pool(const Allocations& allocations);
+
 Reach reach_of(const ProgramLaunch& launch, const std::vector<ProgramTextures::Object>& textures, Reach empty);
 
 // Before the launch: the widest windows that fit in --max-bytes.
