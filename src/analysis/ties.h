@@ -4,6 +4,9 @@
 
 namespace warpsweep {
 
+// A smaller gain is not worth an edit to a program, and may be noise.
+constexpr double least_gain = 1.03;
+
 constexpr double tie_ratio = 1.01;
 constexpr double verdict_confidence = 0.95;
 

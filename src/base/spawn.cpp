@@ -26,7 +26,8 @@ pid_t spawn(const Command& command, const std::map<int, int>& streams, Attachmen
   for (const auto& [theirs, ours] : streams) posix_spawn_file_actions_adddup2(&actions, ours, theirs);
   if (!command.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
   if (attachment == Attachment::detached) {
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    if (!streams.contains(STDIN_FILENO))
+      posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawnattr_setpgroup(&attributes, group);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
   } else {

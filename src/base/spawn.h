@@ -15,7 +15,8 @@ struct Command {
   std::string folder;                              // Where it starts. Empty for where this process is.
 };
 
-// A detached process has no input, and a group of its own, so it misses the terminal's Ctrl-C.
+// A detached process has no input unless `streams` gives one, and a group of its own, so it misses the terminal's
+// Ctrl-C.
 enum class Attachment { attached, detached };
 
 // `streams` maps the child's descriptors to this process's. A detached one joins `group`, if that is given.

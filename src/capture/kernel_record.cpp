@@ -34,6 +34,8 @@ RunTally& run_tally() {
 
 std::atomic_ref<std::uint64_t> program_ns() { return std::atomic_ref(run_tally().time_ns); }
 
+std::atomic<std::uint64_t> launch_count = 0;
+
 void note_write_error(int cause) {
   int none = 0;
   std::atomic_ref(run_tally().write_error).compare_exchange_strong(none, cause);
@@ -47,9 +49,11 @@ const std::vector<PartOrders>& parts_of(const std::string& id) {
 
 }  // namespace
 
-void report_problem(const std::string& text) {
-  if (!(std::ofstream(run_folder() / problems_file, std::ios::app) << text + '\n').flush()) note_write_error(errno);
+void append_line(const char* file, const std::string& line) {
+  if (!(std::ofstream(run_folder() / file, std::ios::app) << line + '\n').flush()) note_write_error(errno);
 }
+
+void report_problem(const std::string& text) { append_line(problems_file, text); }
 
 void Ticket::add_time(std::uint64_t time_ns) const {
   if (*gate == Gate::seems_so && time_ns < gate_patience_ns) *gate = Gate::surely;
@@ -116,6 +120,7 @@ ClassTally& KernelRecord::class_of(const Geometry& geometry) {
 
 Ticket KernelRecord::count(const Geometry& geometry) {
   ClassTally& tally = class_of(geometry);
+  ++launch_count;
   return {&tally,
           &tally_->band_ns.at(geometry.band()),
           ++std::atomic_ref(tally.launches),
@@ -129,6 +134,8 @@ void KernelRecord::uncount(const Ticket& ticket) {
   --std::atomic_ref(tally_->band_launches.at(ticket.band_ns - tally_->band_ns.data()));
   --std::atomic_ref(tally_->launches);
 }
+
+std::uint64_t launches_so_far() { return launch_count; }
 
 double program_us() { return static_cast<double>(program_ns()) / 1000; }
 

@@ -6,6 +6,8 @@
 
 namespace warpsweep::capture {
 
+// To a file of the run's folder. A failure counts as one of the run.
+void append_line(const char* file, const std::string& line);
 // Tells the user why a library cannot do its work.
 void report_problem(const std::string& text);
 
@@ -47,7 +49,8 @@ class KernelRecord {
   std::map<Geometry, ClassTally*> classes_;
 };
 
-double program_us();  // Of all its kernels so far.
+std::uint64_t launches_so_far();  // In this process.
+double program_us();              // Of all its kernels so far.
 
 // Of a kernel's launches so far. Without a band, of all.
 double time_us_in(const Tally& tally, std::optional<std::size_t> band);

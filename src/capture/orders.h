@@ -18,6 +18,7 @@ enum class Task : std::uint8_t {
   save,     // Saves those that the orders name.
   confirm,  // Tries proposals on copies.
   apply,
+  hand_over,  // Records the data that the device hands back to the host.
 };
 
 struct SavingRule {

@@ -70,6 +70,16 @@ std::vector<Shape> take_shapes(Overrides& overrides) {
   return shapes;
 }
 
+std::string next_step(const TuneOutcome& outcome, const TuneRequest& request) {
+  const Tuning& tuning = outcome.tuning;
+  if (request.source && tuning.constants && tuning.constants->patch)
+    return fmt::format("Run 'patch -p1 -i {}' in {}, and build everything anew.",
+                       absolute(outcome.home / patch_file).string(), request.source->source.string());
+  if (std::ranges::any_of(tuning.kernels, [](const KernelSummary& kernel) { return kernel.confirmed == true; }))
+    return "'warpsweep apply' runs the unchanged program with the confirmed edits.";
+  return "'warpsweep explain' says what bounds a kernel.";
+}
+
 void tune_and_print(TuneRequest request, Invocation& invocation) {
   request.capture.program.keeps_stdout_free = invocation.json;
   request.capture.shapes = take_shapes(request.sweep.overrides);
@@ -83,11 +93,8 @@ void tune_and_print(TuneRequest request, Invocation& invocation) {
   print_outcome(outcome, invocation);
   invocation.status = outcome.has_failed ? 1 : 0;
   if (invocation.json) return;
-  const bool has_changes =
-      std::ranges::any_of(outcome.tuning.kernels, [](const KernelSummary& kernel) { return kernel.confirmed == true; });
-  invocation.print(fmt::format("\nSaved in {}. {}\n", printable(outcome.home.string()),
-                               has_changes ? "'warpsweep apply' runs the unchanged program with the confirmed edits."
-                                           : "'warpsweep explain' says what bounds a kernel."));
+  invocation.print(
+      fmt::format("\nSaved in {}. {}\n", printable(outcome.home.string()), printable(next_step(outcome, request))));
 }
 
 void add_capture_options(CLI::App& command, CaptureRequest& request) {
@@ -121,14 +128,28 @@ void add_capture_command(CLI::App& app, Invocation& invocation) {
 
 void add_tune_command(CLI::App& app, Invocation& invocation) {
   const auto request = std::make_shared<TuneRequest>();
+  const auto source = std::make_shared<constants::BuildRequest>();
   CLI::App& command =
       add_command(app, "tune", "Find the fastest shape for each kernel of a program, and confirm it there",
-                  {"tune --out tuned -- ./app input.png", "tune --out tuned --kernel blur -- python3 app.py"},
-                  [=, &invocation] { tune_and_print(*request, invocation); });
+                  {"tune --out tuned -- ./app input.png", "tune --out tuned --kernel blur -- python3 app.py",
+                   "tune --out tuned --source . --build make -- ./app"},
+                  [=, &invocation] {
+                    if (!source->source.empty() || !source->build.empty()) request->source = *source;
+                    tune_and_print(*request, invocation);
+                  });
   add_capture_options(command, request->capture);
   add_integer_option(
       command, "--runs", 1, [=](std::int64_t count) { request->runs = count; },
       "How often the program may run (default 3). With 1, nothing is confirmed in it");
+  CLI::Option* tree = command
+                          .add_option_function<std::string>(
+                              "--source", [=](const std::string& path) { source->source = path; },
+                              "Also tune the constants of this source, in copies of it")
+                          ->type_name("DIR");
+  CLI::Option* build = command.add_option("--build", source->build, "The shell command that builds the program there")
+                           ->type_name("COMMAND");
+  tree->needs(build);
+  build->needs(tree);
   add_list_option(command, "--device", request->sweep.devices,
                   "Where to sweep (default: the device that the program used)")
       ->type_name("ID");

@@ -66,9 +66,12 @@ std::string excerpt_of(const std::string& printed, Status failure) {
   return text.empty() ? "" : "\n" + text;
 }
 
-TimedProcess start(const Command& command, const MemoryFile& output, const MemoryFile& errors, Status on_failure) {
+TimedProcess start(const Command& command, const MemoryFile& output, const MemoryFile& errors, int input,
+                   Status on_failure) {
+  std::map<int, int> streams{{STDOUT_FILENO, output.number()}, {STDERR_FILENO, errors.number()}};
+  if (input >= 0) streams[STDIN_FILENO] = input;
   try {
-    return {command, {{STDOUT_FILENO, output.number()}, {STDERR_FILENO, errors.number()}}};
+    return {command, streams};
   } catch (const std::system_error& error) {
     throw RowFailure(on_failure, error.what());
   }
@@ -86,13 +89,13 @@ Command in_folder(Command command, const std::string& folder) {
   return command;
 }
 
-Execution execute(const Command& command, Status on_failure, double timeout_s, const std::stop_token& stop) {
+Execution execute(const Command& command, Status on_failure, double timeout_s, const std::stop_token& stop, int input) {
   constexpr double slice_s = 0.05;
   constexpr off_t most_output_bytes = 1 << 30;
   const std::string name = std::filesystem::path(command.words.front()).filename();
   const MemoryFile output;
   const MemoryFile errors;
-  TimedProcess process = start(command, output, errors, on_failure);
+  TimedProcess process = start(command, output, errors, input, on_failure);
   for (int slices = 1; !process.ends_within(slice_s); ++slices) {
     throw_if_interrupted();
     if (stop.stop_requested()) throw Interrupted();

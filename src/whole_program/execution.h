@@ -18,6 +18,7 @@ Command in_folder(Command command, const std::string& folder);
 
 // Runs a command to its end, and leaves none of its processes behind. Throws a RowFailure of the status `on_failure`,
 // with what the command printed, or else of a timeout. Throws Interrupted on Ctrl-C, or when asked to stop.
-Execution execute(const Command& command, Status on_failure, double timeout_s, const std::stop_token& stop = {});
+Execution execute(const Command& command, Status on_failure, double timeout_s, const std::stop_token& stop = {},
+                  int input = -1);
 
 }  // namespace warpsweep

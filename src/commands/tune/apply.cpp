@@ -60,6 +60,9 @@ Application apply_tuning(const Tuning& tuning, const UserProgram& program) {
   for (const KernelSummary& kernel : tuning.kernels) {
     for (const Edit& edit : kernel.edits) orders.kernels[kernel.id].push_back(edit.orders);
   }
+  if (tuning.constants && tuning.constants->patch)
+    application.notes.push_back(
+        fmt::format("the constants of {} are compiled in, so they need that patch and a build", patch_file));
   const ScratchFolder work;
   const EndedRun run = ProgramRuns(program, work.path(), false).first(orders);
   application.exit_status = run.exit_status;

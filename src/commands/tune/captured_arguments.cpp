@@ -58,6 +58,14 @@ Scalar CapturedArguments::Item::scalar() const {
   return (recorded.bytes | recorded.address) % bytes_of(wanted) == 0 ? wanted : Scalar::u8;
 }
 
+std::vector<std::pair<std::uint64_t, Scalar>> CapturedArguments::outputs() const {
+  std::vector<std::pair<std::uint64_t, Scalar>> all;
+  for (const Item& item : items_) {
+    if (item.is_output) all.emplace_back(item.recorded.bytes, item.scalar());
+  }
+  return all;
+}
+
 CapturedArguments::CapturedArguments(const capture::Store& store, const capture::RecordedLaunch& launch,
                                      const KernelTraits& traits, fs::path folder)
     : folder_(std::move(folder)),

@@ -23,6 +23,7 @@ class CapturedArguments {
   // The keys `arguments`, `steps` and `texture_objects`, as far as they are needed.
   nlohmann::ordered_json keys() const;
   nlohmann::ordered_json expected_files() const;
+  std::vector<std::pair<std::uint64_t, Scalar>> outputs() const;  // The bytes and the type of each.
 
  private:
   struct Item {

@@ -32,6 +32,7 @@ class CapturedConfig {
   // reference.
   bool has_other_start() const { return arguments_.has_other_start(); }
 
+  auto outputs() const { return arguments_.outputs(); }
   bool has_typedefs() const { return code_.is_source && arguments_.has_unknown_types(); }
   void take_types(const CompiledKernel& kernel) { arguments_.take_types(kernel); }
 

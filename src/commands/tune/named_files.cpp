@@ -46,7 +46,7 @@ std::set<std::string> names_in(const std::string& word) {
 
 }  // namespace
 
-NamedFiles::NamedFiles(const std::vector<std::string>& command) {
+NamedFiles::NamedFiles(const Command& command) {
   constexpr std::size_t most_in_a_folder = 20'000;
   add("/dev/stdin");
   std::error_code ignored;
@@ -55,8 +55,11 @@ NamedFiles::NamedFiles(const std::vector<std::string>& command) {
     if (number > STDERR_FILENO && fcntl(number, F_GETFD) == 0 && !is_behind(path, {STDOUT_FILENO, STDERR_FILENO}))
       descriptors_[number] = place_of(number);
   }
-  for (const std::string& word : command) {
-    for (const std::string& name : names_in(word)) {
+  for (const std::string& word : command.words) {
+    for (const std::string& given : names_in(word)) {
+      const fs::path name = fs::path(command.folder) / given;
+      if (!command.folder.empty() && (weakly_canonical(name, ignored) / "").string().starts_with(command.folder + "/"))
+        continue;
       add(name);
       if (!pipe_ && fs::is_fifo(name, ignored) && !is_behind(name, {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}))
         pipe_ = name;

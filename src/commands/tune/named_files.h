@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+#include "base/spawn.h"
 
 namespace warpsweep {
 
@@ -13,7 +14,8 @@ namespace warpsweep {
 // the program inherits.
 class NamedFiles {
  public:
-  explicit NamedFiles(const std::vector<std::string>& command);
+  // A command with a folder runs in a copy of its tree, whose files do not count.
+  explicit NamedFiles(const Command& command);
 
   // Since this was made. It continues "The program was not run again, since ...".
   std::optional<std::string> doubt() const;

@@ -35,8 +35,9 @@ OutFolder::OutFolder(const fs::path& path) : path_(made_private(path)), work_(pa
 
 const fs::path& OutFolder::home() {
   if (!home_.empty()) return home_;
-  constexpr std::array fixed_names{"results.json",  "results.json.gz",  "results.csv",    "results.csv.gz",
-                                   "journal.jsonl", "journal.jsonl.gz", "evidence.jsonl", "tuning.json"};
+  constexpr std::array fixed_names{"results.json",   "results.json.gz", "results.csv",
+                                   "results.csv.gz", "journal.jsonl",   "journal.jsonl.gz",
+                                   "evidence.jsonl", "tuning.json",     "tuning.patch"};
   home_ = path_;
   if (std::ranges::any_of(fixed_names, [&](const char* name) { return is_taken(path_ / name); })) {
     claimed_.erase(spare_home);

@@ -37,14 +37,17 @@ EndedRun wait_for(pid_t process, GroupWitness& witness, Progress& progress) {
 }  // namespace
 
 ProgramRuns::ProgramRuns(UserProgram program, std::filesystem::path work_folder, bool may_repeat)
-    : program_(std::move(program)), work_folder_(std::move(work_folder)), may_repeat_(may_repeat) {
+    : command_{std::move(program.command)},
+      keeps_stdout_free_(program.keeps_stdout_free),
+      work_folder_(std::move(work_folder)),
+      may_repeat_(may_repeat) {
   if (may_repeat && fcntl(STDIN_FILENO, F_GETFD) >= 0) input_.emplace(work_folder_ / "input");
 }
 
 EndedRun ProgramRuns::run(const capture::Orders& orders, const std::map<int, int>& streams, Progress& progress) {
   const std::filesystem::path folder = work_folder_ / fmt::format("run-{}", ++count_);
   reported_as<OutputError>([&] { create_directories(folder); });
-  const Command command = watched({program_.command}, orders, folder);
+  const Command command = watched(command_, orders, folder);
   GroupWitness witness;
   EndedRun ended = wait_for(reported_as<InputError>([&] { return spawn(command, streams, Attachment::attached); }),
                             witness, progress);
@@ -54,10 +57,10 @@ EndedRun ProgramRuns::run(const capture::Orders& orders, const std::map<int, int
 
 EndedRun ProgramRuns::first(const capture::Orders& orders) {
   std::map<int, int> streams;
-  if (program_.keeps_stdout_free) streams[STDOUT_FILENO] = STDERR_FILENO;
+  if (keeps_stdout_free_) streams[STDOUT_FILENO] = STDERR_FILENO;
   Progress unseen;  // The program has the screen.
   if (!may_repeat_) return run(orders, streams, unseen);
-  const NamedFiles named(program_.command);
+  const NamedFiles named(command_);
   const Descriptor input = input_ ? input_->for_first_run() : Descriptor();
   if (input_) streams[STDIN_FILENO] = input.number();
   EndedRun ended = run(orders, streams, unseen);
@@ -71,7 +74,7 @@ EndedRun ProgramRuns::first(const capture::Orders& orders) {
 
 EndedRun ProgramRuns::again(const capture::Orders& orders, Progress& progress) {
   const Descriptor nowhere(open("/dev/null", O_RDWR | O_CLOEXEC));
-  const Descriptor input = input_ ? input_->for_later_run() : Descriptor();
+  const Descriptor input = later_input();
   progress.expect(first_s_);
   return run(orders,
              {{STDIN_FILENO, input.number() >= 0 ? input.number() : nowhere.number()},

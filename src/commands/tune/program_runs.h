@@ -24,10 +24,13 @@ class ProgramRuns {
  public:
   ProgramRuns(UserProgram program, std::filesystem::path work_folder, bool may_repeat);
 
+  void move_to_copy(Command command) { command_ = std::move(command); }  // Of its tree, before the first run.
+
   EndedRun first(const capture::Orders& orders);
   // With the first run's input, and its output hidden.
   EndedRun again(const capture::Orders& orders, Progress& progress);
 
+  Descriptor later_input() const { return input_ ? input_->for_later_run() : Descriptor(); }
   std::int64_t count() const { return count_; }
   // Why a second run could do harm, or would not be like the first. It continues "It was not run again: ...".
   const std::optional<std::string>& doubt() const { return doubt_; }
@@ -35,7 +38,8 @@ class ProgramRuns {
  private:
   EndedRun run(const capture::Orders& orders, const std::map<int, int>& streams, Progress& progress);
 
-  UserProgram program_;
+  Command command_;
+  bool keeps_stdout_free_;
   std::filesystem::path work_folder_;
   bool may_repeat_;
   std::optional<ReplayedInput> input_;  // None where there is no standard input either.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/race.h"
+#include "analysis/ties.h"
 #include "capture/saving.h"
 #include "commands/tune/grid_keys.h"
 

@@ -6,9 +6,6 @@
 // From the evidence on one saved launch to what may go into the program. It needs no device and reads no file.
 namespace warpsweep {
 
-// A smaller gain is not worth an edit, and may be noise.
-constexpr double least_gain = 1.03;
-
 // What a candidate does for one class of launch.
 struct ClassGain {
   LaunchClass launches;

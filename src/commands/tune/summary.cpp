@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "commands/tune/constants_text.h"
 #include "report/page.h"
 
 namespace warpsweep {
@@ -76,7 +77,9 @@ std::vector<std::string> remarks_on(const Tuning& tuning, Extent extent) {
   std::multimap<double, std::string, std::greater<>> edits;
   std::vector<std::pair<std::string, std::vector<std::string>>> hindrances;
   for (const KernelSummary& kernel : tuning.kernels) {
-    for (const Edit& edit : kernel.edits) edits.emplace(edit.saved_us, edit.words);
+    if (kernel.needs_patch && extent == Extent::one_screen) continue;
+    for (const Edit& edit : kernel.edits)
+      edits.emplace(edit.saved_us, (kernel.needs_patch ? "Without the patch: " : "") + edit.words);
     if (!kernel.hindrance || !kernel.is_wanted) continue;
     const std::string words = kernel.hindrance.value_or("");
     auto same = std::ranges::find(hindrances, words, [](const auto& each) { return each.first; });
@@ -102,6 +105,8 @@ std::vector<std::string> remarks_on(const Tuning& tuning, Extent extent) {
 std::string summary_text(const Tuning& tuning, Extent extent, bool is_markdown) {
   Page page(is_markdown, false);
   add_table(page, tuning, rows_for(tuning, extent));
+  if (tuning.constants) page.paragraph(constants_remark(*tuning.constants));
+  if (tuning.constants && extent == Extent::everything) add_attempts(page, *tuning.constants);
   const std::vector<std::string> remarks = remarks_on(tuning, extent);
   for (std::size_t i = 0; i < remarks.size(); ++i) {
     if (extent == Extent::one_screen && tuning.is_tuned && std::ranges::count(page.text(), '\n') >= screen_lines) {
@@ -110,7 +115,8 @@ std::string summary_text(const Tuning& tuning, Extent extent, bool is_markdown) 
     }
     page.paragraph(remarks[i]);
   }
-  if (tuning.tuned_total_us() < tuning.total_us()) {
+  const auto has_own_edit = [](const KernelSummary& kernel) { return !kernel.edits.empty() && !kernel.needs_patch; };
+  if (std::ranges::any_of(tuning.kernels, has_own_edit) && tuning.tuned_total_us() < tuning.total_us()) {
     page.paragraph(fmt::format("With these edits, the program's kernel time would fall from {} to {}.",
                                format_time(tuning.total_us()), format_time(tuning.tuned_total_us())));
   }
@@ -120,6 +126,7 @@ std::string summary_text(const Tuning& tuning, Extent extent, bool is_markdown) 
 std::string kernel_text(const Tuning& tuning, const KernelSummary& kernel) {
   Page page(false, false);
   add_table(page, tuning, {kernel});
+  if (tuning.constants && kernel.needs_patch) page.paragraph(constants_remark(*tuning.constants));
   for (const std::string& remark : remarks_on({.kernels = {kernel}}, Extent::everything)) page.paragraph(remark);
   if (kernel.caution && kernel.confirmed != false) page.paragraph(fmt::format("{}: {}.", kernel.name, *kernel.caution));
   return page.text() + '\n';

@@ -1,4 +1,4 @@
-// survey -> choose -> save -> sweep -> propose -> confirm -> check
+// survey -> choose -> save -> sweep -> propose -> confirm -> check -> constants
 #include "commands/tune/tune.h"
 
 #include <fmt/format.h>
@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "commands/tune/confirmation.h"
 #include "commands/tune/race_check.h"
+#include "commands/tune/source_tuning.h"
 #include "commands/tune/wording.h"
 
 namespace warpsweep {
@@ -85,9 +86,10 @@ class Tuner {
       : request_(request),
         steps_(steps),
         most_runs_(request.runs.value_or(default_runs)),
-        capturer_(request.capture, most_runs_ > 1) {}
+        capturer_(request.capture, most_runs_ > 1 || request.source) {}
 
   TuneOutcome run() {
+    build();
     survey();
     std::exception_ptr stopped_by;
     try {
@@ -95,6 +97,7 @@ class Tuner {
       sweep();
       confirm();
       check_races();
+      tune_constants();
     } catch (const std::exception&) {
       stopped_by = std::current_exception();
       unconfirmed_ = "tune was stopped";
@@ -107,9 +110,17 @@ class Tuner {
  private:
   bool may_run_again(std::int64_t times) { return !unconfirmed_ && capturer_.runs().count() + times <= most_runs_; }
 
+  void build() {
+    if (!request_.source) return;
+    steps_.begin("building a copy of " + request_.source->source.string());
+    constants::SourceTree& tree =
+        workshop_.emplace(*request_.source, request_.capture.out, capturer_.out().work()).tree();
+    capturer_.runs().move_to_copy(tree.in_copy({request_.capture.program.command}, tree.first()));
+  }
+
   void survey() {
     steps_.begin(
-        most_runs_ == 1
+        most_runs_ == 1 || workshop_
             ? "running the program"
             : fmt::format("running the program, up to {} times in all; with --runs 1 it runs only once", most_runs_));
     survey_ = &capturer_.survey();
@@ -213,6 +224,19 @@ class Tuner {
     check_for_races(parts_, sweep_, capturer_.out().work());
   }
 
+  void tune_constants() {
+    if (!workshop_ || kernels_.empty()) return;
+    constants::Findings& findings = findings_.emplace();
+    if (const auto& doubt = capturer_.runs().doubt(); doubt && !request_.runs) {
+      findings.hindrance = "it was not run again";
+      return;
+    }
+    constants::tune_constants(*workshop_, constants_request(request_, kernels_, capturer_.runs()),
+                              steps_.begin("building and running it with other values of its constants"), findings);
+    if (findings.patch)
+      capturer_.out().write(patch_file, patch_text(findings.patch->changes, workshop_->tree().sources()));
+  }
+
   void withdraw_for_races() {
     for (const Part& racy : parts_) {
       if (!shows_a_race(racy.proposals, racy.saved->freedom)) continue;
@@ -231,7 +255,7 @@ class Tuner {
     tuning.is_tuned = true;
     tuning.binaries = capturer_.known_binaries();
     tuning.complete = !stopped_by;
-    tuning.runs = capturer_.runs().count();
+    tuning.runs = capturer_.runs().count() + (workshop_ ? workshop_->runs() : 0);
     std::ranges::copy(notes_, std::back_inserter(tuning.notes));
     for (std::size_t i = 0; i < kernels_.size(); ++i) {
       std::vector<const Part*> own;
@@ -239,11 +263,14 @@ class Tuner {
         if (part.kernel == &kernels_[i]) own.push_back(&part);
       }
       if (own.empty()) continue;
-      add_findings(tuning.kernels[i], own, results_, unconfirmed_, request_.capture.rule.launch.has_value());
+      add_findings(tuning.kernels[i], own, results_,
+                   {unconfirmed_, request_.capture.rule.launch.has_value(), workshop_.has_value()});
       const SavedLaunch& costliest = *own.front()->saved;
       outcome.has_failed |= own.front()->proposals.replay == Replay::fails && !costliest.config.has_other_start() &&
                             costliest.launch().gap <= capture::Gap::rest_of_pool;
     }
+    if (findings_) add_constants(tuning, *findings_);
+    if (workshop_) move_to_users_tree(tuning, workshop_->tree());
     outcome.has_failed |=
         std::ranges::none_of(tuning.kernels, [](const auto& kernel) { return kernel.best_work_group.has_value(); });
     try {
@@ -258,6 +285,8 @@ class Tuner {
   Steps& steps_;
   std::int64_t most_runs_;
   Capturer capturer_;
+  std::optional<constants::Workshop> workshop_;
+  std::optional<constants::Findings> findings_;
   DeviceFinder finder_{{}, request_.sweep.compile.deadlines};
   const EndedRun* survey_ = nullptr;
   std::vector<CapturedKernel> kernels_;

@@ -3,6 +3,7 @@
 #include "commands/run/run.h"
 #include "commands/tune/capture.h"
 #include "commands/tune/tuning.h"
+#include "constants/workshop.h"
 
 namespace warpsweep {
 
@@ -11,6 +12,7 @@ constexpr std::int64_t default_runs = 3;
 struct TuneRequest {
   CaptureRequest capture;
   RunRequest sweep;
+  std::optional<constants::BuildRequest> source;
   std::optional<std::int64_t> runs;  // Given, it also overrides the doubts about running the program again.
 };
 

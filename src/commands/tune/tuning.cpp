@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/enum_names.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "base/size_limits.h"
@@ -18,6 +19,23 @@ namespace warpsweep {
 WARPSWEEP_JSON_FORM(Advice, text, file, line, speedup_at_most)
 WARPSWEEP_JSON_FORM(ClassSummary, launches, total_us, geometry)
 WARPSWEEP_JSON_FORM(Edit, words, saved_us, orders)
+
+template <class Json>
+void to_json(Json& json, Status status) {
+  json = name_of(status);
+}
+template <class Json>
+void from_json(const Json& json, Status& status) {
+  status = parse_enum<Status>("status", json.template get<std::string>());
+}
+
+namespace constants {
+WARPSWEEP_JSON_FORM(Change, name, from, to, file, line)
+WARPSWEEP_JSON_FORM(Attempt, changes, status, message, total_us)
+WARPSWEEP_JSON_FORM(PatchedKernel, name, ids, before_us, after_us, geometry)
+WARPSWEEP_JSON_FORM(Patch, changes, before_us, after_us, runs, is_exact, kernels)
+WARPSWEEP_JSON_FORM(Findings, patch, hindrance, attempts)
+}  // namespace constants
 // NOLINTEND(misc-use-internal-linkage)
 
 namespace {
@@ -45,6 +63,7 @@ void each_field(auto& kernel, bool is_tuned, auto field) {
     field("best_parameters", kernel.best_parameters);
     field("speedup", kernel.speedup);
     field("confirmed", kernel.confirmed);
+    field("needs_patch", kernel.needs_patch);
     field("checked_launches", kernel.checked_launches);
     field("bound", kernel.bound);
     field("reason", kernel.reason);
@@ -78,6 +97,7 @@ Tuning tuning_from(const Json& json) {
   Tuning tuning{true, json.at("complete"), json.at("program_exit_status"), json.at("runs"), json.at("max_bytes")};
   json.at("notes").get_to(tuning.notes);
   tuning.binaries = json.value("binaries", capture::KnownBinaries());
+  capture::get(json, "constants", tuning.constants);
   for (const Json& entry : json.at("kernels")) {
     KernelSummary& kernel = tuning.kernels.emplace_back();
     each_field(kernel, true, [&](const char* key, auto& value) { capture::get(entry, key, value); });
@@ -102,7 +122,7 @@ double Tuning::tuned_total_us() const {
 
 double Tuning::swept_share() const {
   double sum_us = 0;
-  for (const KernelSummary& kernel : kernels) sum_us += kernel.best_work_group ? kernel.total_us : 0;
+  for (const KernelSummary& kernel : kernels) sum_us += kernel.row ? kernel.total_us : 0;
   return sum_us > 0 ? sum_us / total_us() : 0;
 }
 
@@ -118,6 +138,7 @@ std::string tuning_json(const Tuning& tuning) {
                  {"max_bytes", tuning.max_bytes},
                  {"notes", tuning.notes},
                  {"binaries", tuning.binaries}});
+    capture::put(json, "constants", tuning.constants);
   }
   json["kernels"] = Json::array();
   for (const KernelSummary& kernel : tuning.kernels) {

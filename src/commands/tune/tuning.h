@@ -1,12 +1,14 @@
 #pragma once
 
 #include "capture/recording.h"
+#include "constants/findings.h"
 #include "results/row.h"
 
 // All that `tune` found, as tuning.json holds it. `capture` fills in the first part. docs/programs.md has the fields.
 namespace warpsweep {
 
 constexpr const char* tuning_file = "tuning.json";
+constexpr const char* patch_file = "tuning.patch";
 constexpr std::int64_t tuning_format_version = 1;
 
 struct ClassSummary {
@@ -44,6 +46,7 @@ struct KernelSummary {
   std::map<std::string, std::int64_t> best_parameters;
   std::optional<double> speedup;
   std::optional<bool> confirmed;  // None where there is no change.
+  bool needs_patch = false;       // The figures above are those of the patch.
   std::uint64_t checked_launches = 0;
   std::optional<std::string> bound;
   std::optional<std::string> reason;     // It continues "It ...": the hindrance, and what bounds the kernel.
@@ -63,6 +66,7 @@ struct Tuning {
   std::vector<KernelSummary> kernels;  // The costliest first.
   std::vector<std::string> notes;
   capture::KnownBinaries binaries;
+  std::optional<constants::Findings> constants;  // With --source.
 
   double total_us() const;
   double tuned_total_us() const;

@@ -100,7 +100,7 @@ std::string words_for(capture::Gap gap) {
   return "";
 }
 
-std::optional<std::string> hindrance_of(const Part& part) {
+std::optional<std::string> hindrance_of(const Part& part, bool has_source) {
   const Proposals& found = part.proposals;
   if (found.replay == Replay::not_swept) return "was not swept";
   const std::string message = first_line(found.own->message);
@@ -114,7 +114,9 @@ std::optional<std::string> hindrance_of(const Part& part) {
   const std::string& doubt = found.own->doubt.text;
   if (found.replay == Replay::proves_nothing)
     return fmt::format("cannot be verified: {}; try another --launch", doubt.substr(0, doubt.rfind(';')));
-  if (found.tie) return "is tied to its shape: " + words_for(*found.tie, *part.saved);
+  if (found.tie)
+    return fmt::format("is tied to its shape: {}{}", words_for(*found.tie, *part.saved),
+                       has_source ? "" : "; --source and --build try its constants");
   if (!found.candidates.empty() || found.withdrawn.empty()) return std::nullopt;
   return "keeps its shape: " + words_for(std::ranges::min(found.withdrawn, {}, &Withdrawal::cause), *part.saved);
 }
@@ -234,12 +236,13 @@ KernelSummary summary_of(const CapturedKernel& kernel, bool shows_saved_launch) 
 }
 
 void add_findings(KernelSummary& summary, const std::vector<const Part*>& parts, const Results& results,
-                  const std::optional<std::string>& unconfirmed, bool shows_saved_launch) {
+                  const Circumstances& circumstances) {
+  const auto& [unconfirmed, shows_saved_launch, has_source] = circumstances;
   const Part& costliest = *parts.front();
   const bool has_edits =
       std::ranges::any_of(parts, [](const Part* part) { return !part->proposals.candidates.empty(); });
   if (!has_edits || costliest.proposals.replay != Replay::holds)
-    summary.reason = summary.hindrance = hindrance_of(costliest);
+    summary.reason = summary.hindrance = hindrance_of(costliest, has_source);
   if (costliest.proposals.replay != Replay::holds) return;
   add_best_launch(summary, costliest, results, shows_saved_launch);
   double saved_us = 0;

@@ -9,8 +9,14 @@ namespace warpsweep {
 
 KernelSummary summary_of(const CapturedKernel& kernel, bool shows_saved_launch);
 
-// `unconfirmed` says why no run of the program could confirm anything. It continues "It is not confirmed: ...".
+struct Circumstances {
+  // Why no run of the program could confirm anything. It continues "It is not confirmed: ...".
+  std::optional<std::string> unconfirmed;
+  bool shows_saved_launch = false;
+  bool has_source = false;
+};
+
 void add_findings(KernelSummary& summary, const std::vector<const Part*>& parts, const Results& results,
-                  const std::optional<std::string>& unconfirmed, bool shows_saved_launch);
+                  const Circumstances& circumstances);
 
 }  // namespace warpsweep

@@ -44,6 +44,14 @@ Extent Allocations::span() const {
   return entries_.empty() ? Extent{} : entries_.begin()->second.extent.hull_with(entries_.rbegin()->second.extent);
 }
 
+std::vector<Extent> Allocations::extents_of(MemoryKind kind) const {
+  std::vector<Extent> extents;
+  for (const auto& [address, allocation] : entries_) {
+    if (allocation.kind == kind) extents.push_back(allocation.extent);
+  }
+  return extents;
+}
+
 std::size_t Allocations::largest_bytes() const {
   std::size_t largest = 0;
   for (auto entry = entries_.begin(); entry != entries_.end();) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <vector>
 
 namespace warpsweep::cuda {
 
@@ -34,6 +35,7 @@ class Allocations {
   std::optional<Allocation> around(CUdeviceptr pointer) const;  // Mappings that touch are one allocation.
   bool is_pinned(CUdeviceptr pointer) const;
   Extent span() const;
+  std::vector<Extent> extents_of(MemoryKind kind) const;
   std::size_t largest_bytes() const;
 
   // A pool does not tell where its arrays lie. But what one copy, fill or launch writes is likely one array.

@@ -34,6 +34,12 @@ struct Call {
     return *static_cast<const Parameters*>(data.functionParams);
   }
 
+  // Its name without "Async", and without the endings of versions.
+  std::string_view stem() const {
+    const std::string_view name = data.functionName;
+    return name.substr(0, std::min(name.find('_'), name.find("Async")));
+  }
+
   std::shared_ptr<const ProgramKernel> kernel(CUfunction handle) const {
     if (watcher().has_unloaded.exchange(false)) watcher().kernels.clear();
     auto& known = watcher().kernels[{data.context, handle}];
@@ -63,6 +69,7 @@ inline void note_node_site(const ProgramKernel& kernel, const capture::Geometry&
 std::vector<Handler> launch_handlers();
 std::vector<Handler> graph_handlers();
 std::vector<Handler> memory_handlers();
+std::vector<Handler> handover_handlers();
 
 void end_launch(CUresult result);  // After any call that gives work. It does nothing unless that was a launch.
 

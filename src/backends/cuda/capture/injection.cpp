@@ -5,6 +5,7 @@
 
 #include "backends/cuda/capture/calls.h"
 #include "backends/cuda/capture/driver.h"
+#include "backends/cuda/capture/handover_calls.h"
 #include "backends/cuda/capture/rewriting.h"
 #include "capture/effort.h"
 
@@ -52,6 +53,7 @@ void follow_call(const Handler& handler, const CUpti_CallbackData& data) {
     if (is_before || std::strcmp(data.functionName, open_call) != 0) return;
     open_call = nullptr;
     --calls_in_flight;
+    end_copy(result);
     return end_launch(result);
   }
   const auto after = result == CUDA_SUCCESS ? handler.after_success : handler.after_failure;
@@ -95,7 +97,7 @@ void subscribe() {
   CUpti_SubscriberHandle subscriber = nullptr;
   require(cupti().cuptiSubscribe(&subscriber, follow, table));
   std::vector<Handler> all;
-  for (const auto handlers : {launch_handlers, graph_handlers, memory_handlers, code_handlers})
+  for (const auto handlers : {launch_handlers, graph_handlers, memory_handlers, handover_handlers, code_handlers})
     std::ranges::copy(handlers(), std::back_inserter(all));
   for (CUpti_CallbackId id = 1; id < table->size(); ++id) {
     const char* name = "";

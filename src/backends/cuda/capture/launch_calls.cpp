@@ -5,9 +5,11 @@
 #include "backends/cuda/capture/device_heap.h"
 #include "backends/cuda/capture/driver.h"
 #include "backends/cuda/capture/gates.h"
+#include "backends/cuda/capture/handover_calls.h"
 #include "backends/cuda/capture/rewriting.h"
 #include "backends/cuda/capture/windows.h"
 #include "capture/effort.h"
+#include "capture/handovers.h"
 
 namespace warpsweep::cuda {
 namespace {
@@ -47,7 +49,8 @@ void launch(const Call& call, CUfunction function, const auto& sizes, const auto
     visit.record().describe(launch.outline(), capture::site_of(launch.kernel->outline));
   if (visit.ticket().in_band == 1 && has_pool(watcher().allocations)) visit.learn_from_first_launch();
   const bool is_looked_at = capturing_streams == 0 && may_be_gate(launch);
-  describe(launch, is_looked_at || visit.purpose());
+  describe(launch, is_looked_at || visit.purpose() || capture::records_handovers());
+  if (capture::records_handovers()) note_pinned_arguments(launch);
   if (launch.kernel->allocates) note_heap_in_use(capturing_streams == 0);
   if (visit.purpose() && launch.kernel->is_gate != true) hold_for(visit, launch);
   const bool is_watched = is_looked_at && before_possible_gate(launch, watcher().allocations, stream);

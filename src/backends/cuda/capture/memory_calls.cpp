@@ -1,4 +1,5 @@
 #include "backends/cuda/capture/calls.h"
+#include "backends/cuda/capture/handover_calls.h"
 #include "capture/words.h"
 
 namespace warpsweep::cuda {
@@ -6,8 +7,8 @@ namespace {
 
 // Every copy and fill waits here while a launch is held, or a trial would undo it.
 void note_copy_or_fill(const Call& call) {
-  const std::string_view name = call.data.functionName;
-  const std::string_view stem = name.substr(0, std::min(name.find('_'), name.find("Async")));
+  begin_copy(call);
+  const std::string_view stem = call.stem();
   if (capture::is_any_of(stem, {"cuMemcpy", "cuMemcpyHtoD", "cuMemcpyDtoD"})) {
     watcher().allocations.note_written({call.as<cuMemcpy_params>().dst, call.as<cuMemcpy_params>().ByteCount});
   } else if (capture::is_any_of(stem, {"cuMemsetD8", "cuMemsetD32"})) {

@@ -11,6 +11,7 @@
 #include "backends/opencl/capture/arguments.h"
 #include "backends/opencl/capture/held_buffers.h"
 #include "backends/opencl/capture/platform_order.h"
+#include "backends/opencl/capture/read_calls.h"
 #include "backends/opencl/capture/user_events.h"
 #include "capture/launch_site.h"
 #include "capture/visit.h"
@@ -37,9 +38,6 @@ State& state() {
   static State& only = *new State;  // A program may launch while it exits.
   return only;
 }
-
-// Within one of the program's callbacks, to wait for the device is to wait for ever.
-thread_local bool is_in_callback = false;
 
 cl_int set_event_callback(cl_event event, cl_int kind, void (*function)(cl_event, cl_int, void*), void* data) {
   using Callback = std::pair<decltype(function), void*>;
@@ -230,6 +228,7 @@ cl_icd_dispatch hooks() {
   table.clFinish = then_take_times<&cl_icd_dispatch::clFinish>;
   table.clWaitForEvents = then_take_times<&cl_icd_dispatch::clWaitForEvents>;
   table.clEnqueueReadBuffer = then_take_times<&cl_icd_dispatch::clEnqueueReadBuffer>;
+  if (capture::orders().task == capture::Task::hand_over) hook_reads(table);
   table.clReleaseCommandQueue = then_take_times<&cl_icd_dispatch::clReleaseCommandQueue>;
   table.clCreateKernel = [](cl_program program, const char* name, cl_int* status) {
     return start_afresh(below->clCreateKernel(program, name, status));

@@ -1,0 +1,103 @@
+#include "constants/answers.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "base/units.h"
+#include "constants/data_match.h"
+#include "constants/printed_match.h"
+
+namespace warpsweep::constants {
+namespace {
+
+using capture::Handover;
+
+constexpr double most_noise = 64;     // Beyond that, a part of the work could be missing unseen.
+constexpr double noise_headroom = 4;  // Two runs show only a part of it.
+
+// Threads and processes hand their data over in any order, so equal ones are paired wherever they stand.
+std::vector<Handover> unmatched(std::vector<Handover> some, const std::vector<Handover>& others) {
+  std::map<Handover, std::int64_t> counts;
+  for (const Handover& each : others) ++counts[each];
+  std::erase_if(some, [&](const Handover& each) { return counts[each]-- > 0; });
+  return some;
+}
+
+// Those of the outputs of that size, or else of all. An output of integers beside them rules out floats.
+std::set<Scalar> possible_floats(std::uint64_t bytes, const std::vector<KnownOutput>& outputs) {
+  const bool has_that_size = std::ranges::count(outputs, bytes, &KnownOutput::bytes) > 0;
+  std::set<Scalar> floats;
+  for (const KnownOutput& output : outputs) {
+    if (has_that_size && output.bytes != bytes) continue;
+    if (output.scalar >= Scalar::f32) {
+      floats.insert(output.scalar);
+    } else if (has_that_size) {
+      return {};
+    }
+  }
+  return floats;
+}
+
+}  // namespace
+
+Reference::Reference(Answers first, const Answers& second, std::filesystem::path store,
+                     std::vector<KnownOutput> outputs)
+    : own_(std::move(first)), texts_again_(second.texts), store_(std::move(store)), outputs_(std::move(outputs)) {
+  doubt_ = find_doubt(second);
+}
+
+Doubt Reference::find_doubt(const Answers& second) {
+  const std::vector<Handover>& seen = own_.handovers.seen;
+  if (const auto& how = own_.handovers.unseen)
+    return {DoubtCause::no_values,
+            fmt::format("it takes data from the device {}, where that cannot be recorded", *how)};
+  if (seen.empty()) return {DoubtCause::no_values, "it takes no data back from the device, so nothing can be compared"};
+  if (std::ranges::none_of(seen, [&](const Handover& each) { return is_telling(store_ / each.file); }))
+    return {
+        DoubtCause::unmoved,
+        "all that it takes back from the device is a flag or one value repeated, which a wrong build could give too"};
+  noise_ = most_noise / noise_headroom;
+  double largest_gap = 0;
+  const Likeness again = compare_data(second.handovers, largest_gap);
+  noise_ = largest_gap;
+  if (again.judgement.ruling == Ruling::right) return {};
+  return {DoubtCause::noisy_reference, "its results differ from run to run; give it a fixed seed, if it has one"};
+}
+
+Likeness Reference::compare_data(const capture::Handovers& other, double& largest_gap) const {
+  const std::vector<Handover> wanted = unmatched(own_.handovers.seen, other.seen);
+  const std::vector<Handover> found = unmatched(other.seen, own_.handovers.seen);
+  if (other.unseen || !std::ranges::equal(wanted, found, {}, &Handover::bytes, &Handover::bytes))
+    return {judge({.hopeless = 1}), false, "it takes another amount of data back from the device"};
+  Likeness worst{.is_exact = wanted.empty()};
+  for (std::size_t i = 0; i < wanted.size() && worst.judgement.ruling != Ruling::wrong; ++i) {
+    const DataMatch match =
+        match_data(store_ / found[i].file, store_ / wanted[i].file, possible_floats(wanted[i].bytes, outputs_),
+                   std::max(1.0, noise_headroom * noise_));
+    largest_gap = std::max(largest_gap, match.largest_gap);
+    const Judgement judgement = judge(match.tally);
+    if (judgement.ruling == Ruling::right) continue;
+    worst.judgement = judgement;
+    worst.text = fmt::format("{} that it takes back from the device differ{}",
+                             format_bytes(static_cast<double>(wanted[i].bytes)),
+                             judgement.ruling == Ruling::wrong ? "" : ", perhaps only by rounding");
+  }
+  return worst;
+}
+
+Likeness Reference::compare(const Answers& other, const std::vector<std::string>& settings) const {
+  double unused = 0;
+  Likeness likeness = compare_data(other.handovers, unused);
+  if (likeness.judgement.ruling != Ruling::right) return likeness;
+  for (const auto& [name, text] : own_.texts) {
+    const auto line = changed_line(other.texts.at(name), {text, texts_again_.at(name)}, settings, likeness.is_exact);
+    if (line)
+      return {judge({.hopeless = 1}), false, fmt::format("{} has {}", name.empty() ? "its output" : name, *line)};
+  }
+  return likeness;
+}
+
+}  // namespace warpsweep::constants

@@ -1,0 +1,55 @@
+// Whether two runs of a program gave the same answers. docs/constants.md states the rule.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include <map>
+#include "capture/handovers.h"
+#include "judge/judge.h"
+#include "plan/element_type.h"
+
+namespace warpsweep::constants {
+
+struct Answers {
+  capture::Handovers handovers;
+  // Its standard output under an empty name, and the files that it writes in its tree. A digest stands for one that is
+  // large or no text.
+  std::map<std::string, std::string> texts;
+};
+
+// A buffer that some kernel writes. A handover tells no type of its own.
+struct KnownOutput {
+  std::uint64_t bytes = 0;
+  Scalar scalar = Scalar::u8;
+};
+
+struct Likeness {
+  Judgement judgement;
+  bool is_exact = true;  // To the last bit.
+  std::string text;      // Where they differ.
+};
+
+class Reference {
+ public:
+  // From two runs of the unchanged program. `store` has the handovers' data.
+  Reference(Answers first, const Answers& second, std::filesystem::path store, std::vector<KnownOutput> outputs);
+
+  const Doubt& doubt() const { return doubt_; }  // Why no build can be judged.
+  // `settings` are names and numbers that the program may print because they were changed.
+  Likeness compare(const Answers& other, const std::vector<std::string>& settings) const;
+
+ private:
+  Likeness compare_data(const capture::Handovers& other, double& largest_gap) const;
+  Doubt find_doubt(const Answers& second);
+
+  Answers own_;
+  std::map<std::string, std::string> texts_again_;
+  std::filesystem::path store_;
+  std::vector<KnownOutput> outputs_;
+  double noise_ = 0;  // Between its own runs, as a multiple of what rounding may do.
+  Doubt doubt_;
+};
+
+}  // namespace warpsweep::constants

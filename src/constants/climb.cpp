@@ -1,0 +1,126 @@
+#include "constants/climb.h"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <set>
+#include "analysis/ties.h"
+
+namespace warpsweep::constants {
+namespace {
+
+// Constants that move together. All have one value.
+using Team = std::vector<std::size_t>;
+
+std::vector<std::int64_t> neighbours_of(std::int64_t value, bool looks_far) {
+  const auto power = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(value)));
+  std::vector<std::int64_t> values{2 * value, value / 2};
+  if (power != value) values = {2 * power, power, 2 * value, value / 2};
+  if (looks_far) values.insert(values.end(), {4 * power, value < 4 ? 8 * power : power / 4});
+  std::erase(values, 0);
+  return values;
+}
+
+class Climber {
+ public:
+  Climber(Values own, double own_us, std::size_t most_tries, const TrySteps& try_steps)
+      : best_(std::move(own)),
+        best_us_(own_us),
+        tries_left_(most_tries),
+        try_steps_(try_steps),
+        times_{{best_, own_us}} {}
+
+  Values run() {
+    std::vector<Team> teams;
+    for (std::size_t i = 0; i < best_.size(); ++i) teams.push_back({i});
+    try_moves(teams, true);
+    const std::vector<Team> twins = twins_among();
+    try_moves(twins, false);
+    teams.insert(teams.end(), twins.begin(), twins.end());
+    std::erase_if(teams, [&](const Team& team) { return !movable_.contains(team); });
+    while (move_on()) try_moves(teams, false);
+    return best_;
+  }
+
+ private:
+  // The host and the kernel may each have their own name for one size. Neither can then move alone.
+  std::vector<Team> twins_among() const {
+    std::map<std::int64_t, Team> by_value;
+    for (std::size_t i = 0; i < best_.size(); ++i) by_value[best_[i]].push_back(i);
+    std::vector<Team> twins;
+    for (const auto& [value, all] : by_value) {
+      for (auto first = all.begin(); first != all.end(); ++first) {
+        for (auto second = first + 1; second != all.end(); ++second) {
+          if (blocked_.contains({*first}) || blocked_.contains({*second})) twins.push_back({*first, *second});
+        }
+      }
+      if (all.size() > 2 && blocked_.contains({all.front()})) twins.push_back(all);
+    }
+    return twins;
+  }
+
+  // Every team gets its nearest moves before any gets a farther one, in case the tries run out.
+  void try_moves(const std::vector<Team>& teams, bool looks_far) {
+    std::multimap<std::size_t, std::pair<Team, Values>> moves;
+    for (const Team& team : teams) {
+      for (std::size_t rank = 0; const std::int64_t value : neighbours_of(best_[team.front()], looks_far)) {
+        Values step = best_;
+        for (const std::size_t i : team) step[i] = value;
+        moves.emplace(rank++ / 2, std::pair(team, step));
+      }
+    }
+    std::vector<Values> steps;
+    for (const auto& [rank, move] : moves) steps.push_back(move.second);
+    try_new(steps);
+    for (const auto& [rank, move] : moves) {
+      const auto time = times_.find(move.second);
+      if (time == times_.end()) continue;
+      (time->second ? movable_ : blocked_).insert(move.first);
+      if (is_gain(time->second)) gains_.emplace(time->second.value_or(0), move.second);
+    }
+  }
+
+  void try_new(const std::vector<Values>& wanted) {
+    std::vector<Values> steps;
+    for (const Values& step : wanted) {
+      if (steps.size() < tries_left_ && times_.try_emplace(step).second) steps.push_back(step);
+    }
+    tries_left_ -= steps.size();
+    const std::vector<std::optional<double>> times = try_steps_(best_, steps);
+    for (std::size_t i = 0; i < steps.size(); ++i) times_[steps[i]] = times.at(i);
+  }
+
+  bool is_gain(std::optional<double> time_us) const { return time_us && *time_us * least_gain < best_us_; }
+
+  // To the best move, or to all the good ones together.
+  bool move_on() {
+    if (gains_.empty()) return false;
+    Values together = best_;
+    for (const auto& [time_us, step] : gains_) {
+      for (std::size_t i = 0; i < step.size(); ++i) together[i] = together[i] == best_[i] ? step[i] : together[i];
+    }
+    try_new({together});
+    std::tie(best_us_, best_) = *gains_.begin();
+    if (const std::optional<double> time_us = times_[together]; is_gain(time_us))
+      std::tie(best_us_, best_) = std::pair(*time_us, together);
+    gains_.clear();
+    return true;
+  }
+
+  Values best_;
+  double best_us_;
+  std::size_t tries_left_;
+  const TrySteps& try_steps_;
+  std::map<Values, std::optional<double>> times_;
+  std::multimap<double, Values> gains_;  // Over the best, by their times.
+  std::set<Team> movable_;               // Some move of theirs has passed.
+  std::set<Team> blocked_;               // Some has failed.
+};
+
+}  // namespace
+
+Values climb(const Values& own, double own_us, std::size_t most_tries, const TrySteps& try_steps) {
+  return Climber(own, own_us, most_tries, try_steps).run();
+}
+
+}  // namespace warpsweep::constants

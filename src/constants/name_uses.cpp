@@ -1,0 +1,143 @@
+#include "constants/name_uses.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "base/text.h"
+#include "capture/words.h"
+
+namespace warpsweep::constants {
+namespace {
+
+constexpr std::size_t longest_statement = 400;  // In tokens. It bounds the work on a file with broken brackets.
+
+Code statement_from(Code code, std::size_t start, std::string_view stops) {
+  const Code rest = between(code, start, start + longest_statement);
+  return rest.first(c_code::next_stop(rest, 0, stops));
+}
+
+Names names_in(const std::vector<Code>& passages) {
+  Names names;
+  for (const Code passage : passages) std::ranges::copy_if(passage, std::inserter(names, names.end()), is_identifier);
+  return names;
+}
+
+bool is_same_for_all_threads(Code code) {
+  return std::ranges::none_of(code, [](const std::string& token) {
+    return is_any(token, "[ threadIdx blockIdx get_global_id get_local_id get_group_id");
+  });
+}
+
+bool is_anything(Code /*code*/) { return true; }
+
+// Of the launch whose <<< stands at `open`.
+std::string launched_name(Code code, std::size_t open) {
+  std::size_t i = open - 1;
+  for (int depth = 0; i < code.size() && open - i < longest_statement; --i) {
+    depth += int{code[i] == ">"} + 2 * int{code[i] == ">>"};
+    if (depth <= 0) break;
+    depth -= int{code[i] == "<"};
+  }
+  return at(code, i);
+}
+
+}  // namespace
+
+NameUses::NameUses(std::span<const Words> files) {
+  for (std::size_t file = 0; file < files.size(); ++file) read(files[file].tokens, file);
+}
+
+void NameUses::read(Code code, std::size_t file) {
+  for (std::size_t i = 0; i < code.size(); ++i) {
+    const std::string& token = code[i];
+    const std::string& next = at(code, i + 1);
+    if (token == "<<" && next == "<")
+      launches_.emplace(launched_name(code, i), Passage{statement_from(code, i + 2, ">> ;")});
+    if (!is_identifier(token)) continue;
+    std::size_t after = i + 1;  // Past an index or a member.
+    if (next == "[") after += statement_from(code, i + 2, "").size() + 2;
+    if (next == ".") after += 2;
+    if (at(code, i - 1) == "define") {
+      definitions_.emplace(token, Passage{statement_from(code, i + 1, line_end)});
+    } else if (at(code, after) == "=") {
+      // In "-DNAME=%d", the value comes after a comma.
+      definitions_.emplace(token, Passage{statement_from(code, after + 1, at(code, i - 1) == "-" ? "; @" : "; , @")});
+    } else if (is_any(next, "( {") && is_any(at(code, i - 1), "dim3 NDRange")) {
+      definitions_.emplace(token, Passage{statement_from(code, i + 2, "")});
+    } else if (next == "(" && !is_any(token, "if for while switch catch constexpr")) {
+      const Code arguments = statement_from(code, i + 2, "");
+      if (capture::holds_any(token, {"NDRange", "nd_range", "LaunchKernel", "EnqueueArgs"}))
+        launches_.emplace("", Passage{arguments});
+      const std::size_t open = i + arguments.size() + 3 + int{at(code, i + arguments.size() + 3) == "const"};
+      if (at(code, open) == "{") functions_.emplace(token, Passage{c_code::inside(code, open), file});
+    }
+  }
+}
+
+std::vector<Code> NameUses::followed(std::vector<Code> passages, bool (*is_followed)(Code)) const {
+  Names seen;
+  std::erase_if(passages, std::not_fn(is_followed));
+  for (std::size_t i = 0; i < passages.size(); ++i) {
+    for (const std::string& token : Code(passages[i])) {
+      if (!seen.insert(token).second) continue;
+      for (auto [entry, end] = definitions_.equal_range(token); entry != end; ++entry) {
+        if (is_followed(entry->second.code)) passages.push_back(entry->second.code);
+      }
+    }
+  }
+  return passages;
+}
+
+std::vector<Code> NameUses::code_of(const std::string& kernel) const {
+  std::vector<Code> bodies;
+  std::vector<std::string> waiting{kernel};
+  for (Names seen{kernel}; !waiting.empty();) {
+    auto [entry, end] = functions_.equal_range(waiting.back());
+    for (waiting.pop_back(); entry != end; ++entry) {
+      for (const std::string& token : bodies.emplace_back(entry->second.code)) {
+        if (functions_.contains(token) && seen.insert(token).second) waiting.push_back(token);
+      }
+    }
+  }
+  return bodies;
+}
+
+Names NameUses::in_kernel(const std::string& kernel) const { return names_in(followed(code_of(kernel), is_anything)); }
+
+Names NameUses::in_launch_of(const std::string& kernel) const {
+  std::vector<Code> sizes;
+  for (const auto& [name, launch] : launches_) {
+    if (name == kernel || !functions_.contains(name)) sizes.push_back(launch.code);
+  }
+  return names_in(followed(sizes, is_anything));
+}
+
+Names NameUses::strides_of(const std::string& kernel) const {
+  std::vector<Code> steps;
+  std::vector<Code> conditions;
+  for (const Code body : code_of(kernel)) {
+    for (std::size_t i = 0; i < body.size(); ++i) {
+      if (body[i] != "for") continue;
+      const std::vector<Code> clauses = c_code::split_at(statement_from(body, i + 2, ""), ";");
+      if (clauses.size() < 3) continue;
+      for (const Code step : c_code::split_at(clauses[2], ","))
+        steps.push_back(between(step, c_code::position(step, "+=") + 1, step.size()));
+      conditions.push_back(clauses[1]);
+    }
+  }
+  for (const Code condition : followed(conditions, is_same_for_all_threads)) {
+    for (std::size_t i = 0; i + 1 < condition.size(); ++i) {
+      if (condition[i] == "/")
+        steps.push_back(condition[i + 1] == "(" ? c_code::inside(condition, i + 1) : condition.subspan(i + 1, 1));
+    }
+  }
+  return names_in(followed(steps, is_same_for_all_threads));
+}
+
+std::set<std::size_t> NameUses::files_with(const std::string& kernel) const {
+  std::set<std::size_t> files;
+  for (auto [entry, end] = functions_.equal_range(kernel); entry != end; ++entry) files.insert(entry->second.file);
+  return files;
+}
+
+}  // namespace warpsweep::constants

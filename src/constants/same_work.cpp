@@ -1,0 +1,28 @@
+#include "constants/same_work.h"
+
+#include <algorithm>
+
+namespace warpsweep::constants {
+
+std::optional<Objection> objection_to(std::span<const Move> moves, const KernelUses& before, const KernelUses& after,
+                                      const std::set<std::string>& striding) {
+  using Cause = Objection::Cause;
+  const bool lowers = std::ranges::any_of(moves, &Move::lowers);
+  const bool keeps_sizes = have_same_sizes(before, after);
+  for (const auto& [name, old] : before) {
+    const KernelUse now = after.contains(name) ? after.at(name) : KernelUse{};
+    // Larger groups may need fewer passes.
+    const bool has_larger_groups = !lowers && now.launches > 0 && now.costliest.work_group != old.costliest.work_group;
+    if (now.launches < old.launches && !has_larger_groups) return Objection{Cause::fewer_launches, name};
+    const auto is_unexplained = [&](const Move& move) {
+      return move.lowers && !move.lever->striding_kernels.contains(name);
+    };
+    if (now.threads < old.needed_threads && !striding.contains(name) && std::ranges::any_of(moves, is_unexplained))
+      return Objection{Cause::fewer_threads, name};
+  }
+  if (keeps_sizes && lowers) return Objection{Cause::lowers_a_limit};
+  if (keeps_sizes && have_same_code(before, after)) return Objection{Cause::no_effect};
+  return std::nullopt;
+}
+
+}  // namespace warpsweep::constants

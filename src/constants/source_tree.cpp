@@ -1,0 +1,230 @@
+#include "constants/source_tree.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <fstream>
+
+#include <ranges>
+#include "base/error.h"
+#include "base/files.h"
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "base/tool.h"
+
+namespace warpsweep::constants {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t most_entries = 1'000'000;
+constexpr std::uintmax_t most_text_bytes = 16 << 20;
+constexpr int mirrored_levels = 3;
+
+fs::path checked_root(const fs::path& root) {
+  std::error_code ignored;
+  if (!is_directory(root, ignored)) throw LocatedError("--source", fmt::format("{} is no folder", root.string()));
+  if (canonical(root) == "/") throw LocatedError("--source", "name the program's own folder");
+  return canonical(root);
+}
+
+// What tools and package managers keep there is not the author's to change.
+bool is_authors(const fs::path& root, const fs::path& file) {
+  const auto is_foreign = [](const fs::path& part) {
+    return part.string().starts_with('.') || c_code::is_any(part.string(), "CMakeFiles site-packages node_modules");
+  };
+  const bool is_generated = file.filename() != "CMakeLists.txt" && dialect_of(file) == Dialect::build_script &&
+                            exists(root / file.parent_path() / "CMakeFiles");
+  return std::ranges::none_of(file, is_foreign) && !is_generated;
+}
+
+void copy_whole(const fs::path& from, const fs::path& to) {
+  // It keeps holes, and shares the data where the file system can.
+  if (file_size(from) > most_text_bytes) {
+    const ToolResult result = run_tool({"cp", "--reflink=auto", "--", from, to});
+    if (!result.succeeded) throw OutputError(trimmed(result.output));
+  } else {
+    copy_file(from, to);
+  }
+}
+
+void add_with_folders(std::set<fs::path>& paths, fs::path path) {
+  while (!path.empty() && paths.insert(path).second) path = path.parent_path();
+}
+
+}  // namespace
+
+TreeCopy::TreeCopy(const fs::path& root, const fs::path& work_folder)
+    : scratch_(work_folder, "tree-"), folder_(canonical(scratch_.path())) {
+  std::vector<fs::path> steps{root};
+  while (steps.size() < mirrored_levels && steps.back().parent_path() != "/")
+    steps.push_back(steps.back().parent_path());
+  for (const fs::path& step : std::views::reverse(steps)) {
+    std::error_code ignored;
+    for (const fs::path& neighbour : fs::directory_iterator(step.parent_path(), ignored)) {
+      if (neighbour != step) create_symlink(neighbour, folder_ / neighbour.filename());
+    }
+    create_directory(folder_ /= step.filename());
+  }
+}
+
+SourceTree::SourceTree(const fs::path& root, const fs::path& out_folder, fs::path work_folder)
+    : root_(checked_root(root)), spellings_{root_}, work_folder_(std::move(work_folder)), first_(root_, work_folder_) {
+  const char* const shells_folder = std::getenv("PWD");
+  std::string spelled = (fs::path(shells_folder ? shells_folder : "") / root / "").lexically_normal().parent_path();
+  std::error_code ignored;
+  if (spelled.starts_with('/') && spelled != root_ && equivalent(root_, spelled, ignored))
+    spellings_.push_back(spelled);
+  reported_as<InputError>([&] { list_files(canonical(out_folder)); });
+  reported_as<OutputError>([&] {
+    for (const auto& [entry, type] : entries_) copy_entry(entry, first_, {});
+  });
+  changes_in_first();
+}
+
+void SourceTree::list_files(const fs::path& out_folder) {
+  fs::recursive_directory_iterator walk(root_, fs::directory_options::skip_permission_denied);
+  for (; walk != end(walk); ++walk) {
+    throw_if_interrupted();
+    const fs::file_type type = walk->symlink_status().type();
+    const bool is_readable = type == fs::file_type::regular && access(walk->path().c_str(), R_OK) == 0;
+    if (walk->path() == out_folder) {
+      walk.disable_recursion_pending();
+    } else if (is_readable || type == fs::file_type::directory || type == fs::file_type::symlink) {
+      entries_[walk->path().lexically_relative(root_)] = type;
+    }
+    if (entries_.size() > most_entries)
+      throw LocatedError("--source", fmt::format("{} has more than {} files", root_.string(), most_entries));
+  }
+  for (const auto& [entry, type] : entries_) {
+    if (type == fs::file_type::regular) read_file_of_tree(entry);
+    if (type == fs::file_type::symlink) add_with_folders(unshared_, entry);
+  }
+}
+
+void SourceTree::read_file_of_tree(const fs::path& file) {
+  throw_if_interrupted();
+  if (file_size(root_ / file) > most_text_bytes) return;
+  std::string text(4096, '\0');
+  text.resize(std::ifstream(root_ / file, std::ios::binary).readsome(text.data(), std::ssize(text)));
+  if (text.find('\0') != std::string::npos) return;
+  text = read_file(root_ / file, UINT64_MAX);
+  if (text.find('\0') == std::string::npos && moved(text, first_) != text) add_with_folders(naming_the_root_, file);
+  const auto dialect = dialect_of(file);
+  if (dialect && is_authors(root_, file)) sources_.push_back({file, *dialect, std::move(text)});
+  if (naming_the_root_.contains(file) || (!sources_.empty() && sources_.back().path == file))
+    add_with_folders(unshared_, file);
+}
+
+std::string SourceTree::moved(std::string text, const TreeCopy& copy) const {
+  const std::string& folder = copy.folder().native();
+  const auto continues_name = [&](std::size_t at) {
+    return at < text.size() && (is_identifier_char(text[at]) || text[at] == '-' || text[at] == '.');
+  };
+  for (std::size_t at = 0; (at = text.find('/', at)) != std::string::npos; ++at) {
+    // As in -I/home/me.
+    const bool starts_path = !continues_name(at - 1) || (at >= 2 && text[at - 2] == '-');
+    for (const std::string& spelling : spellings_) {
+      if (!starts_path || text.compare(at, spelling.size(), spelling) != 0 || continues_name(at + spelling.size()))
+        continue;
+      text.replace(at, spelling.size(), folder);
+      at += folder.size() - 1;
+      break;
+    }
+  }
+  return text;
+}
+
+// Every source is newer than what was built from it, since a Makefile may not know of a header.
+void SourceTree::copy_entry(const fs::path& entry, const TreeCopy& copy, const EditedFiles& edited) const {
+  throw_if_interrupted();
+  const fs::path from = root_ / entry;
+  const fs::path to = copy.folder() / entry;
+  const fs::file_type type = entries_.at(entry);
+  if (type == fs::file_type::directory) return static_cast<void>(create_directory(to));
+  if (type == fs::file_type::symlink) return create_symlink(moved(read_symlink(from), copy), to);
+  const auto source = std::ranges::lower_bound(sources_, entry, {}, &SourceFile::path);
+  const bool is_source = source != sources_.end() && source->path == entry;
+  if (is_source || naming_the_root_.contains(entry)) {
+    const std::string text = edited.contains(entry) ? edited.at(entry)
+                             : is_source            ? source->text
+                                                    : read_file(from, UINT64_MAX);
+    if (!(std::ofstream(to, std::ios::binary) << moved(text, copy)).flush())
+      throw OutputError(fmt::format("cannot write {}: {}", to.string(), system_error_text()));
+  } else {
+    copy_whole(from, to);
+  }
+  permissions(to, status(from).permissions());
+  if (!is_source) last_write_time(to, last_write_time(from));
+}
+
+SourceTree::Paths SourceTree::changes_in_first() {
+  Stamps now;
+  for (const fs::path& path :
+       fs::recursive_directory_iterator(first_.folder(), fs::directory_options::skip_permission_denied))
+    now[path.lexically_relative(first_.folder())] = is_symlink(path) ? "link" : change_stamp(path);
+  Stamps differing;
+  std::ranges::set_symmetric_difference(now, stamps_, std::inserter(differing, differing.end()));
+  stamps_ = std::move(now);
+  Paths changed;
+  for (const auto& [path, stamp] : differing) changed.insert(changed.end(), path);
+  return changed;
+}
+
+void SourceTree::note_build() {
+  built_ = changes_in_first();
+  for (const fs::path& path : built_) add_with_folders(unshared_, path);
+  std::erase_if(sources_, [&](const SourceFile& source) { return built_.contains(source.path); });
+}
+
+void SourceTree::note_runs() {
+  for (const fs::path& path : changes_in_first()) {
+    add_with_folders(unshared_, path);
+    const bool is_cache = !is_authors(root_, path) || path.extension() == ".pyc";
+    if (!built_.contains(path) && !is_directory(first_.folder() / path) && !is_cache) written_by_runs_.insert(path);
+  }
+}
+
+std::unique_ptr<TreeCopy> SourceTree::copy(const EditedFiles& edited) const {
+  return reported_as<OutputError>([&] {
+    auto made = std::make_unique<TreeCopy>(root_, work_folder_);
+    for (const auto& [entry, type] : entries_) {
+      if (unshared_.contains(entry)) {
+        copy_entry(entry, *made, edited);
+      } else if (!entry.has_parent_path() || unshared_.contains(entry.parent_path())) {
+        const fs::path shared = first_.folder() / entry;
+        type == fs::file_type::directory ? create_symlink(shared, made->folder() / entry)
+                                         : create_hard_link(shared, made->folder() / entry);
+      }
+    }
+    return made;
+  });
+}
+
+void SourceTree::undo_runs(const TreeCopy& copy) const {
+  reported_as<OutputError>([&] {
+    for (const fs::path& file : written_by_runs_) {
+      remove(copy.folder() / file);
+      if (entries_.contains(file) && exists((copy.folder() / file).parent_path())) copy_entry(file, copy, {});
+    }
+  });
+}
+
+Command SourceTree::in_copy(Command command, const TreeCopy& copy) const {
+  for (std::string& word : command.words) word = moved(word, copy);
+  for (char** entry = environ; *entry; ++entry) {
+    const std::string setting = *entry;
+    const std::size_t equals = setting.find('=');
+    if (const std::string there = moved(setting, copy); there != setting && equals != std::string::npos)
+      command.environment[setting.substr(0, equals)] = there.substr(equals + 1);
+  }
+  command.folder = command.environment["PWD"] = copy.folder();
+  return command;
+}
+
+std::string SourceTree::in_users_tree(const std::string& text, const TreeCopy& copy) const {
+  return boost::replace_all_copy(text, copy.folder().string(), root_.string());
+}
+
+}  // namespace warpsweep::constants
