@@ -36,8 +36,11 @@ class Tuning(Result):
         return self._text.rstrip()
 
     def _repr_html_(self) -> str:
-        shown = ["name", "launches", "total_us", "work_group", "best_work_group", "speedup", "confirmed", "reason"]
-        return self.kernels[shown].to_html(index=False, na_rep="")
+        own = ["name", "launches", "total_us", "work_group"]
+        best = ["best_work_group", "best_parameters", "speedup", "confirmed", "reason"]
+        changes = [" ".join(f"{name}={value}" for name, value in each.items()) for each in self.kernels.best_parameters]
+        table = self.kernels.assign(best_parameters=changes)[own + best]
+        return table.fillna("").to_html(index=False, float_format="{:.2f}".format)
 
 
 def home_in(path: Path) -> Path | None:

@@ -16,6 +16,7 @@ namespace {
 
 constexpr const char* handovers_file = "handovers";
 constexpr const char* unseen_file = "unseen-handover";
+constexpr const char* overrun_file = "overrun";
 
 void keep_data(const std::filesystem::path& path, std::string_view data) {
   const std::filesystem::path draft = path.string() + "." + std::to_string(gettid());
@@ -73,8 +74,10 @@ void report_unseen_handover(const std::string& how) {
   if (orders().task == Task::hand_over) append_line(unseen_file, how);
 }
 
+void report_overrun() { append_line(overrun_file, ""); }
+
 Handovers read_handovers(const std::filesystem::path& run_folder) {
-  Handovers all;
+  Handovers all{.has_overrun = exists(run_folder / overrun_file)};
   std::ifstream list(run_folder / handovers_file);
   for (Handover each; list >> each.file >> each.bytes;) all.seen.push_back(each);
   if (std::string how; std::getline(std::ifstream(run_folder / unseen_file), how)) all.unseen = how;

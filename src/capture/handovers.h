@@ -32,6 +32,7 @@ void record_handover(const HostRows& data);
 void record_handover(Fingerprint fingerprint, std::uint64_t bytes, const std::function<void(std::span<char>)>& read);
 // `how` continues "The program takes data from the device ...".
 void report_unseen_handover(const std::string& how);
+void report_overrun();  // A kernel wrote past the end of a buffer.
 
 struct Handover {
   std::string file;  // In the store, where equal data has one name. It is missing where there was no room.
@@ -43,6 +44,7 @@ struct Handover {
 struct Handovers {
   std::vector<Handover> seen;  // In their order.
   std::optional<std::string> unseen;
+  bool has_overrun = false;
 };
 
 Handovers read_handovers(const std::filesystem::path& run_folder);

@@ -92,6 +92,8 @@ Likeness Reference::compare(const Answers& other, const std::vector<std::string>
   double unused = 0;
   Likeness likeness = compare_data(other.handovers, unused);
   if (likeness.judgement.ruling != Ruling::right) return likeness;
+  if (other.handovers.has_overrun && !own_.handovers.has_overrun)
+    return {judge({.hopeless = 1}), false, "it writes past the end of a buffer"};
   for (const auto& [name, text] : own_.texts) {
     const auto line = changed_line(other.texts.at(name), {text, texts_again_.at(name)}, settings, likeness.is_exact);
     if (line)

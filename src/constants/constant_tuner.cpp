@@ -21,6 +21,8 @@ std::string words_for(const Objection& objection) {
       return "it changes neither a kernel nor a launch";
     case Objection::Cause::lowers_a_limit:
       return "it lowers a number that sets no launch's size, which other inputs may need";
+    case Objection::Cause::leaves_grid_behind:
+      return "a kernel's indexes follow it, but no launch does";
     case Objection::Cause::fewer_launches:
       return fmt::format("it launches {} less often", objection.kernel);
     case Objection::Cause::fewer_threads:
@@ -156,20 +158,37 @@ class ConstantTuner {
     std::vector<Changes> all;
     std::ranges::transform(steps, std::back_inserter(all), std::bind_front(&ConstantTuner::changes_to, this));
     const auto require_same_work = [&](std::size_t step, const Outcome& outcome) {
-      std::vector<Move> moves;
-      for (std::size_t i = 0; i < levers_.size(); ++i) {
-        if (steps[step][i] != from[i]) moves.push_back({&levers_[i], steps[step][i] < from[i]});
-      }
-      if (const auto objection =
-              objection_to(moves, passed_.at(from).kernels, outcome.kernels, request_.striding_kernels))
-        throw RowFailure(Status::skipped, words_for(*objection));
+      const std::vector<Move> moves = moves_between(from, steps[step]);
+      const auto objection = objection_to(moves, passed_.at(from).kernels, outcome.kernels, request_.striding_kernels);
+      if (objection) note_alone(moves, Alone::objected);
+      if (objection) throw RowFailure(Status::skipped, words_for(*objection));
     };
     std::vector<std::optional<double>> times;
     for (const auto& outcome : attempt(all, require_same_work, deadline_s_)) {
-      if (outcome) passed_[steps[times.size()]] = *outcome;
+      const Values& step = steps[times.size()];
+      if (outcome) passed_[step] = *outcome;
+      note_alone(moves_between(from, step), outcome ? Alone::passed : Alone::failed);
       times.push_back(outcome ? std::optional(outcome->total_us) : std::nullopt);
     }
     return times;
+  }
+
+  std::vector<Move> moves_between(const Values& from, const Values& to) {
+    std::vector<Move> moves;
+    for (std::size_t i = 0; i < levers_.size(); ++i) {
+      const Lever* lever = &levers_[i];
+      const bool lowers = to[i] < std::min(from[i], lever->constant.value);
+      const auto known = alone_.find({lever, lowers});
+      if (to[i] != from[i]) moves.push_back({lever, lowers, known == alone_.end() ? Alone::passed : known->second});
+    }
+    return moves;
+  }
+
+  // The nearest move comes first, and tells most. But an objection stays.
+  void note_alone(const std::vector<Move>& moves, Alone result) {
+    if (moves.size() != 1) return;
+    Alone& known = alone_.try_emplace({moves.front().lever, moves.front().lowers}, result).first->second;
+    if (result == Alone::objected) known = result;
   }
 
   // A name may stand in files that the program does not use, and noise may have let in a change without effect.
@@ -217,6 +236,7 @@ class ConstantTuner {
   std::optional<Reference> reference_;
   std::vector<Lever> levers_;
   std::map<Values, Outcome> passed_;
+  std::map<std::pair<const Lever*, bool>, Alone> alone_;  // By whether it lowers.
   double best_us_ = 0;
 };
 

@@ -12,11 +12,11 @@ namespace {
 constexpr std::size_t most_levers = 8;
 constexpr std::size_t most_files = 6;  // Of one constant. A tree of many programs may have its name in each.
 
-// The signs that a constant is a lever. One of the first two, or any two of the others, are enough.
+// The signs that a constant is a lever. The first, or any two of the others, are enough.
 constexpr int in_launch_points = 4;
 constexpr int in_kernel_points = 2;
 constexpr int equals_shape_points = 2;
-constexpr int stride_points = 2;
+constexpr int step_points = 2;
 constexpr int name_points = 2;
 constexpr int least_points = 4;
 
@@ -53,12 +53,13 @@ std::vector<Lever> find_levers(std::span<const SourceFile> files, const KernelUs
   for (const std::string& name : costly) {
     const Names in_launch = uses.in_launch_of(name);
     const Names in_kernel = uses.in_kernel(name);
-    const Names strides = uses.strides_of(name);
+    Names steps = uses.strides_of(name);
+    steps.merge(uses.index_factors_of(name));
     for (std::size_t i = 0; i < constants.size(); ++i) {
       const auto& [shown, token, value, places] = constants[i];
       points[i] = std::max(points[i], in_launch_points * int{in_launch.contains(token)} +
                                           in_kernel_points * int{in_kernel.contains(token)} +
-                                          stride_points * int{strides.contains(token)} + points_for_name(shown) +
+                                          step_points * int{steps.contains(token)} + points_for_name(shown) +
                                           equals_shape_points * int{equals_a_shape(value, kernels.at(name))});
     }
     for (const std::size_t own : uses.files_with(name)) {
@@ -86,7 +87,9 @@ std::vector<Lever> find_levers(std::span<const SourceFile> files, const KernelUs
   }
   for (const auto& [name, kernel] : kernels) {
     const Names strides = uses.strides_of(name);
+    const Names factors = uses.index_factors_of(name);
     for (Lever& lever : levers) {
+      lever.multiplies_an_index |= factors.contains(lever.constant.token);
       if (strides.contains(lever.constant.token)) lever.striding_kernels.insert(name);
     }
   }

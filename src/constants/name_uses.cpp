@@ -22,10 +22,10 @@ Names names_in(const std::vector<Code>& passages) {
   return names;
 }
 
+constexpr std::string_view indexes = "threadIdx blockIdx get_global_id get_local_id get_group_id";
+
 bool is_same_for_all_threads(Code code) {
-  return std::ranges::none_of(code, [](const std::string& token) {
-    return is_any(token, "[ threadIdx blockIdx get_global_id get_local_id get_group_id");
-  });
+  return std::ranges::none_of(code, [](const std::string& token) { return token == "[" || is_any(token, indexes); });
 }
 
 bool is_anything(Code /*code*/) { return true; }
@@ -132,6 +132,19 @@ Names NameUses::strides_of(const std::string& kernel) const {
     }
   }
   return names_in(followed(steps, is_same_for_all_threads));
+}
+
+Names NameUses::index_factors_of(const std::string& kernel) const {
+  std::vector<Code> factors;
+  for (const Code body : code_of(kernel)) {
+    for (std::size_t i = 0; i < body.size(); ++i) {
+      if (!is_any(body[i], indexes)) continue;
+      const std::size_t end = i + (at(body, i + 1) == "." ? 3 : 4);
+      if (at(body, i - 1) == "*") factors.push_back(between(body, i - 2, i - 1));
+      if (at(body, end) == "*") factors.push_back(between(body, end + 1, end + 2));
+    }
+  }
+  return names_in(followed(factors, is_same_for_all_threads));
 }
 
 std::set<std::size_t> NameUses::files_with(const std::string& kernel) const {

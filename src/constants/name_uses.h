@@ -22,6 +22,9 @@ class NameUses {
   // Those that a loop of the kernel steps by, or that divide its number of turns. With less, a thread does more.
   Names strides_of(const std::string& kernel) const;
 
+  Names index_factors_of(
+      const std::string& kernel) const;  // Those by which it multiplies a thread's or a group's index.
+
   std::set<std::size_t> files_with(const std::string& kernel) const;
 
  private:

@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include <cctype>
 #include "base/text.h"
 
 namespace warpsweep::constants {
@@ -104,6 +105,7 @@ class Finder {
                                is_identifier(code_[end + 1]) && is_any(at(code_, start - 3), "- D");
     if (is_any(at(code_, end), "+ - * / % << ? | & ^ [ .") && !starts_option) return;
     const std::string& number = at(code_, i);
+    if (end < code_.size() && std::isdigit(static_cast<unsigned char>(code_[end][0])) != 0) return;  // As in 1'024.
     std::int64_t value = 0;
     const bool is_hex = number.starts_with("0x");
     const std::size_t length =

@@ -20,8 +20,15 @@ std::optional<Objection> objection_to(std::span<const Move> moves, const KernelU
     if (now.threads < old.needed_threads && !striding.contains(name) && std::ranges::any_of(moves, is_unexplained))
       return Objection{Cause::fewer_threads, name};
   }
-  if (keeps_sizes && lowers) return Objection{Cause::lowers_a_limit};
   if (keeps_sizes && have_same_code(before, after)) return Objection{Cause::no_effect};
+  // In a team, another constant's effect on the launches must not pass for this one's.
+  const bool cures_the_others = std::ranges::count(moves, Alone::failed, &Move::alone) + 1 == std::ssize(moves);
+  for (const Move& move : moves) {
+    const bool is_hidden = moves.size() > 1 && move.alone == Alone::objected;
+    if (move.lowers && (keeps_sizes || is_hidden)) return Objection{Cause::lowers_a_limit};
+    if (move.lever->multiplies_an_index && (keeps_sizes || (is_hidden && !cures_the_others)))
+      return Objection{Cause::leaves_grid_behind};
+  }
   return std::nullopt;
 }
 

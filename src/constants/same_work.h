@@ -6,13 +6,17 @@
 
 namespace warpsweep::constants {
 
+// What came of moving a constant alone, in the same direction.
+enum class Alone : std::uint8_t { passed, failed, objected };
+
 struct Move {
   const Lever* lever;
-  bool lowers = false;
+  bool lowers = false;  // Below both the value before and the program's own.
+  Alone alone = Alone::passed;
 };
 
 struct Objection {
-  enum class Cause : std::uint8_t { no_effect, lowers_a_limit, fewer_launches, fewer_threads };
+  enum class Cause : std::uint8_t { no_effect, lowers_a_limit, leaves_grid_behind, fewer_launches, fewer_threads };
 
   Cause cause;
   std::string kernel;  // For the last two.

@@ -112,7 +112,7 @@ void fakeStick(int sticks) { is_stuck = sticks != 0; }
 // To wait for a card that is stuck would never end.
 CUresult cuCtxSynchronize() {
   if (is_stuck) std::abort();
-  return CUDA_SUCCESS;
+  return traced("cuCtxSynchronize", 0, [](int) { return CUDA_SUCCESS; });
 }
 
 ANSWERS(answer(event, reinterpret_cast<CUevent>(new bool)), cuEventCreate, CUevent* event, unsigned)

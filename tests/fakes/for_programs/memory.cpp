@@ -103,6 +103,11 @@ CUresult cuMemHostAlloc(void** address, size_t bytes, unsigned flags) {
                 [&](auto) { return answer(address, bytes_at(allocate(bytes, CU_MEMORYTYPE_HOST))); });
 }
 
+CUresult cuMemAllocManaged(CUdeviceptr* address, size_t bytes, unsigned flags) {
+  return traced("cuMemAllocManaged", cuMemAllocManaged_params{address, bytes, flags},
+                [&](auto) { return answer(address, allocate(bytes, CU_MEMORYTYPE_DEVICE)); });
+}
+
 CUresult cuMemFree(CUdeviceptr address) { return traced("cuMemFree_v2", address, release); }
 
 CUresult cuPointerGetAttribute(void* type, CUpointer_attribute, CUdeviceptr address) {
@@ -118,7 +123,15 @@ CUresult cuMemGetAddressRange(CUdeviceptr* start, size_t* bytes, CUdeviceptr add
 }
 
 CUresult cuMemcpyDtoH(void* to, CUdeviceptr from, size_t bytes) {
-  return copy_if(allocation_of(from, bytes), to, bytes_at(from), bytes);
+  return traced("cuMemcpyDtoH_v2", cuMemcpyDtoH_v2_params{to, from, bytes},
+                [&](auto) { return copy_if(allocation_of(from, bytes), to, bytes_at(from), bytes); });
+}
+
+// Between unified addresses, of rows without gaps.
+CUresult cuMemcpy2D(const CUDA_MEMCPY2D* copy) {
+  return traced("cuMemcpy2D_v2", cuMemcpy2D_v2_params{copy}, [&](auto) {
+    return copy_if(true, bytes_at(copy->dstDevice), bytes_at(copy->srcDevice), copy->WidthInBytes * copy->Height);
+  });
 }
 
 CUresult cuMemcpyHtoD(CUdeviceptr to, const void* from, size_t bytes) {

@@ -1,5 +1,6 @@
 #include "backends/opencl/capture/read_calls.h"
 
+#include "backends/opencl/capture/guard_tails.h"
 #include "backends/opencl/capture/user_events.h"
 #include "capture/handovers.h"
 
@@ -9,7 +10,7 @@ namespace {
 using capture::HostRows;
 
 // Makes the call a blocking one, so that its data is there when it returns.
-cl_int recording(cl_bool blocks, const auto& call, const auto& rows) {
+cl_int recording(cl_command_queue queue, cl_bool blocks, const auto& call, const auto& rows) {
   const bool may_wait = blocks != CL_FALSE || (!has_open_user_event() && !is_in_callback);
   if (!capture::records_handovers()) return call(blocks);
   if (!may_wait) {
@@ -17,11 +18,14 @@ cl_int recording(cl_bool blocks, const auto& call, const auto& rows) {
     return call(blocks);
   }
   const cl_int status = call(CL_TRUE);
-  if (status == CL_SUCCESS) capture::record_handover(rows());
+  if (status != CL_SUCCESS) return status;
+  capture::record_handover(rows());
+  if (!has_open_user_event() && !is_in_callback) check_guard_tails(queue);
   return status;
 }
 
-void* recording_map(cl_bool blocks, cl_map_flags flags, cl_int* status, const auto& map, const auto& rows) {
+void* recording_map(cl_command_queue queue, cl_bool blocks, cl_map_flags flags, cl_int* status, const auto& map,
+                    const auto& rows) {
   if ((flags & cl_map_flags{CL_MAP_READ}) == 0) return map(blocks, status);
   void* mapped = nullptr;
   const auto call = [&](cl_bool must_block) {
@@ -29,7 +33,7 @@ void* recording_map(cl_bool blocks, cl_map_flags flags, cl_int* status, const au
     mapped = map(must_block, &own);
     return own;
   };
-  const cl_int result = recording(blocks, call, [&] { return rows(static_cast<const char*>(mapped)); });
+  const cl_int result = recording(queue, blocks, call, [&] { return rows(static_cast<const char*>(mapped)); });
   if (status) *status = result;
   return mapped;
 }
@@ -48,7 +52,7 @@ cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, std::s
   const auto call = [&](cl_bool must_block) {
     return below->clEnqueueReadBuffer(queue, buffer, must_block, offset, bytes, to, event_count, events, event);
   };
-  return recording(blocks, call, [&] { return HostRows{static_cast<char*>(to), bytes}; });
+  return recording(queue, blocks, call, [&] { return HostRows{static_cast<char*>(to), bytes}; });
 }
 
 cl_int read_rectangle(cl_command_queue queue, cl_mem buffer, cl_bool blocks, const std::size_t* origin,
@@ -60,7 +64,7 @@ cl_int read_rectangle(cl_command_queue queue, cl_mem buffer, cl_bool blocks, con
                                           slice_pitch, host_row_pitch, host_slice_pitch, to, event_count, events,
                                           event);
   };
-  return recording(blocks, call, [&] {
+  return recording(queue, blocks, call, [&] {
     const HostRows rows{static_cast<char*>(to), region[0], region[1], region[2], host_row_pitch, host_slice_pitch};
     return rows.moved_by(host_origin[0], host_origin[1], host_origin[2]);
   });
@@ -73,7 +77,7 @@ cl_int read_image(cl_command_queue queue, cl_mem image, cl_bool blocks, const st
     return below->clEnqueueReadImage(queue, image, must_block, origin, region, row_pitch, slice_pitch, to, event_count,
                                      events, event);
   };
-  return recording(blocks, call,
+  return recording(queue, blocks, call,
                    [&] { return rows_of_image(image, static_cast<char*>(to), region, row_pitch, slice_pitch); });
 }
 
@@ -83,7 +87,7 @@ void* map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, cl_map_f
     return below->clEnqueueMapBuffer(queue, buffer, must_block, flags, offset, bytes, event_count, events, event,
                                      result);
   };
-  return recording_map(blocks, flags, status, map, [&](const char* start) { return HostRows{start, bytes}; });
+  return recording_map(queue, blocks, flags, status, map, [&](const char* start) { return HostRows{start, bytes}; });
 }
 
 void* map_image(cl_command_queue queue, cl_mem image, cl_bool blocks, cl_map_flags flags, const std::size_t* origin,
@@ -93,7 +97,7 @@ void* map_image(cl_command_queue queue, cl_mem image, cl_bool blocks, cl_map_fla
     return below->clEnqueueMapImage(queue, image, must_block, flags, origin, region, row_pitch, slice_pitch,
                                     event_count, events, event, result);
   };
-  return recording_map(blocks, flags, status, map, [&](const char* start) {
+  return recording_map(queue, blocks, flags, status, map, [&](const char* start) {
     return rows_of_image(image, start, region, *row_pitch, slice_pitch ? *slice_pitch : 0);
   });
 }
@@ -101,6 +105,7 @@ void* map_image(cl_command_queue queue, cl_mem image, cl_bool blocks, cl_map_fla
 }  // namespace
 
 void hook_reads(cl_icd_dispatch& table) {
+  hook_guard_tails(table);
   table.clEnqueueReadBuffer = read_buffer;
   table.clEnqueueReadBufferRect = read_rectangle;
   table.clEnqueueReadImage = read_image;

@@ -1,0 +1,71 @@
+#include "constants/answers.h"
+
+#include <gmock/gmock.h>
+
+#include "base/scratch_folder.h"
+#include "constants/printed_match.h"
+
+namespace warpsweep::constants {
+namespace {
+
+class TwoBuilds : public testing::Test {
+ protected:
+  template <class Value>
+  Answers handing_over(const std::vector<std::vector<Value>>& all) {
+    Answers answers;
+    for (const std::vector<Value>& values : all) {
+      const std::string_view bytes(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Value));
+      answers.handovers.seen.push_back(
+          {store_.write(capture::fingerprint_of(bytes).text(), bytes).filename(), bytes.size()});
+    }
+    return answers;
+  }
+
+  template <class Value>
+  Ruling ruling(Value own, Value again, Value other, const std::vector<KnownOutput>& outputs) {
+    const Reference reference(handing_over<Value>({{own}}), handing_over<Value>({{again}}), store_.path(), outputs);
+    EXPECT_FALSE(reference.doubt());
+    return reference.compare(handing_over<Value>({{other}}), {}).judgement.ruling;
+  }
+
+  ScratchFolder store_;
+};
+
+TEST_F(TwoBuilds, ACountIsNeverTakenForAFloat) {
+  EXPECT_EQ(ruling(1'000'000'007, 1'000'000'007, 1'000'000'006, {{4, Scalar::u32}, {4096, Scalar::f32}}),
+            Ruling::wrong);
+  EXPECT_EQ(ruling(123'457, 123'457, 123'456, {{4096, Scalar::f32}}), Ruling::wrong);
+}
+
+TEST_F(TwoBuilds, DoublesGetTheRoundingOfDoubles) {
+  const std::vector<KnownOutput> both{{80, Scalar::f32}, {80, Scalar::f64}};
+  EXPECT_EQ(ruling(1.2345, 1.2345, 1.2345 + 1e-15, {{8, Scalar::f64}}), Ruling::right);
+  EXPECT_NE(ruling(1.2345, 1.2345, 1.2345 + 1e-8, both), Ruling::right);
+}
+
+TEST_F(TwoBuilds, OnlyTheReferencesNoiseWidensTheMargin) {
+  EXPECT_EQ(ruling(1.2345F, 1.2345F, 1.23451F, {{4, Scalar::f32}}), Ruling::cannot_tell);
+  EXPECT_EQ(ruling(1.2345F, 1.234505F, 1.23451F, {{4, Scalar::f32}}), Ruling::right);
+  EXPECT_EQ(ruling(1.2345F, 1.2345F, std::numeric_limits<float>::quiet_NaN(), {{4, Scalar::f32}}), Ruling::wrong);
+}
+
+TEST_F(TwoBuilds, TheOrderOfHandoversIsFreeAndTheirNumberIsNot) {
+  const Answers own = handing_over<int>({{123'457}, {7}});
+  const Reference reference(own, own, store_.path(), {});
+  EXPECT_TRUE(reference.compare(handing_over<int>({{7}, {123'457}}), {}).is_exact);
+  EXPECT_EQ(reference.compare(handing_over<int>({{123'457}}), {}).judgement.ruling, Ruling::wrong);
+}
+
+TEST(PrintedAnswers, MayDifferInTimesAndSettingsAlone) {
+  const auto changes = [](const std::string& own, const std::string& other) {
+    return changed_line(other, {own, own}, {"TS", "16", "32"}, true).has_value();
+  };
+  EXPECT_FALSE(changes("done in 0.02 s", "done in 0.01 s"));
+  EXPECT_FALSE(changes("using 16x16", "using 32x32"));
+  EXPECT_TRUE(changes("sum 17", "sum 18"));
+  EXPECT_TRUE(changes("time 1: PASS", "time 1: FAIL"));
+  EXPECT_FALSE(changed_line("pid 3", {"pid 1", "pid 2"}, {}, true));
+}
+
+}  // namespace
+}  // namespace warpsweep::constants
