@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Fuzzes the parsers with libFuzzer, ASan and UBSan, all at once.
-#   scripts/fuzz.sh [SECONDS] [expression|signature|npy|journal|cubin|traits|tuning]...
+#   scripts/fuzz.sh [SECONDS] [expression|signature|npy|journal|cubin|traits|tuning|constants]...
 # Each one's log, corpus and failing inputs stay in build-fuzz/NAME/.
 set -euo pipefail
 # shellcheck source=scripts/setup.sh
@@ -12,7 +12,7 @@ install_missing
 
 seconds=${1:-600}
 names=("${@:2}")
-((${#names[@]})) || names=(expression signature npy journal cubin traits tuning)
+((${#names[@]})) || names=(expression signature npy journal cubin traits tuning constants)
 
 sources_of() {
   case $1 in
@@ -39,6 +39,10 @@ sources_of() {
     tuning)
       echo src/commands/tune/tuning.cpp src/capture/geometry.cpp src/results/{json_fields,row,saved_json}.cpp \
         src/analysis/statistics.cpp src/base/{files,shape,units}.cpp
+      ;;
+    constants)
+      sources_of expression
+      echo src/constants/{levers,name_uses,named_constant,source_file}.cpp src/c_code/code.cpp src/capture/geometry.cpp
       ;;
     *) echo "There is no fuzzer named '$1'." >&2 && return 2 ;;
   esac

@@ -24,6 +24,8 @@ need gcc-offload-nvptx has_offloading
 need dpkg-dev has_program dpkg-shlibdeps
 need file has_program file
 need gnuplot-nox has_program gnuplot
+need patch has_program patch
+need make has_program make
 need jq has_program jq
 for module in jsonschema matplotlib pandas scipy xdist; do
   need "python3-${module/xdist/pytest-xdist}" has_module "$module"

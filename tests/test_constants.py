@@ -17,7 +17,7 @@ MAIN = """
 #define COUNT (1 << 16)
 static float in[COUNT], out[COUNT];
 int main() {
-  size_t threads = (COUNT + ITEMS - 1) / ITEMS, group = 1 + 0;
+  size_t threads = (COUNT + ITEMS - 1) / ITEMS, group = 2 - 1;  /* A plain number would be tuned too. */
   for (int i = 0; i < COUNT; ++i) in[i] = i % 1021 / 7.f;
   %(before)s
   start("-I.");

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include <functional>
 #include "base/text.h"
 #include "capture/words.h"
 
