@@ -144,10 +144,13 @@ def test_data_is_seen_however_it_is_read(warpsweep, read):
     assert (rows["ITEMS=2"]["status"], rows["ITEMS=4"]["status"]) == ("ok", "wrong_result")
 
 
-@pytest.mark.parametrize(("factor", "status"), [("0x1.000002p0f", "ok"), ("1.0001f", "skipped"), ("1.1f", "wrong_result")])
-def test_floats_may_differ_by_rounding_alone(warpsweep, factor, status):
+@pytest.mark.parametrize(
+    ("factor", "flags", "status"),
+    [("0x1.000002p0f", [], "ok"), ("1.0001f", [], "skipped"), ("1.0001f", ["--rtol=2e-4"], "ok"), ("1.1f", [], "wrong_result")],
+)
+def test_floats_may_differ_by_rounding_alone(warpsweep, factor, flags, status):
     body = DOUBLE.replace("2 *", f"(ITEMS > 1 ? {factor} : 1) *")
-    assert outcomes(tune(warpsweep, project(warpsweep, body), budget=1))["ITEMS=2"]["status"] == status
+    assert outcomes(tune(warpsweep, project(warpsweep, body), *flags, budget=1))["ITEMS=2"]["status"] == status
 
 
 @pytest.mark.parametrize(
@@ -155,7 +158,7 @@ def test_floats_may_differ_by_rounding_alone(warpsweep, factor, status):
     [
         ({"read": "clFinish(queue);"}, "takes no data back"),
         ({"body": DOUBLE.replace("2 * in[i]", "3.3f")}, "one value repeated"),
-        ({"before": "int getpid(); in[5] = getpid();"}, "from run to run"),
+        ({"before": "long time(long*); in[5] = time(NULL) % 999;"}, "from run to run"),
     ],
 )
 def test_a_program_whose_results_prove_nothing_gets_no_patch(warpsweep, parts, words):
@@ -184,7 +187,7 @@ def test_the_folder_of_results_may_lie_in_the_tree(warpsweep):
     tree = project(warpsweep)
     flags = ["--out", "saved", "--source", ".", "--build", BUILD + " -g", "--budget=2", "--runs=1", *QUICK]
     done = warpsweep("tune", *flags, "--", "./app", cwd=tree)
-    assert (done.returncode, "patch -p1 -i" in done.stdout, (tree / "app").exists()) == (0, True, False), done.stderr
+    assert (done.returncode, "patch -p1 -d" in done.stdout, (tree / "app").exists()) == (0, True, False), done.stderr
     site = json.loads((tree / "saved/tuning.json").read_text())["kernels"][0]["site"]
     assert site["file"] in {str(tree / "main.c"), None}
     assert not list((tree / "saved").glob(".*"))

@@ -73,8 +73,8 @@ std::vector<Shape> take_shapes(Overrides& overrides) {
 std::string next_step(const TuneOutcome& outcome, const TuneRequest& request) {
   const Tuning& tuning = outcome.tuning;
   if (request.source && tuning.constants && tuning.constants->patch)
-    return fmt::format("Run 'patch -p1 -i {}' in {}, and build everything anew.",
-                       absolute(outcome.home / patch_file).string(), request.source->source.string());
+    return fmt::format("Run this, and then build everything anew:\n  patch -p1 -d {:?} -i {:?}",
+                       request.source->source.string(), absolute(outcome.home / patch_file).string());
   if (std::ranges::any_of(tuning.kernels, [](const KernelSummary& kernel) { return kernel.confirmed == true; }))
     return "'warpsweep apply' runs the unchanged program with the confirmed edits.";
   return "'warpsweep explain' says what bounds a kernel.";
@@ -148,6 +148,10 @@ void add_tune_command(CLI::App& app, Invocation& invocation) {
                           ->type_name("DIR");
   CLI::Option* build = command.add_option("--build", source->build, "The shell command that builds the program there")
                            ->type_name("COMMAND");
+  add_number_option(
+      command, "--rtol", 0, [=](double share) { request->rtol = share; },
+      "By what share floats may differ with other constants (default: by rounding)");
+  command.get_option("--rtol")->needs(tree);
   tree->needs(build);
   build->needs(tree);
   add_list_option(command, "--device", request->sweep.devices,

@@ -15,7 +15,7 @@ namespace {
 
 using capture::Handover;
 
-constexpr double most_noise = 64;     // Beyond that, a part of the work could be missing unseen.
+constexpr double most_noise = 64;     // In roundings. Beyond that, a part of the work could be missing unseen.
 constexpr double noise_headroom = 4;  // Two runs show only a part of it.
 
 // Threads and processes hand their data over in any order, so equal ones are paired wherever they stand.
@@ -44,8 +44,12 @@ std::set<Scalar> possible_floats(std::uint64_t bytes, const std::vector<KnownOut
 }  // namespace
 
 Reference::Reference(Answers first, const Answers& second, std::filesystem::path store,
-                     std::vector<KnownOutput> outputs)
-    : own_(std::move(first)), texts_again_(second.texts), store_(std::move(store)), outputs_(std::move(outputs)) {
+                     std::vector<KnownOutput> outputs, double rtol)
+    : own_(std::move(first)),
+      texts_again_(second.texts),
+      store_(std::move(store)),
+      outputs_(std::move(outputs)),
+      margin_{most_noise, rtol} {
   doubt_ = find_doubt(second);
 }
 
@@ -59,31 +63,33 @@ Doubt Reference::find_doubt(const Answers& second) {
     return {
         DoubtCause::unmoved,
         "all that it takes back from the device is a flag or one value repeated, which a wrong build could give too"};
-  noise_ = most_noise / noise_headroom;
-  double largest_gap = 0;
-  const Likeness again = compare_data(second.handovers, largest_gap);
-  noise_ = largest_gap;
+  double noise = 0;
+  const Likeness again = compare_data(second.handovers, noise);
+  margin_.roundings = std::clamp(noise_headroom * noise, 1.0, most_noise);
   if (again.judgement.ruling == Ruling::right) return {};
   return {DoubtCause::noisy_reference, "its results differ from run to run; give it a fixed seed, if it has one"};
 }
 
-Likeness Reference::compare_data(const capture::Handovers& other, double& largest_gap) const {
+Likeness Reference::compare_data(const capture::Handovers& other, double& noise) const {
   const std::vector<Handover> wanted = unmatched(own_.handovers.seen, other.seen);
   const std::vector<Handover> found = unmatched(other.seen, own_.handovers.seen);
   if (other.unseen || !std::ranges::equal(wanted, found, {}, &Handover::bytes, &Handover::bytes))
     return {judge({.hopeless = 1}), false, "it takes another amount of data back from the device"};
   Likeness worst{.is_exact = wanted.empty()};
   for (std::size_t i = 0; i < wanted.size() && worst.judgement.ruling != Ruling::wrong; ++i) {
-    const DataMatch match =
-        match_data(store_ / found[i].file, store_ / wanted[i].file, possible_floats(wanted[i].bytes, outputs_),
-                   std::max(1.0, noise_headroom * noise_));
-    largest_gap = std::max(largest_gap, match.largest_gap);
+    const DataMatch match = match_data(store_ / found[i].file, store_ / wanted[i].file,
+                                       possible_floats(wanted[i].bytes, outputs_), margin_);
+    noise = std::max(noise, match.roundings);
     const Judgement judgement = judge(match.tally);
     if (judgement.ruling == Ruling::right) continue;
     worst.judgement = judgement;
-    worst.text = fmt::format("{} that it takes back from the device differ{}",
-                             format_bytes(static_cast<double>(wanted[i].bytes)),
-                             judgement.ruling == Ruling::wrong ? "" : ", perhaps only by rounding");
+    const std::string data =
+        format_bytes(static_cast<double>(wanted[i].bytes)) + " that it takes back from the device differ";
+    worst.text = judgement.ruling == Ruling::wrong ? data
+                 : match.largest_gap > 0
+                     ? fmt::format("{} by {:.1e} of their size, perhaps by rounding; a larger --rtol accepts that",
+                                   data, match.largest_gap)
+                     : data + ", and --max-bytes has no room to see by how much";
   }
   return worst;
 }

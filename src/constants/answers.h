@@ -7,6 +7,7 @@
 
 #include <map>
 #include "capture/handovers.h"
+#include "constants/data_match.h"
 #include "judge/judge.h"
 #include "plan/element_type.h"
 
@@ -33,22 +34,23 @@ struct Likeness {
 
 class Reference {
  public:
-  // From two runs of the unchanged program. `store` has the handovers' data.
-  Reference(Answers first, const Answers& second, std::filesystem::path store, std::vector<KnownOutput> outputs);
+  // From two runs of the unchanged program. `store` has the handovers' data. Floats may always differ by `rtol`.
+  Reference(Answers first, const Answers& second, std::filesystem::path store, std::vector<KnownOutput> outputs,
+            double rtol = 0);
 
   const Doubt& doubt() const { return doubt_; }  // Why no build can be judged.
   // `settings` are names and numbers that the program may print because they were changed.
   Likeness compare(const Answers& other, const std::vector<std::string>& settings) const;
 
  private:
-  Likeness compare_data(const capture::Handovers& other, double& largest_gap) const;
+  Likeness compare_data(const capture::Handovers& other, double& noise) const;
   Doubt find_doubt(const Answers& second);
 
   Answers own_;
   std::map<std::string, std::string> texts_again_;
   std::filesystem::path store_;
   std::vector<KnownOutput> outputs_;
-  double noise_ = 0;  // Between its own runs, as a multiple of what rounding may do.
+  Margin margin_;
   Doubt doubt_;
 };
 

@@ -12,11 +12,13 @@ namespace {
 // Constants that move together. All have one value.
 using Team = std::vector<std::size_t>;
 
-std::vector<std::int64_t> neighbours_of(std::int64_t value, bool looks_far) {
+enum class Reach : std::uint8_t { near, far };
+
+std::vector<std::int64_t> neighbours_of(std::int64_t value, Reach reach) {
   const auto power = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(value)));
   std::vector<std::int64_t> values{2 * value, value / 2};
-  if (power != value) values = {2 * power, power, 2 * value, value / 2};
-  if (looks_far) values.insert(values.end(), {4 * power, value < 4 ? 8 * power : power / 4});
+  if (power != value) values.insert(values.end(), {2 * power, power});
+  if (reach == Reach::far) values = {4 * power, value < 4 ? 8 * power : power / 4};
   std::erase(values, 0);
   return values;
 }
@@ -33,18 +35,18 @@ class Climber {
   Values run() {
     std::vector<Team> teams;
     for (std::size_t i = 0; i < best_.size(); ++i) teams.push_back({i});
-    try_moves(teams, true);
-    const std::vector<Team> twins = twins_among();
-    try_moves(twins, false);
-    teams.insert(teams.end(), twins.begin(), twins.end());
-    std::erase_if(teams, [&](const Team& team) { return !movable_.contains(team); });
-    while (move_on()) try_moves(teams, false);
+    try_moves(teams, Reach::near);
+    const std::vector<Team> twins = twins_of_best();
+    try_moves(twins, Reach::near);
+    teams.assign(movable_.begin(), movable_.end());
+    try_moves(teams, Reach::far);  // A gain may begin only further off.
+    while (move_on()) try_moves(teams, Reach::near);
     return best_;
   }
 
  private:
   // The host and the kernel may each have their own name for one size. Neither can then move alone.
-  std::vector<Team> twins_among() const {
+  std::vector<Team> twins_of_best() const {
     std::map<std::int64_t, Team> by_value;
     for (std::size_t i = 0; i < best_.size(); ++i) by_value[best_[i]].push_back(i);
     std::vector<Team> twins;
@@ -59,24 +61,22 @@ class Climber {
     return twins;
   }
 
-  // Every team gets its nearest moves before any gets a farther one, in case the tries run out.
-  void try_moves(const std::vector<Team>& teams, bool looks_far) {
-    std::multimap<std::size_t, std::pair<Team, Values>> moves;
+  void try_moves(const std::vector<Team>& teams, Reach reach) {
+    std::vector<std::pair<Team, Values>> moves;
+    std::vector<Values> steps;
     for (const Team& team : teams) {
-      for (std::size_t rank = 0; const std::int64_t value : neighbours_of(best_[team.front()], looks_far)) {
-        Values step = best_;
+      for (const std::int64_t value : neighbours_of(best_[team.front()], reach)) {
+        Values& step = steps.emplace_back(best_);
         for (const std::size_t i : team) step[i] = value;
-        moves.emplace(rank++ / 2, std::pair(team, step));
+        moves.emplace_back(team, step);
       }
     }
-    std::vector<Values> steps;
-    for (const auto& [rank, move] : moves) steps.push_back(move.second);
     try_new(steps);
-    for (const auto& [rank, move] : moves) {
-      const auto time = times_.find(move.second);
+    for (const auto& [team, step] : moves) {
+      const auto time = times_.find(step);
       if (time == times_.end()) continue;
-      (time->second ? movable_ : blocked_).insert(move.first);
-      if (is_gain(time->second)) gains_.emplace(time->second.value_or(0), move.second);
+      (time->second ? movable_ : blocked_).insert(team);
+      if (is_gain(time->second)) gains_.emplace(time->second.value_or(0), step);
     }
   }
 

@@ -4,6 +4,10 @@
 
 #include <future>
 
+#include <chrono>
+#include <cmath>
+#include <limits>
+#include <thread>
 #include "analysis/ties.h"
 #include "base/clock.h"
 #include "constants/climb.h"
@@ -60,8 +64,11 @@ class ConstantTuner {
       std::erase_if(costly, [&](const std::string& name) { return !own_.kernels.contains(name); });
       levers_ = find_levers(workshop_.tree().sources(), own_.kernels, costly);
       if (levers_.empty()) return "no named number was found that goes into a costly kernel's launch";
+      // A seed from the clock must show.
+      std::this_thread::sleep_until(std::chrono::ceil<std::chrono::seconds>(std::chrono::system_clock::now()) +
+                                    std::chrono::milliseconds(20));
       const Outcome second = run_once(first, no_limit_s);
-      reference_.emplace(own_.answers, second.answers, workshop_.store(), request_.outputs);
+      reference_.emplace(own_.answers, second.answers, workshop_.store(), request_.outputs, request_.rtol);
       own_.total_us = std::min(own_.total_us, second.total_us);
     } catch (const RowFailure& failure) {
       return failure.what();

@@ -15,6 +15,7 @@ struct TunerRequest {
   std::set<std::string> costly_kernels;
   std::set<std::string> striding_kernels;
   std::vector<KnownOutput> outputs;
+  double rtol = 0;
 
   std::size_t jobs = 1;
   std::size_t most_builds = 64;  // Of the climb.

@@ -39,7 +39,7 @@ double median_size(std::vector<Real> values) {
 }
 
 template <class Real>
-DataMatch match_floats(const std::filesystem::path& actual, const std::filesystem::path& expected, double allowance) {
+DataMatch match_floats(const std::filesystem::path& actual, const std::filesystem::path& expected, Margin margin) {
   constexpr double rounding = sizeof(Real) == 4 ? 0x1p-20 : 0x1p-44;  // Of a sum that is taken in another order.
   constexpr double loose = 0x1p-10;
   std::ifstream ours(actual, std::ios::binary);
@@ -53,14 +53,15 @@ DataMatch match_floats(const std::filesystem::path& actual, const std::filesyste
       const Real value = found.at(i);
       if (value == wanted[i] || (std::isnan(value) && std::isnan(wanted[i]))) continue;
       const double gap = std::abs(value - wanted[i]) / std::max<double>(std::abs(wanted[i]), usual);
-      match.largest_gap = std::max(match.largest_gap, gap / rounding);
+      match.largest_gap = std::max(match.largest_gap, gap);
       ++match.tally.unequal;
       // An integer among the floats looks like one that is not normal.
       match.tally.hopeless += !std::isfinite(gap) || (!std::isnormal(value) && !std::isnormal(wanted[i]));
-      match.tally.differing += gap > allowance * rounding;
+      match.tally.differing += gap > std::max(margin.roundings * rounding, margin.rtol);
       match.tally.distant += gap > loose;
     }
   }
+  match.roundings = match.largest_gap / rounding;
   return match;
 }
 
@@ -82,12 +83,11 @@ bool is_telling(const std::filesystem::path& data) {
 }
 
 DataMatch match_data(const std::filesystem::path& actual, const std::filesystem::path& expected,
-                     const std::set<Scalar>& floats, double allowance) {
+                     const std::set<Scalar>& floats, Margin margin) {
   if (!exists(actual) || !exists(expected)) return {{.unequal = 1, .differing = 1}};
-  if (floats.contains(Scalar::f32) && looks_like<float>(expected))
-    return match_floats<float>(actual, expected, allowance);
+  if (floats.contains(Scalar::f32) && looks_like<float>(expected)) return match_floats<float>(actual, expected, margin);
   if (floats.contains(Scalar::f64) && looks_like<double>(expected))
-    return match_floats<double>(actual, expected, allowance);
+    return match_floats<double>(actual, expected, margin);
   return {{.kind = NumberKind::integer, .hopeless = 1}};
 }
 

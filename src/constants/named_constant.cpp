@@ -38,12 +38,16 @@ void add_templates(Templates& templates, Code code) {
   }
 }
 
-// Names that are given anything but a plain number, somewhere in the file.
+// Names whose value changes, somewhere in the file.
 std::set<std::string> variables_in(Code code) {
   std::set<std::string> names;
   for (std::size_t i = 0; i < code.size(); ++i) {
     if (is_any(code[i], "+= -= *= /= <<= >>= |= &= ^= ++ --")) names.insert(at(code, i - 1));
     if (is_any(code[i], "++ --")) names.insert(at(code, i + 1));
+    const bool is_plain = is_any(at(code, i + 2), "; , @") && !is_identifier(at(code, i + 1));
+    const bool starts_loop = at(code, i - 3) == "for" || at(code, i - 4) == "for";
+    if (code[i] == "=" && (starts_loop || (!is_plain && is_any(at(code, i - 2), "; { } ) : else ."))))
+      names.insert(at(code, i - 1));
   }
   return names;
 }
@@ -55,7 +59,8 @@ class Finder {
       : words_(words), file_(file), dialect_(dialect), templates_(templates), found_(found) {}
 
   void run() {
-    const std::set<std::string> variables = variables_in(code_);
+    const std::set<std::string> variables =
+        dialect_ == Dialect::build_script ? std::set<std::string>() : variables_in(code_);
     for (std::size_t i = 0; i < code_.size(); ++i) {
       if (is_identifier(code_[i]) && (at(code_, i - 1) == "define" || !variables.contains(code_[i]))) look_at(i);
     }
@@ -90,7 +95,8 @@ class Finder {
   void take_list(std::size_t open, const auto& names_for) {
     for (std::size_t number = 0; const Code item : c_code::split_declarations(list_at(code_, open))) {
       const auto [name, token] = names_for(number++);
-      if (item.size() == 1 && !name.empty()) take(name, token, item.data() - code_.data());
+      const bool is_unused_axis = number > 1 && name != token && at(item, 0) == "1";
+      if (item.size() == 1 && !name.empty() && !is_unused_axis) take(name, token, item.data() - code_.data());
     }
   }
 

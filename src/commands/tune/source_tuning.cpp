@@ -25,6 +25,7 @@ constants::TunerRequest constants_request(const TuneRequest& request, const std:
   constants::TunerRequest made{.program = request.capture.program.command,
                                .input = [&runs] { return runs.later_input(); },
                                .max_bytes = request.capture.rule.max_bytes,
+                               .rtol = request.rtol,
                                .jobs = sweep.compile.jobs > 0 ? sweep.compile.jobs : default_jobs(false),
                                .time_budget_s = sweep.options.time_budget_s,
                                .least_build_timeout_s = sweep.compile.deadlines.compile_s};

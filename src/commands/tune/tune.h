@@ -13,6 +13,7 @@ struct TuneRequest {
   CaptureRequest capture;
   RunRequest sweep;
   std::optional<constants::BuildRequest> source;
+  double rtol = 0;                   // Between builds of the source.
   std::optional<std::int64_t> runs;  // Given, it also overrides the doubts about running the program again.
 };
 

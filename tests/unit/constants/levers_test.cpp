@@ -56,7 +56,8 @@ TEST(Constants, AreFoundAsArgumentsOfTemplates) {
 
 TEST(Constants, AreNoExpressionsVariablesCommentsOrMessages) {
   EXPECT_THAT(constants_in("#define A 4 * 4\n#define B 1.5\n#define C(x) 4\n#define D 010\n#define E 0\nint F = 1'024;"
-                           "/* #define G 2 */ char q = '\"'; puts(\"H = 3;\"); for (int i = 1; i < n; i *= 2) {}"),
+                           "/* #define G 2 */ char q = '\"'; puts(\"H = 3;\"); for (int i = 1; i < n;) {} int j = 4; j "
+                           "= atoi(a); dim3 k(n, 1);"),
               IsEmpty());
 }
 
