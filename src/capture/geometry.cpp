@@ -26,6 +26,12 @@ std::optional<std::int64_t> threads_along(std::size_t axis, const Proposal& prop
   const std::int64_t size = proposal.work_group.at(axis);
   const std::int64_t threads = launch.threads.at(axis);
   const std::optional<std::int64_t> own = launch.work_group ? std::optional(launch.work_group->at(axis)) : std::nullopt;
+  if (const auto& rebuild = proposal.rebuild) {
+    const std::int64_t scaled = product_of({threads, rebuild->threads_times.at(axis), 1});
+    const std::int64_t divisor = product_of({size, rebuild->threads_over.at(axis), 1});
+    const bool fits = own == rebuild->own_work_group.at(axis) && scaled > 0 && divisor > 0 && scaled % divisor == 0;
+    return fits ? std::optional(scaled / divisor * size) : std::nullopt;
+  }
   if (rule.axes.at(axis) == AxisRule::fixed) return size == own.value_or(1) ? std::optional(threads) : std::nullopt;
   if (rule.axes.at(axis) == AxisRule::same_groups) {
     if (!own || (size < *own && !rule.may_lose_threads)) return std::nullopt;
@@ -71,7 +77,8 @@ bool GridRule::repeats_work_in(const Geometry& launch) const {
 }
 
 std::optional<Geometry> Proposal::geometry_for(const Geometry& launch) const {
-  if (std::ranges::min(work_group) < 1 || product_of(work_group) > most_group_threads || rule.repeats_work_in(launch))
+  if (std::ranges::min(work_group) < 1 || product_of(work_group) > most_group_threads ||
+      (!rebuild && rule.repeats_work_in(launch)))
     return std::nullopt;
   if (rule.keeps_warps_whole && !(launch.work_group && keeps_warps(*launch.work_group, work_group)))
     return std::nullopt;
@@ -90,6 +97,11 @@ std::optional<Geometry> Proposal::geometry_for(const Geometry& launch) const {
   }
   changed.shared_bytes *= shared_growth(launch, changed);
   return changed;
+}
+
+std::optional<Geometry> Proposal::change_for(const Geometry& launch) const {
+  const auto other = geometry_for(launch);
+  return other == launch && !rebuild ? std::nullopt : other;
 }
 
 std::int64_t shared_growth(const Geometry& own, const Geometry& other) {

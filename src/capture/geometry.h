@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string>
 
 namespace warpsweep::capture {
 
@@ -48,14 +49,30 @@ struct GridRule {
   bool operator==(const GridRule&) const = default;
 };
 
+// A kernel's source with another value of one macro, and how its grid follows that.
+struct Rebuild {
+  std::string macro;
+  std::int64_t own_value = 0;
+  std::int64_t value = 0;
+  std::string source;  // With its headers pasted in.
+  std::string options;
+  Sizes own_work_group{};
+  Sizes threads_times{1, 1, 1};  // This and the next must leave whole groups.
+  Sizes threads_over{1, 1, 1};
+
+  bool operator==(const Rebuild&) const = default;
+};
+
 // Another shape for a kernel. `confirm` and `apply` both take their launches from it.
 struct Proposal {
   Sizes work_group{1, 1, 1};
   GridRule rule;
   std::optional<std::int64_t> grid_threads;  // For every launch, where the rule takes any size.
+  std::optional<Rebuild> rebuild;            // It takes the place of the rule.
 
   // What takes the place of that launch. None where the rule allows nothing.
   std::optional<Geometry> geometry_for(const Geometry& launch) const;
+  std::optional<Geometry> change_for(const Geometry& launch) const;  // The same, but none where all would stay.
   bool operator==(const Proposal&) const = default;
 };
 

@@ -63,6 +63,9 @@ class HeldLaunch {
   virtual bool is_as_before() { return true; }
   // Waits for it, and gives its time in nanoseconds. None where the driver refuses the sizes.
   virtual std::optional<std::uint64_t> run(const Geometry& geometry) = 0;
+  virtual std::optional<std::uint64_t> run_rebuilt(const Geometry& /*geometry*/, const Rebuild& /*rebuild*/) {
+    return std::nullopt;
+  }
 };
 
 constexpr std::size_t piece_bytes = 16 << 20;  // Of a buffer that passes through the host.

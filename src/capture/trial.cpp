@@ -67,7 +67,7 @@ class Trial {
       std::optional<Watchdog> watchdog;
       if (orders().task == Task::confirm) watchdog.emplace(20 + 200e-9 * static_cast<double>(first_ns));
       for (std::size_t i = 0; i < others.size(); ++i) {
-        if (others[i]) results[i] = run_checked(others[i].value_or(Geometry{}));
+        if (others[i]) results[i] = run_checked(others[i].value_or(Geometry{}), part_.candidates.at(i).rebuild);
       }
     }
     if (is_timed && std::ranges::any_of(results, &TrialResult::agrees)) time_again(others, results, first_ns);
@@ -131,7 +131,11 @@ class Trial {
     return compare(buffer.wanted_data, data_of(buffer));
   }
 
-  TrialResult run_checked(const Geometry& geometry) {
+  std::optional<std::uint64_t> run_once(const Geometry& geometry, const std::optional<Rebuild>& rebuild) {
+    return rebuild ? held_.run_rebuilt(geometry, *rebuild) : held_.run(geometry);
+  }
+
+  TrialResult run_checked(const Geometry& geometry, const std::optional<Rebuild>& rebuild) {
     for (const Buffer& buffer : buffers_) {
       if (buffer.is_spoiled) {
         held_.spoil(buffer.index);
@@ -139,7 +143,7 @@ class Trial {
         held_.restore(buffer.index);
       }
     }
-    const auto time_ns = held_.run(geometry);
+    const auto time_ns = run_once(geometry, rebuild);
     if (!time_ns) return {TrialResult::Outcome::refused};
     // All are looked at, since each that it changed must be restored.
     const auto right = std::ranges::count_if(buffers_, [&](Buffer& buffer) { return is_right(buffer); });
@@ -150,17 +154,18 @@ class Trial {
   // Comparing empties the cache, which the program's own launches may well find full. The shortest time counts.
   void time_again(const std::vector<std::optional<Geometry>>& others, std::vector<TrialResult>& results,
                   std::uint64_t own_ns) {
-    const auto shorten = [&](std::uint64_t& time_ns, const Geometry& geometry) {
+    const auto shorten = [&](std::uint64_t& time_ns, const Geometry& geometry, const std::optional<Rebuild>& rebuild) {
       for (const Buffer& buffer : buffers_) {
         if (buffer.is_dirty && !buffer.is_spoiled) held_.restore(buffer.index);
       }
-      time_ns = std::min(time_ns, held_.run(geometry).value_or(time_ns));
+      time_ns = std::min(time_ns, run_once(geometry, rebuild).value_or(time_ns));
     };
     const int rounds = own_ns < 1'000'000 ? 3 : int{own_ns < 100'000'000};
     for (int round = 0; round < rounds; ++round) {
-      shorten(own_ns, held_.launch.geometry);
+      shorten(own_ns, held_.launch.geometry, std::nullopt);
       for (std::size_t i = 0; i < others.size(); ++i) {
-        if (results[i].agrees()) shorten(results[i].time_ns, others[i].value_or(Geometry{}));
+        if (results[i].agrees())
+          shorten(results[i].time_ns, others[i].value_or(Geometry{}), part_.candidates.at(i).rebuild);
       }
     }
     for (TrialResult& result : results) result.own_ns = own_ns;

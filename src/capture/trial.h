@@ -15,7 +15,8 @@ struct TrialResult {
 };
 
 // Runs the launch with its own sizes and with each of the others, from the same data, and leaves that data as it was.
-// An empty place among the others is passed over. `is_open` is set meanwhile, and stays so after a fault.
+// There is one for each of the part's candidates, and an empty one is passed over. `is_open` is set meanwhile, and
+// stays so after a fault.
 std::vector<TrialResult> try_geometries(HeldLaunch& held, const PartOrders& part,
                                         const std::vector<std::optional<Geometry>>& others, bool is_timed,
                                         bool& is_open);

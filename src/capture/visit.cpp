@@ -55,7 +55,7 @@ double advance_progress() {
 
 std::optional<Geometry> confirmed_change(const KernelRecord& record, const Geometry& geometry) {
   const KnownClass* known = orders().task == Task::apply ? known_class(record, geometry) : nullptr;
-  if (!known || !known->orders->is_changed) return std::nullopt;
+  if (!known || !known->orders->is_changed || known->part->candidates.at(0).rebuild) return std::nullopt;
   return known->part->candidates.at(0).geometry_for(geometry);
 }
 
@@ -88,8 +88,8 @@ void Visit::plan_confirmation(const Geometry& geometry) {
   is_timed_ = is_due || std::has_single_bit(number);
   for (std::size_t i = 0; i < part_->candidates.size(); ++i) {
     const auto other =
-        trials.at(i).differed + trials.at(i).refused > 0 ? std::nullopt : part_->candidates[i].geometry_for(geometry);
-    if (candidates_.emplace_back(other == geometry ? std::nullopt : other)) purpose_ = Purpose::trial;
+        trials.at(i).differed + trials.at(i).refused > 0 ? std::nullopt : part_->candidates[i].change_for(geometry);
+    if (candidates_.emplace_back(other)) purpose_ = Purpose::trial;
   }
 }
 
@@ -98,10 +98,10 @@ void Visit::plan_confirmation(const Geometry& geometry) {
 void Visit::plan_change(const Geometry& geometry) {
   const KnownClass* known = known_class(*record_, geometry);
   part_ = known ? known->part : &*nearest_part(record_->parts, geometry);
-  const auto other = part_->candidates.at(0).geometry_for(geometry);
+  const auto other = part_->candidates.at(0).change_for(geometry);
   const TrialTally& checks = ticket_.tally->trials.front();
-  if (!other || other == geometry || checks.differed + checks.refused > 0) return;
-  const bool holds_for_any_input = part_->is_portable && other->threads == geometry.threads;
+  if (!other || checks.differed + checks.refused > 0) return;
+  const bool holds_for_any_input = part_->is_portable && other->threads == geometry.threads && !rebuild();
   if (known && known->orders->is_settled) {
     if (!known->orders->is_changed) return;
     change_ = other;
@@ -132,7 +132,8 @@ void Visit::run_trial(HeldLaunch& held) {
       continue;
     }
     // To agree on a launch that changes nothing counts only where the code and the sweep have shown the rest.
-    const bool has_same_threads = candidates_[i].value_or(Geometry{}).threads == held.launch.geometry.threads;
+    const bool has_same_threads =
+        candidates_[i].value_or(Geometry{}).threads == held.launch.geometry.threads && !part_->candidates.at(i).rebuild;
     if (!result.is_telling && (is_applying || !part_->is_portable || !has_same_threads)) continue;
     std::atomic_ref(tally.own_ns) += result.own_ns;
     std::atomic_ref(tally.time_ns) += result.time_ns;
@@ -153,6 +154,12 @@ void Visit::before(const std::function<std::unique_ptr<HeldLaunch>()>& hold) {
 
 void Visit::refuse(const std::exception& why) const {
   if (!orders().store.empty() && purpose_ != Purpose::learning) Store(orders().store).refuse(record_->id, why);
+}
+
+const Rebuild* Visit::rebuild() const {
+  if (!part_) return nullptr;
+  const std::optional<Rebuild>& first = part_->candidates.at(0).rebuild;
+  return first ? &*first : nullptr;
 }
 
 void Visit::note_change() const { ++std::atomic_ref(ticket_.tally->changed_launches); }

@@ -25,6 +25,7 @@ class Visit {
 
   // What to launch in place of the program's sizes, if anything. Call `note_change` once that is done.
   const std::optional<Geometry>& change() const { return change_; }
+  const Rebuild* rebuild() const;  // What that change needs in place of the kernel, or null.
   void note_change() const;
 
   void let_go() { held_.reset(); }  // Of a launch that cannot be waited for.

@@ -4,6 +4,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <nlohmann/json.hpp>
 
+#include <fmt/format.h>
 #include "base/files.h"
 #include "base/text.h"
 #include "commands/tune/grid_keys.h"
@@ -15,10 +16,12 @@ namespace {
 namespace fs = std::filesystem;
 using Json = nlohmann::ordered_json;
 
-void write_config(const fs::path& path, const Json& config) {
-  write_atomically(path, dump(config, 2) + "\n");
+void write_privately(const fs::path& path, std::string_view text) {
+  write_atomically(path, text);
   permissions(path, fs::perms::owner_read | fs::perms::owner_write);
 }
+
+void write_config(const fs::path& path, const Json& config) { write_privately(path, dump(config, 2) + "\n"); }
 
 }  // namespace
 
@@ -44,18 +47,46 @@ void CapturedConfig::write(const Freedom& freedom, SweepSettings settings) const
   write_config(path(), config);
 }
 
-void CapturedConfig::write_one_launch(const capture::Geometry& geometry, const fs::path& path) const {
-  write_config(path, config_with(grid_keys_for(geometry)));
+void CapturedConfig::write_one_launch(const Rival& launch, const fs::path& path) const {
+  write_config(path, config_with(keys_of(launch)));
+}
+
+fs::path CapturedConfig::write_rivals(const std::vector<Rival>& rivals, bool is_warm, const std::string& study) const {
+  Json config = config_with({{"baseline", {{"rival", rivals.front().name}}}});
+  config.erase("kernel");
+  for (const Rival& rival : rivals) config["rivals"][rival.name] = keys_of(rival);
+  config["verify"]["expected"] = arguments_.expected_files();
+  if (is_warm) config["cache"] = "warm";
+  fs::path path = folder_.parent_path() / (study + ".json");
+  write_config(path, config);
+  return path;
+}
+
+Json CapturedConfig::kernel_keys(const std::string& file, const std::string& options) const {
+  Json keys{{"file", relative(file)}, {"name", launch_.kernel}};
+  if (!options.empty()) keys["options"].push_back(boost::replace_all_copy(options, "{", "{{"));
+  if (!code_.include_dirs.empty()) keys["include_dirs"] = code_.include_dirs;
+  if (code_.has_ptx) keys["ptx"] = relative("kernel.ptx");
+  return keys;
+}
+
+Json CapturedConfig::keys_of(const Rival& rival) const {
+  Json keys = grid_keys_for(rival.geometry);
+  keys["kernel"] = kernel_keys(code_.file, code_.options);
+  if (const auto& rebuild = rival.rebuild) {
+    const std::string file =
+        fmt::format("{}_{}_from_{}{}", rebuild->macro, rebuild->value, rebuild->own_value, launch_.code_ending);
+    write_privately(folder_ / file, rebuild->source);
+    keys["kernel"] = kernel_keys(file, rebuild->options);
+  }
+  return keys;
 }
 
 Json CapturedConfig::config_with(const Json& grid_keys) const {
   const std::string of_what = launch_.full_name == launch_.kernel ? "" : ": " + launch_.full_name;
   Json config{{"version", 1},
               {"description", "Captured on " + trimmed(launch_.device) + of_what},
-              {"kernel", {{"file", relative(code_.file)}, {"name", launch_.kernel}}}};
-  if (!code_.options.empty()) config["kernel"]["options"].push_back(boost::replace_all_copy(code_.options, "{", "{{"));
-  if (!code_.include_dirs.empty()) config["kernel"]["include_dirs"] = code_.include_dirs;
-  if (code_.has_ptx) config["kernel"]["ptx"] = relative("kernel.ptx");
+              {"kernel", kernel_keys(code_.file, code_.options)}};
   config.update(grid_keys);
   if (launch_.grid_offset != capture::Sizes{}) config["global_offset"] = launch_.grid_offset;
   if (launch_.geometry.shared_bytes > 0)

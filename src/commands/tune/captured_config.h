@@ -37,10 +37,19 @@ class CapturedConfig {
   void take_types(const CompiledKernel& kernel) { arguments_.take_types(kernel); }
 
   void write(const Freedom& freedom, SweepSettings settings) const;
-  void write_one_launch(const capture::Geometry& geometry, const std::filesystem::path& path) const;
+
+  struct Rival {
+    std::string name;
+    capture::Geometry geometry;
+    std::optional<capture::Rebuild> rebuild;
+  };
+  void write_one_launch(const Rival& launch, const std::filesystem::path& path) const;
+  std::filesystem::path write_rivals(const std::vector<Rival>& rivals, bool is_warm, const std::string& study) const;
 
  private:
   std::string relative(const std::string& file) const { return folder_.filename() / file; }
+  nlohmann::ordered_json kernel_keys(const std::string& file, const std::string& options) const;
+  nlohmann::ordered_json keys_of(const Rival& rival) const;  // Writes its source into the folder.
   nlohmann::ordered_json config_with(const nlohmann::ordered_json& grid_keys) const;
 
   capture::RecordedLaunch launch_;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <set>
+#include <utility>
 #include "analysis/race.h"
 #include "analysis/ties.h"
 #include "capture/saving.h"
@@ -76,8 +78,7 @@ double speedup_over(const Row* today, const Row& row) {
 Prospect candidate_for(const Row& row, const Proposal& proposal, const SweepEvidence& evidence, const Row* own) {
   Prospect candidate{proposal, &row};
   for (const LaunchClass& each : evidence.classes) {
-    const auto other = proposal.geometry_for(each.geometry);
-    if (other && other != each.geometry)
+    if (proposal.change_for(each.geometry))
       candidate.gains.push_back({each, speedup_over(row_like(each.geometry, evidence, own), row)});
   }
   if (const auto& rest = evidence.kernel.rest) candidate.gains.push_back({*rest});  // Never tried.
@@ -88,6 +89,11 @@ bool is_worth_an_edit(const Prospect& candidate) {
   double before_us = 0;
   for (const ClassGain& gain : candidate.gains) before_us += gain.launches.total_us();
   return before_us > least_gain * (before_us - candidate.saved_us());
+}
+
+void add_if_worth_it(Proposals& proposals, Prospect candidate, const SweepEvidence& evidence) {
+  if (is_worth_an_edit(candidate) && candidate.saved_us() >= evidence.least_saving_us)
+    proposals.candidates.push_back(std::move(candidate));
 }
 
 std::optional<Withdrawal::Cause> take_trials_of(Prospect& candidate, std::size_t index, const KernelProfile& tried,
@@ -114,7 +120,7 @@ std::pair<bool, double> merit_of(const Prospect& candidate) {
   double saved_us = candidate.saved_us();
   for (const ClassGain& gain : candidate.gains) {
     const Geometry& own = gain.launches.geometry;
-    if (candidate.proposal.geometry_for(own).value_or(own).threads != own.threads)
+    if (candidate.proposal.rebuild || candidate.proposal.geometry_for(own).value_or(own).threads != own.threads)
       saved_us -= 0.02 * gain.launches.total_us() / std::max(gain.speedup, 1.0);
   }
   return {candidate.is_confirmed(), saved_us};
@@ -124,7 +130,8 @@ std::pair<bool, double> merit_of(const Prospect& candidate) {
 
 double Prospect::saved_us() const {
   double sum_us = 0;
-  for (const ClassGain& gain : gains) sum_us += gain.launches.total_us() * (1 - 1 / std::max(gain.speedup, 1.0));
+  for (const ClassGain& gain : gains)
+    sum_us += gain.launches.total_us() * (1 - 1 / std::max(gain.speedup, proposal.rebuild ? 1e-6 : 1.0));
   return sum_us;
 }
 
@@ -137,7 +144,7 @@ std::uint64_t Prospect::checked_launches() const {
 bool Prospect::is_confirmed() const { return std::ranges::all_of(gains, &ClassGain::is_confirmed); }
 
 void Proposals::withdraw(std::size_t candidate, Withdrawal::Cause cause, std::string finding) {
-  withdrawn.insert(withdrawn.begin(), {cause, candidates.at(candidate).proposal.work_group, std::move(finding)});
+  withdrawn.insert(withdrawn.begin(), {cause, candidates.at(candidate).proposal, std::move(finding)});
   candidates.erase(candidates.begin() + static_cast<std::ptrdiff_t>(candidate));
 }
 
@@ -159,13 +166,48 @@ Proposals propose(const SweepEvidence& evidence) {
     const Proposal proposal = proposal_in(*row, rule, evidence.launch.geometry);
     if (!has_passed(row) || !fits_every_launch(proposal, evidence.launch.geometry.work_group, evidence.kernel))
       continue;
-    Prospect candidate = candidate_for(*row, proposal, evidence, *own);
-    if (is_worth_an_edit(candidate) && candidate.saved_us() >= evidence.least_saving_us)
-      proposals.candidates.push_back(std::move(candidate));
+    add_if_worth_it(proposals, candidate_for(*row, proposal, evidence, *own), evidence);
   }
   std::ranges::stable_sort(proposals.candidates, {}, [](const Prospect& each) { return each.row->cost(); });
   proposals.candidates.resize(std::min(proposals.candidates.size(), capture::most_candidates));
   return proposals;
+}
+
+void propose_rebuilds(Proposals& proposals, const SweepEvidence& evidence,
+                      const std::map<std::string, Proposal>& variants) {
+  const auto own = std::ranges::find_if(evidence.rows, &Row::is_baseline);
+  if (proposals.replay != Replay::holds || proposals.tie == Tie::depends_on_timing || own == evidence.rows.end() ||
+      !has_passed(*own))
+    return;
+  const std::vector<Prospect> shapes = std::exchange(proposals.candidates, {});
+  const auto row_of = [&](const std::string& rival) {
+    const auto is_its = [&](const Row* row) {
+      return std::ranges::any_of(row->parameters, [&](const auto& each) { return each.second.text() == rival; });
+    };
+    const auto found = std::ranges::find_if(evidence.rows, is_its);
+    return found == evidence.rows.end() ? nullptr : *found;
+  };
+  std::set<std::pair<std::string, std::int64_t>> needing_another_launch;
+  for (const auto& [rival, variant] : variants) {
+    const Row* row = row_of(rival);
+    const bool has_failed = row != nullptr && (row->status == Status::wrong_result || row->status == Status::fault);
+    if (variant.rebuild && has_failed && variant.geometry_for(evidence.launch.geometry) == evidence.launch.geometry)
+      needing_another_launch.emplace(variant.rebuild->macro, variant.rebuild->value);
+  }
+  for (const auto& [rival, variant] : variants) {
+    const Row* row = row_of(rival);
+    const auto& rebuild = variant.rebuild;
+    if (!row || !has_passed(row) || !rebuild) continue;
+    if (rebuild->value > rebuild->own_value || needing_another_launch.contains({rebuild->macro, rebuild->value}))
+      add_if_worth_it(proposals, candidate_for(*row, variant, evidence, *own), evidence);
+  }
+  std::ranges::stable_sort(proposals.candidates, {}, [](const Prospect& each) { return each.row->cost(); });
+  // The best shape keeps a place, since a macro is likelier to fail in the program.
+  proposals.candidates.resize(
+      std::min(proposals.candidates.size(), capture::most_candidates - std::size_t{!shapes.empty()}));
+  proposals.candidates.insert(proposals.candidates.end(), shapes.begin(), shapes.end());
+  proposals.candidates.resize(std::min(proposals.candidates.size(), capture::most_candidates));
+  std::ranges::stable_sort(proposals.candidates, std::greater{}, merit_of);
 }
 
 void take_trials(Proposals& proposals, const KernelProfile& tried, RunEnd end) {
@@ -177,7 +219,8 @@ void take_trials(Proposals& proposals, const KernelProfile& tried, RunEnd end) {
 
 bool shows_a_race(const Proposals& proposals, const Freedom& freedom) {
   const auto has = [&](Withdrawal::Cause cause) {
-    return std::ranges::count(proposals.withdrawn, cause, &Withdrawal::cause) > 0;
+    return std::ranges::any_of(proposals.withdrawn,
+                               [&](const Withdrawal& each) { return each.cause == cause && !each.proposal.rebuild; });
   };
   return proposals.tie == Tie::depends_on_timing ||
          (has(Withdrawal::Cause::checker_finding) && !freedom.rule.keeps_groups_whole) ||

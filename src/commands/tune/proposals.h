@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include "commands/tune/freedom.h"
 #include "results/row.h"
 
@@ -20,7 +21,7 @@ struct Prospect {
   std::vector<ClassGain> gains;  // Of the classes that it changes.
   bool is_race_checked = false;
 
-  double saved_us() const;  // A class that it would slow down keeps its own shape.
+  double saved_us() const;  // A class that it would slow down keeps its own shape, unless a macro changes.
   std::uint64_t checked_launches() const;
   bool is_confirmed() const;
 };
@@ -29,7 +30,7 @@ struct Withdrawal {
   // The gravest first.
   enum class Cause : std::uint8_t { faults, checker_finding, differs, unchecked_array, refused, no_faster };
   Cause cause;
-  capture::Sizes work_group;
+  capture::Proposal proposal;
   std::string finding;  // The checker's.
 };
 
@@ -56,6 +57,10 @@ struct SweepEvidence {
 };
 
 Proposals propose(const SweepEvidence& evidence);
+// Adds those of another study, whose rows are the `variants`, by their rivals' names, and the baseline. A lower value
+// counts only if it is wrong with the program's own launch, since otherwise it may be a capacity.
+void propose_rebuilds(Proposals& proposals, const SweepEvidence& evidence,
+                      const std::map<std::string, capture::Proposal>& variants);
 
 // How the run with the trials ended. Unless that was well, only their failures count.
 enum class RunEnd : std::uint8_t { well, early, by_fault };

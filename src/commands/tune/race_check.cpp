@@ -39,7 +39,7 @@ CheckResult run_check(const Part& part, const RunRequest& sweep, const fs::path&
   create_directory_symlink(absolute(saved.config.folder()), folder / saved.name());
   const fs::path config = folder / saved.config.path().filename();
   const capture::Proposal& proposal = part.proposals.candidates.front().proposal;
-  saved.config.write_one_launch(few_groups_of(proposal, saved.launch().as_run()), config);
+  saved.config.write_one_launch({"", few_groups_of(proposal, saved.launch().as_run()), proposal.rebuild}, config);
   RunRequest request{.studies = {config},
                      .devices = backend.sanitizer.is_simulator ? std::vector{backend.name} : sweep.devices,
                      .compile = sweep.compile,
@@ -84,7 +84,9 @@ void check_until_one_holds(Part& part, const RunRequest& sweep, const fs::path& 
       return;
     }
     // Without shared memory or a barrier, a race is the same for every shape.
-    const std::size_t guilty = part.saved->freedom.rule.keeps_groups_whole ? 1 : proposals.candidates.size();
+    const bool is_its_own =
+        part.saved->freedom.rule.keeps_groups_whole || proposals.candidates.front().proposal.rebuild;
+    const std::size_t guilty = is_its_own ? 1 : proposals.candidates.size();
     for (std::size_t i = guilty; i-- > 0;) proposals.withdraw(i, Withdrawal::Cause::checker_finding, *check.finding);
   }
 }
@@ -100,7 +102,8 @@ void check_for_races(std::vector<Part>& parts, const RunRequest& sweep, const fs
 void withdraw_unchecked_arrays(Part& part) {
   for (std::size_t i = part.proposals.candidates.size(); i-- > 0;) {
     const Prospect& candidate = part.proposals.candidates[i];
-    if (!candidate.is_race_checked && part.saved->traits().shared_items && is_larger(candidate))
+    if (!candidate.is_race_checked && !candidate.proposal.rebuild && part.saved->traits().shared_items &&
+        is_larger(candidate))
       part.proposals.withdraw(i, Withdrawal::Cause::unchecked_array);
   }
 }

@@ -5,8 +5,6 @@
 namespace warpsweep {
 namespace {
 
-constexpr double least_costly_share = 0.05;  // Of the time of the kernels that --kernel wants.
-
 // Along every axis on which a group has several threads.
 bool strides_over_its_threads(const SavedLaunch& saved) {
   const KernelTraits traits = saved.traits();

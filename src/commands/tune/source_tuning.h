@@ -6,6 +6,9 @@
 
 namespace warpsweep {
 
+// The constants of a kernel with less of the time are not worth their builds.
+constexpr double least_costly_share = 0.05;
+
 constants::TunerRequest constants_request(const TuneRequest& request, const std::vector<CapturedKernel>& kernels,
                                           const ProgramRuns& runs);
 

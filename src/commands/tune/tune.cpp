@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "base/error.h"
 #include "base/interrupt.h"
@@ -12,6 +11,7 @@
 #include "commands/tune/confirmation.h"
 #include "commands/tune/race_check.h"
 #include "commands/tune/source_tuning.h"
+#include "commands/tune/sweep_request.h"
 #include "commands/tune/wording.h"
 
 namespace warpsweep {
@@ -27,55 +27,10 @@ Tuning tuning_of(const EndedRun& survey, const std::vector<CapturedKernel>& kern
   return tuning;
 }
 
-SweepSettings settings_for(const SavedLaunch& saved, const DeviceInfo& device) {
-  const bool adds_in_any_order = saved.traits().atomic_float_bytes > 0;
-  const bool is_own_device = device.name == trimmed(saved.launch().device) && device.backend == saved.launch().backend;
-  return {.varies_threads = saved.freedom.rule.takes_any_size,
-          .is_exact =
-              is_own_device && saved.freedom.is_portable && !adds_in_any_order && !saved.freedom.rule.takes_any_size,
-          .is_warm = std::cmp_less_equal(2 * saved.launch().data_bytes(), device.cache_bytes)};
-}
-
-// A long launch gets fewer shapes. Each runs about six times, and with five numbers of threads if those are swept.
-Freedom freedom_in_time(const SavedLaunch& saved, bool has_named_shapes) {
-  constexpr double sweep_us = 4e6;
-  const double shape_us = 6 * std::max(saved.time_us, 1.0) * (saved.freedom.rule.takes_any_size ? 5 : 1);
-  const auto fitting =
-      static_cast<std::size_t>(std::max(sweep_us / shape_us, saved.freedom.rule.takes_any_size ? 2.0 : 4.0));
-  return has_named_shapes ? saved.freedom : thinned(saved.freedom, fitting);
-}
-
-// The sweep only has to find the leaders, since the program itself times them again.
-RunRequest sweep_of(const std::vector<Part>& parts, RunRequest request, bool has_named_shapes, DeviceFinder& finder) {
-  const capture::RecordedLaunch& first = parts.front().saved->launch();
-  const DeviceInfo device = request.devices.empty()
-                                ? device_like(first, finder)
-                                : finder.choose(comma_separated(request.devices).front(), {first.backend}).front();
-  double longest_us = 0;
-  std::set<std::string> devices;
-  for (const Part& part : parts) {
-    const DeviceInfo own = request.devices.empty() ? device_like(part.saved->launch(), finder) : device;
-    if (own.backend != device.backend || devices.empty()) devices.insert(own.id);
-    part.saved->config.write(freedom_in_time(*part.saved, has_named_shapes), settings_for(*part.saved, device));
-    request.studies.push_back(part.saved->config.path());
-    longest_us = std::max(longest_us, part.saved->time_us);
-  }
-  if (request.devices.empty()) request.devices = {devices.begin(), devices.end()};
-  // A wrong shape may never end.
-  if (double& timeout_s = request.compile.deadlines.run_s; !request.names_timeout)
-    timeout_s = std::max(std::min(timeout_s, std::ceil(2 + 20 * longest_us / 1e6)), std::ceil(3 * longest_us / 1e6));
-  request.checks_winners = false;  // The proposals are checked instead.
-  SweepOptions& options = request.options;
-  options.explains_only_leaders = true;
-  if (options.samples.least_samples == first_look) options.cohort_s = 0.5;
-  if (!options.final_s) options.final_s = device.is_gpu ? 0.1 : 0.5;
-  return request;
-}
-
-std::vector<const Row*> rows_of(const SavedLaunch& saved, const Results& results) {
+std::vector<const Row*> rows_of(const std::string& study, const Results& results) {
   std::vector<const Row*> rows;
   for (const Row& row : results.rows) {
-    if (row.study == saved.name() && (rows.empty() || row.device == rows.front()->device)) rows.push_back(&row);
+    if (row.study == study && (rows.empty() || row.device == rows.front()->device)) rows.push_back(&row);
   }
   return rows;
 }
@@ -172,7 +127,7 @@ class Tuner {
 
   void sweep() {
     if (parts_.empty()) return;
-    sweep_ = sweep_of(parts_, request_.sweep, !request_.capture.shapes.empty(), finder_);
+    sweep_ = sweep_of(parts_, request_, survey_->profile.total_us(), capturer_.out(), finder_);
     sweep_.out = capturer_.out().home();
     const auto saved =
         std::ranges::count_if(kernels_, [](const CapturedKernel& kernel) { return !kernel.saved.empty(); });
@@ -182,9 +137,17 @@ class Tuner {
         request_.capture.rule.kernel_pattern.empty() ? least_saved_share * survey_->profile.total_us() : 0;
     for (Part& part : parts_) {
       const SavedLaunch& launch = *part.saved;
-      part.proposals =
-          propose({launch.launch(), launch.freedom, part.kernel->profile, launch.classes, rows_of(launch, results_),
-                   least_saving_us, launch.config.has_other_start() ? std::optional(launch.time_us) : std::nullopt});
+      SweepEvidence evidence{launch.launch(),
+                             launch.freedom,
+                             part.kernel->profile,
+                             launch.classes,
+                             rows_of(launch.name(), results_),
+                             least_saving_us,
+                             launch.config.has_other_start() ? std::optional(launch.time_us) : std::nullopt};
+      part.proposals = propose(evidence);
+      if (!part.macros) continue;
+      evidence.rows = rows_of(part.macros->study, results_);
+      propose_rebuilds(part.proposals, evidence, part.macros->variants);
     }
     if (outcome.stopped_by) std::rethrow_exception(outcome.stopped_by);
   }

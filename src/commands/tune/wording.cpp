@@ -65,7 +65,9 @@ std::string words_for(Tie tie, const SavedLaunch& saved) {
 
 std::string words_for(const Withdrawal& withdrawal, const SavedLaunch& saved) {
   using Cause = Withdrawal::Cause;
-  const std::string shape = Shape{withdrawal.work_group}.text();
+  const auto& rebuild = withdrawal.proposal.rebuild;
+  const std::string shape =
+      rebuild ? fmt::format("{}={}", rebuild->macro, rebuild->value) : Shape{withdrawal.proposal.work_group}.text();
   const std::string& tool = backend_named(saved.launch().backend).sanitizer.tool;
   switch (withdrawal.cause) {
     case Cause::checker_finding:
@@ -131,6 +133,8 @@ std::string grid_words(const Prospect& best, const Geometry& own, const Geometry
   const std::string groups =
       text_of(other.groups()).value_or("") + (other.threads == other.work_group ? " group" : " groups");
   if (best.proposal.grid_threads) return fmt::format("always launch {}", groups);
+  if (best.proposal.rebuild && own.groups() != other.groups())
+    return fmt::format("launch {}{}", groups, best.gains.size() > 1 ? " (other launches likewise)" : "");
   if (std::ranges::count(best.proposal.rule.axes, capture::AxisRule::same_threads) == 0)
     return "keep the number of groups";
   const bool rounds = std::ranges::any_of(best.gains, [&](const ClassGain& gain) {
@@ -171,8 +175,12 @@ std::string edit_for(const Part& part, const std::optional<std::string>& unconfi
   if (part.kernel->saved.size() > 1)
     edit += fmt::format(", with about {} threads", format_count(static_cast<double>(capture::product_of(own.threads))));
   const std::string shape = Shape{best.proposal.work_group}.text();
-  edit += shapes == std::vector{shape} ? ": keep the shape"
-                                       : fmt::format(": change the shape from {} to {}", listed(shapes), shape);
+  edit += ": ";
+  const auto& rebuild = best.proposal.rebuild;
+  if (rebuild)
+    edit += fmt::format("change the kernel's {} from {} to {}, ", rebuild->macro, rebuild->own_value, rebuild->value);
+  edit += shapes == std::vector{shape} ? "keep the shape"
+                                       : fmt::format("change the shape from {} to {}", listed(shapes), shape);
   edit += ", and " + grid_words(best, own, other);
   const bool has_dynamic_memory =
       own.shared_bytes > 0 || std::ranges::count(launch.arguments, capture::RecordedArgument::Kind::shared,
@@ -182,14 +190,15 @@ std::string edit_for(const Part& part, const std::optional<std::string>& unconfi
   const auto slowed = std::ranges::find_if(best.gains, [&](const ClassGain& gain) {
     return gain.speedup > 0 && gain.launches.total_us() * (1 / gain.speedup - 1) > 0.1 * best.saved_us();
   });
-  if (slowed != best.gains.end()) {
+  if (slowed != best.gains.end() && !rebuild) {
     edit += fmt::format(". Leave alone the launches that this slows, such as those with {} threads in groups of {}",
                         Shape{slowed->launches.geometry.threads}.text(),
                         text_of(slowed->launches.geometry.work_group).value_or("any shape"));
   }
-  const bool lacks_check = !best.is_race_checked && part.saved->freedom.rule.keeps_groups_whole;
+  const bool lacks_check =
+      !best.is_race_checked && (part.saved->traits().has_barrier || part.saved->traits().has_shared_memory);
   return fmt::format("{}. Saves {}; {}{}{}.", edit, format_time(best.saved_us()), confirmation_words(best, unconfirmed),
-                     part.saved->freedom.is_portable || !best.is_confirmed() ? "" : " of this input",
+                     (part.saved->freedom.is_portable && !rebuild) || !best.is_confirmed() ? "" : " of this input",
                      lacks_check ? "; races were not looked for" : "");
 }
 
@@ -201,6 +210,8 @@ void add_best_launch(KernelSummary& summary, const Part& part, const Results& re
   summary.best_work_group = text_of(launch.work_group);
   summary.best_groups = text_of(launch.groups());
   if (changed && best->proposal.grid_threads) summary.best_parameters[grid_threads_parameter] = launch.threads[0];
+  if (const auto& rebuild = best ? best->proposal.rebuild : std::nullopt)
+    summary.best_parameters[rebuild->macro] = rebuild->value;
   const Row& row = best ? *best->row : *part.proposals.own;
   summary.row = &row - results.rows.data();
   summary.advice = row.advice;

@@ -55,7 +55,7 @@ void launch(const Call& call, CUfunction function, const auto& sizes, const auto
   if (visit.purpose() && launch.kernel->is_gate != true) hold_for(visit, launch);
   const bool is_watched = is_looked_at && before_possible_gate(launch, watcher().allocations, stream);
   capture::Geometry as_run = launch.geometry;
-  if (const auto& change = visit.change(); change && launch.is_plain() && rewriting_works()) {
+  if (const auto& change = visit.change(); change && !visit.rebuild() && launch.is_plain() && rewriting_works()) {
     rewrite(call.data, as_run = *change);
     visit.note_change();
   }

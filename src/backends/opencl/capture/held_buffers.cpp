@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include <cstring>
 #include "backends/opencl/capture/arguments.h"
+#include "backends/opencl/capture/rebuilt_kernel.h"
 #include "backends/opencl/image_layout.h"
 #include "capture/effort.h"
 
@@ -168,13 +170,35 @@ class HeldBuffers : public capture::HeldLaunch {
     pass_buffers(true);
     const cl_int status = enqueued_.enqueue(geometry, arguments_, &event);
     pass_buffers(false);
-    if (status != CL_SUCCESS) return std::nullopt;
+    return time_once_ended(status, event);
+  }
+
+  std::optional<std::uint64_t> run_rebuilt(const capture::Geometry& geometry,
+                                           const capture::Rebuild& rebuild) override {
+    std::vector<SetArgument> arguments = arguments_;
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+      if (cl_mem copy = copy_passed_as(i))
+        std::memcpy(arguments[i].value.data(), static_cast<const void*>(&copy), sizeof(cl_mem));
+    }
+    cl_event event = nullptr;
+    const cl_int status = enqueue_rebuilt(enqueued_, rebuild, geometry, arguments, &event);
+    return time_once_ended(status, event);
+  }
+
+ private:
+  static std::optional<std::uint64_t> time_once_ended(cl_int enqueued, cl_event event) {
+    if (enqueued != CL_SUCCESS) return std::nullopt;
     const Owned<cl_event> owned(event, below->clReleaseEvent);
     require(below->clWaitForEvents(1, &event));
     return time_ns_of(event).value_or(0);
   }
 
- private:
+  // Null for an argument that is no buffer.
+  cl_mem copy_passed_as(std::size_t i) const {
+    const capture::RecordedArgument& argument = launch.arguments[i];
+    return originals_[i].object ? copies_.at(argument.kind == Kind::repeated ? argument.first_use : i).get() : nullptr;
+  }
+
   void wait_for_earlier_work() {
     const capture::Effort::Excused programs_own_work;
     const auto events = std::exchange(enqueued_.waits_for, {});
@@ -200,9 +224,7 @@ class HeldBuffers : public capture::HeldLaunch {
   void pass_buffers(bool are_copies) const {
     for (cl_uint i = 0; i < arguments_.size(); ++i) {
       if (!originals_[i].object) continue;
-      const capture::RecordedArgument& argument = launch.arguments[i];
-      cl_mem passed = are_copies ? copies_.at(argument.kind == Kind::repeated ? argument.first_use : i).get()
-                                 : originals_[i].object;
+      cl_mem passed = are_copies ? copy_passed_as(i) : originals_[i].object;
       require(below->clSetKernelArg(enqueued_.kernel, i, sizeof(cl_mem), static_cast<const void*>(&passed)));
     }
   }

@@ -12,6 +12,7 @@
 #include "backends/opencl/capture/held_buffers.h"
 #include "backends/opencl/capture/platform_order.h"
 #include "backends/opencl/capture/read_calls.h"
+#include "backends/opencl/capture/rebuilt_kernel.h"
 #include "backends/opencl/capture/user_events.h"
 #include "capture/launch_site.h"
 #include "capture/visit.h"
@@ -145,13 +146,19 @@ void finish_saving(capture::Visit& visit, const EnqueuedLaunch& launch, cl_event
   });
 }
 
+cl_int enqueue_changed(const EnqueuedLaunch& launch, const capture::Geometry& sizes, const capture::Rebuild* rebuild,
+                       cl_event* event) {
+  const std::vector<SetArgument> arguments = arguments_of(launch.kernel);
+  return rebuild ? enqueue_rebuilt(launch, *rebuild, sizes, arguments, event) : launch.enqueue(sizes, arguments, event);
+}
+
 cl_int enqueue_visited(const EnqueuedLaunch& launch, capture::KernelRecord& record, cl_event* event) {
   capture::Visit visit(record, launch.geometry);
   if (visit.ticket().in_kernel == 1) record.describe(launch.outline(), capture::site_of({}));
   if (const auto purpose = visit.purpose()) hold_for(visit, launch, *purpose);
   cl_event own = nullptr;
   if (const auto& change = visit.change();
-      change && launch.enqueue(*change, arguments_of(launch.kernel), &own) == CL_SUCCESS) {
+      change && enqueue_changed(launch, *change, visit.rebuild(), &own) == CL_SUCCESS) {
     visit.note_change();
   } else if (const cl_int status = launch.enqueue(launch.geometry, {}, &own); status != CL_SUCCESS) {
     record.uncount(visit.ticket());
