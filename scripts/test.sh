@@ -25,6 +25,7 @@ need dpkg-dev has_program dpkg-shlibdeps
 need file has_program file
 need gnuplot-nox has_program gnuplot
 need patch has_program patch
+need git has_program git
 need make has_program make
 need jq has_program jq
 for module in jsonschema matplotlib pandas scipy xdist; do

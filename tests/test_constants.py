@@ -121,6 +121,7 @@ def test_a_value_that_does_not_build_crashes_or_hangs_costs_one_row(warpsweep):
         ({"body": DOUBLE + "if (ITEMS > 1) out[65536] = 0;"}, "past the end"),
         ({"after": 'printf("mean %d\\n", (int)out[7 * ITEMS] + 1000);'}, "its output has 'mean"),
         ({"after": 'fwrite(out + ITEMS, 4, 99, fopen("result", "w"));'}, "result has"),
+        ({"after": 'fprintf(stderr, "mean %d\\n", 1000 + ITEMS);'}, "standard error has"),
         ({"launch": "for (int i = 0; i < 8 / ITEMS; ++i)"}, "less often"),
         ({"before": "threads = COUNT;"}, "no launch does"),
     ],
@@ -181,6 +182,42 @@ def test_a_built_tree_with_its_own_path_in_its_files_is_left_alone(warpsweep):
     assert [row["status"] for row in outcomes(tuning).values()] == ["ok", "ok"]
     [shared] = set((warpsweep.folder / "inodes").read_text().split())
     assert int(shared) != (tree / "data/large").stat().st_ino
+
+
+@pytest.mark.parametrize("target", ["../bin/app", "linked/app", "$(echo $HOME)/tree/app"])
+def test_a_build_that_writes_outside_its_copy_gets_no_other_values(warpsweep, target):
+    tree = project(warpsweep)
+    for name in "bin", "scratch":
+        (warpsweep.folder / name).mkdir()
+    (tree / "linked").symlink_to(warpsweep.folder / "scratch")
+    warpsweep.environment["HOME"] = str(warpsweep.folder)
+    done = warpsweep("tune", "--out", "saved", "--source", tree, "--build", BUILD.replace("app", target), "--", "./app")
+    assert (done.returncode, "app, which is outside the copy" in done.stderr) == (2, True), done.stderr
+
+
+def test_git_does_not_find_its_way_to_the_users_tree(warpsweep):
+    tree = project(warpsweep)
+    subprocess.run(["git", "init", "-q", "--separate-git-dir", warpsweep.folder / "history"], cwd=tree, check=True)
+    subprocess.run(["git", "config", "core.worktree", tree], cwd=tree, check=True)
+    subprocess.run(["git", "init", "-q"], cwd=warpsweep.folder, check=True)
+    tuning = tune(warpsweep, tree, build=f"! git rev-parse --show-toplevel && {BUILD}", budget=1)
+    assert outcomes(tuning)["ITEMS=2"]["status"] == "ok"
+
+
+def test_what_the_program_writes_elsewhere_is_left_as_the_unchanged_one_writes_it(warpsweep):
+    after = f'fprintf(fopen("{warpsweep.folder}/items", "w"), "%d", ITEMS);'
+    tree = project(warpsweep, before='int mkdir(); check(mkdir("new", 0700));', after=after)
+    (tree / "data").mkdir()
+    command = ["sh", "-c", "cd data && cp ../*.h ../*.cl . && ../app"]
+    assert outcomes(tune(warpsweep, tree, command=command, budget=1))["ITEMS=2"]["status"] == "ok"
+    assert (warpsweep.folder / "items").read_text() == "1"
+
+
+def test_another_variable_of_the_same_name_stays(warpsweep):
+    tree = project(warpsweep, sizes="enum { ITEMS = 1 };\nstatic int bill() { int ITEMS = 1; return ITEMS; }\n")
+    (tree / "kernel.cl").write_text((tree / "kernel.cl").read_text().replace('#include "sizes.h"', "#define ITEMS 1"))
+    changes = tune(warpsweep, tree, budget=3)["constants"]["patch"]["changes"]
+    assert [(change["file"], change["line"]) for change in changes] == [("kernel.cl", 2), ("sizes.h", 1)]
 
 
 def test_the_folder_of_results_may_lie_in_the_tree(warpsweep):

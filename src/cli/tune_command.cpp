@@ -151,7 +151,7 @@ void add_tune_command(CLI::App& app, Invocation& invocation) {
   add_number_option(
       command, "--rtol", 0, [=](double share) { request->rtol = share; },
       "By what share floats may differ with other constants (default: by rounding)");
-  command.get_option("--rtol")->needs(tree);
+  command.get_option("--rtol")->type_name("SHARE")->needs(tree);
   tree->needs(build);
   build->needs(tree);
   add_list_option(command, "--device", request->sweep.devices,

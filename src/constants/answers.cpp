@@ -7,8 +7,6 @@
 #include <utility>
 
 #include "base/units.h"
-#include "constants/data_match.h"
-#include "constants/printed_match.h"
 
 namespace warpsweep::constants {
 namespace {
@@ -43,17 +41,17 @@ std::set<Scalar> possible_floats(std::uint64_t bytes, const std::vector<KnownOut
 
 }  // namespace
 
-Reference::Reference(Answers first, const Answers& second, std::filesystem::path store,
-                     std::vector<KnownOutput> outputs, double rtol)
+Reference::Reference(Answers first, Answers second, std::filesystem::path store, std::vector<KnownOutput> outputs,
+                     double rtol)
     : own_(std::move(first)),
-      texts_again_(second.texts),
+      again_(std::move(second)),
       store_(std::move(store)),
       outputs_(std::move(outputs)),
       margin_{most_noise, rtol} {
-  doubt_ = find_doubt(second);
+  doubt_ = find_doubt();
 }
 
-Doubt Reference::find_doubt(const Answers& second) {
+Doubt Reference::find_doubt() {
   const std::vector<Handover>& seen = own_.handovers.seen;
   if (const auto& how = own_.handovers.unseen)
     return {DoubtCause::no_values,
@@ -64,7 +62,7 @@ Doubt Reference::find_doubt(const Answers& second) {
         DoubtCause::unmoved,
         "all that it takes back from the device is a flag or one value repeated, which a wrong build could give too"};
   double noise = 0;
-  const Likeness again = compare_data(second.handovers, noise);
+  const Likeness again = compare_data(again_.handovers, noise);
   margin_.roundings = std::clamp(noise_headroom * noise, 1.0, most_noise);
   if (again.judgement.ruling == Ruling::right) return {};
   return {DoubtCause::noisy_reference, "its results differ from run to run; give it a fixed seed, if it has one"};
@@ -94,17 +92,32 @@ Likeness Reference::compare_data(const capture::Handovers& other, double& noise)
   return worst;
 }
 
-Likeness Reference::compare(const Answers& other, const std::vector<std::string>& settings) const {
+std::optional<std::string> Reference::changed_output(const Answers& other, const Leeway& leeway) const {
+  for (const auto& [name, text] : own_.texts) {
+    if (const auto line = changed_line(other.texts.at(name), {text, again_.texts.at(name)}, leeway))
+      return fmt::format("{} has {}", name, *line);
+  }
+  for (const auto& [name, data] : own_.data) {
+    const WrittenData& found = other.data.at(name);
+    const WrittenData& again = again_.data.at(name);
+    if ((data.bytes == again.bytes && found.bytes != data.bytes) ||
+        (data == again && found != data && !leeway.has_rounding))
+      return name + " has other data";
+  }
+  const auto usual = [&](const Answers& run) { return lines_like(run.errors, again_.errors); };
+  const auto line = changed_line(usual(other), {usual(own_), usual(again_)}, leeway);
+  return line ? std::optional("its standard error has " + *line) : std::nullopt;
+}
+
+Likeness Reference::compare(const Answers& other, const Changes& changes) const {
   double unused = 0;
   Likeness likeness = compare_data(other.handovers, unused);
   if (likeness.judgement.ruling != Ruling::right) return likeness;
   if (other.handovers.has_overrun && !own_.handovers.has_overrun)
     return {judge({.hopeless = 1}), false, "it writes past the end of a buffer"};
-  for (const auto& [name, text] : own_.texts) {
-    const auto line = changed_line(other.texts.at(name), {text, texts_again_.at(name)}, settings, likeness.is_exact);
-    if (line)
-      return {judge({.hopeless = 1}), false, fmt::format("{} has {}", name.empty() ? "its output" : name, *line)};
-  }
+  Leeway leeway{.has_rounding = !likeness.is_exact};
+  for (const Change& change : changes) leeway.settings.emplace(std::to_string(change.from), std::to_string(change.to));
+  if (const auto difference = changed_output(other, leeway)) return {judge({.hopeless = 1}), false, *difference};
   return likeness;
 }
 

@@ -8,16 +8,27 @@
 #include <map>
 #include "capture/handovers.h"
 #include "constants/data_match.h"
+#include "constants/patch.h"
+#include "constants/printed_match.h"
 #include "judge/judge.h"
 #include "plan/element_type.h"
 
 namespace warpsweep::constants {
 
+// A file that is large, or no text.
+struct WrittenData {
+  std::uint64_t bytes = 0;
+  capture::Fingerprint fingerprint;
+
+  bool operator==(const WrittenData&) const = default;
+};
+
 struct Answers {
   capture::Handovers handovers;
-  // Its standard output under an empty name, and the files that it writes in its tree. A digest stands for one that is
-  // large or no text.
+  // Its standard output, and the files that it writes in its tree, by what a message calls them.
   std::map<std::string, std::string> texts;
+  std::map<std::string, WrittenData> data;
+  std::string errors;
 };
 
 // A buffer that some kernel writes. A handover tells no type of its own.
@@ -35,19 +46,19 @@ struct Likeness {
 class Reference {
  public:
   // From two runs of the unchanged program. `store` has the handovers' data. Floats may always differ by `rtol`.
-  Reference(Answers first, const Answers& second, std::filesystem::path store, std::vector<KnownOutput> outputs,
+  Reference(Answers first, Answers second, std::filesystem::path store, std::vector<KnownOutput> outputs,
             double rtol = 0);
 
   const Doubt& doubt() const { return doubt_; }  // Why no build can be judged.
-  // `settings` are names and numbers that the program may print because they were changed.
-  Likeness compare(const Answers& other, const std::vector<std::string>& settings) const;
+  Likeness compare(const Answers& other, const Changes& changes) const;
 
  private:
   Likeness compare_data(const capture::Handovers& other, double& noise) const;
-  Doubt find_doubt(const Answers& second);
+  std::optional<std::string> changed_output(const Answers& other, const Leeway& leeway) const;
+  Doubt find_doubt();
 
   Answers own_;
-  std::map<std::string, std::string> texts_again_;
+  Answers again_;
   std::filesystem::path store_;
   std::vector<KnownOutput> outputs_;
   Margin margin_;

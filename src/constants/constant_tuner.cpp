@@ -22,9 +22,11 @@ constexpr double no_limit_s = std::numeric_limits<double>::infinity();
 std::string words_for(const Objection& objection) {
   switch (objection.cause) {
     case Objection::Cause::no_effect:
-      return "it changes neither a kernel nor a launch";
+      return "no kernel or launch changed; the build may not use it, or keep an old value";
     case Objection::Cause::lowers_a_limit:
       return "it lowers a number that sets no launch's size, which other inputs may need";
+    case Objection::Cause::shrinks_an_array:
+      return "it shrinks both a launch and an array, which other inputs may need";
     case Objection::Cause::leaves_grid_behind:
       return "a kernel's indexes follow it, but no launch does";
     case Objection::Cause::fewer_launches:
@@ -49,6 +51,13 @@ class ConstantTuner {
     const Values best =
         climb(own, own_.total_us, request_.most_builds, std::bind_front(&ConstantTuner::try_steps, this));
     if (best != own) race(without_needless(changes_to(best), passed_.at(best)));
+    // The last to write any files outside the copies must be the unchanged program.
+    try {
+      run_once(workshop_.tree().first(), no_limit_s);
+    } catch (const RowFailure& failure) {
+      progress_.warn(fmt::format(
+          "the last run failed, so files that the program writes may be those of another build: {}", failure.what()));
+    }
   }
 
  private:
@@ -92,10 +101,7 @@ class ConstantTuner {
 
   // Gives whether they are the same to the last bit.
   bool require_same_answers(const Outcome& outcome, const Changes& changes) const {
-    std::vector<std::string> settings;
-    for (const Change& change : changes)
-      settings.insert(settings.end(), {change.name, std::to_string(change.from), std::to_string(change.to)});
-    const Likeness likeness = reference().compare(outcome.answers, settings);
+    const Likeness likeness = reference().compare(outcome.answers, changes);
     workshop_.drop_later_data();
     if (likeness.judgement.ruling == Ruling::right) return likeness.is_exact;
     throw RowFailure(likeness.judgement.ruling == Ruling::wrong ? Status::wrong_result : Status::skipped,
@@ -198,7 +204,7 @@ class ConstantTuner {
     if (result == Alone::objected) known = result;
   }
 
-  // A name may stand in files that the program does not use, and noise may have let in a change without effect.
+  // A name may stand in places that the program does not use, and noise may have let in a change without effect.
   Changes without_needless(Changes changes, const Outcome& best) {
     const auto require_same_sizes = [&](std::size_t /*number*/, const Outcome& outcome) {
       if (!have_same_sizes(outcome.kernels, best.kernels))
@@ -209,7 +215,9 @@ class ConstantTuner {
       fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(i));
       const auto outcome = attempt({fewer}, require_same_sizes, no_limit_s).front();
       findings_.attempts.pop_back();  // It tried no new value.
-      if (outcome && (have_same_code(outcome->kernels, best.kernels) || outcome->total_us < least_gain * best.total_us))
+      // Another place of the same name may well be another variable, and must not stay by a chance of timing.
+      const double clearly = std::ranges::count(fewer, changes[i].name, &Change::name) > 0 ? 1.15 : least_gain;
+      if (outcome && (have_same_code(outcome->kernels, best.kernels) || outcome->total_us < clearly * best.total_us))
         changes = fewer;
     }
     return changes;

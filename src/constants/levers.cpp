@@ -10,7 +10,7 @@ namespace warpsweep::constants {
 namespace {
 
 constexpr std::size_t most_levers = 8;
-constexpr std::size_t most_files = 6;  // Of one constant. A tree of many programs may have its name in each.
+constexpr std::size_t most_places = 8;  // Of one constant. A tree of many programs may have its name in each.
 
 // The signs that a constant is a lever. The first, or any two of the others, are enough.
 constexpr int in_launch_points = 4;
@@ -73,11 +73,7 @@ std::vector<Lever> find_levers(std::span<const SourceFile> files, const KernelUs
     if (points[i] < least_points) continue;
     Constant constant = constants[i];
     std::ranges::stable_sort(constant.places, std::greater{}, [&](const Place& place) { return nearness[place.file]; });
-    std::set<std::size_t> kept;
-    std::erase_if(constant.places, [&](const Place& place) {
-      if (kept.size() < most_files) kept.insert(place.file);
-      return !kept.contains(place.file);
-    });
+    constant.places.resize(std::min(constant.places.size(), most_places));
     ranked.emplace(std::pair(points[i], nearness[constant.places.front().file]), constant);
   }
 
@@ -85,6 +81,10 @@ std::vector<Lever> find_levers(std::span<const SourceFile> files, const KernelUs
   for (const auto& [rank, constant] : ranked) {
     if (levers.size() < most_levers) levers.push_back({constant, {}});
   }
+  Names launched;
+  for (const auto& [name, kernel] : kernels) launched.insert(name);
+  const Names array_sizes = uses.in_array_sizes_outside(launched);
+  for (Lever& lever : levers) lever.sizes_an_array = array_sizes.contains(lever.constant.token);
   for (const auto& [name, kernel] : kernels) {
     const Names strides = uses.strides_of(name);
     const Names factors = uses.index_factors_of(name);

@@ -10,6 +10,7 @@ namespace warpsweep::constants {
 struct Lever {
   Constant constant;
   std::set<std::string> striding_kernels;  // Those with a loop that makes up for a smaller value.
+  bool sizes_an_array = false;             // Outside the kernels.
   bool multiplies_an_index = false;        // Of a thread or a group.
 };
 

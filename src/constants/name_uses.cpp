@@ -55,6 +55,11 @@ void NameUses::read(Code code, std::size_t file) {
     if (token == "<<" && next == "<")
       launches_.emplace(launched_name(code, i), Passage{statement_from(code, i + 2, ">> ;")});
     if (!is_identifier(token)) continue;
+    const std::string& before = at(code, i - 1);
+    const bool declares = next == "[" && ((is_identifier(before) && !is_any(before, "return else")) || before == ",");
+    const bool allocates =
+        next == "(" && (before == ">" || capture::holds_any(token, {"alloc", "Alloc", "Buffer", "resize"}));
+    if (declares || allocates) array_sizes_.push_back(statement_from(code, i + 2, ""));
     std::size_t after = i + 1;  // Past an index or a member.
     if (next == "[") after += statement_from(code, i + 2, "").size() + 2;
     if (next == ".") after += 2;
@@ -146,6 +151,18 @@ Names NameUses::index_factors_of(const std::string& kernel) const {
     }
   }
   return names_in(followed(factors, is_same_for_all_threads));
+}
+
+Names NameUses::in_array_sizes_outside(const Names& kernels) const {
+  std::vector<Code> sizes = array_sizes_;
+  for (const std::string& kernel : kernels) {
+    for (const Code body : code_of(kernel)) {
+      std::erase_if(sizes, [&](Code size) {
+        return std::less_equal{}(body.data(), size.data()) && std::less{}(size.data(), body.data() + body.size());
+      });
+    }
+  }
+  return names_in(followed(sizes, is_same_for_all_threads));
 }
 
 std::set<std::size_t> NameUses::files_with(const std::string& kernel) const {

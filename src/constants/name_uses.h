@@ -24,6 +24,7 @@ class NameUses {
 
   Names index_factors_of(
       const std::string& kernel) const;  // Those by which it multiplies a thread's or a group's index.
+  Names in_array_sizes_outside(const Names& kernels) const;  // Declared or allocated.
 
   std::set<std::size_t> files_with(const std::string& kernel) const;
 
@@ -41,6 +42,7 @@ class NameUses {
 
   Passages definitions_;
   Passages functions_;
+  std::vector<c_code::Code> array_sizes_;
   Passages launches_;  // By the name before <<<. Otherwise that is empty.
 };
 

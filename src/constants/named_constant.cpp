@@ -44,7 +44,7 @@ std::set<std::string> variables_in(Code code) {
   for (std::size_t i = 0; i < code.size(); ++i) {
     if (is_any(code[i], "+= -= *= /= <<= >>= |= &= ^= ++ --")) names.insert(at(code, i - 1));
     if (is_any(code[i], "++ --")) names.insert(at(code, i + 1));
-    const bool is_plain = is_any(at(code, i + 2), "; , @") && !is_identifier(at(code, i + 1));
+    const bool is_plain = is_any(at(code, i + 2), "; , } @") && !is_identifier(at(code, i + 1));
     const bool starts_loop = at(code, i - 3) == "for" || at(code, i - 4) == "for";
     if (code[i] == "=" && (starts_loop || (!is_plain && is_any(at(code, i - 2), "; { } ) : else ."))))
       names.insert(at(code, i - 1));
@@ -106,10 +106,10 @@ class Finder {
     while (at(code_, i) == "(") ++i;
     std::size_t end = i + 1;
     for (std::size_t open = i - start; open > 0 && at(code_, end) == ")"; --open) ++end;
-    const bool starts_option = at(code_, end) == "-" && words_.offsets[end] > words_.offsets[i] + code_[i].size() &&
-                               end + 1 < code_.size() && words_.offsets[end + 1] <= words_.offsets[end] + 2 &&
-                               is_identifier(code_[end + 1]) && is_any(at(code_, start - 3), "- D");
-    if (is_any(at(code_, end), "+ - * / % << ? | & ^ [ .") && !starts_option) return;
+    const bool is_option = is_any(at(code_, start - 3), "- D") && at(code_, start - 1) == "=";
+    const bool ends_option =
+        is_option && end < code_.size() && words_.offsets[end] > words_.offsets[end - 1] + code_[end - 1].size();
+    if (is_any(at(code_, end), "+ - * / % << ? | & ^ [ .") && !ends_option) return;
     const std::string& number = at(code_, i);
     if (end < code_.size() && std::isdigit(static_cast<unsigned char>(code_[end][0])) != 0) return;  // As in 1'024.
     std::int64_t value = 0;

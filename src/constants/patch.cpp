@@ -13,12 +13,8 @@ Changes changes_for(const Constant& constant, std::int64_t value, std::span<cons
   Changes changes;
   for (const Place& place : constant.places) {
     const SourceFile& file = files[place.file];
-    auto same = std::ranges::find(changes, file.path.string(), &Change::file);
-    if (same == changes.end()) {
-      const std::int64_t line = 1 + std::ranges::count(std::string_view(file.text).substr(0, place.offset), '\n');
-      same = changes.insert(same, {constant.name, constant.value, value, file.path, line, {}});
-    }
-    same->places.push_back(place);
+    const std::int64_t line = 1 + std::ranges::count(std::string_view(file.text).substr(0, place.offset), '\n');
+    changes.push_back({constant.name, constant.value, value, file.path, line, place});
   }
   return changes;
 }
@@ -26,9 +22,8 @@ Changes changes_for(const Constant& constant, std::int64_t value, std::span<cons
 EditedFiles edited_files(const Changes& changes, std::span<const SourceFile> files) {
   // From the end, so that the other places stay where they are.
   std::map<std::pair<std::size_t, std::size_t>, std::pair<std::size_t, std::int64_t>, std::greater<>> edits;
-  for (const Change& change : changes) {
-    for (const Place& place : change.places) edits[{place.file, place.offset}] = {place.length, change.to};
-  }
+  for (const Change& change : changes)
+    edits[{change.place.file, change.place.offset}] = {change.place.length, change.to};
   EditedFiles edited;
   for (const auto& [where, edit] : edits) {
     const SourceFile& file = files[where.first];

@@ -6,14 +6,14 @@
 
 namespace warpsweep::constants {
 
-// Another value for a constant, in one file.
+// Another value for a constant, in one place.
 struct Change {
   std::string name;
   std::int64_t from = 0;
   std::int64_t to = 0;
   std::string file;
-  std::int64_t line = 0;      // Of the first place.
-  std::vector<Place> places;  // Empty once it has been saved and read again.
+  std::int64_t line = 0;
+  Place place;  // It is not saved.
 };
 
 using Changes = std::vector<Change>;

@@ -17,8 +17,11 @@ std::optional<Objection> objection_to(std::span<const Move> moves, const KernelU
     const auto is_unexplained = [&](const Move& move) {
       return move.lowers && !move.lever->striding_kernels.contains(name);
     };
-    if (now.threads < old.needed_threads && !striding.contains(name) && std::ranges::any_of(moves, is_unexplained))
+    if (now.threads >= old.needed_threads) continue;
+    if (!striding.contains(name) && std::ranges::any_of(moves, is_unexplained))
       return Objection{Cause::fewer_threads, name};
+    if (std::ranges::any_of(moves, [](const Move& move) { return move.lowers && move.lever->sizes_an_array; }))
+      return Objection{Cause::shrinks_an_array};
   }
   if (keeps_sizes && have_same_code(before, after)) return Objection{Cause::no_effect};
   // In a team, another constant's effect on the launches must not pass for this one's.

@@ -16,7 +16,14 @@ struct Move {
 };
 
 struct Objection {
-  enum class Cause : std::uint8_t { no_effect, lowers_a_limit, leaves_grid_behind, fewer_launches, fewer_threads };
+  enum class Cause : std::uint8_t {
+    no_effect,
+    lowers_a_limit,
+    shrinks_an_array,
+    leaves_grid_behind,
+    fewer_launches,
+    fewer_threads
+  };
 
   Cause cause;
   std::string kernel;  // For the last two.

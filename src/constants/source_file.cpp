@@ -109,6 +109,7 @@ std::string bare_code(std::string text, Dialect dialect, bool opens_strings) {
 
 std::optional<Dialect> dialect_of(const std::filesystem::path& file) {
   const std::string ending = lowercase(file.extension().string());
+  if (ending == ".in") return dialect_of(file.stem());  // A build makes the file from it.
   const std::string name = lowercase(file.filename().string());
   if (c_code::is_any(ending, ".c .cc .cpp .cxx .c++ .h .hh .hpp .hxx .inc .inl .tpp .cu .cuh .cl .clh .ocl .hip"))
     return Dialect::c;

@@ -49,11 +49,13 @@ void copy_whole(const fs::path& from, const fs::path& to) {
   }
 }
 
-void add_with_folders(std::set<fs::path>& paths, fs::path path) {
-  while (!path.empty() && paths.insert(path).second) path = path.parent_path();
-}
-
 }  // namespace
+
+bool starts_as_text(const fs::path& file) {
+  std::string start(4096, '\0');
+  start.resize(std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start)).gcount());
+  return start.find('\0') == std::string::npos;
+}
 
 TreeCopy::TreeCopy(const fs::path& root, const fs::path& work_folder)
     : scratch_(work_folder, "tree-"), folder_(canonical(scratch_.path())) {
@@ -63,7 +65,8 @@ TreeCopy::TreeCopy(const fs::path& root, const fs::path& work_folder)
   for (const fs::path& step : std::views::reverse(steps)) {
     std::error_code ignored;
     for (const fs::path& neighbour : fs::directory_iterator(step.parent_path(), ignored)) {
-      if (neighbour != step) create_symlink(neighbour, folder_ / neighbour.filename());
+      if (neighbour != step && neighbour.filename() != ".git")
+        create_symlink(neighbour, folder_ / neighbour.filename());
     }
     create_directory(folder_ /= step.filename());
   }
@@ -72,15 +75,26 @@ TreeCopy::TreeCopy(const fs::path& root, const fs::path& work_folder)
 SourceTree::SourceTree(const fs::path& root, const fs::path& out_folder, fs::path work_folder)
     : root_(checked_root(root)), spellings_{root_}, work_folder_(std::move(work_folder)), first_(root_, work_folder_) {
   const char* const shells_folder = std::getenv("PWD");
-  std::string spelled = (fs::path(shells_folder ? shells_folder : "") / root / "").lexically_normal().parent_path();
-  std::error_code ignored;
-  if (spelled.starts_with('/') && spelled != root_ && equivalent(root_, spelled, ignored))
-    spellings_.push_back(spelled);
+  add_spelling((fs::path(shells_folder ? shells_folder : "") / root / "").lexically_normal().parent_path());
   reported_as<InputError>([&] { list_files(canonical(out_folder)); });
   reported_as<OutputError>([&] {
     for (const auto& [entry, type] : entries_) copy_entry(entry, first_, {});
   });
   changes_in_first();
+}
+
+void SourceTree::add_spelling(const std::string& path) {
+  std::error_code ignored;
+  if (path.starts_with('/') && std::ranges::count(spellings_, path) == 0 && equivalent(root_, path, ignored))
+    spellings_.push_back(path);
+}
+
+std::vector<fs::path> SourceTree::links() const {
+  std::vector<fs::path> all;
+  for (const auto& [entry, type] : entries_) {
+    if (type == fs::file_type::symlink) all.push_back(entry);
+  }
+  return all;
 }
 
 void SourceTree::list_files(const fs::path& out_folder) {
@@ -89,7 +103,9 @@ void SourceTree::list_files(const fs::path& out_folder) {
     throw_if_interrupted();
     const fs::file_type type = walk->symlink_status().type();
     const bool is_readable = type == fs::file_type::regular && access(walk->path().c_str(), R_OK) == 0;
-    if (walk->path() == out_folder) {
+    // Such a file or link would have git work on the user's tree.
+    const bool leads_git_away = walk->path().filename() == ".git" && type != fs::file_type::directory;
+    if (walk->path() == out_folder || leads_git_away) {
       walk.disable_recursion_pending();
     } else if (is_readable || type == fs::file_type::directory || type == fs::file_type::symlink) {
       entries_[walk->path().lexically_relative(root_)] = type;
@@ -98,23 +114,25 @@ void SourceTree::list_files(const fs::path& out_folder) {
       throw LocatedError("--source", fmt::format("{} has more than {} files", root_.string(), most_entries));
   }
   for (const auto& [entry, type] : entries_) {
+    if (entry.filename() != "CMakeCache.txt") continue;
+    std::ifstream cache(root_ / entry);
+    for (std::string line; std::getline(cache, line);) {
+      if (line.starts_with("CMAKE_HOME_DIRECTORY:")) add_spelling(line.substr(line.find('=') + 1));
+    }
+  }
+  for (const auto& [entry, type] : entries_) {
     if (type == fs::file_type::regular) read_file_of_tree(entry);
-    if (type == fs::file_type::symlink) add_with_folders(unshared_, entry);
   }
 }
 
 void SourceTree::read_file_of_tree(const fs::path& file) {
   throw_if_interrupted();
-  if (file_size(root_ / file) > most_text_bytes) return;
-  std::string text(4096, '\0');
-  text.resize(std::ifstream(root_ / file, std::ios::binary).readsome(text.data(), std::ssize(text)));
-  if (text.find('\0') != std::string::npos) return;
-  text = read_file(root_ / file, UINT64_MAX);
-  if (text.find('\0') == std::string::npos && moved(text, first_) != text) add_with_folders(naming_the_root_, file);
+  if (file_size(root_ / file) > most_text_bytes || !starts_as_text(root_ / file)) return;
+  std::string text = read_file(root_ / file, UINT64_MAX);
+  if (text.find('\0') == std::string::npos && moved(text, first_) != text) naming_the_root_.insert(file);
   const auto dialect = dialect_of(file);
   if (dialect && is_authors(root_, file)) sources_.push_back({file, *dialect, std::move(text)});
-  if (naming_the_root_.contains(file) || (!sources_.empty() && sources_.back().path == file))
-    add_with_folders(unshared_, file);
+  if (naming_the_root_.contains(file) || (!sources_.empty() && sources_.back().path == file)) unshared_.insert(file);
 }
 
 std::string SourceTree::moved(std::string text, const TreeCopy& copy) const {
@@ -123,8 +141,9 @@ std::string SourceTree::moved(std::string text, const TreeCopy& copy) const {
     return at < text.size() && (is_identifier_char(text[at]) || text[at] == '-' || text[at] == '.');
   };
   for (std::size_t at = 0; (at = text.find('/', at)) != std::string::npos; ++at) {
-    // As in -I/home/me.
-    const bool starts_path = !continues_name(at - 1) || (at >= 2 && text[at - 2] == '-');
+    const bool follows_variable = at > 0 && (text[at - 1] == ')' || text[at - 1] == '}');
+    const bool follows_option = at >= 2 && text[at - 2] == '-';  // As in -I/home/me.
+    const bool starts_path = !follows_variable && (!continues_name(at - 1) || follows_option);
     for (const std::string& spelling : spellings_) {
       if (!starts_path || text.compare(at, spelling.size(), spelling) != 0 || continues_name(at + spelling.size()))
         continue;
@@ -174,15 +193,20 @@ SourceTree::Paths SourceTree::changes_in_first() {
 
 void SourceTree::note_build() {
   built_ = changes_in_first();
-  for (const fs::path& path : built_) add_with_folders(unshared_, path);
+  for (const fs::path& path : built_) unshared_.insert(path);
   std::erase_if(sources_, [&](const SourceFile& source) { return built_.contains(source.path); });
 }
 
 void SourceTree::note_runs() {
   for (const fs::path& path : changes_in_first()) {
-    add_with_folders(unshared_, path);
+    unshared_.insert(path);
     const bool is_cache = !is_authors(root_, path) || path.extension() == ".pyc";
-    if (!built_.contains(path) && !is_directory(first_.folder() / path) && !is_cache) written_by_runs_.insert(path);
+    if (built_.contains(path) || is_cache) continue;
+    if (!is_directory(first_.folder() / path)) {
+      written_by_runs_.insert(path);
+    } else if (!entries_.contains(path)) {
+      made_by_runs_.insert(path);
+    }
   }
 }
 
@@ -190,12 +214,10 @@ std::unique_ptr<TreeCopy> SourceTree::copy(const EditedFiles& edited) const {
   return reported_as<OutputError>([&] {
     auto made = std::make_unique<TreeCopy>(root_, work_folder_);
     for (const auto& [entry, type] : entries_) {
-      if (unshared_.contains(entry)) {
+      if (type != fs::file_type::regular || unshared_.contains(entry)) {
         copy_entry(entry, *made, edited);
-      } else if (!entry.has_parent_path() || unshared_.contains(entry.parent_path())) {
-        const fs::path shared = first_.folder() / entry;
-        type == fs::file_type::directory ? create_symlink(shared, made->folder() / entry)
-                                         : create_hard_link(shared, made->folder() / entry);
+      } else {
+        create_hard_link(first_.folder() / entry, made->folder() / entry);
       }
     }
     return made;
@@ -204,6 +226,7 @@ std::unique_ptr<TreeCopy> SourceTree::copy(const EditedFiles& edited) const {
 
 void SourceTree::undo_runs(const TreeCopy& copy) const {
   reported_as<OutputError>([&] {
+    for (const fs::path& folder : made_by_runs_) remove_all(copy.folder() / folder);
     for (const fs::path& file : written_by_runs_) {
       remove(copy.folder() / file);
       if (entries_.contains(file) && exists((copy.folder() / file).parent_path())) copy_entry(file, copy, {});
@@ -219,6 +242,7 @@ Command SourceTree::in_copy(Command command, const TreeCopy& copy) const {
     if (const std::string there = moved(setting, copy); there != setting && equals != std::string::npos)
       command.environment[setting.substr(0, equals)] = there.substr(equals + 1);
   }
+  command.environment["GIT_CEILING_DIRECTORIES"] = canonical(work_folder_);  // It may lie in the user's repository.
   command.folder = command.environment["PWD"] = copy.folder();
   return command;
 }

@@ -10,6 +10,8 @@
 
 namespace warpsweep::constants {
 
+bool starts_as_text(const std::filesystem::path& file);
+
 // It lies among links to the tree's neighbours, so that ../common still leads there.
 class TreeCopy {
  public:
@@ -31,6 +33,8 @@ class SourceTree {
   SourceTree(const std::filesystem::path& root, const std::filesystem::path& out_folder,
              std::filesystem::path work_folder);
 
+  const std::filesystem::path& root() const { return root_; }
+  std::vector<std::filesystem::path> links() const;
   const TreeCopy& first() const { return first_; }
   // Each once, and in this order, when the first copy has been built and when it has been run.
   void note_build();
@@ -49,6 +53,7 @@ class SourceTree {
   using Stamps = std::map<std::filesystem::path, std::string>;
 
   void list_files(const std::filesystem::path& out_folder);
+  void add_spelling(const std::string& path);
   void read_file_of_tree(const std::filesystem::path& file);
   std::string moved(std::string text, const TreeCopy& copy) const;
   void copy_entry(const std::filesystem::path& entry, const TreeCopy& copy, const EditedFiles& edited) const;
@@ -61,10 +66,11 @@ class SourceTree {
   std::map<std::filesystem::path, std::filesystem::file_type> entries_;
   std::vector<SourceFile> sources_;
   Paths naming_the_root_;
-  Paths unshared_;  // With the folders that lead to them.
+  Paths unshared_;
   Paths built_;
   Paths written_by_runs_;
-  Stamps stamps_;  // Of the first copy.
+  Paths made_by_runs_;  // Folders.
+  Stamps stamps_;       // Of the first copy.
 };
 
 }  // namespace warpsweep::constants

@@ -1,35 +1,40 @@
 #include "constants/workshop.h"
 
+#include <fmt/format.h>
 #include <fstream>
+#include <limits>
 #include "base/clock.h"
 #include "base/error.h"
 #include "capture/held_launch.h"
+#include "constants/outside_watch.h"
 #include "plan/status.h"
 
 namespace warpsweep::constants {
 namespace {
 
-// The digest is a plain number, so it counts only where numbers do.
-std::string text_or_digest(const std::filesystem::path& path) {
+void add_file(Answers& answers, const std::string& name, const std::filesystem::path& path) {
   std::ifstream file(path, std::ios::binary);
-  capture::Fingerprint all;
+  WrittenData data;
   std::string piece(capture::piece_bytes, '\0');
-  for (std::uint64_t offset = 0; file; offset += piece.size()) {
+  while (file) {
     piece.resize(file.read(piece.data(), std::ssize(piece)).gcount());
-    if (offset == 0 && !file && piece.find('\0') == std::string::npos) return piece;
-    all.add(piece, offset);
+    data.fingerprint.add(piece, data.bytes);
+    data.bytes += piece.size();
   }
-  return std::to_string(all.sum);
+  const bool is_text = data.bytes == piece.size() && piece.find('\0') == std::string::npos;
+  answers.texts[name] = is_text ? piece : "";
+  answers.data[name] = is_text ? WrittenData{} : data;
 }
 
 }  // namespace
 
-Workshop::Workshop(const BuildRequest& request, const std::filesystem::path& out_folder,
+Workshop::Workshop(const BuildRequest& request, const std::string& program, const std::filesystem::path& out_folder,
                    const std::filesystem::path& work_folder)
     : build_(request.build),
       work_folder_(work_folder),
       tree_(request.source, out_folder, work_folder),
       store_(work_folder, "handovers-") {
+  const OutsideWatch watch(tree_, {build_, program}, canonical(out_folder));
   const double start_s = monotonic_s();
   try {
     build_in(tree_.first(), std::numeric_limits<double>::infinity());
@@ -37,6 +42,12 @@ Workshop::Workshop(const BuildRequest& request, const std::filesystem::path& out
     throw LocatedError("--build", failure.what());
   }
   first_build_s_ = monotonic_s() - start_s;
+  if (const auto file = watch.written_file())
+    throw LocatedError(
+        "--build",
+        fmt::format(
+            "it wrote {}, which is outside the copy of --source; have it build within that folder, by relative paths",
+            file->string()));
   tree_.note_build();
 }
 
@@ -69,9 +80,13 @@ Outcome Workshop::run(const TreeCopy& copy, const std::vector<std::string>& prog
                                     Status::fault, timeout_s, input.number());
   const ProgramProfile profile = read_profile(recording.path());
   if (profile.write_failure) throw OutputError(*profile.write_failure);
-  Answers answers{capture::read_handovers(recording.path()), {{"", tree_.in_users_tree(done.output, copy)}}};
+  Answers answers{capture::read_handovers(recording.path()),
+                  {{"its output", done.output}},
+                  {},
+                  tree_.in_users_tree(done.errors, copy)};
   for (const std::filesystem::path& file : tree_.written_by_runs())
-    answers.texts[file] = tree_.in_users_tree(text_or_digest(copy.folder() / file), copy);
+    add_file(answers, "./" + file.string(), copy.folder() / file);
+  for (auto& [name, text] : answers.texts) text = tree_.in_users_tree(text, copy);
   return {kernel_uses_in(profile), profile.total_us(), done.wall_us / 1e6, std::move(answers)};
 }
 

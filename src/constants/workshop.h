@@ -25,8 +25,8 @@ struct Outcome {
 // Builds and runs a program in copies of its tree.
 class Workshop {
  public:
-  // Builds the first copy. Throws InputError where that fails.
-  Workshop(const BuildRequest& request, const std::filesystem::path& out_folder,
+  // Builds the first copy. Throws InputError where that fails, or writes outside the copy.
+  Workshop(const BuildRequest& request, const std::string& program, const std::filesystem::path& out_folder,
            const std::filesystem::path& work_folder);
 
   SourceTree& tree() { return tree_; }

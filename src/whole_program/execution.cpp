@@ -108,7 +108,7 @@ Execution execute(const Command& command, Status on_failure, double timeout_s, c
   }
   const int status = process.finish();
   throw_if_interrupted();
-  if (status == 0) return {output.read(), 1e6 * process.wall_s()};
+  if (status == 0) return {output.read(), 1e6 * process.wall_s(), errors.read()};
   const std::string printed = errors.read();
   throw RowFailure(on_failure, fmt::format("{} failed ({}){}", name, describe_end(status),
                                            excerpt_of(printed.empty() ? output.read() : printed, on_failure)));

@@ -10,6 +10,7 @@ namespace warpsweep {
 struct Execution {
   std::string output;
   double wall_us = 0;
+  std::string errors;
 };
 
 // With `folder` in place of each folder_mark.

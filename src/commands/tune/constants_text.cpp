@@ -48,7 +48,7 @@ std::string gist_of(const std::string& message) {
 std::string constants_remark(const constants::Findings& findings) {
   if (findings.patch) return words_for(*findings.patch);
   if (findings.hindrance)
-    return fmt::format("The program's constants were not tuned: {}.", first_line(*findings.hindrance));
+    return fmt::format("The program's constants were not tuned: {}.", trimmed(*findings.hindrance));
   std::set<std::string> names;
   for (const Attempt& attempt : findings.attempts) {
     for (const Change& change : attempt.changes) names.insert(change.name);

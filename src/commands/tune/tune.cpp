@@ -56,6 +56,9 @@ class Tuner {
     } catch (const std::exception&) {
       stopped_by = std::current_exception();
       unconfirmed_ = "tune was stopped";
+      if (findings_ && !findings_->attempts.empty())
+        notes_.emplace_back(
+            "files that the program writes outside --source may be those of a build with other constants");
     }
     std::ranges::for_each(parts_, withdraw_unchecked_arrays);
     withdraw_for_races();
@@ -68,8 +71,10 @@ class Tuner {
   void build() {
     if (!request_.source) return;
     steps_.begin("building a copy of " + request_.source->source.string());
-    constants::SourceTree& tree =
-        workshop_.emplace(*request_.source, request_.capture.out, capturer_.out().work()).tree();
+    constants::SourceTree& tree = workshop_
+                                      .emplace(*request_.source, request_.capture.program.command.front(),
+                                               request_.capture.out, capturer_.out().work())
+                                      .tree();
     capturer_.runs().move_to_copy(tree.in_copy({request_.capture.program.command}, tree.first()));
   }
 

@@ -57,14 +57,19 @@ TEST_F(TwoBuilds, TheOrderOfHandoversIsFreeAndTheirNumberIsNot) {
 }
 
 TEST(PrintedAnswers, MayDifferInTimesAndSettingsAlone) {
-  const auto changes = [](const std::string& own, const std::string& other) {
-    return changed_line(other, {own, own}, {"TS", "16", "32"}, true).has_value();
+  const auto changes = [](const std::string& own, const std::string& other, bool has_rounding = false) {
+    return changed_line(other, {own, own}, {{{"16", "32"}}, has_rounding}).has_value();
   };
   EXPECT_FALSE(changes("done in 0.02 s", "done in 0.01 s"));
   EXPECT_FALSE(changes("using 16x16", "using 32x32"));
-  EXPECT_TRUE(changes("sum 17", "sum 18"));
+  EXPECT_FALSE(changes("64 blocks", "32 blocks"));
+  EXPECT_FALSE(changes("error 1e-7, sum 5.00001", "error 3e-7, sum 5.00002", true));
+  EXPECT_TRUE(changes("points 64", "points 32", true));
+  EXPECT_TRUE(changes("intersections: 17", "intersections: 18"));
+  EXPECT_TRUE(changes("16,17", "32,18"));
+  EXPECT_TRUE(changes("sum 17 in 5 ms", "sum 18 in 4 ms"));
   EXPECT_TRUE(changes("time 1: PASS", "time 1: FAIL"));
-  EXPECT_FALSE(changed_line("pid 3", {"pid 1", "pid 2"}, {}, true));
+  EXPECT_FALSE(changed_line("pid 3", {"pid 1", "pid 2"}, {}));
 }
 
 }  // namespace

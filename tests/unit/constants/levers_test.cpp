@@ -71,7 +71,7 @@ TEST(Constants, AreFoundInStringsThatHoldKernelsOrOptions) {
 }
 
 TEST(Constants, AreFoundInBuildFiles) {
-  EXPECT_THAT(constants_in("A ?= 1\nB := 2 # C = 9\nFLAGS = -O3 -DC=3 -DD=$(A)\n", "Makefile"),
+  EXPECT_THAT(constants_in("A ?= 1\nB := 2 # C = 9\nFLAGS = -O3 -DC=3 ./a.c -DD=$(A)\n", "Makefile"),
               ElementsAre("A=1", "B=2", "C=3"));
   EXPECT_THAT(
       constants_in("set(A 1 CACHE STRING \"\")\ntarget_compile_definitions(t PRIVATE B=2 C=3)", "CMakeLists.txt"),

@@ -34,6 +34,8 @@ TEST(SameWork, ThreadsMayGoOnlyIfTheOthersDoMore) {
   EXPECT_EQ(cause_for({{&plain, true}}, launched(1, 32), launched(1, 64)), Cause::fewer_threads);
   EXPECT_EQ(cause_for({{&stride, true}}, launched(100, 32)), std::nullopt);
   EXPECT_EQ(cause_for({{&plain, true}}, launched(100, 32), launched(100, 64), {"work"}), std::nullopt);
+  const Lever capacity{.sizes_an_array = true};
+  EXPECT_EQ(cause_for({{&capacity, true}}, launched(50, 64), launched(100, 64), {"work"}), Cause::shrinks_an_array);
   EXPECT_EQ(cause_for({{&factor}}, launched(50, 64, 10, "b")), std::nullopt);
 }
 
