@@ -91,7 +91,11 @@ def test_a_faster_value_becomes_a_patch_that_applies(warpsweep, device):
     [kernel], patch = tuning["kernels"], tuning["constants"]["patch"]
     [change] = patch["changes"]
     assert (change["name"], change["from"], change["file"], change["line"]) == ("ITEMS", 1, "sizes.h", 2)
-    assert (patch["is_exact"], kernel["needs_patch"], kernel["best_parameters"]) == (True, True, {"ITEMS": change["to"]})
+    assert (patch["is_exact"], kernel["needs_patch"], kernel["best_parameters"]) == (
+        True,
+        True,
+        {"ITEMS": change["to"]},
+    )
     apply_patch(warpsweep, tree)
     expected = f"/* Größe */\r\n#define ITEMS ({change['to']}u)\r\n#define UNUSED 1"
     assert (tree / "sizes.h").read_bytes() == expected.encode("latin-1")
@@ -134,7 +138,7 @@ def test_a_value_that_changes_the_answer_or_the_work_is_no_lever(warpsweep, part
 @pytest.mark.parametrize(
     "read",
     [
-        "clEnqueueMapBuffer(queue, result, CL_FALSE, CL_MAP_READ, 0, sizeof out, 0, NULL, NULL, NULL); clFinish(queue);",
+        "clEnqueueMapBuffer(queue, result, CL_FALSE, CL_MAP_READ, 0, sizeof out, 0, NULL, NULL, NULL);clFinish(queue);",
         "size_t zero[3] = {0}, at[3] = {4, 1}, part[3] = {400, 9, 1};"
         "check(clEnqueueReadBufferRect(queue, result, CL_TRUE, zero, at, part, 0, 0, 1024, 0, out, 0, NULL, NULL));",
     ],
@@ -147,7 +151,12 @@ def test_data_is_seen_however_it_is_read(warpsweep, read):
 
 @pytest.mark.parametrize(
     ("factor", "flags", "status"),
-    [("0x1.000002p0f", [], "ok"), ("1.0001f", [], "skipped"), ("1.0001f", ["--rtol=2e-4"], "ok"), ("1.1f", [], "wrong_result")],
+    [
+        ("0x1.000002p0f", [], "ok"),
+        ("1.0001f", [], "skipped"),
+        ("1.0001f", ["--rtol=2e-4"], "ok"),
+        ("1.1f", [], "wrong_result"),
+    ],
 )
 def test_floats_may_differ_by_rounding_alone(warpsweep, factor, flags, status):
     body = DOUBLE.replace("2 *", f"(ITEMS > 1 ? {factor} : 1) *")
@@ -246,7 +255,8 @@ def test_bad_flags_get_a_clear_error(warpsweep, flags, words):
 
 
 COPY = "call('cuMemcpyDtoH_v2', c_void_p(result.ctypes.data), c_uint64(out), c_size_t(values.nbytes))"
-COPY_ROWS = """call('cuMemcpy2D_v2', (c_uint64 * 16)(0, 0, 2, 0, out, 0, 4096, 0, 0, 4, 0, result.ctypes.data, 0, 4096, 4096, 4))"""
+ROWS = "0, 0, 2, 0, out, 0, 4096, 0, 0, 4, 0, result.ctypes.data, 0, 4096, 4096, 4"
+COPY_ROWS = f"call('cuMemcpy2D_v2', (c_uint64 * 16)({ROWS}))"
 
 
 @pytest.mark.parametrize(

@@ -2,16 +2,19 @@
 """What `tune` and `apply` make of any programs.
 
 Each line of the list is a folder, relative to the list, and the command to run in it. A # starts a comment.
+With --build, the constants are tuned too, and a patch is measured in a copy of the folder, beside that.
 """
 
 import json
 import re
 import shlex
+import shutil
 import statistics
 import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -53,13 +56,29 @@ def answers_in(output: str, ignored: str) -> list[str]:
     return sorted(line for line in output.splitlines() if not re.search(ignored, line))
 
 
-def measure(warpsweep: str, folder: Path, command: list[str], ignored: str, logs: Path | None) -> Measurement:
+@contextmanager
+def patched(folder: Path, patch: Path, build: str | None) -> Iterator[Path]:
+    if not build or not patch.exists():
+        yield folder
+        return
+    with tempfile.TemporaryDirectory(dir=folder.parent) as copy:
+        shutil.copytree(folder, copy, symlinks=True, dirs_exist_ok=True)
+        subprocess.run(["patch", "-p1", "-i", patch], cwd=copy, check=True, capture_output=True)
+        subprocess.run(build, shell=True, cwd=copy, check=True, capture_output=True)
+        yield Path(copy)
+
+
+def measure(
+    warpsweep: str, folder: Path, command: list[str], ignored: str, logs: Path | None, build: str | None
+) -> Measurement:
     with tempfile.TemporaryDirectory() as scratch:
         out = Path(scratch, "tuned")
         # First, since `tune` does not repeat a program that overwrites a file on its command line.
-        tuned, tune_s = timed(folder, warpsweep, "tune", "--out", out, "--", *command)
+        source = ["--source", ".", "--build", build] if build else []
+        tuned, tune_s = timed(folder, warpsweep, "tune", "--out", out, *source, "--", *command)
         alone, alone_s = timed(folder, *command)
-        applied, _ = timed(folder, warpsweep, "apply", out, "--json", "--", *command)
+        with patched(folder, out / "tuning.patch", build) as changed:
+            applied, _ = timed(changed, warpsweep, "apply", out, "--json", "--", *command)
         if not (out / "tuning.json").exists():
             raise SystemExit(f"{folder}: {tuned.stderr}")
         tuning = json.loads((out / "tuning.json").read_text())
@@ -88,13 +107,15 @@ def main() -> None:
     parser.add_argument("list", type=Path)
     parser.add_argument("--ignore", default=TIMINGS, help="lines of output that are no answers (default: timings)")
     parser.add_argument("--logs", type=Path, help="a folder for all that was printed and found")
+    parser.add_argument("--build", help="the command that builds each program anew in its folder, such as 'make -B'")
     options = parser.parse_args()
     lines = filter(None, (shlex.split(line, comments=True) for line in options.list.read_text().splitlines()))
     done: list[Measurement] = []
 
     def rows() -> Iterator[list[str]]:
         for folder, *command in lines:
-            done.append(measure(options.warpsweep, options.list.parent / folder, command, options.ignore, options.logs))
+            place = options.list.parent / folder
+            done.append(measure(options.warpsweep, place, command, options.ignore, options.logs, options.build))
             yield done[-1].cells()
 
     print_table(["program", "alone, s", "tune, s", "runs", "swept", "predicted", "under apply", "answers"], rows())

@@ -6,6 +6,8 @@
 #include <charconv>
 #include <cmath>
 
+#include <cctype>
+#include <vector>
 #include "base/text.h"
 #include "c_code/code.h"
 
@@ -48,6 +50,10 @@ Line read_line(std::string_view rest) {
 
 bool is_real(const std::string& number) { return number.find_first_of(".eE") != std::string::npos; }
 
+bool is_about_launches(const Line& line) {
+  return line.has_any(shape_words) || (line.has_any("work") && line.has_any("items size"));
+}
+
 bool is_a_time(const Line& line, std::size_t i) {
   const std::size_t next = line.words_before[i];
   return c_code::is_any(c_code::at(line.words, next), time_units) ||
@@ -70,7 +76,7 @@ bool agrees(const Line& found, const Line& wanted, const Line& again, const Leew
     const std::string& old = wanted.numbers[i];
     const std::string& now = found.numbers[i];
     const bool is_free = old != again.numbers[i] || is_a_time(wanted, i) || leeway.settings.contains({old, now}) ||
-                         (!is_real(old) && wanted.has_any(shape_words)) ||
+                         (!is_real(old) && is_about_launches(wanted)) ||
                          (leeway.has_rounding && differ_by_rounding(old, now));
     if (now != old && !is_free) return false;
   }

@@ -62,7 +62,7 @@ TEST(PrintedAnswers, MayDifferInTimesAndSettingsAlone) {
   };
   EXPECT_FALSE(changes("done in 0.02 s", "done in 0.01 s"));
   EXPECT_FALSE(changes("using 16x16", "using 32x32"));
-  EXPECT_FALSE(changes("64 blocks", "32 blocks"));
+  EXPECT_FALSE(changes("64 work-items", "32 work-items"));
   EXPECT_FALSE(changes("error 1e-7, sum 5.00001", "error 3e-7, sum 5.00002", true));
   EXPECT_TRUE(changes("points 64", "points 32", true));
   EXPECT_TRUE(changes("intersections: 17", "intersections: 18"));
