@@ -101,7 +101,7 @@ void Visit::plan_change(const Geometry& geometry) {
   const auto other = part_->candidates.at(0).change_for(geometry);
   const TrialTally& checks = ticket_.tally->trials.front();
   if (!other || checks.differed + checks.refused > 0) return;
-  const bool holds_for_any_input = part_->is_portable && other->threads == geometry.threads && !rebuild();
+  const bool holds_for_any_input = part_->is_portable && other->threads == geometry.threads && rebuild() == nullptr;
   if (known && known->orders->is_settled) {
     if (!known->orders->is_changed) return;
     change_ = other;

@@ -74,20 +74,19 @@ Likeness Reference::compare_data(const capture::Handovers& other, double& noise)
   if (other.unseen || !std::ranges::equal(wanted, found, {}, &Handover::bytes, &Handover::bytes))
     return {judge({.hopeless = 1}), false, "it takes another amount of data back from the device"};
   Likeness worst{.is_exact = wanted.empty()};
-  for (std::size_t i = 0; i < wanted.size() && worst.judgement.ruling != Ruling::wrong; ++i) {
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
     const DataMatch match = match_data(store_ / found[i].file, store_ / wanted[i].file,
                                        possible_floats(wanted[i].bytes, outputs_), margin_);
     noise = std::max(noise, match.roundings);
     const Judgement judgement = judge(match.tally);
     if (judgement.ruling == Ruling::right) continue;
     worst.judgement = judgement;
-    const std::string data =
-        format_bytes(static_cast<double>(wanted[i].bytes)) + " that it takes back from the device differ";
-    worst.text = judgement.ruling == Ruling::wrong ? data
-                 : match.largest_gap > 0
-                     ? fmt::format("{} by {:.1e} of their size, perhaps by rounding; a larger --rtol accepts that",
-                                   data, match.largest_gap)
-                     : data + ", and --max-bytes has no room to see by how much";
+    worst.text = format_bytes(static_cast<double>(wanted[i].bytes)) + " that it takes back from the device differ";
+    if (judgement.ruling == Ruling::wrong) break;
+    worst.text += match.largest_gap > 0
+                      ? fmt::format(" by {:.1e} of their size, perhaps by rounding; a larger --rtol accepts that",
+                                    match.largest_gap)
+                      : ", and --max-bytes has no room to see by how much";
   }
   return worst;
 }

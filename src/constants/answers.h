@@ -2,10 +2,10 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
-#include <map>
 #include "capture/handovers.h"
 #include "constants/data_match.h"
 #include "constants/patch.h"

@@ -4,6 +4,7 @@
 #include <bit>
 #include <map>
 #include <set>
+
 #include "analysis/ties.h"
 
 namespace warpsweep::constants {
@@ -33,8 +34,8 @@ class Climber {
         times_{{best_, own_us}} {}
 
   Values run() {
-    std::vector<Team> teams;
-    for (std::size_t i = 0; i < best_.size(); ++i) teams.push_back({i});
+    std::vector<Team> teams(best_.size());
+    for (std::size_t i = 0; i < best_.size(); ++i) teams[i] = {i};
     try_moves(teams, Reach::near);
     const std::vector<Team> twins = twins_of_best();
     try_moves(twins, Reach::near);
@@ -101,7 +102,7 @@ class Climber {
     }
     try_new({together});
     std::tie(best_us_, best_) = *gains_.begin();
-    if (const std::optional<double> time_us = times_[together]; is_gain(time_us))
+    if (const std::optional<double> time_us = times_[together]; time_us && is_gain(time_us))
       std::tie(best_us_, best_) = std::pair(*time_us, together);
     gains_.clear();
     return true;

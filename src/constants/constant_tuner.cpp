@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <future>
-
 #include <chrono>
 #include <cmath>
+#include <future>
 #include <limits>
 #include <thread>
+
 #include "analysis/ties.h"
 #include "base/clock.h"
 #include "constants/climb.h"

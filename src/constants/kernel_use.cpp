@@ -36,7 +36,7 @@ KernelUses kernel_uses_in(const ProgramProfile& profile) {
     use.total_us += kernel.total_us();
     use.ids.insert(kernel.id);
     for (const LaunchClass& each : kernel.classes) add_launches(use, each);
-    if (kernel.rest) add_launches(use, *kernel.rest);
+    if (const auto& rest = kernel.rest) add_launches(use, *rest);
   }
   return uses;
 }

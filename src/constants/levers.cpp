@@ -36,7 +36,7 @@ bool equals_a_shape(std::int64_t value, const KernelUse& kernel) {
 }
 
 std::ptrdiff_t common_depth(const std::filesystem::path& a, const std::filesystem::path& b) {
-  return std::distance(a.begin(), std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first);
+  return std::distance(a.begin(), std::ranges::mismatch(a, b).in1);
 }
 
 }  // namespace

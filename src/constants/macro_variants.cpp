@@ -1,8 +1,8 @@
 #include "constants/macro_variants.h"
 
 #include <algorithm>
-
 #include <utility>
+
 #include "constants/levers.h"
 #include "constants/name_uses.h"
 #include "constants/patch.h"

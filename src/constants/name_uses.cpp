@@ -1,9 +1,9 @@
 #include "constants/name_uses.h"
 
 #include <algorithm>
+#include <functional>
 #include <ranges>
 
-#include <functional>
 #include "base/text.h"
 #include "capture/words.h"
 
@@ -42,42 +42,55 @@ std::string launched_name(Code code, std::size_t open) {
   return at(code, i);
 }
 
+// Whether the brackets after that name hold the size.
+bool sizes_an_array(Code code, std::size_t name) {
+  const std::string& before = at(code, name - 1);
+  if (at(code, name + 1) == "[") return before == "," || (is_identifier(before) && !is_any(before, "return else"));
+  return at(code, name + 1) == "(" &&
+         (before == ">" || capture::holds_any(code[name], {"alloc", "Alloc", "Buffer", "resize"}));
+}
+
+// What the name is given there, if anything.
+std::optional<Code> definition_at(Code code, std::size_t name) {
+  const std::string& before = at(code, name - 1);
+  const std::string& next = at(code, name + 1);
+  if (before == "define") return statement_from(code, name + 1, line_end);
+  if (is_any(next, "( {") && is_any(before, "dim3 NDRange")) return statement_from(code, name + 2, "");
+  std::size_t after = name + 1;  // Past an index or a member.
+  if (next == "[") after += statement_from(code, name + 2, "").size() + 2;
+  if (next == ".") after += 2;
+  if (at(code, after) != "=") return std::nullopt;
+  return statement_from(code, after + 1,
+                        before == "-" ? "; @" : "; , @");  // In "-DNAME=%d", the value follows a comma.
+}
+
 }  // namespace
 
 NameUses::NameUses(std::span<const Words> files) {
-  for (std::size_t file = 0; file < files.size(); ++file) read(files[file].tokens, file);
-}
-
-void NameUses::read(Code code, std::size_t file) {
-  for (std::size_t i = 0; i < code.size(); ++i) {
-    const std::string& token = code[i];
-    const std::string& next = at(code, i + 1);
-    if (token == "<<" && next == "<")
-      launches_.emplace(launched_name(code, i), Passage{statement_from(code, i + 2, ">> ;")});
-    if (!is_identifier(token)) continue;
-    const std::string& before = at(code, i - 1);
-    const bool declares = next == "[" && ((is_identifier(before) && !is_any(before, "return else")) || before == ",");
-    const bool allocates =
-        next == "(" && (before == ">" || capture::holds_any(token, {"alloc", "Alloc", "Buffer", "resize"}));
-    if (declares || allocates) array_sizes_.push_back(statement_from(code, i + 2, ""));
-    std::size_t after = i + 1;  // Past an index or a member.
-    if (next == "[") after += statement_from(code, i + 2, "").size() + 2;
-    if (next == ".") after += 2;
-    if (at(code, i - 1) == "define") {
-      definitions_.emplace(token, Passage{statement_from(code, i + 1, line_end)});
-    } else if (at(code, after) == "=") {
-      // In "-DNAME=%d", the value comes after a comma.
-      definitions_.emplace(token, Passage{statement_from(code, after + 1, at(code, i - 1) == "-" ? "; @" : "; , @")});
-    } else if (is_any(next, "( {") && is_any(at(code, i - 1), "dim3 NDRange")) {
-      definitions_.emplace(token, Passage{statement_from(code, i + 2, "")});
-    } else if (next == "(" && !is_any(token, "if for while switch catch constexpr")) {
-      const Code arguments = statement_from(code, i + 2, "");
-      if (capture::holds_any(token, {"NDRange", "nd_range", "LaunchKernel", "EnqueueArgs"}))
-        launches_.emplace("", Passage{arguments});
-      const std::size_t open = i + arguments.size() + 3 + int{at(code, i + arguments.size() + 3) == "const"};
-      if (at(code, open) == "{") functions_.emplace(token, Passage{c_code::inside(code, open), file});
+  for (std::size_t file = 0; file < files.size(); ++file) {
+    const Code code = files[file].tokens;
+    for (std::size_t i = 0; i < code.size(); ++i) {
+      if (code[i] == "<<" && at(code, i + 1) == "<")
+        launches_.emplace(launched_name(code, i), statement_from(code, i + 2, ">> ;"));
+      if (!is_identifier(code[i])) continue;
+      if (sizes_an_array(code, i)) array_sizes_.push_back(statement_from(code, i + 2, ""));
+      if (const auto definition = definition_at(code, i)) {
+        definitions_.emplace(code[i], *definition);
+      } else if (at(code, i + 1) == "(" && !is_any(code[i], "if for while switch catch constexpr")) {
+        read_call(code, i, file);
+      }
     }
   }
+}
+
+// Or the head of a function.
+void NameUses::read_call(Code code, std::size_t name, std::size_t file) {
+  const Code arguments = statement_from(code, name + 2, "");
+  if (capture::holds_any(code[name], {"NDRange", "nd_range", "LaunchKernel", "EnqueueArgs"}))
+    launches_.emplace("", arguments);
+  const std::size_t end = name + arguments.size() + 3;
+  const std::size_t open = at(code, end) == "const" ? end + 1 : end;
+  if (at(code, open) == "{") functions_.emplace(code[name], Body{c_code::inside(code, open), file});
 }
 
 std::vector<Code> NameUses::followed(std::vector<Code> passages, bool (*is_followed)(Code)) const {
@@ -87,7 +100,7 @@ std::vector<Code> NameUses::followed(std::vector<Code> passages, bool (*is_follo
     for (const std::string& token : Code(passages[i])) {
       if (!seen.insert(token).second) continue;
       for (auto [entry, end] = definitions_.equal_range(token); entry != end; ++entry) {
-        if (is_followed(entry->second.code)) passages.push_back(entry->second.code);
+        if (is_followed(entry->second)) passages.push_back(entry->second);
       }
     }
   }
@@ -113,7 +126,7 @@ Names NameUses::in_kernel(const std::string& kernel) const { return names_in(fol
 Names NameUses::in_launch_of(const std::string& kernel) const {
   std::vector<Code> sizes;
   for (const auto& [name, launch] : launches_) {
-    if (name == kernel || !functions_.contains(name)) sizes.push_back(launch.code);
+    if (name == kernel || !functions_.contains(name)) sizes.push_back(launch);
   }
   return names_in(followed(sizes, is_anything));
 }

@@ -29,19 +29,19 @@ class NameUses {
   std::set<std::size_t> files_with(const std::string& kernel) const;
 
  private:
-  struct Passage {
+  struct Body {
     c_code::Code code;
     std::size_t file = 0;
   };
-  using Passages = std::multimap<std::string, Passage>;
+  using Passages = std::multimap<std::string, c_code::Code>;
 
-  void read(c_code::Code code, std::size_t file);
+  void read_call(c_code::Code code, std::size_t name, std::size_t file);
   std::vector<c_code::Code> code_of(const std::string& kernel) const;
   // The passages, and the definitions that they lead to.
   std::vector<c_code::Code> followed(std::vector<c_code::Code> passages, bool (*is_followed)(c_code::Code)) const;
 
   Passages definitions_;
-  Passages functions_;
+  std::multimap<std::string, Body> functions_;
   std::vector<c_code::Code> array_sizes_;
   Passages launches_;  // By the name before <<<. Otherwise that is empty.
 };

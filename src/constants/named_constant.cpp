@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <cctype>
 #include <charconv>
 #include <map>
 #include <set>
 
-#include <cctype>
 #include "base/text.h"
 
 namespace warpsweep::constants {

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <cmath>
-
-#include <cctype>
 #include <vector>
+
 #include "base/text.h"
 #include "c_code/code.h"
 

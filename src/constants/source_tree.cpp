@@ -5,8 +5,8 @@
 
 #include <boost/algorithm/string/replace.hpp>
 #include <fstream>
-
 #include <ranges>
+
 #include "base/error.h"
 #include "base/files.h"
 #include "base/interrupt.h"
@@ -73,20 +73,12 @@ TreeCopy::TreeCopy(const fs::path& root, const fs::path& work_folder)
 }
 
 SourceTree::SourceTree(const fs::path& root, const fs::path& out_folder, fs::path work_folder)
-    : root_(checked_root(root)), spellings_{root_}, work_folder_(std::move(work_folder)), first_(root_, work_folder_) {
-  const char* const shells_folder = std::getenv("PWD");
-  add_spelling((fs::path(shells_folder ? shells_folder : "") / root / "").lexically_normal().parent_path());
+    : root_(checked_root(root)), spellings_(root), work_folder_(std::move(work_folder)), first_(root_, work_folder_) {
   reported_as<InputError>([&] { list_files(canonical(out_folder)); });
   reported_as<OutputError>([&] {
     for (const auto& [entry, type] : entries_) copy_entry(entry, first_, {});
   });
   changes_in_first();
-}
-
-void SourceTree::add_spelling(const std::string& path) {
-  std::error_code ignored;
-  if (path.starts_with('/') && std::ranges::count(spellings_, path) == 0 && equivalent(root_, path, ignored))
-    spellings_.push_back(path);
 }
 
 std::vector<fs::path> SourceTree::links() const {
@@ -114,11 +106,7 @@ void SourceTree::list_files(const fs::path& out_folder) {
       throw LocatedError("--source", fmt::format("{} has more than {} files", root_.string(), most_entries));
   }
   for (const auto& [entry, type] : entries_) {
-    if (entry.filename() != "CMakeCache.txt") continue;
-    std::ifstream cache(root_ / entry);
-    for (std::string line; std::getline(cache, line);) {
-      if (line.starts_with("CMAKE_HOME_DIRECTORY:")) add_spelling(line.substr(line.find('=') + 1));
-    }
+    if (entry.filename() == "CMakeCache.txt") spellings_.add_cmakes(root_ / entry);
   }
   for (const auto& [entry, type] : entries_) {
     if (type == fs::file_type::regular) read_file_of_tree(entry);
@@ -129,30 +117,11 @@ void SourceTree::read_file_of_tree(const fs::path& file) {
   throw_if_interrupted();
   if (file_size(root_ / file) > most_text_bytes || !starts_as_text(root_ / file)) return;
   std::string text = read_file(root_ / file, UINT64_MAX);
-  if (text.find('\0') == std::string::npos && moved(text, first_) != text) naming_the_root_.insert(file);
+  if (text.find('\0') == std::string::npos && spellings_.moved(text, first_.folder()) != text)
+    naming_the_root_.insert(file);
   const auto dialect = dialect_of(file);
   if (dialect && is_authors(root_, file)) sources_.push_back({file, *dialect, std::move(text)});
   if (naming_the_root_.contains(file) || (!sources_.empty() && sources_.back().path == file)) unshared_.insert(file);
-}
-
-std::string SourceTree::moved(std::string text, const TreeCopy& copy) const {
-  const std::string& folder = copy.folder().native();
-  const auto continues_name = [&](std::size_t at) {
-    return at < text.size() && (is_identifier_char(text[at]) || text[at] == '-' || text[at] == '.');
-  };
-  for (std::size_t at = 0; (at = text.find('/', at)) != std::string::npos; ++at) {
-    const bool follows_variable = at > 0 && (text[at - 1] == ')' || text[at - 1] == '}');
-    const bool follows_option = at >= 2 && text[at - 2] == '-';  // As in -I/home/me.
-    const bool starts_path = !follows_variable && (!continues_name(at - 1) || follows_option);
-    for (const std::string& spelling : spellings_) {
-      if (!starts_path || text.compare(at, spelling.size(), spelling) != 0 || continues_name(at + spelling.size()))
-        continue;
-      text.replace(at, spelling.size(), folder);
-      at += folder.size() - 1;
-      break;
-    }
-  }
-  return text;
 }
 
 // Every source is newer than what was built from it, since a Makefile may not know of a header.
@@ -162,14 +131,13 @@ void SourceTree::copy_entry(const fs::path& entry, const TreeCopy& copy, const E
   const fs::path to = copy.folder() / entry;
   const fs::file_type type = entries_.at(entry);
   if (type == fs::file_type::directory) return static_cast<void>(create_directory(to));
-  if (type == fs::file_type::symlink) return create_symlink(moved(read_symlink(from), copy), to);
+  if (type == fs::file_type::symlink) return create_symlink(spellings_.moved(read_symlink(from), copy.folder()), to);
   const auto source = std::ranges::lower_bound(sources_, entry, {}, &SourceFile::path);
   const bool is_source = source != sources_.end() && source->path == entry;
   if (is_source || naming_the_root_.contains(entry)) {
-    const std::string text = edited.contains(entry) ? edited.at(entry)
-                             : is_source            ? source->text
-                                                    : read_file(from, UINT64_MAX);
-    if (!(std::ofstream(to, std::ios::binary) << moved(text, copy)).flush())
+    std::string text = is_source ? source->text : read_file(from, UINT64_MAX);
+    if (edited.contains(entry)) text = edited.at(entry);
+    if (!(std::ofstream(to, std::ios::binary) << spellings_.moved(text, copy.folder())).flush())
       throw OutputError(fmt::format("cannot write {}: {}", to.string(), system_error_text()));
   } else {
     copy_whole(from, to);
@@ -235,11 +203,12 @@ void SourceTree::undo_runs(const TreeCopy& copy) const {
 }
 
 Command SourceTree::in_copy(Command command, const TreeCopy& copy) const {
-  for (std::string& word : command.words) word = moved(word, copy);
+  for (std::string& word : command.words) word = spellings_.moved(word, copy.folder());
   for (char** entry = environ; *entry; ++entry) {
     const std::string setting = *entry;
     const std::size_t equals = setting.find('=');
-    if (const std::string there = moved(setting, copy); there != setting && equals != std::string::npos)
+    if (const std::string there = spellings_.moved(setting, copy.folder());
+        there != setting && equals != std::string::npos)
       command.environment[setting.substr(0, equals)] = there.substr(equals + 1);
   }
   command.environment["GIT_CEILING_DIRECTORIES"] = canonical(work_folder_);  // It may lie in the user's repository.

@@ -7,6 +7,7 @@
 #include "base/scratch_folder.h"
 #include "base/spawn.h"
 #include "constants/patch.h"
+#include "constants/root_spellings.h"
 
 namespace warpsweep::constants {
 
@@ -53,14 +54,12 @@ class SourceTree {
   using Stamps = std::map<std::filesystem::path, std::string>;
 
   void list_files(const std::filesystem::path& out_folder);
-  void add_spelling(const std::string& path);
   void read_file_of_tree(const std::filesystem::path& file);
-  std::string moved(std::string text, const TreeCopy& copy) const;
   void copy_entry(const std::filesystem::path& entry, const TreeCopy& copy, const EditedFiles& edited) const;
   Paths changes_in_first();
 
   std::filesystem::path root_;
-  std::vector<std::string> spellings_;  // Of the root's path, with and without its links.
+  RootSpellings spellings_;
   std::filesystem::path work_folder_;
   TreeCopy first_;
   std::map<std::filesystem::path, std::filesystem::file_type> entries_;

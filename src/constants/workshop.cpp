@@ -1,8 +1,10 @@
 #include "constants/workshop.h"
 
 #include <fmt/format.h>
+
 #include <fstream>
 #include <limits>
+
 #include "base/clock.h"
 #include "base/error.h"
 #include "capture/held_launch.h"

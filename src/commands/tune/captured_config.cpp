@@ -1,10 +1,11 @@
 #include "commands/tune/captured_config.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <nlohmann/json.hpp>
 
-#include <fmt/format.h>
 #include "base/files.h"
 #include "base/text.h"
 #include "commands/tune/grid_keys.h"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+
 #include "commands/tune/part.h"
 
 namespace warpsweep {

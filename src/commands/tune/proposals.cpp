@@ -1,9 +1,9 @@
 #include "commands/tune/proposals.h"
 
 #include <algorithm>
-
 #include <set>
 #include <utility>
+
 #include "analysis/race.h"
 #include "analysis/ties.h"
 #include "capture/saving.h"

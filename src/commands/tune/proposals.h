@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+
 #include "commands/tune/freedom.h"
 #include "results/row.h"
 

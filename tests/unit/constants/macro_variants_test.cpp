@@ -11,7 +11,8 @@ std::vector<std::string> variants_of(const std::string& head, const std::string&
                                      const std::string& options = "") {
   const capture::Geometry own{{1024, 1, 1}, capture::Sizes{16, 1, 1}};
   std::vector<std::string> texts;
-  for (const capture::Proposal& each : macro_variants(head + "\nkernel void k() {" + body + "}", options, "k", own)) {
+  for (const capture::Proposal& each :
+       macro_variants(fmt::format("{}\nkernel void k() {{{}}}", head, body), options, "k", own)) {
     const capture::Rebuild rebuild = each.rebuild.value_or(capture::Rebuild{});
     const capture::Geometry launch = each.geometry_for(own).value_or(capture::Geometry{});
     texts.push_back(fmt::format("{}={}: {}/{}", rebuild.macro, rebuild.value, launch.threads[0], each.work_group[0]));

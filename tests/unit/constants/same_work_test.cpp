@@ -21,7 +21,6 @@ std::optional<Cause> cause_for(const std::vector<Move>& moves, const KernelUses&
 }
 
 const Lever plain;
-const Lever stride{.striding_kernels = {"work"}};
 const Lever factor{.multiplies_an_index = true};
 
 TEST(SameWork, AnotherShapeForTheSameThreadsIsFine) {
@@ -30,6 +29,7 @@ TEST(SameWork, AnotherShapeForTheSameThreadsIsFine) {
 }
 
 TEST(SameWork, ThreadsMayGoOnlyIfTheOthersDoMore) {
+  const Lever stride{.striding_kernels = {"work"}};
   EXPECT_EQ(cause_for({{&plain, true}}, launched(100, 32)), Cause::fewer_threads);
   EXPECT_EQ(cause_for({{&plain, true}}, launched(1, 32), launched(1, 64)), Cause::fewer_threads);
   EXPECT_EQ(cause_for({{&stride, true}}, launched(100, 32)), std::nullopt);

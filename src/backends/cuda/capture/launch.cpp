@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
 #include <boost/core/demangle.hpp>
+
 #include "backends/cuda/capture/scanner.h"
 #include "capture/kernel_name.h"
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <array>
+#include <set>
 #include <tuple>
 
-#include <set>
 #include "backends/cuda/capture/kernel_times.h"
 #include "backends/cuda/capture/loaded_code.h"
 

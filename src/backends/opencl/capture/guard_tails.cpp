@@ -56,14 +56,16 @@ cl_mem create_guarded(cl_context context, cl_mem_flags flags, std::size_t bytes,
 void count_reference(cl_mem buffer, std::int64_t change) {
   const std::scoped_lock lock(guarded().mutex);
   const auto found = guarded().all.find(buffer);
-  if (found != guarded().all.end() && (found->second.references += change) == 0) guarded().all.erase(found);
+  if (found == guarded().all.end()) return;
+  found->second.references += change;
+  if (found->second.references == 0) guarded().all.erase(found);
 }
 
 cl_int describe_as_made(cl_mem buffer, cl_mem_info name, std::size_t room, void* value, std::size_t* bytes) {
   const cl_int status = below->clGetMemObjectInfo(buffer, name, room, value, bytes);
   const std::scoped_lock lock(guarded().mutex);
   const auto found = guarded().all.find(buffer);
-  if (status != CL_SUCCESS || !value || found == guarded().all.end()) return status;
+  if (status != CL_SUCCESS || value == nullptr || found == guarded().all.end()) return status;
   if (name == CL_MEM_SIZE) *static_cast<std::size_t*>(value) = found->second.bytes;
   if (name == CL_MEM_FLAGS) *static_cast<cl_mem_flags*>(value) = found->second.flags;
   return status;

@@ -1,9 +1,9 @@
 #include "backends/opencl/capture/held_buffers.h"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
-#include <cstring>
 #include "backends/opencl/capture/arguments.h"
 #include "backends/opencl/capture/rebuilt_kernel.h"
 #include "backends/opencl/image_layout.h"
