@@ -82,6 +82,10 @@ class AmdOracle : public testing::Test {
     return parse_clang_remarks(log());
   }
 
+  static bool is_known_to_clang(const Architecture& architecture) {
+    return architecture.name != "gfx950" && architecture.name != "gfx1153";  // They came with version 20.
+  }
+
  private:
   bool run_clang(const std::string& arguments) {
     // NOLINTNEXTLINE(bugprone-command-processor): the arguments are the constants above.
@@ -97,7 +101,7 @@ TEST_F(AmdOracle, EqualsClangButForWholeGroupsAndRoundedSharedMemory) {
   Dice dice(2);
   Tally tally;
   for (const Architecture& architecture : architectures()) {
-    if (architecture.vendor != Vendor::amd) continue;
+    if (architecture.vendor != Vendor::amd || !is_known_to_clang(architecture)) continue;
     for (const std::int64_t sub_group_size : architecture.sub_group_sizes) {
       std::vector<std::int64_t> threads;
       std::string source;

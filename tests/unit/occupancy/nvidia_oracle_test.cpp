@@ -9,6 +9,7 @@
 #include "occupancy/fixtures.h"
 
 #ifdef WARPSWEEP_HAS_CUDA
+#include <cuda.h>
 #include <cuda_occupancy.h>
 #endif
 
@@ -41,8 +42,8 @@ cudaOccDeviceProp device_properties(int capability) {
                                               {70, {2048, 96, 96}},    {72, {2048, 96, 96}},    {75, {1024, 64, 64}},
                                               {80, {2048, 164, 163}},  {86, {1536, 100, 99}},   {87, {1536, 164, 163}},
                                               {88, {1536, 100, 99}},   {89, {1536, 100, 99}},   {90, {2048, 228, 227}},
-                                              {100, {2048, 228, 227}}, {103, {2048, 228, 227}}, {110, {1536, 228, 227}},
-                                              {120, {1536, 100, 99}},  {121, {1536, 100, 99}}};
+                                              {100, {2048, 228, 227}}, {103, {2048, 228, 227}}, {107, {1024, 228, 227}},
+                                              {110, {1536, 228, 227}}, {120, {1536, 100, 99}},  {121, {1536, 100, 99}}};
   const Sizes& sizes = published.at(capability);
   cudaOccDeviceProp device;
   device.computeMajor = capability / 10;
@@ -107,6 +108,9 @@ void expect_same_limits(const Occupancy& ours, const cudaOccResult& theirs) {
 TEST(NvidiaOracle, EqualsTheToolkitOnSeededCases) {
   std::vector<Architecture> known = architectures();
   std::erase_if(known, [](const Architecture& architecture) { return architecture.vendor != Vendor::nvidia; });
+  // Before 13.4, the header takes sm_103 and sm_107 for sm_100.
+  if (CUDA_VERSION < 13040)
+    std::erase_if(known, [](const Architecture& each) { return each.name == "sm_103" || each.name == "sm_107"; });
   Dice dice(1);
   std::map<std::string, int> sole_limits;
   for (std::size_t i = 0; i < 100'000 && !HasFailure(); ++i) {
