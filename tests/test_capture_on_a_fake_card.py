@@ -27,13 +27,13 @@ def cubin(tmp_path_factory):
 
 
 class Card:
-    def __init__(self, warpsweep, cubin):
+    def __init__(self, warpsweep, cubin, fakes=FAKES):
         self.warpsweep = warpsweep
         # Out of sight of the project's own frames, as an installed package is.
         packages = warpsweep.folder / "site-packages"
         packages.mkdir()
         shutil.copy(DATA / "fake_host.py", packages)
-        self.command = ["env", f"LD_LIBRARY_PATH={FAKES}", f"PYTHONPATH={packages}", f"FAKED_CUBIN={cubin}"]
+        self.command = ["env", f"LD_LIBRARY_PATH={fakes}", f"PYTHONPATH={packages}", f"FAKED_CUBIN={cubin}"]
         self.command += [sys.executable, "-B", warpsweep.folder / "app.py"]
 
     def capture(self, body, *flags):
@@ -277,3 +277,52 @@ def test_apply_checks_a_new_shape_on_copies_and_then_launches_it(card):
     card.warpsweep.write("saved/tuning.json", tuning)
     done = card.warpsweep("apply", "saved", "--", *card.command)
     assert (done.returncode, done.stdout, "changed 3 of 3" in done.stderr) == (0, "32 256\n", True), done.stderr
+
+
+def test_a_driver_for_cuda_12_0_gets_its_own_cupti_and_the_same_capture(warpsweep, cubin):
+    card = Card(warpsweep, cubin, FAKES / "driver_525")
+    body = """
+        out, graph = upload(values), c_void_p(made("cuGraphCreate", 0))
+        scale(128, 32, out, upload(values), 4096)
+        follow.add_to(graph, 1, 64, allocate(256), upload(np.array([out], np.uint64)))
+        call("cuGraphLaunch", c_void_p(made("cuGraphInstantiateWithFlags", graph, c_uint64(0))), None)
+    """
+    card.capture(body)
+    assert len(card.arguments("scale")) == 3
+    assert (card.data("scale/arg0.after") == 3 * VALUES).all()
+    assert (card.data("follow/arg0.after")[:64] == 3 * VALUES[0]).all()
+
+
+def test_cupti_is_found_in_any_folder_that_has_the_version_for_the_driver(warpsweep, cubin):
+    old = FAKES / "driver_525"
+    folders = {"driver": old / "libcuda.so.1", "toolkit/lib64": FAKES / "libcupti.so.13", "wheel": old / "libcupti.so.12"}
+    for folder, library in folders.items():
+        warpsweep.write(f"{folder}/{library.name}", library.read_bytes())
+    (warpsweep.folder / "toolkit/lib64/libcupti.so").symlink_to("libcupti.so.13")
+    warpsweep.environment["CUDA_HOME"] = str(warpsweep.folder / "toolkit")
+    warpsweep.environment["WARPSWEEP_CUDA_LIBRARIES"] = f"/nowhere:{warpsweep.folder}/wheel"
+    card = Card(warpsweep, cubin, warpsweep.folder / "driver")
+    body = """
+        scale(128, 32, upload(values), upload(values), 4096)
+        assert "/wheel/libcupti.so.12" in open("/proc/self/maps").read()
+    """
+    assert card.capture(body)["scale"]["launches"] == 1
+
+
+def test_a_launch_that_a_newer_call_records_into_a_graph_is_no_launch(card):
+    body = """
+        out, source = upload(values), upload(values)
+        driver.fakeRecord(1)
+        scale(128, 32, out, source, 4096)
+        driver.fakeRecord(0)
+        scale(128, 32, out, source, 4096)
+    """
+    assert card.capture(body)["scale"]["launches"] == 1
+    assert (card.data("scale/arg0.after") == 3 * VALUES).all()
+
+
+def test_a_driver_that_keeps_tracing_for_root_gets_the_cure(card):
+    card.warpsweep.environment["FAKE_KEPT_FOR_ROOT"] = "1"
+    card.warpsweep.write("app.py", START)
+    done = card.warpsweep("capture", "--out", "saved", "--", *card.command)
+    assert (done.returncode, "On Jetson, run as root" in done.stderr) == (0, True)

@@ -38,9 +38,11 @@ def location() -> str:
 def environment() -> dict[str, str]:
     """Tells the program of this Python, for plots, and of NVIDIA's wheels."""
     variables = {"WARPSWEEP_PYTHON": sys.executable}
-    for folder in (Path(entry, "nvidia/cu13/lib") for entry in sys.path):
-        if (folder / "libnvrtc.so.13").exists():
-            variables.setdefault("WARPSWEEP_CUDA_LIBRARIES", str(folder.resolve()))
+    # CUDA 13's wheels share one folder, and each of CUDA 12's has its own.
+    parts = ("cu13", "cuda_nvrtc", "cuda_cupti", "cuda_nvcc")
+    wheels = (Path(entry, "nvidia", part).absolute() for entry in sys.path for part in parts)
+    if found := ":".join(str(wheel / "lib") for wheel in wheels if wheel.is_dir()):
+        variables["WARPSWEEP_CUDA_LIBRARIES"] = found
     return variables | dict(os.environ)
 
 

@@ -5,6 +5,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <set>
+
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/passing_fault.h"
@@ -13,15 +15,25 @@
 
 namespace warpsweep {
 
-std::optional<std::string> find_tool(const std::vector<std::string>& names, std::vector<std::string> folders) {
+std::vector<std::string> find_copies(const std::string& name, std::vector<std::string> folders) {
   const char* const path = std::getenv("PATH");
   const std::vector<std::string> on_path = split(path ? path : "", ':');
   folders.insert(folders.begin(), on_path.begin(), on_path.end());
+  std::vector<std::string> copies;
+  std::set<std::filesystem::path> files;
+  for (const std::string& folder : folders) {
+    const std::string candidate = fmt::format("{}/{}", folder, name);
+    std::error_code ignored;
+    if (!folder.empty() && access(candidate.c_str(), X_OK) == 0 &&
+        files.insert(std::filesystem::canonical(candidate, ignored)).second)
+      copies.push_back(candidate);
+  }
+  return copies;
+}
+
+std::optional<std::string> find_tool(const std::vector<std::string>& names, const std::vector<std::string>& folders) {
   for (const std::string& name : names) {
-    for (const std::string& folder : folders) {
-      std::string candidate = fmt::format("{}/{}", folder, name);
-      if (!folder.empty() && access(candidate.c_str(), X_OK) == 0) return candidate;
-    }
+    if (const auto copies = find_copies(name, folders); !copies.empty()) return copies.front();
   }
   return std::nullopt;
 }

@@ -8,8 +8,11 @@
 
 namespace warpsweep {
 
+// Every copy of a program: those on the PATH, then those in `folders`. Links to one file count once.
+std::vector<std::string> find_copies(const std::string& name, std::vector<std::string> folders);
 // The first of these programs that is on the PATH, or else in one of `folders`.
-std::optional<std::string> find_tool(const std::vector<std::string>& names, std::vector<std::string> folders = {});
+std::optional<std::string> find_tool(const std::vector<std::string>& names,
+                                     const std::vector<std::string>& folders = {});
 
 struct ToolResult {
   bool succeeded = false;

@@ -28,10 +28,13 @@ class TerminalSteps : public Steps {
 
 std::string no_kernels_message() {
   std::vector<std::string> titles;
+  std::string obstacles;
   for (const Backend& backend : all_backends()) {
     if (backend.capture_environment) titles.push_back(backend.title);
+    if (const auto obstacle = backend.capture_obstacle ? backend.capture_obstacle() : std::nullopt)
+      obstacles += "\n" + *obstacle;
   }
-  return fmt::format("no launch was seen; only {} kernels can be captured", listed(titles));
+  return fmt::format("no launch was seen; only {} kernels can be captured{}", listed(titles), obstacles);
 }
 
 void print_notes(const Tuning& tuning) {

@@ -89,6 +89,7 @@ void Case::judge(std::vector<Cost> costs) {
 
 void Case::judge_counts(const std::vector<ptx::Executed>& executed, Basis basis) {
   evidence.basis = basis;
+  evidence.has_unpriced_products = has_unpriced_products(counted());
   std::vector<Demand> demands = instruction_demands(counted(), executed, basis);
   append(demands, memory_demands_);
   judge(priced(std::move(demands)));
@@ -110,8 +111,13 @@ void Case::settle_counts() {
   judge_counts(ptx::executed_by_ptx(code->listing, counts_.blocks), Basis::ptx);
 }
 
+std::string Case::architecture() const {
+  return job.program->target.empty() ? session_->device.architecture : job.program->target;
+}
+
 void Case::weigh_by(const std::string& disassembly) {
-  const auto executed = ptx::executed_by_machine_code(code->listing, counts_.blocks, disassembly);
+  const auto executed =
+      ptx::executed_by_machine_code(code->listing, counts_.blocks, disassembly, nvidia_capability(architecture()));
   if (executed) judge_counts(*executed, Basis::machine_code);
 }
 

@@ -17,6 +17,7 @@ class Case {
   void take_stated_work(Overstatement& overstatement);  // What the plan and the config say.
   void count();                                         // On the card. Another thread then works through the log.
   void settle_counts();
+  std::string architecture() const;  // Of the machine code that ran.
   void weigh_by(const std::string& disassembly);
   void stamp();
   void thin();

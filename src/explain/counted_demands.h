@@ -28,6 +28,9 @@ std::vector<Demand> memory_demands(const CountedRow& counted);
 std::vector<Demand> instruction_demands(const CountedRow& counted, const std::vector<ptx::Executed>& executed,
                                         Basis basis);
 
+// Of matrices, which those demands leave out.
+bool has_unpriced_products(const CountedRow& counted);
+
 inline Ceiling pipe_ceiling(const std::string& pipe) { return {"pipes", "each_ns", "pipe=" + pipe}; }
 
 // Shared memory is taken from it.

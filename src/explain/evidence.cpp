@@ -17,7 +17,16 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Evidence, time_us, launch_us, units, groups, 
                                    costs, timeline, thinning)
 // NOLINTEND(misc-use-internal-linkage)
 
-nlohmann::json json_of(const Evidence& evidence) { return evidence; }
-Evidence evidence_from(const nlohmann::json& json) { return json.get<Evidence>(); }
+nlohmann::json json_of(const Evidence& evidence) {
+  nlohmann::json json = evidence;
+  if (evidence.has_unpriced_products) json["has_unpriced_products"] = true;
+  return json;
+}
+
+Evidence evidence_from(const nlohmann::json& json) {
+  auto evidence = json.get<Evidence>();
+  evidence.has_unpriced_products = json.value("has_unpriced_products", false);
+  return evidence;
+}
 
 }  // namespace warpsweep

@@ -47,6 +47,7 @@ struct Evidence {
   std::vector<Cost> costs;
   Timeline timeline;
   Thinning thinning;
+  bool has_unpriced_products = false;  // The tensor cores may be its limit, whatever the costs say.
 };
 
 nlohmann::json json_of(const Evidence& evidence);

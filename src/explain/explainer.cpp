@@ -173,7 +173,8 @@ void Explainer::weigh_by_machine_code(const std::vector<Case*>& cases) {
     if (!each->finding.wants_machine_code || !has_time) continue;
     auto& disassembly = disassemblies[each->job.plan.program_key];
     if (!disassembly.valid())
-      disassembly = std::async(std::launch::async, able->disassemble_by_ptx_line, *each->job.program);
+      disassembly =
+          std::async(std::launch::async, able->disassemble_by_ptx_line, *each->job.program, each->architecture());
     waiting.push_back(each);
     if (disassemblies.size() >= std::thread::hardware_concurrency()) finish();
   }

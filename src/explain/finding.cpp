@@ -43,7 +43,8 @@ class Judge {
                        fmt::format("spends {} of its time on launching, which takes {} with empty kernels",
                                    format_percent(launch_us_ / evidence_.time_us), format_time(launch_us_))};
     if (launch_us_ < 0.6 * evidence_.time_us) name_the_saturated();
-    if (launch_us_ < 0.6 * evidence_.time_us && finding_.named.empty()) name_what_holds_it_back();
+    if (launch_us_ < 0.6 * evidence_.time_us && finding_.named.empty() && !evidence_.has_unpriced_products)
+      name_what_holds_it_back();
     if (launch_us_ >= (finding_.named.empty() ? 0.6 : 0.2) * evidence_.time_us) finding_.named.push_back(launch);
     const auto hangs_on_the_estimate = [&](const Floor& floor) {
       return floor.cause == "spills" ||
@@ -53,6 +54,8 @@ class Judge {
     finding_.wants_machine_code = evidence_.basis == Basis::ptx && std::ranges::any_of(floors_, hangs_on_the_estimate);
     list_limits(launch);
     put_in_words();
+    if (evidence_.has_unpriced_products)
+      finding_.explanation += "; its tensor instructions have no measured ceiling, and are left out";
     return finding_;
   }
 

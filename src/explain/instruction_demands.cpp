@@ -32,20 +32,28 @@ std::string tensor_type_of(const ptx::Statement& statement) {
   for (const char* type : {"f64", "tf32", "bf16"}) {
     if (statement.has(type)) return type;
   }
-  return "f16";
+  // GeForce cards are up to twice as fast where the sums are halves too.
+  return statement.first_type.kind == ptx::Type::Kind::half ? "f16_sums" : "f16";
+}
+
+// The shape of a tcgen05 product lies in a descriptor, and no probe measures types of under eight bits.
+bool is_unpriced_product(const ptx::Instruction& instruction) {
+  return (instruction.name == "tcgen05" && instruction.has("mma")) ||
+         (instruction.name == "mma" && (instruction.has("e2m1") || instruction.has("e2m3") || instruction.has("e3m2")));
 }
 
 void add_other_units(std::vector<Demand>& demands, const ptx::Instruction& instruction, double warps) {
   const auto add = [&](const char* part, const Ceiling& ceiling, double each) {
     demands.push_back({part, part, ceiling, each * warps, "", 0, instruction.place});
   };
+  if (is_unpriced_product(instruction)) return;
   if (instruction.name == "mma" || (instruction.name == "wmma" && instruction.has("mma")) ||
       instruction.has("mma_async")) {
     const auto [m, n, k] = ptx::matrix_shape_of(instruction);
     // Four warps share a wgmma, which is faster than the instructions that were measured: in 16 bits they reach 59%
     // of the 4096 operations a clock that Hopper's unit has, and in other types at least half.
     const double sparsity = instruction.has("sp") ? 2 : 1;
-    const double gain = tensor_type_of(instruction).ends_with("f16") ? 1 / 0.59 : 2;
+    const double gain = tensor_type_of(instruction).find("f16") != std::string::npos ? 1 / 0.59 : 2;
     const double sharing = sparsity * (instruction.name == "wgmma" ? 4 * gain : 1);
     add("tensor", {"tensor", "gflop_per_s", "type=" + tensor_type_of(instruction)}, 2.0 * m * n * k / sharing);
   }
@@ -92,6 +100,12 @@ void estimate_spills(std::vector<Demand>& demands, const CountedRow& counted) {
 }
 
 }  // namespace
+
+bool has_unpriced_products(const CountedRow& counted) {
+  return std::ranges::any_of(counted.code.listing.instructions, [&](const ptx::Instruction& instruction) {
+    return is_unpriced_product(instruction) && counted.warps_at(instruction) > 0;
+  });
+}
 
 std::vector<Demand> instruction_demands(const CountedRow& counted, const std::vector<ptx::Executed>& executed,
                                         Basis basis) {

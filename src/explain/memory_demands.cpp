@@ -14,8 +14,11 @@ namespace {
 
 using Kind = ptx::Site::Kind;
 
-// A large cache comes in two halves, and each keeps its own copy of what its units read.
-constexpr double usable_l2_share = 0.6;
+// The largest chips' caches come in two halves, and each keeps its own copy of what its units read.
+double usable_l2_share(const DeviceInfo& device) {
+  const int capability = nvidia_capability(device.architecture);
+  return capability == 80 || capability / 10 == 9 || capability / 10 == 10 ? 0.6 : 1;
+}
 
 double fewest_sectors(const ptx::RequestCost& cost) { return std::max(cost.useful_bytes / 32, 1.0); }
 bool is_scattered(const ptx::RequestCost& cost) { return cost.sectors >= 1.5 * std::ceil(fewest_sectors(cost)); }
@@ -29,11 +32,12 @@ class MemoryDemands {
  public:
   explicit MemoryDemands(const CountedRow& counted)
       : counted_(counted),
-        l2_bytes_(usable_l2_share * static_cast<double>(counted.device.cache_bytes)),
+        l2_bytes_(usable_l2_share(counted.device) * static_cast<double>(counted.device.cache_bytes)),
         traffic_(ptx::replay_caches(counted.code.sites, counted.counts.header, counted.counts.log,
                                     {l1_bytes_of(counted), l2_bytes_})),
         load_cycles_(counted.code.listing.instructions.size()) {
-    const std::vector<ptx::RequestCost> costs = ptx::request_costs(counted.code.sites, counted.counts.log);
+    const std::vector<ptx::RequestCost> costs =
+        ptx::request_costs(counted.code.sites, counted.counts.log, nvidia_capability(counted.device.architecture));
     for (std::size_t i = 0; i < costs.size(); ++i) {
       const ptx::Site& site = counted.code.sites[i];
       if (counted.warps_at(*site.instruction) == 0) continue;

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <cstdlib>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,11 @@ namespace warpsweep {
 
 enum class Vendor { other, nvidia, amd, intel };
 constexpr auto names_of(Vendor /*tag*/) { return std::array{"other", "nvidia", "amd", "intel"}; }
+
+// 90 for "sm_90" and "sm_90a". 0 for another vendor's architecture.
+inline int nvidia_capability(const std::string& architecture) {
+  return architecture.starts_with("sm_") ? static_cast<int>(std::strtol(&architecture[3], nullptr, 10)) : 0;
+}
 
 // What a driver says of a device. A figure of 0 or empty text means that it does not say.
 struct DeviceInfo {
@@ -25,6 +31,7 @@ struct DeviceInfo {
   std::string architecture;  // "sm_90", "gfx942"
   std::string uuid;          // The same through every back end.
   bool is_gpu = false;
+  bool is_integrated = false;  // A GPU that shares the host's memory.
 
   std::int64_t units = 0;
   std::int64_t clock_mhz = 0;
@@ -48,7 +55,9 @@ struct DeviceInfo {
   bool has_managed = false;
   bool has_clusters = false;  // Tensor maps come with them.
   bool has_cooperative_launch = false;
-  bool is_exclusive = false;  // Only one process at a time may open it.
+  bool is_exclusive = false;       // Only one process at a time may open it.
+  bool has_watchdog = false;       // It drives a display, so a kernel is stopped after some seconds.
+  bool is_slowed_by_cuda = false;  // Any CUDA context keeps a GeForce below its top power state.
 };
 
 struct DeviceList {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "plan/device_info.h"
 #include "plan/status.h"
 
 namespace warpsweep {
@@ -10,9 +11,9 @@ namespace {
 
 // NVIDIA's binaries also run on later cards of their major version, unless they have the suffix "a".
 bool runs_on(const std::string& target, const std::string& architecture) {
-  if (!target.starts_with("sm_") || !architecture.starts_with("sm_")) return target == architecture;
-  const long built = std::strtol(&target[3], nullptr, 10);
-  const long card = std::strtol(&architecture[3], nullptr, 10);
+  const int built = nvidia_capability(target);
+  const int card = nvidia_capability(architecture);
+  if (built == 0 || card == 0) return target == architecture;
   return built == card || (built / 10 == card / 10 && built < card && !target.ends_with('a'));
 }
 

@@ -57,9 +57,8 @@ std::vector<DeviceInfo> DeviceFinder::best_first(const std::vector<std::string>&
     std::ranges::copy(devices_of(backend), std::back_inserter(devices));
     if (stops_at_a_gpu && std::ranges::any_of(devices, &DeviceInfo::is_gpu)) break;
   }
-  // Units are not comparable between vendors, and Intel's GPUs are mostly the integrated one beside a card.
   std::ranges::stable_sort(devices, std::greater{}, [](const DeviceInfo& device) {
-    return std::tuple(device.is_gpu, device.vendor != Vendor::intel, device.units * device.clock_mhz);
+    return std::tuple(device.is_gpu, !device.is_integrated, device.units * device.clock_mhz);
   });
   return devices;
 }

@@ -33,7 +33,8 @@ WARPSWEEP_MESSAGE(Shape, sizes)
 WARPSWEEP_MESSAGE(DeviceInfo, id, backend, index, name, vendor, driver, compiler, toolchains, architecture, uuid,
                   is_gpu, units, clock_mhz, warp_size, max_threads, max_work_group, max_groups, memory_bytes,
                   max_buffer_bytes, cache_bytes, shared_bytes, constant_bytes, max_texture, bus_gb_per_s, has_fp16,
-                  has_fp64, has_textures, has_pinned, has_managed, has_clusters, has_cooperative_launch, is_exclusive)
+                  has_fp64, has_textures, has_pinned, has_managed, has_clusters, has_cooperative_launch, is_exclusive,
+                  is_integrated, has_watchdog, is_slowed_by_cuda)
 WARPSWEEP_MESSAGE(DeviceList, devices, notes, unserved)
 WARPSWEEP_MESSAGE(Command, words, environment, folder)
 WARPSWEEP_MESSAGE(EntryPoint, name, function, work_group)

@@ -25,13 +25,13 @@ bool contains(std::string_view text, std::string_view part) { return text.find(p
 
 Pipe pipe_of(const MachineInstruction& instruction) {
   static const std::vector<std::pair<Pipe, std::string_view>> names{
-      {Pipe::fp32, " FFMA FADD FMUL FSWZADD "},
+      {Pipe::fp32, " FFMA FADD FMUL FSWZADD FFMA2 FADD2 FMUL2 "},
       {Pipe::fp64, " DFMA DADD DMUL DSETP "},
       {Pipe::fp16, " HFMA2 HADD2 HMUL2 HSETP2 HSET2 "},
       {Pipe::multiply, " IMAD IDP IMUL VIADD "},
       {Pipe::logic,
        " IADD3 IADD LOP3 SHF LEA ISETP FSETP FSET FMNMX IMNMX VIMNMX VIADDMNMX HMNMX2 SEL FSEL PRMT MOV IABS PLOP3 P2R "
-       "R2P BMSK SGXT VABSDIFF VABSDIFF4 I2FP F2FP F2IP FCHK VOTE "},
+       "R2P BMSK SGXT VABSDIFF VABSDIFF4 I2FP F2FP F2IP FCHK VOTE FMNMX3 VIMNMX3 "},
       {Pipe::special, " MUFU F2F F2I I2F FRND POPC FLO BREV "},
       {Pipe::shuffle, " SHFL MATCH "},
       {Pipe::spill, " LDL STL "}};
@@ -43,6 +43,7 @@ Pipe pipe_of(const MachineInstruction& instruction) {
 // A wide result takes a pipe twice. The largest chips reach their rate for halves only with the tensor cores' help.
 double turns_of(const MachineInstruction& instruction, bool splits_halves) {
   if (splits_halves && pipe_of(instruction) == Pipe::fp16) return contains(instruction.opcode, ".MMA") ? 0 : 2;
+  if (pipe_of(instruction) == Pipe::fp32 && instruction.name.ends_with('2')) return 2;
   if (pipe_of(instruction) == Pipe::spill && contains(instruction.opcode, ".128")) return 4;
   if (pipe_of(instruction) == Pipe::spill) return contains(instruction.opcode, ".64") ? 2 : 1;
   return instruction.opcode.starts_with("IMAD.WIDE") || instruction.opcode.starts_with("IMAD.HI") ? 2 : 1;
@@ -174,11 +175,11 @@ bool is_slow_path(const std::string& routine) {
 
 std::optional<std::vector<Executed>> executed_by_machine_code(const Listing& listing,
                                                               const std::vector<BlockCount>& counts,
-                                                              const std::string& disassembly) {
+                                                              const std::string& disassembly, int capability) {
   if (!contains(disassembly, "//## File") || listing.instructions.empty()) return std::nullopt;
   const std::vector<MachineBlock> blocks = read_blocks(listing, disassembly);
   const std::vector<double> copies = copies_of_blocks(listing, blocks);
-  const bool splits_halves = contains(listing.text, ".target sm_80") || contains(listing.text, ".target sm_90");
+  const bool splits_halves = capability == 80 || capability == 90;
   std::map<std::string, Frequency> calls;
   std::vector<Executed> executed(listing.instructions.size());
   for (const MachineBlock& block : blocks) {

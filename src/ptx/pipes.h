@@ -26,10 +26,11 @@ struct Executed {
 // These give one for each instruction of the listing. The first estimates what the assembler will make of the PTX.
 std::vector<Executed> executed_by_ptx(const Listing& listing, const std::vector<BlockCount>& counts);
 
-// From `nvdisasm --print-line-info-ptx`. None where that has no lines of this listing.
+// From `nvdisasm --print-line-info-ptx`, for sm_90 where `capability` is 90. None where that has no lines of this
+// listing.
 std::optional<std::vector<Executed>> executed_by_machine_code(const Listing& listing,
                                                               const std::vector<BlockCount>& counts,
-                                                              const std::string& disassembly);
+                                                              const std::string& disassembly, int capability);
 
 inline double busy_lane_share(const BlockCount& count) {
   return count.warps == 0 ? 1 : 1 - static_cast<double>(count.idle_lanes) / (32 * static_cast<double>(count.warps));

@@ -61,8 +61,9 @@ PipeLoad estimated_load(const Statement& statement) {
   if (is_one_of(name, {"mov", "cvta"}) || statement.space == Space::parameter) return {};
   if (name == "cvt") return load_of_conversion(statement);
   if (is_one_of(name, {"shfl", "match"})) return load_of({{Pipe::shuffle, 1}});
+  if (statement.has("f32x2")) return load_of({{Pipe::fp32, 2}, {Pipe::issue, -1}});  // One slot for both.
   if (statement.last_type.bits == 0 ||
-      is_one_of(name, {"ld", "st", "atom", "red", "tex", "mma", "wmma", "wgmma", "ldmatrix"}))
+      is_one_of(name, {"ld", "st", "atom", "red", "tex", "mma", "wmma", "wgmma", "tcgen05", "ldmatrix"}))
     return load_of({{Pipe::issue, 1}});
   return statement.last_type.is_float() ? load_of_floats(statement) : load_of_integers(statement);
 }

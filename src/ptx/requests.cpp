@@ -45,13 +45,14 @@ bool reads_in_pairs(Lanes lanes, unsigned distance) {
 }
 
 // Wide accesses go by half or quarter warps, or by twice that where neighbouring lanes read the same address.
-void add_passes(RequestCost& cost, const Site& site, Lanes lanes) {
+void add_passes(RequestCost& cost, const Site& site, Lanes lanes, int capability) {
   const unsigned bytes = std::clamp(site.bytes, 4U, 16U);
   unsigned phase_lanes = 128 / bytes;
   if (phase_lanes < 32 && site.kind == Site::Kind::load && (reads_in_pairs(lanes, 1) || reads_in_pairs(lanes, 2)))
     phase_lanes *= 2;
-  // The hardware counts the lanes that add one to an address. Other atomics take their turns.
-  const bool is_increment = site.instruction->has("add") && site.instruction->operands.back().front() == "1";
+  // From sm_80 on, the hardware counts the lanes that add one to an address. Other atomics take their turns.
+  const bool is_increment =
+      capability >= 80 && site.instruction->has("add") && site.instruction->operands.back().front() == "1";
   const bool takes_turns = site.kind == Site::Kind::atomic && cost.space == Space::shared && !is_increment;
   const double repeats = std::max(site.bytes / 16.0, 1.0);
   while (!lanes.empty()) {
@@ -108,7 +109,7 @@ std::map<std::uint64_t, double> turns_by_sector(Lanes lanes) {
   return by_sector;
 }
 
-RequestCost cost_of(const Site& site, Lanes records) {
+RequestCost cost_of(const Site& site, Lanes records, int capability) {
   RequestCost cost{.space = site.space};
   if (site.space == Space::generic) {
     const Record& typical = records[records.size() / 2];
@@ -126,7 +127,7 @@ RequestCost cost_of(const Site& site, Lanes records) {
     cost.addresses += count_of_units(lanes, 1);
     cost.sectors += count_of_units(lanes, 32) * std::max(site.bytes / 32, 1U);
     cost.lines += count_of_units(lanes, 128);
-    add_passes(cost, site, lanes);
+    add_passes(cost, site, lanes, capability);
     if (site.kind != Site::Kind::atomic) continue;
     const auto turns = turns_by_sector(lanes);
     in_sectors.add(turns);
@@ -197,7 +198,7 @@ std::vector<Site> merged(std::vector<Site> sites, const std::vector<std::vector<
 
 }  // namespace
 
-std::vector<RequestCost> request_costs(const std::vector<Site>& sites, std::span<const Record> log) {
+std::vector<RequestCost> request_costs(const std::vector<Site>& sites, std::span<const Record> log, int capability) {
   std::vector<std::vector<Record>> by_site(sites.size());
   for (const Record& record : log) {
     if (record.is_sampled != 0 && record.site < sites.size()) by_site[record.site].push_back(record);
@@ -218,7 +219,7 @@ std::vector<RequestCost> request_costs(const std::vector<Site>& sites, std::span
     if (made[i].bytes == 0) {
       costs.push_back({.space = Space::shared});
     } else {
-      costs.push_back(by_site[i].empty() ? ideal_cost(made[i]) : cost_of(made[i], by_site[i]));
+      costs.push_back(by_site[i].empty() ? ideal_cost(made[i]) : cost_of(made[i], by_site[i], capability));
     }
   }
   return costs;

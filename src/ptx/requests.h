@@ -28,6 +28,7 @@ struct RequestCost {
   HottestPiece hottest_slice;  // Neighbouring sectors queue at the same slice of the L2 cache.
 };
 
-std::vector<RequestCost> request_costs(const std::vector<Site>& sites, std::span<const Record> log);
+// `capability` is 90 for sm_90.
+std::vector<RequestCost> request_costs(const std::vector<Site>& sites, std::span<const Record> log, int capability);
 
 }  // namespace warpsweep::ptx

@@ -11,6 +11,11 @@ namespace {
 
 std::string size_text(std::int64_t bytes) { return bytes > 0 ? format_bytes(static_cast<double>(bytes)) : "unknown"; }
 
+std::string kind_of(const DeviceInfo& device) {
+  if (!device.is_gpu) return "CPU";
+  return device.is_integrated ? "integrated GPU" : "GPU";
+}
+
 std::string limits_text(const DeviceInfo& device) {
   std::vector<std::string> features;
   for (const auto& [name, has] : {std::pair{"fp16", device.has_fp16},
@@ -38,8 +43,10 @@ std::string devices_text(const DeviceList& list, bool has_color) {
   Page page(false, has_color);
   for (const DeviceInfo& device : list.devices) {
     page.heading(1, device.id,
-                 fmt::format("{} ({})", device.name, trimmed((device.is_gpu ? "GPU " : "CPU ") + device.architecture)));
-    page.verbatim(limits_text(device));
+                 fmt::format("{} ({})", device.name, trimmed(kind_of(device) + " " + device.architecture)));
+    page.verbatim(limits_text(device) + (device.has_watchdog
+                                             ? "\nit drives a display, whose watchdog stops a kernel after some seconds"
+                                             : ""));
   }
   std::string text = list.devices.empty() ? "No device was found.\n" : page.text();
   for (const std::string& note : list.notes) text += "\n" + printable(note) + "\n";

@@ -132,6 +132,8 @@ void each_field(Is<DeviceInfo> auto& device, auto field) {
   field("has_textures", device.has_textures);
   field("has_pinned", device.has_pinned);
   field("has_managed", device.has_managed);
+  field("is_integrated", device.is_integrated);
+  field("has_watchdog", device.has_watchdog);
 }
 
 void each_field(Is<Verdict> auto& verdict, auto field) {

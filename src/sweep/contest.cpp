@@ -175,6 +175,8 @@ void Contest::verify_variant(std::int64_t variant) {
     if (const auto note = memory_note && job.program && !job.run ? memory_note(job.plan, *job.program, session_.device)
                                                                  : std::nullopt)
       row.add_note(*note);
+    if (session_.device.is_slowed_by_cuda && backend_of(session_.device).language.is_for_shaders())
+      row.add_note("a CUDA context keeps this GeForce awake, in state P2; your own program may get P0 and run faster");
     if (const Launch* launch = main_launch(job, session_.bench)) {
       add_resources(row, job.program->kernel(launch->kernel, launch->work_group), *launch, session_.device);
       add_cluster_limit(row, job, *launch, session_);

@@ -31,7 +31,8 @@ class Server {
     } catch (const StrayWrite& failure) {
       send(Failure{failure.status, failure.what(), true});
     } catch (const RowFailure& failure) {
-      send(Failure{failure.status, failure.what(), failure.status == Status::fault});
+      send(Failure{failure.status, failure.what(),
+                   failure.status == Status::fault || failure.status == Status::timeout});
     } catch (const NoDeviceError& error) {
       send(Failure{.message = error.what(), .is_machines_fault = true});
     } catch (const OutputError& error) {

@@ -3,6 +3,8 @@
 //   FAKE_CLOCK_MHZ                   what the card really runs at; it states 1500
 //   FAKE_cuInit and so on            the error that this call returns
 //   FAKE_FAULTING_THREADS            a launch with groups of this size faults, and so does every later call
+//   FAKE_WATCHDOG                    1 for a card with a display; that fault is then its time limit
+//   FAKE_PAGES_ON_DEMAND             0 as on WSL2
 //   FAKE_TAKEN_ONCE                  a file; while it exists, a fixed address is refused and the file is removed
 #include <cuda.h>
 #include <sys/mman.h>
@@ -106,8 +108,12 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice) {
       {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, number("ARCHITECTURE", "90") % 10},
       {CU_DEVICE_ATTRIBUTE_COMPUTE_MODE,
        setting("LOCK").empty() ? CU_COMPUTEMODE_DEFAULT : CU_COMPUTEMODE_EXCLUSIVE_PROCESS},
+      {CU_DEVICE_ATTRIBUTE_INTEGRATED, 0},
+      {CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT, number("WATCHDOG")},
+      {CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS, number("PAGES_ON_DEMAND", "1")},
       {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 4},
       {CU_DEVICE_ATTRIBUTE_CLOCK_RATE, 1'500'000},
+      {CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, 0},
       {CU_DEVICE_ATTRIBUTE_WARP_SIZE, 32},
       {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1024},
       {CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, INT32_MAX},
@@ -158,7 +164,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned x, unsigned y, unsigned z,
     std::memcpy(*static_cast<void**>(arguments[0]), &cycles_and_ns, sizeof cycles_and_ns);
   }
   if (!function->name.starts_with("ws_") && static_cast<int>(threads) == number("FAULTING_THREADS"))
-    lasting_error = CUDA_ERROR_ILLEGAL_ADDRESS;
+    lasting_error = number("WATCHDOG") != 0 ? CUDA_ERROR_LAUNCH_TIMEOUT : CUDA_ERROR_ILLEGAL_ADDRESS;
   return outcome("cuLaunchKernel");
 }
 

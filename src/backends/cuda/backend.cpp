@@ -11,6 +11,7 @@
 #include "backends/cuda/toolkit.h"
 #include "backends/seam/build_log.h"
 #include "base/error.h"
+#include "base/interrupt.h"
 #include "base/text.h"
 #include "base/tool.h"
 
@@ -56,30 +57,27 @@ void adapt_launch(Launch& launch, Plan& plan, const CompiledKernel& kernel, cons
 }
 
 std::optional<std::string> disassemble(const std::string& cubin, const std::string& symbol) {
-  const auto tool = find_tool({"cuobjdump"}, toolkit_programs());
-  if (!tool) return std::nullopt;
   const MemoryFile file(cubin);
-  std::vector<std::string> command{*tool, "-sass", file.path()};
-  if (!symbol.empty()) command.insert(command.end(), {"-fun", symbol});
-  const ToolResult result = run_tool(command);
-  if (!result.succeeded) throw NoDeviceError("cuobjdump failed: " + trimmed(result.output));
-  return result.output;
+  std::vector<std::string> arguments{"-sass", file.path()};
+  if (!symbol.empty()) arguments.insert(arguments.end(), {"-fun", symbol});
+  const auto result = run_reader("cuobjdump", arguments);
+  if (!result) return std::nullopt;
+  if (!result->succeeded) throw NoDeviceError("cuobjdump failed: " + trimmed(result->output));
+  return result->output;
 }
 
-std::string disassemble_by_ptx_line(const CompiledProgram& program) {
-  const auto tool = find_tool({"nvdisasm"}, toolkit_programs());
-  if (!tool) return "";
-  const MemoryFile file(program.binary);
-  // Another back end's program, or one without line information, is assembled again.
-  if (program.binary.find(".nv_debug_line_sass") == std::string::npos) {
-    const MemoryFile ptx(program.ptx);
-    const auto ptxas = find_tool({"ptxas"}, toolkit_programs());
-    const std::string target = split(word_after("\n.target ", program.ptx), ',').front();
-    if (!ptxas || !run_tool({*ptxas, "-lineinfo", "-arch=" + target, ptx.path(), "-o", file.path()}).succeeded)
-      return "";
-  }
-  const ToolResult result = run_tool({*tool, "--print-code", "--print-line-info-ptx", file.path()});
-  return result.succeeded ? result.output : "";
+std::string disassemble_by_ptx_line(const CompiledProgram& program, const std::string& architecture) try {
+  // Another back end's program, or one without line information, is assembled again: for the card, whatever older
+  // chip its PTX names.
+  const bool has_lines = program.binary.find(".nv_debug_line_sass") != std::string::npos;
+  const Program ptx{.file_name = "kernel.ptx", .text = program.ptx, .options = {"-lineinfo"}};
+  const MemoryFile file(
+      has_lines ? program.binary : ptxas_toolchain().compile(ptx, {.architecture = architecture}, "warpsweep-").binary);
+  const auto result = run_reader("nvdisasm", {"--print-code", "--print-line-info-ptx", file.path()});
+  return result && result->succeeded ? result->output : "";
+} catch (const std::runtime_error&) {
+  throw_if_interrupted();
+  return "";
 }
 
 std::vector<std::string> sanitizer_pass(const char* tool) {

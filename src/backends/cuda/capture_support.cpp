@@ -1,6 +1,7 @@
 #include "backends/cuda/capture_support.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "backends/cuda/toolkit.h"
 #include "backends/seam/build_log.h"
@@ -13,15 +14,15 @@ namespace warpsweep::cuda {
 namespace {
 
 // Empty without the tool.
-std::string unpacked_ptx(const std::filesystem::path& file, const std::optional<std::string>& cuobjdump) {
+std::string unpacked_ptx(const std::filesystem::path& file) {
   if (std::string text = read_file(file, UINT64_MAX); text.find('\0') == std::string::npos) return text;
-  if (!cuobjdump) return "";
-  const ScratchFolder folder;
-  run_tool({"env", "-C", folder.path(), *cuobjdump, "-xptx", "all", absolute(file)});
-  const std::filesystem::directory_iterator found(folder.path());
-  return found == end(found)
-             ? ""
-             : read_file(found->path(), UINT64_MAX).c_str();  // NOLINT(*-redundant-string-cstr): it is padded
+  for (const std::string& cuobjdump : find_copies("cuobjdump", toolkit_programs())) {
+    const ScratchFolder folder;
+    if (!run_tool({"env", "-C", folder.path(), cuobjdump, "-xptx", "all", absolute(file)}).succeeded) continue;
+    if (const std::filesystem::directory_iterator found(folder.path()); found != end(found))
+      return read_file(found->path(), UINT64_MAX).c_str();  // NOLINT(*-redundant-string-cstr): it is padded
+  }
+  return "";
 }
 
 }  // namespace
@@ -30,17 +31,14 @@ std::vector<Setting> capture_environment(const std::string& library) {
   constexpr const char* injection = "CUDA_INJECTION64_PATH";
   if (const char* const other = std::getenv(injection); other && *other != '\0')
     throw InputError(fmt::format("{} names another profiler, and CUDA takes only one; unset it", injection));
-  for (const std::filesystem::path& folder : library_folders()) {
-    if (exists(folder / "libcupti.so") || exists(folder / "libcupti.so.13"))
-      return {{injection, library}, {cupti_folder_variable, folder}};
-  }
-  return {{injection, library}};
+  std::vector<std::string> folders;
+  for (const std::filesystem::path& folder : library_folders()) folders.push_back(absolute(folder));
+  return {{injection, library}, {cupti_folders_variable, fmt::to_string(fmt::join(folders, ":"))}};
 }
 
 void complete_capture(const capture::RecordedLaunch& launch, const std::filesystem::path& folder) {
-  const auto cuobjdump = find_tool({"cuobjdump"}, toolkit_programs());
   const std::filesystem::path file = folder / "kernel.ptx";
-  const std::string ptx = exists(file) ? unpacked_ptx(file, cuobjdump) : "";
+  const std::string ptx = exists(file) ? unpacked_ptx(file) : "";
   remove(file);
   if (ptx.size() <= limits::source_bytes && mentions(ptx, {".entry " + launch.symbol})) write_atomically(file, ptx);
 }

@@ -71,6 +71,19 @@ bool Cubin::is_set_by_loader(const CubinSymbol& variable) const {
   return false;
 }
 
+std::vector<ParameterPlace> Cubin::parameters_of(const std::string& kernel) const {
+  std::vector<ParameterPlace> all;
+  for (const auto& [attribute, value] : records_in(content(".nv.info." + kernel))) {
+    if (attribute != Attribute::parameter && attribute != Attribute::large_parameter) continue;
+    const std::size_t index = item_at<std::uint16_t>(value, 4);
+    all.resize(std::max(all.size(), index + 1));
+    all[index] = {item_at<std::uint16_t>(value, 6), attribute == Attribute::parameter
+                                                        ? item_at<std::uint32_t>(value, 8) >> 18U
+                                                        : item_at<std::uint16_t>(value, 8)};
+  }
+  return all;
+}
+
 bool Cubin::has_separate_functions() const {
   const auto is_code = [](const auto& entry) { return entry.first.starts_with(".text."); };
   return std::ranges::count_if(sections_, is_code) > std::ranges::count_if(symbols(), &CubinSymbol::is_kernel);

@@ -46,6 +46,11 @@ struct CubinSymbol {
   bool is_variable = false;
 };
 
+struct ParameterPlace {
+  std::size_t offset = 0;
+  std::size_t bytes = 0;
+};
+
 // The sections and symbols of a cubin, whose bytes must outlive it.
 class Cubin {
  public:
@@ -56,6 +61,8 @@ class Cubin {
   std::string_view content(const std::string& section_name) const;
   std::vector<CubinSymbol> symbols() const;                  // By their numbers.
   bool is_set_by_loader(const CubinSymbol& variable) const;  // To the address of a function or another variable.
+
+  std::vector<ParameterPlace> parameters_of(const std::string& kernel) const;
 
   // As with -rdc or -G. Otherwise each kernel has its own copies of the functions that it calls.
   bool has_separate_functions() const;

@@ -15,14 +15,6 @@ void add_record(CompiledKernel& kernel, Attribute attribute, std::string_view va
   if (attribute == Attribute::barriers) kernel.barriers = item_at<std::uint8_t>(value, 0);
   if (attribute == Attribute::max_threads) kernel.max_threads = Shape{{word(0), word(1), word(2)}}.total();
   if (attribute == Attribute::required_threads) kernel.required_work_group = Shape{{word(0), word(1), word(2)}};
-  if (attribute != Attribute::parameter && attribute != Attribute::large_parameter) return;
-  const std::size_t place = item_at<std::uint16_t>(value, 4);
-  const std::int64_t bytes =
-      attribute == Attribute::parameter ? word(2) / (1U << 18U) : item_at<std::uint16_t>(value, 8);
-  kernel.parameters.resize(std::max(kernel.parameters.size(), place + 1));
-  kernel.parameters[place] = {.kind = bytes == 8 ? Parameter::Kind::word : Parameter::Kind::value,
-                              .type_name = fmt::format("{} bytes", bytes),
-                              .bytes = bytes};
 }
 
 CompiledKernel kernel_in(const Cubin& cubin, const std::string& symbol, std::uint32_t index) {
@@ -32,6 +24,11 @@ CompiledKernel kernel_in(const Cubin& cubin, const std::string& symbol, std::uin
                         .barriers = (cubin.section(".text." + symbol).sh_flags >> 20U) & 0x1fU};
   for (const auto& [attribute, value] : records_in(cubin.content(".nv.info." + symbol)))
     add_record(kernel, attribute, value);
+  for (const ParameterPlace& place : cubin.parameters_of(symbol)) {
+    kernel.parameters.push_back({.kind = place.bytes == 8 ? Parameter::Kind::word : Parameter::Kind::value,
+                                 .type_name = fmt::format("{} bytes", place.bytes),
+                                 .bytes = static_cast<std::int64_t>(place.bytes)});
+  }
   for (const auto& [attribute, value] : records_in(cubin.content(".nv.info"))) {
     if (value.size() != 8 || item_at<std::uint32_t>(value, 0) != index) continue;
     if (attribute == Attribute::registers) kernel.registers = item_at<std::uint32_t>(value, 4);

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
@@ -23,21 +24,21 @@ namespace {
 
 constexpr std::string_view marker_prefix = "ws_instance_";
 
-const CompilerFacts& nvcc_facts() {
-  static const CompilerFacts facts = [] {
-    const std::string nvcc = require_tool("nvcc");
-    const std::string banner = run_tool({nvcc, "--version"}).output;
-    const std::string major = word_after("release ", banner);
-    const auto number = [](const std::string& text) {
-      return static_cast<int>(std::strtol(text.c_str(), nullptr, 10));
-    };
-    CompilerFacts read{"nvcc", number(major), number(word_after("release " + major + ".", banner))};
-    for (const std::string& line : split(run_tool({nvcc, "--list-gpu-code"}).output, '\n')) {
-      if (line.starts_with("sm_")) read.architectures.push_back(number(word_after("sm_", line)));
-    }
-    return read;
-  }();
-  return facts;
+const CompilerFacts& facts_of(const std::string& nvcc) {
+  static std::map<std::string, CompilerFacts> known;
+  if (known.contains(nvcc)) return known.at(nvcc);
+  CompilerFacts facts = CompilerFacts::of_program(nvcc);
+  for (const std::string& line : split(run_tool({nvcc, "--list-gpu-code"}).output, '\n')) {
+    if (const int capability = nvidia_capability(line); capability > 0) facts.architectures.push_back(capability);
+  }
+  return known[nvcc] = facts;
+}
+
+std::string nvcc_for(const DeviceInfo& target) {
+  return with_first_that_fits("nvcc", [&](const std::string& nvcc) {
+    facts_of(nvcc).require_fit(target);
+    return nvcc;
+  });
 }
 
 // Each marker makes one instance of a template, and spells it out in its own symbol. Taking the instance's address in
@@ -95,12 +96,12 @@ std::vector<std::string> files_in_rule(const std::string& rule) {
 class NvccRun {
  public:
   NvccRun(const Program& program, const DeviceInfo& target, const std::string& scratch_prefix)
-      : program_(program), folder_(scratch_prefix) {
+      : program_(program), nvcc_(nvcc_for(target)), folder_(scratch_prefix) {
     const std::vector<std::string> options = option_words(program.options);
     source_ = folder_.write("source/kernel.cu", program.text + instance_markers(program.instantiations));
     command_ = {"env",
                 "TMPDIR=" + folder_.path().string(),
-                require_tool("nvcc"),
+                nvcc_,
                 source_,
                 "-cubin",
                 "-o",
@@ -138,7 +139,7 @@ class NvccRun {
     std::erase_if(compiled.kernels,
                   [](const CompiledKernel& kernel) { return kernel.name.starts_with(marker_prefix); });
     std::vector<std::string> files = files_in_rule(folder_.read("rule"));
-    std::ranges::replace(files, source_.string(), require_tool("nvcc"));
+    std::ranges::replace(files, source_.string(), nvcc_);
     // It lists the names in #line directives too, whose text is the program's own.
     for (const SourceLine& line : source_lines(folder_.read(source_))) {
       if (line.number == 1) std::erase(files, line.file_name);
@@ -183,6 +184,7 @@ class NvccRun {
   }
 
   const Program& program_;
+  std::string nvcc_;
   ScratchFolder folder_;
   fs::path source_;
   std::vector<std::string> command_;
@@ -193,15 +195,13 @@ class NvccRun {
 
 // Its version need not be asked: the program and the toolkit's headers are among a binary's dependencies.
 Toolchain nvcc_toolchain() {
-  return {.name = "nvcc",
-          .is_selectable = true,
-          .serves = is_nvidia,
-          .identify = [](const DeviceInfo& /*target*/) { return require_tool("nvcc"); },
-          .compile =
-              [](const Program& program, const DeviceInfo& target, const std::string& scratch_prefix) {
-                nvcc_facts().require_fit(target);
-                return NvccRun(program, target, scratch_prefix).compile();
-              }};
+  return {
+      .name = "nvcc",
+      .is_selectable = true,
+      .serves = is_nvidia,
+      .identify = [](const DeviceInfo& /*target*/) { return fmt::to_string(fmt::join(require_copies("nvcc"), " ")); },
+      .compile = [](const Program& program, const DeviceInfo& target,
+                    const std::string& scratch_prefix) { return NvccRun(program, target, scratch_prefix).compile(); }};
 }
 
 std::string source_compiler_for(const DeviceInfo& target) {
@@ -209,8 +209,7 @@ std::string source_compiler_for(const DeviceInfo& target) {
     return nvrtc_toolchain().identify(target);
   } catch (const NoDeviceError& without_nvrtc) {
     try {
-      nvcc_facts().require_fit(target);
-      return nvcc_facts().title();
+      return facts_of(nvcc_for(target)).title();
     } catch (const NoDeviceError&) {
       throw without_nvrtc;
     }

@@ -13,8 +13,11 @@
 namespace warpsweep::cuda {
 namespace {
 
-CompiledProgram assemble(const Program& program, const DeviceInfo& target, const std::string& scratch_prefix) {
-  const std::string ptxas = require_tool("ptxas");
+CompiledProgram assemble_with(const std::string& ptxas, const Program& program, const DeviceInfo& target,
+                              const std::string& scratch_prefix) {
+  const CompilerFacts facts = CompilerFacts::of_program(ptxas);
+  facts.require_fit(target);
+
   const ScratchFolder folder(scratch_prefix);
   const std::string source = folder.write("kernel.ptx", program.text);
   // Code for "sm_90a" cannot be assembled for plain sm_90.
@@ -27,8 +30,21 @@ CompiledProgram assemble(const Program& program, const DeviceInfo& target, const
     }
   }
   const ToolResult result = run_tool(command);
-  if (!result.succeeded) fail_build(boost::replace_all_copy(result.output, source, program.file_name));
-  return describe_program(folder.read("binary"), program.text, result.output);
+  if (result.succeeded) return describe_program(folder.read("binary"), program.text, result.output);
+  if (mentions(result.output, {"Unsupported .version"})) {
+    throw NoDeviceError(
+        fmt::format("{} is too old for the PTX of {}; install a newer CUDA Toolkit", facts.title(), program.file_name));
+  }
+  if (mentions(result.output, {"'" + architecture + "' is not defined"})) {
+    throw NoDeviceError(
+        fmt::format("{} cannot assemble for {}; install a CUDA Toolkit that knows it", facts.title(), architecture));
+  }
+  fail_build(boost::replace_all_copy(result.output, source, program.file_name));
+}
+
+CompiledProgram assemble(const Program& program, const DeviceInfo& target, const std::string& scratch_prefix) {
+  return with_first_that_fits(
+      "ptxas", [&](const std::string& ptxas) { return assemble_with(ptxas, program, target, scratch_prefix); });
 }
 
 }  // namespace
@@ -39,8 +55,9 @@ Toolchain ptxas_toolchain() {
           .serves = is_nvidia,
           .identify =
               [](const DeviceInfo& /*target*/) {
-                const std::string ptxas = require_tool("ptxas");
-                return fmt::format("{} {}", ptxas, change_stamp(ptxas));
+                std::string all;
+                for (const std::string& ptxas : require_copies("ptxas")) all += ptxas + " " + change_stamp(ptxas) + " ";
+                return all;
               },
           .compile = assemble};
 }

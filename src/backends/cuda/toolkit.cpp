@@ -5,12 +5,23 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "backends/seam/build_log.h"
 #include "base/error.h"
-#include "base/tool.h"
+#include "base/text.h"
 
 namespace warpsweep::cuda {
 
-constexpr const char* wheels_variable = "WARPSWEEP_CUDA_LIBRARIES";
+namespace {
+
+// The Python package names the library folders of NVIDIA's wheels.
+std::vector<std::filesystem::path> wheel_folders() {
+  const char* const named = std::getenv("WARPSWEEP_CUDA_LIBRARIES");
+  std::vector<std::string> folders = split(named ? named : "", ':');
+  std::erase(folders, "");
+  return {folders.begin(), folders.end()};
+}
+
+}  // namespace
 
 std::vector<std::filesystem::path> toolkit_roots() {
   for (const char* name : {"CUDA_HOME", "CUDA_PATH"}) {
@@ -22,7 +33,7 @@ std::vector<std::filesystem::path> toolkit_roots() {
 std::vector<std::string> toolkit_programs() {
   std::vector<std::string> folders;
   for (const std::filesystem::path& root : toolkit_roots()) folders.push_back(root / "bin");
-  if (const char* const wheels = std::getenv(wheels_variable)) folders.push_back(std::string(wheels) + "/../bin");
+  for (const std::filesystem::path& wheel : wheel_folders()) folders.push_back((wheel / "../bin").lexically_normal());
   return folders;
 }
 
@@ -30,7 +41,7 @@ std::vector<std::filesystem::path> library_folders() {
   std::vector<std::filesystem::path> folders;
   for (const std::filesystem::path& root : toolkit_roots())
     folders.insert(folders.end(), {root / "lib64", root / "extras/CUPTI/lib64", root / "lib"});
-  if (const char* const wheels = std::getenv(wheels_variable)) folders.emplace_back(wheels);
+  std::ranges::copy(wheel_folders(), std::back_inserter(folders));
   return folders;
 }
 
@@ -41,19 +52,33 @@ std::string toolkit_library(const std::string& name) {
   return name;
 }
 
-std::string require_tool(const std::string& name) {
-  if (const auto path = find_tool({name}, toolkit_programs())) return *path;
+std::vector<std::string> require_copies(const std::string& name) {
+  if (auto copies = find_copies(name, toolkit_programs()); !copies.empty()) return copies;
   throw NoDeviceError(fmt::format(
       "{} was not found; install the CUDA Toolkit, and put its bin folder on the PATH or set CUDA_HOME", name));
+}
+
+std::optional<ToolResult> run_reader(const std::string& name, const std::vector<std::string>& arguments) {
+  std::optional<ToolResult> result;
+  for (const std::string& copy : find_copies(name, toolkit_programs())) {
+    std::vector<std::string> command{copy};
+    command.insert(command.end(), arguments.begin(), arguments.end());
+    if (result = run_tool(command); result->succeeded) break;
+  }
+  return result;
+}
+
+CompilerFacts CompilerFacts::of_program(const std::filesystem::path& program) {
+  const std::string banner = run_tool({program, "--version"}).output;
+  const std::string major = word_after("release ", banner);
+  const auto number = [](const std::string& text) { return static_cast<int>(std::strtol(text.c_str(), nullptr, 10)); };
+  return {program.filename(), number(major), number(word_after("release " + major + ".", banner))};
 }
 
 std::string CompilerFacts::title() const { return fmt::format("{} {}.{}", name, major, minor); }
 
 void CompilerFacts::require_fit(const DeviceInfo& target) const {
-  const auto number_in = [](const std::string& text) {
-    return std::strtol(&text[std::min(text.find_first_of("0123456789"), text.size())], nullptr, 10);
-  };
-  const long card = number_in(target.architecture);
+  const int card = nvidia_capability(target.architecture);
   if (!architectures.empty() && std::ranges::count(architectures, card) == 0) {
     const auto [oldest, newest] = std::ranges::minmax(architectures);
     throw NoDeviceError(fmt::format("{} cannot compile for {}, only for sm_{} to sm_{}; install {} CUDA Toolkit",
@@ -61,10 +86,11 @@ void CompilerFacts::require_fit(const DeviceInfo& target) const {
                                     card < oldest ? "an older" : "a newer"));
   }
   // Within one major version, a driver loads the binaries of later compilers too.
-  if (!target.driver.empty() && number_in(target.driver) < major) {
+  const long driver = std::strtol(word_after("CUDA ", target.driver).c_str(), nullptr, 10);
+  if (target.driver.starts_with("CUDA ") && driver < major) {
     throw NoDeviceError(
         fmt::format("the driver, for {}, is too old for the code of {}; update it, or install the CUDA Toolkit {}",
-                    target.driver, title(), number_in(target.driver)));
+                    target.driver, title(), driver));
   }
 }
 

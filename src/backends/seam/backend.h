@@ -74,11 +74,13 @@ struct Backend {
   std::optional<std::string> (*disassemble)(const std::string& binary, const std::string& symbol) = nullptr;
   // The same for any program with PTX, with the line of it that each instruction came from. Empty without the tools.
   // May be null.
-  std::string (*disassemble_by_ptx_line)(const CompiledProgram& program) = nullptr;
+  std::string (*disassemble_by_ptx_line)(const CompiledProgram& program, const std::string& architecture) = nullptr;
   // What a shader's first entry point takes. It needs no device. Throws RowFailure. Null for other languages.
   ShaderInterface (*reflect)(const Program& program) = nullptr;
   // What makes a program load this back end's capture library. Null where there is no such library.
   std::vector<Setting> (*capture_environment)(const std::string& library) = nullptr;
+  // Why no program would load it on this machine, with the cure. May be null.
+  std::optional<std::string> (*capture_obstacle)() = nullptr;
   // Works on kernel.ENDING and kernel.ptx, as that library left them. Throws InputError where it is of no use. May be
   // null.
   void (*complete_capture)(const capture::RecordedLaunch& launch, const std::filesystem::path& folder) = nullptr;

@@ -19,6 +19,8 @@ void* SharedLibrary::symbol(const char* name) const {
   return address;
 }
 
+bool SharedLibrary::has(const char* name) const { return dlsym(handle_, name) != nullptr; }
+
 std::filesystem::path SharedLibrary::folder() const {
   std::array<char, PATH_MAX> origin{};
   dlinfo(handle_, RTLD_DI_ORIGIN, origin.data());

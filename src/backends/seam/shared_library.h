@@ -14,6 +14,7 @@ class SharedLibrary {
   Function* function(const char* name) const {
     return reinterpret_cast<Function*>(symbol(name));
   }
+  bool has(const char* name) const;
   std::filesystem::path folder() const;
 
  private:
@@ -30,3 +31,6 @@ class SharedLibrary {
 #define WARPSWEEP_QUOTE(text) #text
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the name is being declared
 #define WARPSWEEP_IMPORT(name) decltype(&::name) name = library.function<decltype(::name)>(WARPSWEEP_QUOTE(name))
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the name is being declared
+#define WARPSWEEP_IMPORT_IF_ANY(name) \
+  decltype(&::name) name = library.has(#name) ? library.function<decltype(::name)>(#name) : nullptr

@@ -59,7 +59,7 @@ std::vector<Figure> figures_of(const DeviceInfo& device, std::map<std::string, s
     figures.push_back({type, std::string(type) + " multiply-adds", figure(type, "gflop_per_s"),
                        rate == &UnitRates::int32 ? "GOP/s" : "GFLOP/s", peak(device, rate, 2)});
   }
-  for (const std::string type : {"tf32", "f16", "bf16", "fp8", "int8", "f64"}) {
+  for (const std::string type : {"tf32", "f16", "f16_sums", "bf16", "fp8", "int8", "f64"}) {
     if (!runs_ptx(device)) break;
     figures.push_back({"tensor_" + type, "tensor cores by mma.sync, " + type,
                        figure("tensor", "gflop_per_s", ("type=" + type).c_str()),

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <cstring>
 #include <set>
 #include <vector>
@@ -26,7 +27,11 @@ constexpr std::array call_names{"",
                                 "cuArrayDestroy",
                                 "cuGraphAddKernelNode_v2",
                                 "cuGraphInstantiateWithFlags",
-                                "cuGraphLaunch"};
+                                "cuGraphLaunch",
+                                "cuModuleGetFunction",
+                                "cuStreamEndCapture"};
+constexpr std::string_view newer_call = "cuStreamBeginRecaptureToGraph";
+constexpr CUpti_CallbackId newer_id = CUPTI_DRIVER_TRACE_CBID_SIZE + 39;
 
 // They outlast the program's exit, at which the library asks for the last times.
 auto& enabled = *new std::set<CUpti_CallbackId>;
@@ -40,7 +45,8 @@ CUpti_BuffersCallbackCompleteFunc hand_over = nullptr;
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle*, CUpti_CallbackFunc callback, void* own) {
   if (listener().call) return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
   listener().call = [=](const char* name, const void* parameters, const CUresult* result) {
-    const CUpti_CallbackId id = std::ranges::find(call_names, std::string_view(name)) - call_names.begin();
+    const CUpti_CallbackId id =
+        name == newer_call ? newer_id : std::ranges::find(call_names, std::string_view(name)) - call_names.begin();
     const CUpti_CallbackData data{result ? CUPTI_API_EXIT : CUPTI_API_ENTER, name, parameters,
                                   const_cast<CUresult*>(result)};
     if (enabled.contains(id)) callback(own, CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
@@ -56,8 +62,8 @@ CUptiResult cuptiSubscribe(CUpti_SubscriberHandle*, CUpti_CallbackFunc callback,
 CUptiResult cuptiGetResultString(CUptiResult, const char**) { return CUPTI_SUCCESS; }
 
 CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain, uint32_t id, const char** name) {
-  if (id >= call_names.size()) return CUPTI_ERROR_INVALID_PARAMETER;
-  *name = call_names.at(id);
+  if (id >= call_names.size() && id != newer_id) return CUPTI_ERROR_INVALID_PARAMETER;
+  *name = id == newer_id ? newer_call.data() : call_names.at(id);
   return CUPTI_SUCCESS;
 }
 
@@ -73,6 +79,7 @@ CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc ask,
 }
 
 CUptiResult cuptiActivityEnable(CUpti_ActivityKind) {
+  if (std::getenv("FAKE_KEPT_FOR_ROOT")) return CUPTI_ERROR_INSUFFICIENT_PRIVILEGES;
   listener().kernel = [](const CUpti_ActivityKernel9& kernel) { ended.push_back(kernel); };
   return CUPTI_SUCCESS;
 }

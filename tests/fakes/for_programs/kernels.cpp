@@ -40,6 +40,7 @@ namespace {
 std::uint64_t now_ns = 1;
 std::uint64_t delay_ns = 0;  // Of every launch.
 bool is_stuck = false;       // As behind a kernel that waits for the host.
+bool is_recording = false;
 auto& variables = *new std::map<std::string, CUdeviceptr>;
 
 std::uint64_t word_at(void** arguments, int index) { return *static_cast<std::uint64_t*>(arguments[index]); }
@@ -75,6 +76,7 @@ void find_heap(const CUlaunchConfig* /*sizes*/, void** /*arguments*/) {
 
 CUresult run(CUfunction function, const CUlaunchConfig& sizes, void** arguments) {
   if (sizes.blockDimX * sizes.blockDimY * sizes.blockDimZ > 1024) return CUDA_ERROR_INVALID_VALUE;
+  if (is_recording) return CUDA_SUCCESS;
   function->run(&sizes, arguments);
   CUpti_ActivityKernel9 record{};
   record.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
@@ -107,11 +109,17 @@ void fakeDefine(CUfunction function, std::size_t parameters, HostKernel run) {
 
 void fakeDelay(std::uint64_t time_ns) { delay_ns = time_ns; }
 
+// A stream records a graph, by a call that is newer than our headers. Its launches do not run.
+void fakeRecord(int records) {
+  traced(records != 0 ? "cuStreamBeginRecaptureToGraph" : "cuStreamEndCapture", 0, [](int) { return CUDA_SUCCESS; });
+  is_recording = records != 0;
+}
+
 void fakeStick(int sticks) { is_stuck = sticks != 0; }
 
-// To wait for a card that is stuck would never end.
+// To wait for a card that is stuck would never end, and a wait spoils a graph that is being recorded.
 CUresult cuCtxSynchronize() {
-  if (is_stuck) std::abort();
+  if (is_stuck || is_recording) std::abort();
   return traced("cuCtxSynchronize", 0, [](int) { return CUDA_SUCCESS; });
 }
 
@@ -121,10 +129,8 @@ ANSWERS(*reinterpret_cast<bool*>(event) && is_stuck ? CUDA_ERROR_NOT_READY : CUD
 ANSWERS(CUDA_SUCCESS, cuStreamCreate, CUstream*, unsigned)
 ANSWERS(CUDA_SUCCESS, cuStreamDestroy, CUstream)
 ANSWERS(CUDA_SUCCESS, cuStreamSynchronize, CUstream)
-ANSWERS(CUDA_SUCCESS, cuStreamIsCapturing, CUstream, CUstreamCaptureStatus*)
+ANSWERS(answer(status, is_recording), cuStreamIsCapturing, CUstream, CUstreamCaptureStatus* status)
 ANSWERS(CUDA_ERROR_NOT_SUPPORTED, cuKernelGetFunction, CUfunction*, CUkernel)
-ANSWERS(CUDA_ERROR_NOT_SUPPORTED, cuKernelGetLibrary, CUlibrary*, CUkernel)
-ANSWERS(answer(name, function->name.c_str()), cuFuncGetName, const char** name, CUfunction function)
 ANSWERS(answer(module, function->module), cuFuncGetModule, CUmodule* module, CUfunction function)
 ANSWERS(answer(value, 16), cuFuncGetAttribute, int* value, CUfunction_attribute, CUfunction)
 ANSWERS(answer(groups, std::min(2048 / threads, 32)), cuOccupancyMaxActiveBlocksPerMultiprocessor, int* groups,
@@ -132,7 +138,6 @@ ANSWERS(answer(groups, std::min(2048 / threads, 32)), cuOccupancyMaxActiveBlocks
 ANSWERS(answer(graph, new CUgraph_st), cuGraphCreate, CUgraph* graph, unsigned)
 ANSWERS(answer(type, CU_GRAPH_NODE_TYPE_KERNEL), cuGraphNodeGetType, CUgraphNode, CUgraphNodeType* type)
 ANSWERS(answer(call, node->call), cuGraphKernelNodeGetParams, CUgraphNode node, CUDA_KERNEL_NODE_PARAMS* call)
-ANSWERS(answer(count, 0), cuGraphGetEdges_v2, CUgraph, CUgraphNode*, CUgraphNode*, CUgraphEdgeData*, size_t* count)
 ANSWERS(CUDA_ERROR_NOT_SUPPORTED, cuGraphClone, CUgraph*, CUgraph)
 ANSWERS(CUDA_ERROR_NOT_SUPPORTED, cuGraphDestroy, CUgraph)
 ANSWERS(CUDA_ERROR_NOT_SUPPORTED, cuGraphExecUpdate, CUgraphExec, CUgraph, CUgraphExecUpdateResultInfo*)
@@ -160,7 +165,10 @@ CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* 
                                               {"warpsweep_capture_copy", copy},
                                               {"warpsweep_capture_report", report},
                                               {"warpsweep_capture_find_heap", find_heap}};
-  return answer(function, &(module->functions[name] = {name, module, 0, own.contains(name) ? own.at(name) : nullptr}));
+  return traced("cuModuleGetFunction", cuModuleGetFunction_params{function, module, name}, [&](auto) {
+    return answer(function,
+                  &(module->functions[name] = {name, module, 0, own.contains(name) ? own.at(name) : nullptr}));
+  });
 }
 
 // Only the capture library's own modules have variables.
@@ -170,10 +178,20 @@ CUresult cuModuleGetGlobal(CUdeviceptr* address, size_t* bytes, CUmodule, const 
   return answer(address, variables.at(name));
 }
 
+ANSWERS(answer(version, PLAYED_VERSION), cuDriverGetVersion, int* version)
+#if PLAYED_VERSION >= 12050
+ANSWERS(CUDA_ERROR_NOT_SUPPORTED, cuKernelGetLibrary, CUlibrary*, CUkernel)
+ANSWERS(answer(name, function->name.c_str()), cuFuncGetName, const char** name, CUfunction function)
+ANSWERS(answer(count, 0), cuGraphGetEdges_v2, CUgraph, CUgraphNode*, CUgraphNode*, CUgraphEdgeData*, size_t* count)
+
 CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t* offset, size_t* bytes) {
   *bytes = 8;
   return index < function->parameters ? answer(offset, 8 * index) : CUDA_ERROR_INVALID_VALUE;
 }
+#else
+#undef cuGraphGetEdges
+ANSWERS(answer(count, 0), cuGraphGetEdges, CUgraph, CUgraphNode*, CUgraphNode*, size_t* count)
+#endif
 
 CUresult cuLaunchKernel(CUfunction function, unsigned x, unsigned y, unsigned z, unsigned width, unsigned height,
                         unsigned depth, unsigned shared_bytes, CUstream stream, void** arguments, void** extra) {

@@ -83,6 +83,14 @@ TEST(Finding, ClaimsLatencyOnlyOnEvidence) {
   EXPECT_EQ(find_bound(evidence).bound(), "tensor");
 }
 
+TEST(Finding, BlamesNoWaitingWhereTheTensorWorkIsUnknown) {
+  Evidence evidence = with_costs({{"dram", "bandwidth", 20}});
+  evidence.thinning = {true, 8, 4, 1.9};
+  evidence.has_unpriced_products = true;
+  EXPECT_EQ(find_bound(evidence).bound(), "unexplained");
+  EXPECT_THAT(find_bound(evidence).explanation, HasSubstr("tensor instructions have no measured ceiling"));
+}
+
 TEST(Finding, AsksForStampsBeforeItBlamesAnythingUnsaturated) {
   Evidence evidence = with_costs({{"dram", "bandwidth", 55, "access_pattern", 50}});
   evidence.timeline = {};

@@ -49,7 +49,7 @@ struct Counting : testing::Test {
   RequestCost cost_of(unsigned site, std::uint64_t start, std::uint64_t stride) {
     log.clear();
     log_request(site, start, stride);
-    return request_costs(sites, log).at(site);
+    return request_costs(sites, log, 90).at(site);
   }
 
   const Listing listing{looping_module, {"work"}};
@@ -78,17 +78,17 @@ TEST_F(Counting, SectorsFollowStrideAndAlignment) {
 
 TEST_F(Counting, NeighbouringSharedLoadsMergeOnlyWhereTheyAreAligned) {
   EXPECT_EQ(cost_of(first_shared, 0, 128).passes, 32);
-  EXPECT_EQ(request_costs(sites, log).at(second_shared).passes, 0);
+  EXPECT_EQ(request_costs(sites, log, 90).at(second_shared).passes, 0);
   EXPECT_EQ(cost_of(first_shared, 0, 132).passes, 1);
-  EXPECT_EQ(request_costs(sites, log).at(second_shared).passes, 1);
+  EXPECT_EQ(request_costs(sites, log, 90).at(second_shared).passes, 1);
 }
 
 TEST_F(Counting, AnAddressIsHotOnlyWhereWarpsShareIt) {
   for (std::uint64_t warp = 0; warp < 16; ++warp) log_request(global_atomic, warp * 4096, 0);
-  EXPECT_EQ(request_costs(sites, log).at(global_atomic).hottest_sector.turns, 0);
+  EXPECT_EQ(request_costs(sites, log, 90).at(global_atomic).hottest_sector.turns, 0);
   log.clear();
   for (int warp = 0; warp < 16; ++warp) log_request(global_atomic, 64, 0);
-  EXPECT_EQ(request_costs(sites, log).at(global_atomic).hottest_sector.turns, 32);
+  EXPECT_EQ(request_costs(sites, log, 90).at(global_atomic).hottest_sector.turns, 32);
 }
 
 TEST_F(Counting, DataThatOutgrowsACacheIsFetchedAgain) {
@@ -110,7 +110,7 @@ TEST_F(Counting, TheCopiesOfAnUnrolledLoopShareItsTurns) {
                            from(6, "@P0 BRA `(.L_x_0)") + from(7, "EXIT");
   PipeLoad sum;
   for (const Executed& each :
-       executed_by_machine_code(listing, {{10}, {1000}, {10}}, code).value_or(std::vector<Executed>())) {
+       executed_by_machine_code(listing, {{10}, {1000}, {10}}, code, 90).value_or(std::vector<Executed>())) {
     for (const Pipe pipe : {Pipe::issue, Pipe::fp32, Pipe::spill}) sum[pipe] += each.load[pipe];
   }
   EXPECT_EQ(sum[Pipe::fp32], 1000);
@@ -127,4 +127,20 @@ TEST_F(Counting, AChainAddsOnlyWhatDependsOnTheStepBefore) {
 }
 
 }  // namespace
+TEST(Chips, IncrementsOfOneSharedWordTakeTurnsBeforeAmpere) {
+  const Listing listing(".version 9.0 .target sm_75 .visible .entry k() { red.shared.add.u32 [%r1], 1; ret; }", {"k"});
+  std::vector<Record> log;
+  for (unsigned lane = 0; lane < 32; ++lane) log.push_back({0, lane & 31U, 1, 1, 0, 0, 0, 1});
+  EXPECT_EQ(request_costs(sites_of(listing), log, 75).at(0).passes, 32);
+  EXPECT_EQ(request_costs(sites_of(listing), log, 80).at(0).passes, 1);
+}
+
+TEST(Chips, APackedPairOfFloatsTakesOneSlotAndTwoTurns) {
+  const Listing listing(".version 9.0 .target sm_100 .visible .entry k() { fma.rn.f32x2 %rd1, %rd2, %rd3, %rd1; }",
+                        {"k"});
+  const PipeLoad load = executed_by_ptx(listing, {{10}}).at(0).load;
+  EXPECT_EQ(load[Pipe::fp32], 20);
+  EXPECT_EQ(load[Pipe::issue], 10);
+}
+
 }  // namespace warpsweep::ptx

@@ -43,7 +43,11 @@ struct Call {
   std::shared_ptr<const ProgramKernel> kernel(CUfunction handle) const {
     if (watcher().has_unloaded.exchange(false)) watcher().kernels.clear();
     auto& known = watcher().kernels[{data.context, handle}];
-    if (!known) known = std::make_shared<ProgramKernel>(handle, watcher().loaded);
+    if (known) return known;
+    // Only a launch's call has the symbol.
+    if (stem().starts_with("cuLaunch") && data.symbolName)
+      watcher().loaded.note_origin(handle, {data.symbolName, watcher().loaded.origin_of(handle).library});
+    known = std::make_shared<ProgramKernel>(handle, watcher().loaded);
     return known;
   }
 };

@@ -9,6 +9,7 @@ namespace warpsweep::cuda {
 // What the capture library asks of the program's driver.
 struct CaptureDriver {
   SharedLibrary library{"libcuda.so.1"};
+  WARPSWEEP_IMPORT(cuDriverGetVersion);
   WARPSWEEP_IMPORT(cuGetErrorString);
   WARPSWEEP_IMPORT(cuDeviceGetName);
   WARPSWEEP_IMPORT(cuDeviceGetAttribute);
@@ -44,11 +45,8 @@ struct CaptureDriver {
   WARPSWEEP_IMPORT(cuGraphExecKernelNodeSetParams);
   WARPSWEEP_IMPORT(cuStreamIsCapturing);
   WARPSWEEP_IMPORT(cuKernelGetFunction);
-  WARPSWEEP_IMPORT(cuKernelGetLibrary);
-  WARPSWEEP_IMPORT(cuFuncGetName);
   WARPSWEEP_IMPORT(cuFuncGetModule);
   WARPSWEEP_IMPORT(cuFuncGetAttribute);
-  WARPSWEEP_IMPORT(cuFuncGetParamInfo);
   WARPSWEEP_IMPORT(cuOccupancyMaxActiveBlocksPerMultiprocessor);
   WARPSWEEP_IMPORT(cuModuleGetGlobal);
   WARPSWEEP_IMPORT(cuPointerGetAttribute);
@@ -67,7 +65,12 @@ struct CaptureDriver {
   WARPSWEEP_IMPORT(cuGraphMemsetNodeGetParams);
   WARPSWEEP_IMPORT(cuGraphMemcpyNodeGetParams);
   WARPSWEEP_IMPORT(cuGraphChildGraphNodeGetGraph);
-  WARPSWEEP_IMPORT(cuGraphGetEdges_v2);
+
+  // These came with CUDA 12.3 to 12.5, and are null in an older driver.
+  WARPSWEEP_IMPORT_IF_ANY(cuFuncGetName);
+  WARPSWEEP_IMPORT_IF_ANY(cuFuncGetParamInfo);
+  WARPSWEEP_IMPORT_IF_ANY(cuKernelGetLibrary);
+  WARPSWEEP_IMPORT_IF_ANY(cuGraphGetEdges_v2);
 };
 
 const CaptureDriver& driver();  // Throws where it is too old.

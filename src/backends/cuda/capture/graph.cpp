@@ -14,16 +14,24 @@
 namespace warpsweep::cuda {
 namespace {
 
+void get_edges(CUgraph graph, CUgraphNode* from, CUgraphNode* to, std::size_t& count) {
+  // The older call refuses a graph whose edges have kinds.
+  std::vector<CUgraphEdgeData> kinds(from ? count : 0);
+  using OlderCall = CUresult(CUgraph, CUgraphNode*, CUgraphNode*, std::size_t*);
+  require(driver().cuGraphGetEdges_v2
+              ? driver().cuGraphGetEdges_v2(graph, from, to, from ? kinds.data() : nullptr, &count)
+              : driver().library.function<OlderCall>("cuGraphGetEdges")(graph, from, to, &count));
+}
+
 std::vector<CUgraphNode> in_order(CUgraph graph) {
   std::size_t count = 0;
   require(driver().cuGraphGetNodes(graph, nullptr, &count));
   std::vector<CUgraphNode> nodes(count);
   if (count > 0) require(driver().cuGraphGetNodes(graph, nodes.data(), &count));
-  require(driver().cuGraphGetEdges_v2(graph, nullptr, nullptr, nullptr, &count));
+  get_edges(graph, nullptr, nullptr, count);
   std::vector<CUgraphNode> from(count);
   std::vector<CUgraphNode> to(count);
-  std::vector<CUgraphEdgeData> kinds(count);
-  if (count > 0) require(driver().cuGraphGetEdges_v2(graph, from.data(), to.data(), kinds.data(), &count));
+  if (count > 0) get_edges(graph, from.data(), to.data(), count);
 
   std::map<CUgraphNode, std::vector<CUgraphNode>> followers;
   std::map<CUgraphNode, int> awaited;

@@ -96,9 +96,7 @@ std::vector<Handler> graph_handlers() {
       {{"cuGraphExecChildGraphNodeSetParams"}, nullptr, update_child_node},
       {{"cuGraphNodeSetEnabled"}, nullptr, enable_node},
       {{"cuGraphExecDestroy"}, [](const Call& call) { watcher().graphs.erase(call.as<CUgraphExec>()); }},
-      {.names = {"cuStreamBeginCapture", "cuStreamBeginCaptureToGraph"},
-       .before = [](const Call&) { ++capturing_streams; },
-       .after_failure = end_capture},
+      {.names = {"cuStreamBegin"}, .before = [](const Call&) { ++capturing_streams; }, .after_failure = end_capture},
       {.names = {"cuStreamEndCapture"}, .after_success = end_capture, .after_failure = end_capture},
   };
 }

@@ -28,12 +28,26 @@ std::vector<Handler> code_handlers() {
       {{"cuModuleLoad", "cuLibraryGetModule"},
        begin_loading,
        [](const Call& call) { watcher().loaded.end_loading(*call.as<CUmodule*>()); }},
+      {{"cuModuleGetFunction"},
+       nullptr,
+       [](const Call& call) {
+         const auto& given = call.as<cuModuleGetFunction_params>();
+         watcher().loaded.note_origin(*given.hfunc, {given.name});
+       }},
+      {{"cuLibraryGetKernel"},
+       nullptr,
+       [](const Call& call) {
+         const auto& given = call.as<cuLibraryGetKernel_params>();
+         watcher().loaded.note_origin(*given.pKernel, {given.name, given.library});
+       }},
       {{"cuKernelGetFunction"},
        begin_loading,
        [](const Call& call) {
          CUmodule module = nullptr;
          driver().cuFuncGetModule(&module, *call.as<CUfunction*>());
          watcher().loaded.end_loading(module);
+         const auto& given = call.as<cuKernelGetFunction_params>();
+         watcher().loaded.note_origin(*given.pFunc, watcher().loaded.origin_of(given.kernel));
        }},
       {{"cuLibraryLoadData"},
        nullptr,
@@ -44,7 +58,24 @@ std::vector<Handler> code_handlers() {
       {{"cuDevicePrimaryCtxReset", "cuDevicePrimaryCtxRelease", "cuCtxDestroy"}, [](const Call&) { take_times(); }}};
 }
 
-using HandlerTable = std::array<Handler, CUPTI_DRIVER_TRACE_CBID_SIZE>;
+using HandlerTable = std::vector<Handler>;  // By CUPTI's ids.
+
+// The name by which a call's handler is found. A CUPTI that is newer than our headers has more calls.
+std::vector<std::string_view> stems_of_calls() {
+  constexpr std::size_t widest_gap = 64;  // Some ids have no call.
+  std::vector<std::string_view> stems(1);
+  for (std::size_t last_known = CUPTI_DRIVER_TRACE_CBID_SIZE; stems.size() < last_known + widest_gap;) {
+    const char* name = nullptr;
+    const auto id = static_cast<CUpti_CallbackId>(stems.size());
+    if (cupti().cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) != CUPTI_SUCCESS || !name) name = "";
+    std::string_view& stem = stems.emplace_back(name, std::strcspn(name, "_"));
+    if (stem.starts_with("cu")) last_known = std::max<std::size_t>(last_known, id);
+    for (const std::string_view family : {"cuMemcpy", "cuMemset", "cuStreamBegin", "cuStreamEndCapture"}) {
+      if (stem.starts_with(family)) stem = family;
+    }
+  }
+  return stems;
+}
 
 void follow_call(const Handler& handler, const CUpti_CallbackData& data) {
   const bool is_before = data.callbackSite == CUPTI_API_ENTER;
@@ -93,19 +124,16 @@ void follow(void* table, CUpti_CallbackDomain domain, CUpti_CallbackId id, const
 void subscribe() {
   driver();
   capture::Effort::running_s();
-  auto* const table = new HandlerTable;
+  const std::vector<std::string_view> stems = stems_of_calls();
+  auto* const table = new HandlerTable(stems.size());
   CUpti_SubscriberHandle subscriber = nullptr;
   require(cupti().cuptiSubscribe(&subscriber, follow, table));
   std::vector<Handler> all;
   for (const auto handlers : {launch_handlers, graph_handlers, memory_handlers, handover_handlers, code_handlers})
     std::ranges::copy(handlers(), std::back_inserter(all));
   for (CUpti_CallbackId id = 1; id < table->size(); ++id) {
-    const char* name = "";
-    cupti().cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name);
-    std::string_view stem(name ? name : "", name ? std::strcspn(name, "_") : 0);
-    if (stem.starts_with("cuMemcpy") || stem.starts_with("cuMemset")) stem = stem.substr(0, 8);
     const auto found =
-        std::ranges::find_if(all, [&](const Handler& each) { return std::ranges::count(each.names, stem) > 0; });
+        std::ranges::find_if(all, [&](const Handler& each) { return std::ranges::count(each.names, stems[id]) > 0; });
     if (found == all.end()) continue;
     table->at(id) = *found;
     require(cupti().cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id));

@@ -18,6 +18,24 @@ std::string card_name() {
   return name.data();
 }
 
+// A library's kernel is launched as a function is, but the calls for functions refuse it.
+bool is_function(CUfunction handle) {
+  const char* name = nullptr;
+  CUmodule module = nullptr;
+  return (driver().cuFuncGetName ? driver().cuFuncGetName(&name, handle) : driver().cuFuncGetModule(&module, handle)) ==
+         CUDA_SUCCESS;
+}
+
+std::vector<ParameterPlace> parameters_of(const ProgramKernel& kernel) {
+  if (!driver().cuFuncGetParamInfo)
+    return kernel.code ? Cubin(kernel.code->cubin).parameters_of(kernel.outline.symbol) : std::vector<ParameterPlace>();
+  std::vector<ParameterPlace> all;
+  for (ParameterPlace next;
+       driver().cuFuncGetParamInfo(kernel.function, all.size(), &next.offset, &next.bytes) == CUDA_SUCCESS;)
+    all.push_back(next);
+  return all;
+}
+
 }  // namespace
 
 capture::RecordedLaunch named_launch(const std::string& symbol, const std::string& device) {
@@ -56,14 +74,15 @@ std::vector<std::string> parameter_types(const std::string& symbol) {
 }
 
 ProgramKernel::ProgramKernel(CUfunction handle, LoadedCode& loaded) : function(handle) {
-  const char* name = nullptr;
-  CUlibrary library = nullptr;
+  auto [symbol, library] = driver().cuKernelGetLibrary ? KernelOrigin{} : loaded.origin_of(handle);
+  const char* name = symbol.c_str();
   LoadedCode::begin_loading();
-  if (driver().cuFuncGetName(&name, handle) != CUDA_SUCCESS) {
+  if (!is_function(handle)) {
     require(driver().cuKernelGetFunction(&function, reinterpret_cast<CUkernel>(handle)));
-    require(driver().cuKernelGetLibrary(&library, reinterpret_cast<CUkernel>(handle)));
-    require(driver().cuFuncGetName(&name, function));
+    if (driver().cuKernelGetLibrary) require(driver().cuKernelGetLibrary(&library, reinterpret_cast<CUkernel>(handle)));
   }
+  if (driver().cuFuncGetName) require(driver().cuFuncGetName(&name, function));
+  if (*name == '\0') throw capture::Refusal("this driver does not name it; update to 555 or later");
   outline = named_launch(name, card_name());
   int registers = 0;
   require(driver().cuFuncGetAttribute(&registers, CU_FUNC_ATTRIBUTE_NUM_REGS, function));
@@ -72,6 +91,7 @@ ProgramKernel::ProgramKernel(CUfunction handle, LoadedCode& loaded) : function(h
   loaded.end_loading(module);
   image_owner = library ? static_cast<const void*>(library) : module;
   code = loaded.module_of(module, outline.symbol);
+  parameters = parameters_of(*this);
   allocates = calls("malloc") || calls("free");
   record = &capture::KernelRecord::of(outline, code ? code->digest : "");
   times = &TimeQueue::of(outline.symbol, *record);
@@ -82,10 +102,8 @@ void ProgramLaunch::copy_arguments(void* const* pointers, void* const* extra) {
   for (; extra && extra[0] != CU_LAUNCH_PARAM_END; extra += 2) {
     if (extra[0] == CU_LAUNCH_PARAM_BUFFER_POINTER) packed = static_cast<const char*>(extra[1]);
   }
-  std::size_t offset = 0;
-  std::size_t bytes = 0;
-  for (std::size_t i = 0;
-       (pointers || packed) && driver().cuFuncGetParamInfo(kernel->function, i, &offset, &bytes) == CUDA_SUCCESS; ++i) {
+  for (std::size_t i = 0; (pointers || packed) && i < kernel->parameters.size(); ++i) {
+    const auto [offset, bytes] = kernel->parameters[i];
     arguments.emplace_back(pointers ? static_cast<const char*>(pointers[i]) : packed + offset, bytes);
     offsets.push_back(offset);
   }

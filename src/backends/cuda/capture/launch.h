@@ -19,6 +19,7 @@ struct ProgramKernel {
   const void* image_owner = nullptr;
   std::shared_ptr<const ModuleCode> code;  // May be null.
   capture::RecordedLaunch outline;
+  std::vector<ParameterPlace> parameters;
   capture::KernelRecord* record = nullptr;
   TimeQueue* times = nullptr;
   bool allocates = false;               // Or frees.

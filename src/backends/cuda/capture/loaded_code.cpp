@@ -65,6 +65,7 @@ void LoadedCode::add(std::uint32_t id, std::string_view cubin) {
 void LoadedCode::remove(std::uint32_t id) {
   const std::scoped_lock lock(mutex_);
   modules_.erase(id);
+  origins_.clear();  // A new kernel may get the handle of an old one.
 }
 
 void LoadedCode::begin_loading() { just_loaded.clear(); }
@@ -91,6 +92,16 @@ void LoadedCode::keep_ptx(const void* owner, const void* image) {
   }
   const std::scoped_lock lock(mutex_);
   images_[owner] = is_wrapped ? bytes : std::string_view(copied_images_[owner] = bytes);
+}
+
+void LoadedCode::note_origin(const void* handle, KernelOrigin origin) {
+  const std::scoped_lock lock(mutex_);
+  origins_[handle] = std::move(origin);
+}
+
+KernelOrigin LoadedCode::origin_of(const void* handle) const {
+  const std::scoped_lock lock(mutex_);
+  return origins_.contains(handle) ? origins_.at(handle) : KernelOrigin{};
 }
 
 std::shared_ptr<const ModuleCode> LoadedCode::module_of(CUmodule handle, const std::string& kernel) const {

@@ -69,9 +69,10 @@ const NvrtcApi& nvrtc_for(const DeviceInfo& target) {
       if (refusal.empty()) refusal = error.what();
     }
   }
-  throw NoDeviceError(refusal.empty() ? "libnvrtc.so cannot be loaded; install the CUDA Toolkit or the extra "
-                                        "warpsweep[cuda], or add its lib folder to LD_LIBRARY_PATH"
-                                      : refusal);
+  throw NoDeviceError(refusal.empty()
+                          ? "libnvrtc.so cannot be loaded; install the CUDA Toolkit or the extra "
+                            "warpsweep[cuda13] or warpsweep[cuda12], or add its lib folder to LD_LIBRARY_PATH"
+                          : refusal);
 }
 
 void preload_nvrtc() { dlopen(fmt::format("libnvrtc.so.{}", CUDA_VERSION / 1000).c_str(), RTLD_LAZY); }

@@ -14,6 +14,7 @@
 #include <map>
 
 #include "backends/cuda/counter_names.h"
+#include "backends/cuda/cupti_library.h"
 #include "backends/cuda/runtime/driver_api.h"
 #include "base/text.h"
 
@@ -96,12 +97,7 @@ class RangeProfiler : public CounterReader {
   Parameters call(CUptiResult (*function)(Parameters*), const char* name, Parameters parameters) {
     const CUptiResult result = function(&parameters);
     if (result == CUPTI_SUCCESS) return parameters;
-    if (result == CUPTI_ERROR_INSUFFICIENT_PRIVILEGES) {
-      throw RowFailure(Status::skipped,
-                       "the driver keeps its counters for root. Run as root, or put 'options nvidia "
-                       "NVreg_RestrictProfilingToAdminUsers=0' "
-                       "in a file under /etc/modprobe.d and reboot; a container needs --cap-add SYS_ADMIN");
-    }
+    if (result == CUPTI_ERROR_INSUFFICIENT_PRIVILEGES) throw RowFailure(Status::skipped, cure_for_cupti_rights);
     const char* meaning = "an error";
     library_.function<decltype(cuptiGetResultString)>("cuptiGetResultString")(result, &meaning);
     throw RowFailure(Status::skipped, fmt::format("{} from {}", meaning, name));
@@ -157,7 +153,7 @@ class RangeProfiler : public CounterReader {
   }
 
   // CUPTI's objects last until the worker ends.
-  SharedLibrary library_{toolkit_library("libcupti.so." + std::to_string(CUDA_VERSION / 1000))};
+  SharedLibrary library_{open_cupti(driver_version(), library_folders())};
   CUcontext context_ = nullptr;
   const char* chip_ = nullptr;
   std::vector<std::uint8_t> available_;

@@ -28,8 +28,7 @@ DeviceInfo describe_card(int index) {
   check(api().cuDeviceGetUuid_v2(&uuid, card), "cuDeviceGetUuid");
   std::size_t memory_bytes = 0;
   check(api().cuDeviceTotalMem(&memory_bytes, card), "cuDeviceTotalMem");
-  int version = 0;
-  check(api().cuDriverGetVersion(&version), "cuDriverGetVersion");
+  const int version = driver_version();
 
   DeviceInfo info{.id = fmt::format("cuda:{}", index),
                   .backend = "cuda",
@@ -57,15 +56,19 @@ DeviceInfo describe_card(int index) {
   info.constant_bytes = attribute(CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY);
   info.max_texture = {{attribute(CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_WIDTH),
                        attribute(CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_HEIGHT), 1}};
+  info.is_integrated = attribute(CU_DEVICE_ATTRIBUTE_INTEGRATED) != 0;
+  info.has_watchdog = attribute(CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT) != 0;
   // Two transfers per clock. A chip that shares the host's memory states no usable clock.
-  if (attribute(CU_DEVICE_ATTRIBUTE_INTEGRATED) == 0) {
+  if (!info.is_integrated) {
     info.bus_gb_per_s = 2e-6 *
                         static_cast<double>(attribute(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE) *
                                             attribute(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH)) /
                         8;
   }
   info.has_pinned = attribute(CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY) != 0;
-  info.has_managed = attribute(CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY) != 0;
+  // Without concurrent access, as on WSL2, a card's pages do not move on demand, and a row would measure the bus.
+  info.has_managed = attribute(CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY) != 0 &&
+                     (info.is_integrated || attribute(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS) != 0);
   info.has_clusters = attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) >= 9;
   info.has_cooperative_launch = attribute(CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH) != 0;
   info.is_exclusive = attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_MODE) == CU_COMPUTEMODE_EXCLUSIVE_PROCESS;
@@ -118,6 +121,9 @@ void correct_twin(DeviceInfo& twin) {
       twin.cache_bytes = card.cache_bytes;
       twin.bus_gb_per_s = card.bus_gb_per_s;
       twin.is_exclusive = card.is_exclusive;
+      twin.is_integrated = card.is_integrated;
+      twin.has_watchdog = card.has_watchdog;
+      twin.is_slowed_by_cuda = !card.is_exclusive && mentions(card.name, {"GeForce"});
       twin.architecture = card.architecture;
       twin.units = card.units;
       twin.clock_mhz = card.clock_mhz;

@@ -54,6 +54,7 @@ struct DriverApi {
 };
 
 const DriverApi& api();  // Throws NoDeviceError.
+int driver_version();    // 12040 for CUDA 12.4.
 
 // Throws a RowFailure that names the call and its code.
 void check(CUresult result, const char* call);

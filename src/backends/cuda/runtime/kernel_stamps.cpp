@@ -12,14 +12,15 @@
 #include <mutex>
 #include <utility>
 
+#include "backends/cuda/cupti_library.h"
+#include "backends/cuda/runtime/driver_api.h"
 #include "backends/cuda/toolkit.h"
-#include "backends/seam/shared_library.h"
 
 namespace warpsweep::cuda {
 namespace {
 
 struct Activity {
-  SharedLibrary library{toolkit_library("libcupti.so." + std::to_string(CUDA_VERSION / 1000))};
+  SharedLibrary library{open_cupti(driver_version(), library_folders())};
   WARPSWEEP_IMPORT(cuptiActivityRegisterCallbacks);
   WARPSWEEP_IMPORT(cuptiActivityEnable);
   WARPSWEEP_IMPORT(cuptiActivityFlushAll);
@@ -55,14 +56,19 @@ void take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* 
   delete[] buffer;
 }
 
+void require_start(CUptiResult result) {
+  if (result == CUPTI_ERROR_INSUFFICIENT_PRIVILEGES) throw NoDeviceError(cure_for_cupti_rights);
+  if (result != CUPTI_SUCCESS)
+    throw NoDeviceError("it does not start, as under a profiler or on a card that is newer than it");
+}
+
 }  // namespace
 
 void start_kernel_stamps() {
   try {
-    if (activity().cuptiActivityRegisterCallbacks(lend_buffer, take_buffer) != CUPTI_SUCCESS ||
-        activity().cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) != CUPTI_SUCCESS ||
-        activity().cuptiActivityEnable(CUPTI_ACTIVITY_KIND_MEMCPY) != CUPTI_SUCCESS)
-      throw NoDeviceError("it does not start, as under a profiler or with a driver older than the toolkit");
+    require_start(activity().cuptiActivityRegisterCallbacks(lend_buffer, take_buffer));
+    require_start(activity().cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL));
+    require_start(activity().cuptiActivityEnable(CUPTI_ACTIVITY_KIND_MEMCPY));
   } catch (const NoDeviceError& error) {
     throw NoDeviceError(fmt::format("--timing kernel needs CUPTI, from the CUDA Toolkit, but {}", error.what()));
   }
