@@ -252,6 +252,30 @@ print(name.value.decode())"""
         assert warpsweep("capture", "--out", driver.stem, "--", sys.executable, "-c", script).stdout.strip() == name
 
 
+def test_a_programs_own_loader_is_replaced_only_where_it_takes_no_layers(warpsweep):
+    [system] = Path("/usr/lib").glob("*-linux-gnu/libOpenCL.so.1")
+    for folder, variable, is_replaced in ("new", b"OPENCL_LAYERS", False), ("old", b"OPENCL_NOTHIN", True):
+        own = warpsweep.write(f"{folder}/{system.name}", system.read_bytes().replace(b"OPENCL_LAYERS", variable))
+        warpsweep.environment["LD_LIBRARY_PATH"] = str(own.parent)
+        body = f"""
+            count_up()
+            assert os.environ.get("OCL_ICD_PLATFORM_SORT") == {"none" if is_replaced else None!r}
+            assert ({str(own)!r} in open("/proc/self/maps").read()) != {is_replaced}
+        """
+        assert kernels_of(warpsweep, body)["count_up"]["launches"] == 1
+
+
+def test_a_program_that_asks_for_command_buffers_is_told_that_they_pass_unseen(warpsweep):
+    body = """
+        import ctypes as c
+        loader, platform = c.CDLL("libOpenCL.so.1"), c.c_void_p()
+        loader.clGetPlatformIDs(1, c.byref(platform), None)
+        assert loader.clGetExtensionFunctionAddressForPlatform(platform, b"clCommandNDRangeKernelKHR")
+    """
+    warpsweep.only_opencl_driver("pocl")
+    assert "command buffers" in warpsweep("capture", "--out", "saved", *program(warpsweep, body)).stderr
+
+
 def test_launches_are_counted_and_chosen_across_processes_and_threads(warpsweep):
     body = """
         import subprocess, threading

@@ -1,11 +1,10 @@
 #include "backends/opencl/backend.h"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 
+#include "backends/opencl/capture_support.h"
 #include "backends/opencl/runtime.h"
 #include "backends/opencl/toolchains.h"
 #include "backends/seam/build_log.h"
@@ -56,33 +55,6 @@ std::optional<std::string> memory_note(const Plan& plan, const CompiledProgram& 
   return "NVIDIA's OpenCL driver reads a constant argument as it reads global memory; CUDA uses the constant cache";
 }
 
-std::optional<std::filesystem::path> system_loader() {
-  for (const char* folder : {"/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu", "/usr/lib64", "/usr/lib"}) {
-    if (auto loader = std::filesystem::path(folder) / "libOpenCL.so.1"; exists(loader)) return loader;
-  }
-  return std::nullopt;
-}
-
-std::vector<Setting> capture_environment(const std::string& library) {
-  // These libraries' caches would hand the driver a binary.
-  std::vector<Setting> settings{
-      {"OPENCL_LAYERS", library, true}, {"PYOPENCL_NO_CACHE", "1"}, {"OPENCV_OPENCL_CACHE_ENABLE", "false"}};
-  // The loaders of the CUDA Toolkit and of some Python packages ignore layers, so the system's takes their place.
-  const auto loader = system_loader();
-  if (!loader) return settings;
-  settings.push_back({"LD_PRELOAD", *loader, true});
-  // AddressSanitizer would refuse to come second, though the loader hides none of its functions.
-  settings.push_back({"ASAN_OPTIONS", "verify_asan_link_order=0", true});
-  // Only the system's loader sorts the platforms, and a program's numbers for its devices must not change.
-  constexpr const char* sorting = "OCL_ICD_PLATFORM_SORT";
-  Dl_info usual{};
-  std::error_code ignored;
-  if (dladdr(dlsym(RTLD_DEFAULT, "clGetPlatformIDs"), &usual) != 0 &&
-      !std::filesystem::equivalent(usual.dli_fname, *loader, ignored) && std::getenv(sorting) == nullptr)
-    settings.push_back({sorting, "none"});
-  return settings;
-}
-
 }  // namespace
 
 Backend backend() {
@@ -113,7 +85,8 @@ Backend backend() {
           .wants_whole_groups = true,
           .adapt_launch = adapt_launch,
           .memory_note = memory_note,
-          .capture_environment = capture_environment};
+          .capture_environment = capture_environment,
+          .capture_obstacle = capture_obstacle};
 }
 
 }  // namespace warpsweep::opencl

@@ -12,7 +12,8 @@
 namespace warpsweep::opencl {
 namespace {
 
-// Queries that older headers lack.
+// Queries that older or newer headers lack.
+constexpr cl_device_info host_unified_memory = 0x1035;
 constexpr cl_device_info amd_topology = 0x4037;
 constexpr cl_device_info amd_max_threads = 0x4031;
 constexpr cl_device_info intel_execution_units_per_core = 0x4254;
@@ -55,6 +56,7 @@ void add_vendor_facts(const cl::Device& device, DeviceInfo& info) {
   if (info.vendor == Vendor::nvidia && major > 0) {
     info.architecture = fmt::format("sm_{}{}", major, query<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
     info.warp_size = query<cl_uint>(device, CL_DEVICE_WARP_SIZE_NV);
+    info.has_watchdog = query<cl_bool>(device, CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV) != CL_FALSE;
     info.cache_bytes = 0;  // It states a fraction of the real size.
   } else if (info.vendor == Vendor::amd) {
     if (info.name.starts_with("gfx")) info.architecture = info.name.substr(0, info.name.find(':'));
@@ -80,6 +82,7 @@ DeviceInfo describe_device(const cl::Device& device, std::int64_t index) {
                   .name = trimmed(device.getInfo<CL_DEVICE_NAME>())};
   // Oclgrind claims every type at once.
   info.is_gpu = (device.getInfo<CL_DEVICE_TYPE>() & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_CPU)) == CL_DEVICE_TYPE_GPU;
+  info.is_integrated = info.is_gpu && query<cl_bool>(device, host_unified_memory) != CL_FALSE;
   info.vendor = info.is_gpu ? vendor_of(device, platform) : Vendor::other;
   info.driver = fmt::format("{} {}", platform.getInfo<CL_PLATFORM_NAME>(), device.getInfo<CL_DRIVER_VERSION>());
   info.compiler = trimmed(platform.getInfo<CL_PLATFORM_VERSION>());

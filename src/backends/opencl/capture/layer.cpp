@@ -124,6 +124,26 @@ cl_int note_argument(cl_int status, cl_kernel kernel, cl_uint index, std::size_t
   return status;
 }
 
+// Calls of extensions go from the program straight to the driver, and the kernel names which.
+cl_int set_unified_pointer(cl_kernel kernel, cl_uint index, const void* pointer) {
+  auto* const context = ask<cl_context>(below->clGetKernelInfo, kernel, CL_KERNEL_CONTEXT);
+  std::vector<cl_device_id> devices(ask<cl_uint>(below->clGetContextInfo, context, CL_CONTEXT_NUM_DEVICES));
+  if (devices.empty()) return CL_INVALID_KERNEL;
+  below->clGetContextInfo(context, CL_CONTEXT_DEVICES, std::span(devices).size_bytes(), devices.data(), nullptr);
+  auto* const platform = ask<cl_platform_id>(below->clGetDeviceInfo, devices.front(), CL_DEVICE_PLATFORM);
+  auto* const set = reinterpret_cast<decltype(&set_unified_pointer)>(
+      below->clGetExtensionFunctionAddressForPlatform(platform, "clSetKernelArgMemPointerINTEL"));
+  return set ? note_argument(set(kernel, index, pointer), kernel, index, 0, nullptr, true) : CL_INVALID_OPERATION;
+}
+
+void* find_extension(cl_platform_id platform, const char* name) {
+  void* const own = below->clGetExtensionFunctionAddressForPlatform(platform, name);
+  const std::string_view found = own ? name : "";
+  if (found == "clCommandNDRangeKernelKHR")
+    capture::report_problem("the program asks for command buffers, whose launches cannot be seen");
+  return found == "clSetKernelArgMemPointerINTEL" ? reinterpret_cast<void*>(set_unified_pointer) : own;
+}
+
 std::vector<SetArgument> arguments_of(cl_kernel kernel) {
   const std::scoped_lock lock(state().mutex);
   return state().kernels[kernel].arguments;
@@ -222,6 +242,7 @@ cl_icd_dispatch hooks() {
   hook_objects(table);
   hook_user_events(table);
   table.clGetPlatformIDs = list_platforms;
+  table.clGetExtensionFunctionAddressForPlatform = find_extension;
   table.clCreateCommandQueue = create_queue;
   table.clCreateCommandQueueWithProperties = create_queue_with;
   table.clCreateKernelsInProgram = create_kernels;
