@@ -26,5 +26,6 @@ if(WARPSWEEP_SHADERS AND NOT lacking)
   set(HAS_SHADER_LIBRARIES ON)
 elseif(WARPSWEEP_SHADERS)
   list(JOIN lacking ", " lacking)
-  message(NOTICE "Building without the Vulkan and OpenGL back ends, for want of ${lacking}")
+  message(NOTICE "Building without the Vulkan and OpenGL back ends, for want of ${lacking}. "
+                 "They need glslang 11.13 or later, which Ubuntu 22.04 lacks; the wheel has them.")
 endif()

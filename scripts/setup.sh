@@ -54,7 +54,7 @@ need_build_packages() {
 }
 
 need_shader_packages() {
-  need glslang-dev has_header glslang/Public/ShaderLang.h
+  need glslang-dev has_header glslang/Public/ResourceLimits.h # From 11.13 on; Ubuntu 22.04 has 11.8.
   need libspirv-cross-c-shared-dev has_header spirv_cross/spirv_glsl.hpp
   need libvulkan-dev has_header vulkan/vulkan_core.h
   need libegl-dev has_header EGL/egl.h

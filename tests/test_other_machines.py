@@ -8,12 +8,13 @@ from pathlib import Path
 
 import pytest
 from conftest import PROGRAM
+from shaders import ARRAYS, INPUT, OUTPUT, SIZE, shader, sweep_of
 
 BODY = "if (i < n) out[i] = 2 * in[i];"
 QUERIES = {
     **{"type": 0x1000, "vendor": 0x1001, "units": 0x1002, "max_threads": 0x1004, "cache": 0x101E, "uuid": 0x106A},
     **{"nv_major": 0x4000, "nv_minor": 0x4001, "amd_max_threads": 0x4031, "amd_topology": 0x4037},
-    **{"intel_units_per_core": 0x4254},
+    **{"intel_units_per_core": 0x4254, "unified_memory": 0x1035},
 }
 
 
@@ -172,3 +173,76 @@ def test_an_unwritable_cache_is_named_and_done_without(warpsweep, cpu):
     done = run(warpsweep, "--device", cpu)
     assert done.returncode == 0, done.stderr
     assert "file/below/warpsweep, cannot be written" in done.stderr
+
+
+def test_a_displays_watchdog_is_named_and_costs_one_row(warpsweep, fake_cuda):
+    fake(warpsweep, WATCHDOG=1, FAULTING_THREADS=64)
+    assert "watchdog" in warpsweep("devices").stdout
+    rows = json.loads(run(warpsweep, verify=False, work_group=[32, 64, 128]).stdout)["rows"]
+    assert [row["status"] for row in rows] == ["ok", "timeout", "ok"]
+    assert "watchdog" in rows[1]["message"]
+
+
+def test_a_card_that_cannot_move_pages_on_demand_has_no_managed_memory(warpsweep, fake_cuda):
+    assert listed(warpsweep, "cuda:0")["has_managed"]
+    fake(warpsweep, PAGES_ON_DEMAND=0)
+    assert not listed(warpsweep, "cuda:0")["has_managed"]
+
+
+def test_a_card_that_stays_below_its_stated_clock_is_timed_and_marked(warpsweep, fake_cuda):
+    fake(warpsweep, CLOCK_MHZ=1200)
+    [row] = json.loads(run(warpsweep, verify=False).stdout)["rows"]
+    assert (row["status"], row["disturbed"], "about 80% of its 1500 MHz" in row["message"]) == ("ok", True, True)
+
+
+def test_a_card_comes_before_an_integrated_gpu_with_more_units(warpsweep, fake_cuda):
+    fake_opencl_card(warpsweep, "AMD", vendor=0x1002, units=4096, unified_memory=1)
+    assert listed(warpsweep, "opencl:0")["is_integrated"]
+    done = run(warpsweep, "--device=all", "--cache=warm", verify=False)
+    assert [row["device"] for row in json.loads(done.stdout)["rows"]] == ["cuda:0", "opencl:0"]
+
+
+OLD_TOOLS = {
+    "old PTX": "echo \"ptxas x.ptx, line 9; fatal : Unsupported .version 9.0; current version is '8.4'\"; exit 255",
+    "other chips": "echo \"ptxas fatal : Value 'sm_90' is not defined for option 'gpu-name'\"; exit 255",
+}
+
+
+@pytest.mark.parametrize("refusal", OLD_TOOLS.values(), ids=OLD_TOOLS.keys())
+def test_a_toolkit_that_does_not_fit_hides_none_that_does(warpsweep, nvrtc, refusal):
+    warpsweep.write("k.cu", "__global__ void k(int* o) { *o = 1; }")
+    warpsweep.write("k.ptx", warpsweep.json("asm", "k.cu", "--arch", "sm_90", "--format", "ptx")["code"])
+    for name in "ptxas", "cuobjdump":
+        script = f'#!/bin/sh\n[ "$1" = --version ] && echo "release 12.4," && exit\n{refusal}\n'
+        warpsweep.write(f"old/{name}", script).chmod(0o755)
+    warpsweep.hide_toolkit_programs()
+    warpsweep.environment["PATH"] = str(warpsweep.folder / "old")
+    alone = warpsweep("asm", "k.ptx", "--arch", "sm_90")
+    assert (alone.returncode, "ptxas 12.4" in alone.stderr, "CUDA Toolkit" in alone.stderr) == (3, True, True)
+    warpsweep.environment["WARPSWEEP_CUDA_LIBRARIES"] = f"/nowhere:{Path(nvrtc).parent.parent}/lib"
+    assert "EXIT" in warpsweep.json("asm", "k.ptx", "--arch", "sm_90", "--format", "sass")["code"]
+
+
+@pytest.mark.parametrize(
+    ("architecture", "kind", "instruction"),
+    [(75, "int8", "IMMA.8816"), (75, "f16", "HMMA.1688.F32"), (75, "f16_sums", "HMMA.1688.F16")]
+    + [(89, "f16", "HMMA.16816.F32"), (89, "f16_sums", "HMMA.16816.F16")],
+)
+def test_the_tensor_probe_keeps_its_eight_chains_on_each_chip(warpsweep, nvrtc, architecture, kind, instruction):
+    arguments = ["probe/tensor", f"--set=type={kind}", f"--arch=sm_{architecture}", "--format=sass"]
+    count = warpsweep.json("asm", *arguments)["code"].count(instruction)
+    assert (count > 0, count % 8) == (True, 0)
+
+
+@pytest.mark.parametrize("name", ["vangogh", "raphael_mendocino", "phoenix2", "strix1", "strix_halo", "krackan1"])
+def test_mesas_names_of_ryzen_chips_are_known(warpsweep, name):
+    assert "RDNA" in warpsweep("occupancy", "--arch", name, "--work-group", "64", "--registers", "32").stdout
+
+
+@pytest.mark.parametrize("shader_device", ["vulkan-cpu", "vulkan-gpu"], indirect=True)
+def test_vulkan_gets_no_shader_whose_features_are_off(warpsweep, shader_device):
+    head = "#extension GL_EXT_shader_atomic_float2 : require\n" + ARRAYS
+    largest = shader(warpsweep, "if (i < n) atomicMax(result[0], source[i]);", head)
+    largest["arguments"] = [{**OUTPUT, "fill": 0}, INPUT, SIZE]
+    [row] = sweep_of(warpsweep, shader_device, [largest]).rows
+    assert row["status"] == "ok" or (row["status"], "atomic" in row["message"].lower()) == ("skipped", True)

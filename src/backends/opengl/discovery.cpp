@@ -16,6 +16,7 @@ namespace {
 // From extensions that the core's header lacks.
 constexpr GLenum device_uuid = 0x9597;
 constexpr GLenum video_memory_kib = 0x9047;
+constexpr GLenum available_memory_kib = 0x9048;
 
 Shape shape_of(GLenum name) {
   Shape shape;
@@ -27,6 +28,13 @@ Vendor vendor_named(const std::string& name) {
   if (name.starts_with("NVIDIA")) return Vendor::nvidia;
   if (name.starts_with("AMD") || name.starts_with("ATI")) return Vendor::amd;
   return name.starts_with("Intel") ? Vendor::intel : Vendor::other;
+}
+
+// OpenGL does not say, so the chip's name has to.
+bool is_integrated(const DeviceInfo& device) {
+  if (device.vendor == Vendor::intel) return !mentions(device.name, {"DG1", "DG2", "BMG", "ATS-M"});
+  return mentions(device.architecture,
+                  {"gfx902", "gfx909", "gfx90c", "gfx1033", "gfx1035", "gfx1036", "gfx1103", "gfx115"});
 }
 
 DeviceInfo describe_context(std::int64_t index) {
@@ -50,13 +58,16 @@ DeviceInfo describe_context(std::int64_t index) {
                   .max_texture = {{side, side, 1}},
                   .has_fp16 = has_extension("GL_NV_gpu_shader5") || has_extension("GL_AMD_gpu_shader_half_float"),
                   .has_fp64 = true};
-  if (has_extension("GL_NVX_gpu_memory_info")) info.memory_bytes = number_of(video_memory_kib) * 1024;
   if (has_extension("GL_EXT_memory_object")) {
     std::array<GLubyte, 16> uuid{};
     gl().library.function<void(GLenum, GLuint, GLubyte*)>("glGetUnsignedBytei_vEXT")(device_uuid, 0, uuid.data());
     info.uuid = fmt::format("{:02x}", fmt::join(uuid, ""));
   }
   glsl::complete(info, word_after(mentions(renderer, {"radeonsi"}) ? "radeonsi, " : "(", renderer));
+  info.is_integrated = is_integrated(info);
+  // An integrated GPU's own memory is only what the firmware sets aside.
+  if (has_extension("GL_NVX_gpu_memory_info"))
+    info.memory_bytes = number_of(info.is_integrated ? available_memory_kib : video_memory_kib) * 1024;
   return info;
 }
 

@@ -16,7 +16,9 @@ void check(VkResult result, const char* call) {
   if (result == VK_ERROR_OUT_OF_DEVICE_MEMORY || result == VK_ERROR_OUT_OF_HOST_MEMORY)
     throw OutOfMemory(fmt::format("{}: out of memory", call));
   if (result == VK_ERROR_DEVICE_LOST)
-    throw RowFailure(Status::fault, "the device was lost: the shader made an illegal access, or ran for too long");
+    throw RowFailure(Status::fault,
+                     "the device was lost: the shader made an illegal access, or ran for so long that the driver's "
+                     "watchdog stopped it");
   throw RowFailure(Status::fault, fmt::format("{} failed with VkResult {}", call, static_cast<int>(result)));
 }
 

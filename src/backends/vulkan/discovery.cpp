@@ -35,6 +35,7 @@ DeviceInfo describe_card(const Card& card, std::int64_t index) {
       .driver = "Vulkan, " + (driver.empty() ? fmt::to_string(card.properties.driverVersion) : driver),
       .uuid = fmt::format("{:02x}", fmt::join(card.ids.deviceUUID, "")),
       .is_gpu = card.properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU,
+      .is_integrated = card.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU,
       .warp_size = card.subgroup.subgroupSize,
       .max_threads = limits.maxComputeWorkGroupInvocations,
       .max_work_group = shape_of(limits.maxComputeWorkGroupSize),

@@ -12,7 +12,8 @@ namespace {
 void check_limits(const ShaderInterface& shader, const Card& card) {
   for (const std::uint32_t capability : shader.capabilities) {
     if (const std::string lack = card.lack_for(capability); !lack.empty())
-      throw RowFailure(Status::skipped, fmt::format("the shader needs {}, which this device lacks", lack));
+      throw RowFailure(Status::skipped,
+                       fmt::format("the shader needs {}, which this device lacks or warpsweep does not enable", lack));
   }
   const VkPhysicalDeviceLimits& limits = card.properties.limits;
   glsl::check_limits(

@@ -47,6 +47,16 @@ std::string lowest_listing(Card& card, const VkPipelineExecutableInfoKHR& execut
   return text.substr(0, text.find('\0'));
 }
 
+// On RDNA, Mesa compiles small groups for half of the size that the device states.
+std::uint32_t sub_group_size_of(Card& card, VkPipeline pipeline) {
+  const auto ask =
+      extension_function<PFN_vkGetPipelineExecutablePropertiesKHR>(card, "vkGetPipelineExecutablePropertiesKHR");
+  const VkPipelineInfoKHR which{VK_STRUCTURE_TYPE_PIPELINE_INFO_KHR, nullptr, pipeline};
+  const auto all = listed_by(VkPipelineExecutablePropertiesKHR{VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_PROPERTIES_KHR},
+                             ask, card.device(), &which);
+  return all.empty() || all.front().subgroupSize == 0 ? card.subgroup.subgroupSize : all.front().subgroupSize;
+}
+
 // The driver's own compile tells the registers.
 CompiledProgram compile_for_card(const Program& program, const DeviceInfo& target,
                                  const std::string& /*scratch_prefix*/) {
@@ -64,7 +74,7 @@ CompiledProgram compile_for_card(const Program& program, const DeviceInfo& targe
     if (tells) {
       kernel->driver_assembly = lowest_listing(card, executable);
       add_statistics(*kernel, card, executable);
-      kernel->sub_group_size = card.subgroup.subgroupSize;
+      kernel->sub_group_size = sub_group_size_of(card, made.pipeline.handle);
     }
     ++kernel;
   }
