@@ -4,6 +4,12 @@ set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"
 
+# On a user's system the tests go on without an optional package. In CI that would hide a failure.
+go_without() {
+  echo "Could not install $1, so some tests cannot run." >&2
+  [[ -z ${CI:-} ]]
+}
+
 need_build_packages
 need pocl-opencl-icd has_opencl_driver pocl
 need libgtest-dev has_header gtest/gtest.h
@@ -26,18 +32,22 @@ need file has_program file
 need gnuplot-nox has_program gnuplot
 need patch has_program patch
 need git has_program git
+need python3-pip has_module pip
 need make has_program make
 need jq has_program jq
 for module in jsonschema matplotlib pandas scipy xdist; do
   need "python3-${module/xdist/pytest-xdist}" has_module "$module"
 done
-install_missing || echo "The tests that need those packages will be skipped." >&2
+install_missing || go_without "those packages"
 
 build test
 # For the T4 schema in it; nothing is installed.
 compgen -G 'build/kernel_tuner-*.whl' >/dev/null ||
   "$python" -m pip download --quiet --no-deps --only-binary :all: --retries 0 --dest build kernel-tuner==1.5.0 ||
-  echo "The test against the T4 schema will be skipped." >&2
+  go_without "Kernel Tuner's wheel"
+has_program cuobjdump || [[ -d build/readers ]] ||
+  "$python" -m pip install --quiet --retries 0 --target build/readers nvidia-cuda-{cuobjdump,nvdisasm}==13.2.86 ||
+  go_without "NVIDIA's disassemblers"
 ctest --test-dir build --output-on-failure --parallel "$(nproc)"
 parallel=()
 if has_module xdist; then parallel=(-n "$(nproc)"); fi

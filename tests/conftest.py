@@ -20,6 +20,8 @@ MESA_DRIVERS = {"vulkan-cpu": "vulkan/icd.d/lvp_*", "opengl-cpu": "glvnd/egl_ven
 # Each cold sample reads twice the cache that PoCL states, and a server's 300 MiB would double the tests' time.
 MEMORY_BYTES = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
 os.environ["HWLOC_SYNTHETIC"] = f"numa:1(memory={MEMORY_BYTES}) l3:1(size=8MiB) pu:{len(os.sched_getaffinity(0))}"
+# scripts/test.sh puts the disassemblers there, where the toolkit lacks them.
+os.environ["PATH"] += f":{ROOT}/build/readers/nvidia/cu13/bin"
 
 
 @cache
@@ -218,6 +220,11 @@ def warpsweep(tmp_path, cache_folder):
 def nvrtc():
     """Gives nvcc's path. The program is not asked, or its failure would pass for a missing toolkit."""
     return shutil.which("nvcc") or shutil.which("/usr/local/cuda/bin/nvcc") or pytest.skip("no CUDA Toolkit")
+
+
+@pytest.fixture
+def disassembler(nvrtc):
+    return Path(shutil.which("cuobjdump") or pytest.skip("no cuobjdump"))
 
 
 @pytest.fixture

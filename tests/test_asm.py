@@ -14,9 +14,7 @@ def test_asm_shows_ptx_and_amd_assembly_with_their_resources(warpsweep, nvrtc, c
         assert (answer["kernels"][0]["name"], answer["kernels"][0]["shared_bytes"]) == ("transpose_shared", 4224)
 
 
-def test_asm_shows_sass_where_the_disassembler_is(warpsweep, nvrtc):
-    if not shutil.which("cuobjdump"):
-        pytest.skip("no cuobjdump")
+def test_asm_shows_sass_where_the_disassembler_is(warpsweep, disassembler):
     text = warpsweep("asm", "workgroup/transpose", "--memory", "shared", "--arch", "sm_90").stdout
     assert "STS" in text
     assert "transpose_global" not in text

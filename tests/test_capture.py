@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import stat
 import subprocess
@@ -263,6 +264,7 @@ def test_a_programs_own_loader_is_replaced_only_where_it_takes_no_layers(warpswe
             assert ({str(own)!r} in open("/proc/self/maps").read()) != {is_replaced}
         """
         assert kernels_of(warpsweep, body)["count_up"]["launches"] == 1
+        shutil.rmtree(warpsweep.folder / "saved")
 
 
 def test_a_program_that_asks_for_command_buffers_is_told_that_they_pass_unseen(warpsweep):

@@ -192,7 +192,8 @@ def test_a_card_that_cannot_move_pages_on_demand_has_no_managed_memory(warpsweep
 def test_a_card_that_stays_below_its_stated_clock_is_timed_and_marked(warpsweep, fake_cuda):
     fake(warpsweep, CLOCK_MHZ=1200)
     [row] = json.loads(run(warpsweep, verify=False).stdout)["rows"]
-    assert (row["status"], row["disturbed"], "about 80% of its 1500 MHz" in row["message"]) == ("ok", True, True)
+    assert (row["status"], row["disturbed"]) == ("ok", True)
+    assert "about 80% of its 1500 MHz" in " ".join(row["notes"])
 
 
 def test_a_card_comes_before_an_integrated_gpu_with_more_units(warpsweep, fake_cuda):
@@ -209,7 +210,7 @@ OLD_TOOLS = {
 
 
 @pytest.mark.parametrize("refusal", OLD_TOOLS.values(), ids=OLD_TOOLS.keys())
-def test_a_toolkit_that_does_not_fit_hides_none_that_does(warpsweep, nvrtc, refusal):
+def test_a_toolkit_that_does_not_fit_hides_none_that_does(warpsweep, nvrtc, disassembler, refusal):
     warpsweep.write("k.cu", "__global__ void k(int* o) { *o = 1; }")
     warpsweep.write("k.ptx", warpsweep.json("asm", "k.cu", "--arch", "sm_90", "--format", "ptx")["code"])
     for name in "ptxas", "cuobjdump":
@@ -219,7 +220,7 @@ def test_a_toolkit_that_does_not_fit_hides_none_that_does(warpsweep, nvrtc, refu
     warpsweep.environment["PATH"] = str(warpsweep.folder / "old")
     alone = warpsweep("asm", "k.ptx", "--arch", "sm_90")
     assert (alone.returncode, "ptxas 12.4" in alone.stderr, "CUDA Toolkit" in alone.stderr) == (3, True, True)
-    warpsweep.environment["WARPSWEEP_CUDA_LIBRARIES"] = f"/nowhere:{Path(nvrtc).parent.parent}/lib"
+    warpsweep.environment["WARPSWEEP_CUDA_LIBRARIES"] = f"/nowhere:{Path(nvrtc).parents[1]}/lib:{disassembler.parents[1]}/lib"
     assert "EXIT" in warpsweep.json("asm", "k.ptx", "--arch", "sm_90", "--format", "sass")["code"]
 
 
@@ -228,7 +229,7 @@ def test_a_toolkit_that_does_not_fit_hides_none_that_does(warpsweep, nvrtc, refu
     [(75, "int8", "IMMA.8816"), (75, "f16", "HMMA.1688.F32"), (75, "f16_sums", "HMMA.1688.F16")]
     + [(89, "f16", "HMMA.16816.F32"), (89, "f16_sums", "HMMA.16816.F16")],
 )
-def test_the_tensor_probe_keeps_its_eight_chains_on_each_chip(warpsweep, nvrtc, architecture, kind, instruction):
+def test_the_tensor_probe_keeps_its_eight_chains_on_each_chip(warpsweep, disassembler, architecture, kind, instruction):
     arguments = ["probe/tensor", f"--set=type={kind}", f"--arch=sm_{architecture}", "--format=sass"]
     count = warpsweep.json("asm", *arguments)["code"].count(instruction)
     assert (count > 0, count % 8) == (True, 0)

@@ -57,7 +57,7 @@ TEST(Tables, EveryNameAndAliasFindsItsOwnEntry) {
 
 TEST(Tables, EveryArchitectureHoldsItsLargestGroup) {
   for (const Architecture& architecture : architectures()) {
-    EXPECT_EQ(architecture.estimate, architecture.vendor == Vendor::intel);
+    EXPECT_EQ(architecture.estimate, architecture.vendor == Vendor::intel || architecture.name == "sm_107");
     for (const std::int64_t size : architecture.sub_group_sizes) {
       const Usage usage{.threads = architecture.threads_per_group,
                         .shared_bytes = architecture.shared.group_bytes,
