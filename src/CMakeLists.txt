@@ -1,3 +1,6 @@
+# These loop over data, rows or variants, or run within a user's launches. The others compile a third sooner at -O1.
+set(hot_modules analysis base capture judge plan ptx results study_expression study_resolve worker)
+
 # One library per folder. Each compiles as one unit, because the libraries' headers dominate build and lint time.
 function(add_module folder)
   string(REPLACE "/" "_" name ${folder})
@@ -10,6 +13,9 @@ function(add_module folder)
   set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${name} PUBLIC ${ARGN})
+  if(NOT name IN_LIST hot_modules)
+    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
   if(NOT name STREQUAL "capture")  # It goes into shared libraries, and so has other flags.
     target_precompile_headers(${name} REUSE_FROM library_headers)
   endif()
@@ -51,7 +57,7 @@ target_include_directories(embedded PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 
 # Each module names those below it, so includes run one way.
 add_module(base embedded fmt::fmt Boost::headers nlohmann_json::nlohmann_json Threads::Threads)
-target_compile_definitions(base PUBLIC WARPSWEEP_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(base PRIVATE WARPSWEEP_VERSION="${PROJECT_VERSION}")
 add_module(analysis base)
 add_module(occupancy base)
 add_module(ptx base)

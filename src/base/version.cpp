@@ -8,6 +8,8 @@
 
 namespace warpsweep {
 
+const char* const version = WARPSWEEP_VERSION;
+
 // The linker's note holds a hash of the program, which is the first object that the loader lists.
 std::string build_id() {
   std::string notes;

@@ -4,7 +4,7 @@
 
 namespace warpsweep {
 
-constexpr const char* version = WARPSWEEP_VERSION;
+extern const char* const version;
 
 // Differs between any two builds whose code differs.
 std::string build_id();
