@@ -1,8 +1,9 @@
 cmake_minimum_required(VERSION 3.22)
-project(warpsweep VERSION 0.1.0 DESCRIPTION "GPU microbenchmark and occupancy explorer" LANGUAGES CXX)
+project(warpsweep VERSION 0.2.0 DESCRIPTION "GPU microbenchmark and occupancy explorer" LANGUAGES CXX)
 
 option(WARPSWEEP_CUDA "Build the CUDA back end where the CUDA Toolkit is found" ON)
 option(WARPSWEEP_SHADERS "Build the Vulkan and OpenGL back ends where their libraries are found" ON)
+option(WARPSWEEP_WHOLE "Fail where a back end or a capture library cannot be built" OFF)
 option(WARPSWEEP_TESTS "Build the unit tests" OFF)
 
 set(CMAKE_CXX_STANDARD 20)

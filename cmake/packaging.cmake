@@ -1,11 +1,18 @@
 # Installation, the wheel's files, and CPack's .deb and tarball. Studies, kernels and the plotting code are inside the program.
 include(GNUInstallDirs)
 
+if(WARPSWEEP_WHOLE AND NOT (HAS_SHADER_LIBRARIES AND TARGET warpsweep_cuda))
+  message(FATAL_ERROR "A release needs the shader libraries, and the CUDA Toolkit 12.5 or later with CUPTI.")
+endif()
+
 if(SKBUILD)
   # A wheel holds the program, and those of its libraries that not every Linux has.
   set_target_properties(warpsweep PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/warpsweep")
   install(TARGETS warpsweep RUNTIME_DEPENDENCIES PRE_INCLUDE_REGEXES "fmt|OpenCL|SPIRV|spirv|glslang" PRE_EXCLUDE_REGEXES "."
           RUNTIME DESTINATION bin LIBRARY DESTINATION lib/warpsweep)
+  if(WARPSWEEP_NOTICES)
+    install(DIRECTORY ${WARPSWEEP_NOTICES}/ DESTINATION notices)
+  endif()
   return()
 endif()
 

@@ -134,3 +134,39 @@ def test_a_build_from_a_git_url_outlives_its_checkout(warpsweep, cpu, tmp_path):
     output_of("cmake", "--install", "build", "--prefix", tmp_path / "prefix", cwd=checkout)
     shutil.rmtree(checkout)
     assert_runs_and_plots(tmp_path / "prefix", warpsweep, cpu)
+
+
+def test_the_version_is_the_changelogs_and_the_results_carry_it(warpsweep, cpu):
+    version = re.search(r"^## (.*)", (ROOT / "CHANGELOG.md").read_text(), re.MULTILINE)[1]
+    assert output_of(PROGRAM, "--version") == f"warpsweep {version}\n"
+    assert f"warpsweep-{version}-" in (ROOT / "docs/install.md").read_text()
+    assert warpsweep.sweep(warpsweep.study("if (i < n) out[i] = 1;"), device=cpu).results["tool_version"] == version
+
+
+@pytest.fixture(scope="module")
+def wheel():
+    """The one that scripts/wheel.sh has made, or a new one."""
+    if not any(ROOT.glob("build/release/*.whl")):
+        output_of(ROOT / "scripts/wheel.sh")
+    [file] = ROOT.glob("build/release/*manylinux_2_34_x86_64.whl")
+    return file
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("major", "torch"), [(12, "2.10.0"), (13, "2.16.0")])
+def test_the_wheel_works_beside_pytorch_with_no_toolkit(warpsweep, cpu, tmp_path, wheel, major, torch):
+    clean = tmp_path / "clean"
+    output_of(sys.executable, "-m", "venv", clean)
+    output_of(clean / "bin/pip", "install", "--no-compile", f"{wheel}[cuda{major}]", f"torch=={torch}")
+    assert output_of(clean / "bin/python", "-c", "import torch; print(torch.version.cuda)").startswith(f"{major}.")
+    assert_runs_and_plots(clean, warpsweep, cpu)
+    libraries = {path.name for path in clean.glob("lib/*/site-packages/warpsweep/lib/warpsweep/*")}
+    assert {"libwarpsweep_cuda.so", "libwarpsweep_opencl.so"} <= libraries
+    warpsweep.hide_toolkit_programs()
+    command, place = clean / "bin/warpsweep", {"cwd": warpsweep.folder, "env": warpsweep.environment}
+    devices = json.loads(output_of(command, "devices", "--json", **place))["devices"]
+    assert {device["backend"] for device in devices} >= {"opencl", "vulkan", "opengl"}
+    warpsweep.write("half.cu", "#include <cuda_fp16.h>\n__global__ void k(half* o) { *o = *o * *o; }")
+    assert f"release {major}." in output_of(command, "asm", "half.cu", "--arch=h100", "--format=ptx", **place)
+    assert "HMUL2" in output_of(command, "asm", "half.cu", "--arch=h100", "--format=sass", **place)
+    shutil.rmtree(clean)  # Several gigabytes.
