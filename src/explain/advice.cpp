@@ -63,7 +63,7 @@ const Cure& cure_for(const std::string& cause) {
 std::optional<double> speedup_at_most(const std::string& cause, const Evidence& evidence) {
   const std::string lifted = fmt::format(" {} {} latency ", cause, cure_for(cause).lifts);
   const auto is_lifted = [&](const std::string& name) { return lifted.find(" " + name + " ") != std::string::npos; };
-  std::map<std::string, double> left_us;
+  std::map<CardPart, double> left_us;
   for (const Cost& cost : evidence.costs) {
     if (!is_lifted(cost.cause)) left_us[cost.part] += cost.time_us - (is_lifted(cost.waste_cause) ? cost.waste_us : 0);
   }
@@ -78,6 +78,7 @@ std::optional<double> speedup_at_most(const std::string& cause, const Evidence& 
 
 std::vector<Advice> advice_for(const Finding& finding, const Evidence& evidence) {
   constexpr std::size_t most_lines = 3;
+  constexpr double least_share_of_a_further_line = 0.2;  // Or its cure would hardly show.
   std::vector<Advice> all;
   for (const Floor& floor : finding.named) {
     const char* cure = cure_for(floor.cause).text;
@@ -89,7 +90,7 @@ std::vector<Advice> advice_for(const Finding& finding, const Evidence& evidence)
     const std::size_t before = all.size();
     for (const Cost& cost : costs) {
       if (cost.place.line == 0 || all.size() == before + most_lines ||
-          (all.size() > before && weight_of(cost) < 0.2 * whole_us))
+          (all.size() > before && weight_of(cost) < least_share_of_a_further_line * whole_us))
         continue;
       const auto is_same_line = [&](const Advice& advice) {
         return advice.file == cost.place.file && advice.line == cost.place.line;

@@ -105,9 +105,10 @@ void Case::settle_counts() {
   memory_demands_ = pending_.get();
   counts_.log = {};
   const bool is_unseen = has_unseen_traffic(code->listing);
-  std::erase_if(memory_demands_,
-                [&](const Demand& demand) { return is_unseen && (demand.part == "dram" || demand.part == "waits"); });
-  std::erase_if(stated_costs_, [&](const Cost& cost) { return !is_unseen || cost.part != "dram"; });
+  std::erase_if(memory_demands_, [&](const Demand& demand) {
+    return is_unseen && (demand.part == CardPart::dram || demand.part == CardPart::waits);
+  });
+  std::erase_if(stated_costs_, [&](const Cost& cost) { return !is_unseen || cost.part != CardPart::dram; });
   judge_counts(ptx::executed_by_ptx(code->listing, counts_.blocks), Basis::ptx);
 }
 

@@ -20,13 +20,13 @@ void add_transfer(std::vector<Demand>& demands, const Transfer& transfer, bool i
   const Space from = plan.buffers[transfer.from].space;
   const Space to = plan.buffers[transfer.to].space;
   if (is_host(from) || is_host(to)) {
-    const char* const part = is_host(from) ? "to_card" : "to_host";
+    const CardPart part = is_host(from) ? CardPart::to_card : CardPart::to_host;
     const std::string route =
         fmt::format("kind={} to={}", name_of(is_host(from) ? from : to), is_host(from) ? "card" : "host");
     demands.push_back({part, "transfer", {"host", "gb_per_s", route}, bytes});
     if (is_first) demands.push_back({part, "transfer", {"small-copy", "copy_ns", route}, 1});
   } else if (plan.footprint_bytes() > device.cache_bytes) {
-    demands.push_back({"dram", "bandwidth", {"dram", "gb_per_s"}, 2 * bytes});
+    demands.push_back({CardPart::dram, "bandwidth", {"dram", "gb_per_s"}, 2 * bytes});
   }
 }
 
@@ -45,7 +45,7 @@ std::vector<Demand> demands_of_steps(const Plan& plan, const DeviceInfo& device)
   demands.reserve(groups_by_size.size());
   for (const auto& [threads, groups] : groups_by_size) {
     demands.push_back(
-        {"dispatch", "dispatch", {"dispatch", "group_start_ns", fmt::format("threads={}", threads)}, groups});
+        {CardPart::dispatch, "dispatch", {"dispatch", "group_start_ns", fmt::format("threads={}", threads)}, groups});
     demands.back().detail = fmt::format("needs {} groups and this {} starts one every {{each}}",
                                         format_count(all_groups), device.is_gpu ? "card" : "device");
   }
@@ -70,25 +70,26 @@ std::vector<Demand> stated_demands(const Row& row, const Plan& plan, const Devic
   std::vector<Demand> demands;
   if (plan.footprint_bytes() <= device.cache_bytes) {
     // A CPU has several levels, and nothing says which one serves the data.
-    if (device.is_gpu) demands.push_back({"l2", "cache_bandwidth", {"l2", "gb_per_s"}, stated});
+    if (device.is_gpu) demands.push_back({CardPart::l2, "cache_bandwidth", {"l2", "gb_per_s"}, stated});
     // Of data that fits, a cold run must fetch the inputs once, and a warm one nothing.
     dram_bytes = row.cache == "cold" ? std::min(dram_bytes, input_bytes) : 0;
   }
-  demands.push_back({"dram", "bandwidth", {"dram", "gb_per_s"}, dram_bytes});
+  demands.push_back({CardPart::dram, "bandwidth", {"dram", "gb_per_s"}, dram_bytes});
   const auto holds = [&](Scalar scalar) {
     return std::ranges::any_of(plan.buffers, [&](const Buffer& buffer) { return buffer.type.scalar == scalar; });
   };
   // Small floats may go through tensor cores, of which nothing is known here.
   if (std::ranges::any_of(std::array{Scalar::f8e5m2, Scalar::f8e4m3, Scalar::bf16, Scalar::f16}, holds)) return demands;
-  const std::string without_f32 = holds(Scalar::f64) ? "fp64" : "int32";
-  const std::string type = holds(Scalar::f32) ? "fp32" : without_f32;
-  demands.push_back({type == "int32" ? "multiply" : type, "compute", {type, "gflop_per_s"}, row.flops.value_or(0)});
+  const CardPart without_f32 = holds(Scalar::f64) ? CardPart::fp64 : CardPart::multiply;
+  const CardPart pipe = holds(Scalar::f32) ? CardPart::fp32 : without_f32;
+  const std::string study = pipe == CardPart::multiply ? "int32" : name_of(pipe);
+  demands.push_back({pipe, "compute", {study, "gflop_per_s"}, row.flops.value_or(0)});
   return demands;
 }
 
 std::vector<Cost> costs_of(const std::vector<Demand>& demands,
                            const std::function<std::optional<double>(const Ceiling&)>& figure_for) {
-  std::map<std::tuple<std::string, std::string, std::string, ptx::Place>, std::pair<Cost, double>> lines;
+  std::map<std::tuple<CardPart, std::string, std::string, ptx::Place>, std::pair<Cost, double>> lines;
   for (const Demand& demand : demands) {
     const auto figure = demand.ceiling.study.empty() ? 1.0 : figure_for(demand.ceiling);
     if (!figure) continue;

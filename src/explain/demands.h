@@ -19,7 +19,7 @@ struct Ceiling {
 
 // A Cost, before its ceiling has made a time of the amounts.
 struct Demand {
-  std::string part;
+  CardPart part{};
   std::string cause;
   Ceiling ceiling;
   double amount = 0;

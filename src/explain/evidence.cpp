@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/enum_names.h"
+
 // NOLINTBEGIN(misc-use-internal-linkage): the JSON library finds these by their arguments.
 namespace warpsweep::ptx {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Place, file, line, kernel)
@@ -9,6 +11,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Place, file, line, kernel)
 
 namespace warpsweep {
 
+void to_json(nlohmann::json& json, CardPart part) { json = name_of(part); }
+void from_json(const nlohmann::json& json, CardPart& part) {
+  part = parse_enum<CardPart>("part", json.get<std::string>());
+}
 NLOHMANN_JSON_SERIALIZE_ENUM(Basis, {{Basis::plan, "plan"}, {Basis::ptx, "ptx"}, {Basis::machine_code, "machine_code"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cost, part, cause, time_us, waste_cause, waste_us, place, detail)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timeline, busy_units_share, resident_share, longest_group_share, barrier_share)

@@ -2,13 +2,14 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include "explain/card_part.h"
 #include "ptx/listing.h"
 
 namespace warpsweep {
 
 // The time that one source line takes of one part of the card, if nothing else held it up.
 struct Cost {
-  std::string part;  // Costs of one part add up, and different parts work at once.
+  CardPart part{};
   std::string cause;
   double time_us = 0;
   std::string waste_cause;

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <set>
 #include <span>
@@ -14,16 +13,28 @@
 namespace warpsweep {
 namespace {
 
-// As shares of the time after the launch.
-constexpr double saturated_share = 0.7;
-constexpr double saturated_dispatch_share =
-    0.85;  // Groups start at a fixed rate, which holds back fully or not at all.
-constexpr double notable_share = 0.5;
+// The thresholds are fitted to the corpus in scripts/bench/causes/seen.
 
-bool is_of_instructions(const Floor& floor) {
-  constexpr std::array parts{"issue", "fp32", "fp64", "fp16", "multiply", "logic", "special"};
-  return std::ranges::find(parts, floor.part) != parts.end();
-}
+// Shares of the whole time that launching takes.
+constexpr double sole_launch_share = 0.6;     // What is left is too short to blame on any part.
+constexpr double notable_launch_share = 0.2;  // It is named beside another bound.
+
+// Shares of the time after the launch that a part is busy.
+constexpr double saturated_share = 0.7;  // Real kernels seldom get closer to a ceiling that a pure loop has set.
+constexpr double saturated_dispatch_share =
+    0.85;                           // Groups start at a fixed rate, which holds back fully or not at all.
+constexpr double busy_share = 0.6;  // Enough to explain a kernel whose few warps also wait.
+constexpr double notable_share = 0.5;
+constexpr double disorderly_share = 0.35;    // Scattered requests and fetches never reach the rate of orderly ones.
+constexpr double least_waiting_share = 0.2;  // Any kernel waits a little.
+constexpr double accounted_share = 0.75;     // Waiting and work together leave little unexplained.
+
+constexpr double contending_share = 0.75;  // Of the highest floor. Machine code may differ from PTX by as much.
+
+// Shares of the card that is in use.
+constexpr double idle_card_share = 0.72;   // A full card reaches more, even with its start and its end.
+constexpr double even_spread_share = 0.8;  // By the count of groups alone.
+constexpr double straggling_share = 0.4;   // Of the threads that could be resident, while one long group runs on.
 
 class Judge {
  public:
@@ -32,24 +43,26 @@ class Judge {
         launch_us_(std::min(evidence.launch_us, evidence.time_us)),
         net_us_(evidence.time_us - launch_us_),
         floors_(floors_of(evidence)) {
-    if (const auto waits = std::ranges::find(floors_, "waits", &Floor::part); waits != floors_.end()) {
+    if (const auto waits = std::ranges::find(floors_, CardPart::waits, &Floor::part); waits != floors_.end()) {
       waits_ = *waits;
       floors_.erase(waits);
     }
   }
 
   Finding find() {
-    const Floor launch{"launch", "launch", launch_us_, false,
+    const Floor launch{CardPart::launch, "launch", launch_us_, false,
                        fmt::format("spends {} of its time on launching, which takes {} with empty kernels",
                                    format_percent(launch_us_ / evidence_.time_us), format_time(launch_us_))};
-    if (launch_us_ < 0.6 * evidence_.time_us) name_the_saturated();
-    if (launch_us_ < 0.6 * evidence_.time_us && finding_.named.empty() && !evidence_.has_unpriced_products)
+    if (launch_us_ < sole_launch_share * evidence_.time_us) name_the_saturated();
+    if (launch_us_ < sole_launch_share * evidence_.time_us && finding_.named.empty() &&
+        !evidence_.has_unpriced_products)
       name_what_holds_it_back();
-    if (launch_us_ >= (finding_.named.empty() ? 0.6 : 0.2) * evidence_.time_us) finding_.named.push_back(launch);
+    if (launch_us_ >= (finding_.named.empty() ? sole_launch_share : notable_launch_share) * evidence_.time_us)
+      finding_.named.push_back(launch);
     const auto hangs_on_the_estimate = [&](const Floor& floor) {
       return floor.cause == "spills" ||
-             (is_of_instructions(floor) &&
-              floor.floor_us >= 0.75 * std::max(floors_.front().floor_us, notable_share * net_us_));
+             (is_ordinary_pipe(floor.part) &&
+              floor.floor_us >= contending_share * std::max(floors_.front().floor_us, notable_share * net_us_));
     };
     finding_.wants_machine_code = evidence_.basis == Basis::ptx && std::ranges::any_of(floors_, hangs_on_the_estimate);
     list_limits(launch);
@@ -68,7 +81,7 @@ class Judge {
   std::vector<Floor> by_claim(double least_share) const {
     std::vector<Floor> floors;
     std::ranges::copy_if(floors_, std::back_inserter(floors), [&](const Floor& floor) {
-      return floor.floor_us >= (floor.part == "dispatch" ? saturated_dispatch_share : least_share) * net_us_;
+      return floor.floor_us >= (floor.part == CardPart::dispatch ? saturated_dispatch_share : least_share) * net_us_;
     });
     std::ranges::stable_sort(floors, std::greater{}, &Floor::claim);
     return floors;
@@ -90,7 +103,7 @@ class Judge {
     if (!notable.empty() && (notable.front().is_waste || notable.front().cause == "atomics"))
       return name(notable.front());
     if (evidence_.timeline.barrier_share >= notable_share) {
-      return name({"barrier", "barrier", evidence_.timeline.barrier_share * net_us_, false,
+      return name({CardPart::barrier, "barrier", evidence_.timeline.barrier_share * net_us_, false,
                    fmt::format("has warps that wait at barriers for {} of their time",
                                format_percent(evidence_.timeline.barrier_share))});
     }
@@ -109,17 +122,17 @@ class Judge {
     // Without stamps, only a busiest unit that is saturated shows it.
     if (share == 0 && !floors_.empty() && floors_.front().floor_us >= saturated_share * by_count * net_us_)
       share = by_count;
-    if (timeline.longest_group_share > notable_share && timeline.resident_share < 0.4 && groups > units)
+    if (timeline.longest_group_share > notable_share && timeline.resident_share < straggling_share && groups > units)
       share = std::min(share, timeline.resident_share);
-    if (share == 0 || share > 0.72) return std::nullopt;
+    if (share == 0 || share > idle_card_share) return std::nullopt;
     // The start and the end of a very short kernel leave the card idle whatever its groups do.
-    if (by_count >= 0.8 && groups >= units && net_us_ < 2 * launch_us_) return std::nullopt;
+    if (by_count >= even_spread_share && groups >= units && net_us_ < 2 * launch_us_) return std::nullopt;
     std::string spread = "ends with a few groups that run on alone";
-    if (by_count < 0.8)
+    if (by_count < even_spread_share)
       spread = fmt::format("spreads {} groups unevenly over {} units", evidence_.groups, evidence_.units);
     if (groups < units)
       spread = fmt::format("has {} for {} units", counted(evidence_.groups, "group"), evidence_.units);
-    return Floor{"units", "tail", net_us_, false,
+    return Floor{CardPart::units, "tail", net_us_, false,
                  fmt::format("{}, which leaves the card {} idle", spread, format_percent(1 - share))};
   }
 
@@ -128,15 +141,15 @@ class Judge {
     const auto [was_tried, resident, fewer, slowdown] = evidence_.thinning;
     const double ratio = static_cast<double>(resident) / static_cast<double>(fewer);
     if (slowdown - 1 >= (ratio - 1) / 2) {
-      return name({"waits", "latency", std::min(slowdown / ratio, 1.0) * net_us_, false,
+      return name({CardPart::waits, "latency", std::min(slowdown / ratio, 1.0) * net_us_, false,
                    fmt::format("is bound by latency: no part of the card is near its ceiling, and with {} a unit in "
                                "place of {} it takes {:.1f}× as long",
                                counted(fewer, "group"), resident, slowdown)});
     }
-    // So some rate holds it back. Scattered requests and fetches never reach the rate of orderly ones.
-    const std::vector<Floor> floors = by_claim(0.35);
+    // So some rate holds it back.
+    const std::vector<Floor> floors = by_claim(disorderly_share);
     if (floors.empty() || (floors.front().floor_us < notable_share * net_us_ && !floors.front().is_waste &&
-                           floors.front().part != "texture"))
+                           floors.front().part != CardPart::texture))
       return;
     name(floors.front());
     finding_.named.back().phrase += ", and fewer resident warps do nearly as well";
@@ -144,10 +157,12 @@ class Judge {
 
   // Where the warps cannot be thinned. So few of them do little while they wait, and the two times add up.
   void judge_by_chains() {
-    const std::vector<Floor> busy = by_claim(0.6);
+    const std::vector<Floor> busy = by_claim(busy_share);
     if (!busy.empty() && busy.front().floor_us > waits_.floor_us) return name(busy.front());
-    if (waits_.floor_us < 0.2 * net_us_ || waits_.floor_us + floors_.front().floor_us < 0.75 * net_us_) return;
-    name({"waits", "latency", waits_.floor_us, false,
+    if (waits_.floor_us < least_waiting_share * net_us_ ||
+        waits_.floor_us + floors_.front().floor_us < accounted_share * net_us_)
+      return;
+    name({CardPart::waits, "latency", waits_.floor_us, false,
           fmt::format("is bound by latency: no part of the card is near its ceiling, and its {:.0f} warps a unit are "
                       "too few to hide their chains of dependent instructions",
                       evidence_.resident_warps)});

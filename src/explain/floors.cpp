@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/enum_names.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -12,32 +13,35 @@ namespace {
 
 // A floor well above the measured time rests on a wrong premise, such as data that a nearer cache served.
 constexpr double refuting_ratio = 1.4;
-constexpr double notable_waste_share = 0.4;
+constexpr double rough_refuting_ratio = 2;   // For waits and for one slice's atomics, whose estimates are coarse.
+constexpr double notable_waste_share = 0.4;  // Of a part's time. With less, a cure would leave it the limit.
+constexpr double clear_lead = 1.15;          // Floors that lie closer together may be in either order.
+constexpr double indirect_weight = 0.8;      // Of a part that is busy whenever another one is.
 
-std::string load_in_words(const std::string& part, const std::string& share) {
-  static const std::map<std::string, const char*> phrases{
-      {"dram", "reaches {} of DRAM bandwidth"},
-      {"l2", "reaches {} of the L2 cache's bandwidth"},
-      {"l2_writes", "reaches {} of the rate at which the L2 cache takes stores in this pattern"},
-      {"l1", "keeps the L1 cache and shared memory busy {} of the time"},
-      {"to_card", "needs {} of its time for plain copies from the host"},
-      {"to_host", "needs {} of its time for plain copies to the host"},
-      {"issue", "fills {} of the slots for issuing instructions"},
-      {"multiply", "keeps the integer multipliers busy {} of the time"},
-      {"logic", "keeps the integer and logic units busy {} of the time"},
-      {"special", "keeps the units for special functions and conversions busy {} of the time"},
-      {"tensor", "reaches {} of the tensor cores' rate"},
-      {"texture", "reaches {} of the texture units' best rate"},
-      {"constant", "keeps the constant cache busy {} of the time"},
-      {"barrier", "spends {} of its time passing barriers"},
-      {"atomic_units", "reaches {} of the rate of global atomics"},
-      {"one_address", "spends {} of its time on atomics that take turns at one address"},
-      {"one_slice", "spends {} of its time on atomics that take turns at a few addresses"},
-      {"one_address_by_warp", "spends {} of its time on atomics that take turns at one address"},
-      {"waits", "has chains of dependent instructions that account for {} of its time"}};
+std::string load_in_words(CardPart part, const std::string& share) {
+  static const std::map<CardPart, const char*> phrases{
+      {CardPart::dram, "reaches {} of DRAM bandwidth"},
+      {CardPart::l2, "reaches {} of the L2 cache's bandwidth"},
+      {CardPart::l2_writes, "reaches {} of the rate at which the L2 cache takes stores in this pattern"},
+      {CardPart::l1, "keeps the L1 cache and shared memory busy {} of the time"},
+      {CardPart::to_card, "needs {} of its time for plain copies from the host"},
+      {CardPart::to_host, "needs {} of its time for plain copies to the host"},
+      {CardPart::issue, "fills {} of the slots for issuing instructions"},
+      {CardPart::multiply, "keeps the integer multipliers busy {} of the time"},
+      {CardPart::logic, "keeps the integer and logic units busy {} of the time"},
+      {CardPart::special, "keeps the units for special functions and conversions busy {} of the time"},
+      {CardPart::tensor, "reaches {} of the tensor cores' rate"},
+      {CardPart::texture, "reaches {} of the texture units' best rate"},
+      {CardPart::constant, "keeps the constant cache busy {} of the time"},
+      {CardPart::barrier, "spends {} of its time passing barriers"},
+      {CardPart::atomic_units, "reaches {} of the rate of global atomics"},
+      {CardPart::one_address, "spends {} of its time on atomics that take turns at one address"},
+      {CardPart::one_slice, "spends {} of its time on atomics that take turns at a few addresses"},
+      {CardPart::one_address_by_warp, "spends {} of its time on atomics that take turns at one address"},
+      {CardPart::waits, "has chains of dependent instructions that account for {} of its time"}};
   const auto found = phrases.find(part);
   return found != phrases.end() ? fmt::format(fmt::runtime(found->second), share)
-                                : fmt::format("keeps the {} units busy {} of the time", part, share);
+                                : fmt::format("keeps the {} units busy {} of the time", name_of(part), share);
 }
 
 std::string waste_in_words(const std::string& cause, const std::string& detail) {
@@ -51,7 +55,7 @@ std::string waste_in_words(const std::string& cause, const std::string& detail) 
   return fmt::format("{}{}, and so ", phrases.at(cause), detail.empty() ? "" : " (it " + detail + ")");
 }
 
-Floor floor_of(const std::string& part, const Evidence& evidence) {
+Floor floor_of(CardPart part, const Evidence& evidence) {
   Floor floor{part};
   std::map<std::string, double> wasted_us;
   std::map<std::string, double> needed_us;
@@ -60,7 +64,7 @@ Floor floor_of(const std::string& part, const Evidence& evidence) {
     floor.floor_us += cost.time_us;
     wasted_us[cost.waste_cause] += cost.waste_us;
     needed_us[cost.cause] += cost.time_us - cost.waste_us;
-    if (part == "dispatch") floor.phrase = cost.detail;
+    if (part == CardPart::dispatch) floor.phrase = cost.detail;
   }
   const auto greatest = [](const auto& times) {
     return *std::ranges::max_element(times, {}, [](const auto& entry) { return entry.second; });
@@ -69,10 +73,10 @@ Floor floor_of(const std::string& part, const Evidence& evidence) {
   floor.cause = greatest(floor.is_waste ? wasted_us : needed_us).first;
   if (!floor.phrase.empty()) return floor;
   const double share =
-      std::min(floor.floor_us / evidence.time_us, 1.0) * (part == "dram" ? evidence.dram_efficiency : 1);
+      std::min(floor.floor_us / evidence.time_us, 1.0) * (part == CardPart::dram ? evidence.dram_efficiency : 1);
   if (floor.is_waste) floor.phrase = waste_in_words(floor.cause, costs_behind(floor, evidence).front().detail);
   // How much of a scattered load the L2 cache serves depends on the order of the warps, which counting disturbs.
-  const bool is_estimate = floor.is_waste && part == "dram";
+  const bool is_estimate = floor.is_waste && part == CardPart::dram;
   floor.phrase += load_in_words(part, is_estimate ? "an estimated " + format_percent(share) : share_in_words(share));
   return floor;
 }
@@ -82,10 +86,12 @@ std::vector<Floor> floors_of_parts(const Evidence& evidence) {
   for (const Cost& cost : evidence.costs) {
     if (std::ranges::count(floors, cost.part, &Floor::part) == 0) floors.push_back(floor_of(cost.part, evidence));
   }
-  // These two are rough estimates.
-  const auto is_rough = [](const Floor& floor) { return floor.part == "waits" || floor.part == "one_slice"; };
+  const auto is_rough = [](const Floor& floor) {
+    return floor.part == CardPart::waits || floor.part == CardPart::one_slice;
+  };
   std::erase_if(floors, [&](const Floor& floor) {
-    return floor.floor_us <= 0 || floor.floor_us > (is_rough(floor) ? 2 : refuting_ratio) * evidence.time_us;
+    return floor.floor_us <= 0 ||
+           floor.floor_us > (is_rough(floor) ? rough_refuting_ratio : refuting_ratio) * evidence.time_us;
   });
   std::ranges::stable_sort(floors, std::greater{}, &Floor::floor_us);
   return floors;
@@ -95,7 +101,7 @@ std::vector<Floor> floors_of_parts(const Evidence& evidence) {
 Floor floor_of_turns(const Evidence& evidence, const std::vector<Floor>& unrefuted) {
   std::map<std::string, std::vector<Cost>> by_kernel;
   for (const Cost& cost : evidence.costs) {
-    if (!cost.place.kernel.empty() && cost.part != "waits" &&
+    if (!cost.place.kernel.empty() && cost.part != CardPart::waits &&
         std::ranges::count(unrefuted, cost.part, &Floor::part) > 0)
       by_kernel[cost.place.kernel].push_back(cost);
   }
@@ -128,8 +134,8 @@ Floor floor_of_turns(const Evidence& evidence, const std::vector<Floor>& unrefut
 // Issue slots are to blame only where no one kind of work fills them, and the L2 cache's stores only where DRAM,
 // which they feed, is not as busy. A waste comes before what is needed.
 double Floor::claim() const {
-  if (is_waste || part == "dispatch") return 1.15 * floor_us;
-  return (cause == "issue" || part == "l2_writes" ? 0.8 : 1) * floor_us;
+  if (is_waste || part == CardPart::dispatch) return clear_lead * floor_us;
+  return (cause == "issue" || part == CardPart::l2_writes ? indirect_weight : 1) * floor_us;
 }
 
 std::vector<Cost> Overstatement::discounted(std::vector<Cost> stated, double time_us) {
@@ -149,7 +155,7 @@ std::vector<Floor> floors_of(const Evidence& evidence) {
   std::vector<Floor> floors = floors_of_parts(evidence);
   const Floor turns = floor_of_turns(evidence, floors);
   const auto is_well_below = [&](const Floor& floor) {
-    return floor.part == "waits" || 1.15 * floor.floor_us < turns.floor_us;
+    return floor.part == CardPart::waits || clear_lead * floor.floor_us < turns.floor_us;
   };
   if (turns.floor_us > 0 && turns.floor_us <= refuting_ratio * evidence.time_us &&
       std::ranges::all_of(floors, is_well_below))

@@ -8,7 +8,7 @@ namespace warpsweep {
 
 // The time that one part of the card needs, launch excluded, and what it goes on.
 struct Floor {
-  std::string part;
+  CardPart part{};
   std::string cause;
   double floor_us = 0;
   bool is_waste = false;  // Much of it would go with a cure of the cause.
@@ -24,7 +24,7 @@ class Overstatement {
   std::vector<Cost> discounted(std::vector<Cost> stated, double time_us);
 
  private:
-  std::map<std::string, double> factors_;  // By part.
+  std::map<CardPart, double> factors_;
 };
 
 // Highest first, without those that the row's time refutes.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/enum_names.h"
 #include "explain/counted_demands.h"
 
 namespace warpsweep {
@@ -11,17 +12,17 @@ using ptx::Pipe;
 
 struct PipeName {
   Pipe pipe;
-  const char* part;
+  CardPart part;
   const char* cause;
 };
 
-constexpr std::array<PipeName, 7> pipe_names{{{Pipe::issue, "issue", "issue"},
-                                              {Pipe::fp32, "fp32", "compute"},
-                                              {Pipe::fp64, "fp64", "compute"},
-                                              {Pipe::fp16, "fp16", "compute"},
-                                              {Pipe::multiply, "multiply", "integer"},
-                                              {Pipe::logic, "logic", "integer"},
-                                              {Pipe::special, "special", "special_functions"}}};
+constexpr std::array<PipeName, 7> pipe_names{{{Pipe::issue, CardPart::issue, "issue"},
+                                              {Pipe::fp32, CardPart::fp32, "compute"},
+                                              {Pipe::fp64, CardPart::fp64, "compute"},
+                                              {Pipe::fp16, CardPart::fp16, "compute"},
+                                              {Pipe::multiply, CardPart::multiply, "integer"},
+                                              {Pipe::logic, CardPart::logic, "integer"},
+                                              {Pipe::special, CardPart::special, "special_functions"}}};
 
 std::string tensor_type_of(const ptx::Statement& statement) {
   const auto has_any = [&](std::initializer_list<const char*> words) {
@@ -43,8 +44,8 @@ bool is_unpriced_product(const ptx::Instruction& instruction) {
 }
 
 void add_other_units(std::vector<Demand>& demands, const ptx::Instruction& instruction, double warps) {
-  const auto add = [&](const char* part, const Ceiling& ceiling, double each) {
-    demands.push_back({part, part, ceiling, each * warps, "", 0, instruction.place});
+  const auto add = [&](CardPart part, const Ceiling& ceiling, double each) {
+    demands.push_back({part, name_of(part), ceiling, each * warps, "", 0, instruction.place});
   };
   if (is_unpriced_product(instruction)) return;
   if (instruction.name == "mma" || (instruction.name == "wmma" && instruction.has("mma")) ||
@@ -55,10 +56,10 @@ void add_other_units(std::vector<Demand>& demands, const ptx::Instruction& instr
     const double sparsity = instruction.has("sp") ? 2 : 1;
     const double gain = tensor_type_of(instruction).find("f16") != std::string::npos ? 1 / 0.59 : 2;
     const double sharing = sparsity * (instruction.name == "wgmma" ? 4 * gain : 1);
-    add("tensor", {"tensor", "gflop_per_s", "type=" + tensor_type_of(instruction)}, 2.0 * m * n * k / sharing);
+    add(CardPart::tensor, {"tensor", "gflop_per_s", "type=" + tensor_type_of(instruction)}, 2.0 * m * n * k / sharing);
   }
-  if (instruction.name == "tex" || instruction.name == "tld4") add("texture", {"texture", "each_ns"}, 1);
-  if (is_barrier(instruction)) add("barrier", {"barrier", "arrival_ns"}, 1);
+  if (instruction.name == "tex" || instruction.name == "tld4") add(CardPart::texture, {"texture", "each_ns"}, 1);
+  if (is_barrier(instruction)) add(CardPart::barrier, {"barrier", "arrival_ns"}, 1);
 }
 
 // Local memory lies in the L1 cache as far as it fits, and its stores go on to the L2 cache.
@@ -74,13 +75,13 @@ void add_spills(std::vector<Demand>& demands, const CountedRow& counted, const p
       spill_bytes > 0 ? fmt::format("moves spilled registers through memory; the kernel spills {} bytes", spill_bytes)
                       : fmt::format("uses an array of the thread's own, and its {} bytes lie in memory",
                                     counted.row.stack_bytes.value_or(0));
-  const auto add = [&](const char* part, const Ceiling& ceiling, double amount) {
+  const auto add = [&](CardPart part, const Ceiling& ceiling, double amount) {
     demands.push_back({part, "spills", ceiling, amount, "spills", amount, place, detail});
   };
-  add("l1", pipe_ceiling("shared_pass"), words);
-  add("l2", {"l2", "gb_per_s"}, 128 * (words - stored_words) * l1_misses);
-  add("l2_writes", pipe_ceiling("l2_store"), stored_words);
-  add("dram", {"dram", "gb_per_s"}, 128 * words * l2_misses);
+  add(CardPart::l1, pipe_ceiling("shared_pass"), words);
+  add(CardPart::l2, {"l2", "gb_per_s"}, 128 * (words - stored_words) * l1_misses);
+  add(CardPart::l2_writes, pipe_ceiling("l2_store"), stored_words);
+  add(CardPart::dram, {"dram", "gb_per_s"}, 128 * words * l2_misses);
 }
 
 // The PTX shows local arrays, and no spills. Those are taken to lie where most of the instructions run.
@@ -115,14 +116,14 @@ std::vector<Demand> instruction_demands(const CountedRow& counted, const std::ve
     const auto& [load, busy_lane_share, spill_stores] = executed[i];
     for (const auto& [pipe, part, cause] : pipe_names) {
       if (load[pipe] == 0) continue;
-      demands.push_back({part, cause, pipe_ceiling(part), load[pipe], "divergence", load[pipe] * (1 - busy_lane_share),
-                         instruction.place,
+      demands.push_back({part, cause, pipe_ceiling(name_of(part)), load[pipe], "divergence",
+                         load[pipe] * (1 - busy_lane_share), instruction.place,
                          busy_lane_share < 0.7 ? fmt::format("runs with {:.0f} of a warp's 32 lanes busy",
                                                              std::max(32 * busy_lane_share, 1.0))
                                                : ""});
     }
     if (load[Pipe::shuffle] > 0)
-      demands.push_back({"l1", "shared_bandwidth", pipe_ceiling("shuffle"), load[Pipe::shuffle], "", 0,
+      demands.push_back({CardPart::l1, "shared_bandwidth", pipe_ceiling("shuffle"), load[Pipe::shuffle], "", 0,
                          instruction.place, "shuffles, which takes shared memory's path"});
     if (load[Pipe::spill] > 0) add_spills(demands, counted, instruction.place, load[Pipe::spill], spill_stores);
     add_other_units(demands, instruction, counted.warps_at(instruction));

@@ -14,6 +14,11 @@ namespace {
 
 using Kind = ptx::Site::Kind;
 
+// An H100's latency of a load, and what each further level adds.
+constexpr double l1_cycles = 35;
+constexpr double more_l2_cycles = 245;
+constexpr double more_dram_cycles = 400;
+
 // The largest chips' caches come in two halves, and each keeps its own copy of what its units read.
 double usable_l2_share(const DeviceInfo& device) {
   const int capability = nvidia_capability(device.architecture);
@@ -21,6 +26,8 @@ double usable_l2_share(const DeviceInfo& device) {
 }
 
 double fewest_sectors(const ptx::RequestCost& cost) { return std::max(cost.useful_bytes / 32, 1.0); }
+
+// An orderly request that merely starts within a sector needs one more, which is less than half as many again.
 bool is_scattered(const ptx::RequestCost& cost) { return cost.sectors >= 1.5 * std::ceil(fewest_sectors(cost)); }
 
 const char* verb_of(const ptx::Site& site) {
@@ -46,7 +53,7 @@ class MemoryDemands {
       if (costs[i].space == ptx::Space::local) add_local(site, costs[i]);
       if (costs[i].space == ptx::Space::constant) add_constant(site, costs[i]);
     }
-    for (const char* part : {"l2", "dram"}) forgive_what_neighbours_use(part);
+    for (const CardPart part : {CardPart::l2, CardPart::dram}) forgive_what_neighbours_use(part);
     add_host_memory();
     add_waits();
   }
@@ -76,12 +83,12 @@ class MemoryDemands {
     const double warps = counted_.warps_at(*site.instruction);
     const std::string pattern = fmt::format("{} {:.0f} sectors a warp where {:.0f} would do", verb_of(site),
                                             cost.sectors, std::ceil(fewest_sectors(cost)));
-    const auto add_traffic = [&](const char* part, const char* cause, const Ceiling& ceiling, double bytes) {
+    const auto add_traffic = [&](CardPart part, const char* cause, const Ceiling& ceiling, double bytes) {
       const double needed = is_scattered(cost) ? 32 * fewest_sectors(cost) : bytes;
       add(site, {part, cause, ceiling, bytes, "access_pattern", bytes - needed, {}, is_scattered(cost) ? pattern : ""});
       unused_[part] += (bytes - needed) * warps;
     };
-    add(site, {"l1",
+    add(site, {CardPart::l1,
                "l1_bandwidth",
                pipe_ceiling("shared_pass"),
                cost.passes,
@@ -97,12 +104,12 @@ class MemoryDemands {
     const double miss_share = l1_miss_share(site, cost, misses);
     // The L2 cache is asked only for what the L1 cache lacks.
     const double read_bytes = stays ? 0 : std::min(misses.dram_read_bytes / warps, 2 * 64 * miss_share * cost.sectors);
-    add_traffic("dram", "bandwidth", {"dram", "gb_per_s"},
+    add_traffic(CardPart::dram, "bandwidth", {"dram", "gb_per_s"},
                 stays ? 0 : read_bytes + evicted_share * misses.dram_written_bytes / warps);
 
     if (site.kind == Kind::atomic) add_global_atomic(site, cost);
     if (site.kind == Kind::store && is_scattered(cost)) {
-      add(site, {"l2_writes",
+      add(site, {CardPart::l2_writes,
                  "cache_bandwidth",
                  {"scattered-stores", "sector_ns"},
                  cost.lines,
@@ -111,18 +118,19 @@ class MemoryDemands {
                  {},
                  pattern});
     } else if (site.kind == Kind::store) {
-      add(site, {"l2_writes", "cache_bandwidth", pipe_ceiling("l2_store"), cost.sectors / 4});
+      add(site, {CardPart::l2_writes, "cache_bandwidth", pipe_ceiling("l2_store"), cost.sectors / 4});
     }
     if (site.kind == Kind::store || site.instruction->name == "red") return;
 
     // A unit asks for at most one line in the time of two sectors.
     if (site.kind == Kind::load)
-      add_traffic("l2", "cache_bandwidth", {"l2", "gb_per_s"},
+      add_traffic(CardPart::l2, "cache_bandwidth", {"l2", "gb_per_s"},
                   32 * miss_share * std::max(cost.sectors, is_scattered(cost) ? 2 * cost.lines : 0));
     // A warp waits for its slowest sector.
     const auto any_sector = [&](double share) { return std::min(share * cost.lines, 1.0); };
     load_cycles_[site.instruction - counted_.code.listing.instructions.data()] =
-        35 + 245 * any_sector(miss_share) + 400 * any_sector(read_bytes / 32 / cost.sectors);
+        l1_cycles + more_l2_cycles * any_sector(miss_share) +
+        more_dram_cycles * any_sector(read_bytes / 32 / cost.sectors);
   }
 
   void add_global_atomic(const ptx::Site& site, const ptx::RequestCost& cost) {
@@ -130,8 +138,8 @@ class MemoryDemands {
     const Ceiling by_slice{"atomics", "atomic_ns", "place=global addresses=one"};
     const Ceiling in_turn = is_float ? pipe_ceiling("global_float_atomic") : by_slice;
     const std::string crowded = "makes many threads update one address, and they take turns of {each}";
-    add(site, {"one_address", "atomics", in_turn, cost.hottest_sector.turns, "", 0, {}, crowded});
-    add(site, {"one_slice",
+    add(site, {CardPart::one_address, "atomics", in_turn, cost.hottest_sector.turns, "", 0, {}, crowded});
+    add(site, {CardPart::one_slice,
                "atomics",
                by_slice,
                cost.hottest_slice.turns,
@@ -140,8 +148,8 @@ class MemoryDemands {
                {},
                "makes many threads update a few neighbouring addresses, and they take turns of {each}"});
     // The assembler merges a warp's additions where it can tell that they meet. The time then refutes the floors above.
-    add(site, {"one_address_by_warp", "atomics", in_turn, cost.hottest_sector.requests, "", 0, {}, crowded});
-    add(site, {"atomic_units",
+    add(site, {CardPart::one_address_by_warp, "atomics", in_turn, cost.hottest_sector.requests, "", 0, {}, crowded});
+    add(site, {CardPart::atomic_units,
                "atomics",
                {"atomics", "atomic_ns", "place=global addresses=different"},
                8 * cost.sector_turns,
@@ -155,7 +163,7 @@ class MemoryDemands {
     if (site.kind != Kind::atomic) {
       const std::string detail =
           fmt::format("takes {:.1f} passes over the banks where {:.0f} would do", cost.passes, cost.fewest_passes);
-      return add(site, {"l1",
+      return add(site, {CardPart::l1,
                         "shared_bandwidth",
                         pipe_ceiling("shared_pass"),
                         cost.passes,
@@ -166,7 +174,7 @@ class MemoryDemands {
     }
     // Floats have no atomics of their own there, so a loop compares and swaps until every lane has had its turn.
     const bool loops = site.instruction->last_type.is_float();
-    add(site, {"l1",
+    add(site, {CardPart::l1,
                "atomics",
                pipe_ceiling("shared_pass"),
                loops ? 3 * cost.collisions * cost.passes : cost.passes,
@@ -178,10 +186,10 @@ class MemoryDemands {
 
   // The first pass of each is among the spills.
   void add_local(const ptx::Site& site, const ptx::RequestCost& cost) {
-    add(site, {"l1", "spills", pipe_ceiling("shared_pass"), cost.passes - cost.fewest_passes, "spills",
+    add(site, {CardPart::l1, "spills", pipe_ceiling("shared_pass"), cost.passes - cost.fewest_passes, "spills",
                cost.passes - cost.fewest_passes});
     if (site.kind == Kind::store && cost.addresses >= 2)
-      add(site, {"l2_writes",
+      add(site, {CardPart::l2_writes,
                  "spills",
                  {"scattered-stores", "sector_ns"},
                  cost.addresses,
@@ -189,12 +197,12 @@ class MemoryDemands {
                  cost.addresses,
                  {},
                  "stores to an array of the thread's own at an index that differs between lanes"});
-    if (site.kind == Kind::load) load_cycles_[site.instruction - counted_.code.listing.instructions.data()] = 35;
+    if (site.kind == Kind::load) load_cycles_[site.instruction - counted_.code.listing.instructions.data()] = l1_cycles;
   }
 
   void add_constant(const ptx::Site& site, const ptx::RequestCost& cost) {
     if (site.address_bits == 0) return;  // It becomes an operand.
-    add(site, {"constant",
+    add(site, {CardPart::constant,
                "constant",
                pipe_ceiling("constant_address"),
                cost.addresses,
@@ -205,7 +213,7 @@ class MemoryDemands {
   }
 
   // Where one load fetches a struct and the next ones use its other fields, nothing is wasted.
-  void forgive_what_neighbours_use(const std::string& part) {
+  void forgive_what_neighbours_use(CardPart part) {
     double blamed = 0;
     for (const Demand& demand : demands) blamed += demand.part == part ? demand.waste : 0;
     for (Demand& demand : demands) {
@@ -219,13 +227,13 @@ class MemoryDemands {
       const auto copies = [&](const Step& step) { return std::holds_alternative<Transfer>(step); };
       if (buffer.space == Space::pinned && std::ranges::none_of(counted_.plan.steps, copies)) {
         const bool is_read = buffer.role != Role::output;
-        demands.push_back({is_read ? "to_card" : "to_host",
+        demands.push_back({is_read ? CardPart::to_card : CardPart::to_host,
                            "transfer",
                            {"host", "gb_per_s", is_read ? "kind=pinned to=card" : "kind=pinned to=host"},
                            std::min(bytes, is_read ? traffic_.first_read_bytes : traffic_.written_bytes)});
       }
       if (buffer.space == Space::texture && (counted_.row.cache == "cold" || bytes > l2_bytes_))
-        demands.push_back({"dram", "bandwidth", {"dram", "gb_per_s"}, bytes});
+        demands.push_back({CardPart::dram, "bandwidth", {"dram", "gb_per_s"}, bytes});
     }
   }
 
@@ -236,7 +244,7 @@ class MemoryDemands {
     for (const ptx::Chain& chain : ptx::chains_of(counted_.code.listing, load_cycles_)) {
       const double ns = chain.cycles * 1000 / static_cast<double>(std::max<std::int64_t>(counted_.device.clock_mhz, 1));
       demands.push_back(
-          {"waits",
+          {CardPart::waits,
            "latency",
            {},
            ns * counted_.warps_at(*chain.slowest) / warps,
@@ -251,7 +259,7 @@ class MemoryDemands {
   double l2_bytes_;
   ptx::CacheTraffic traffic_;
   std::vector<double> load_cycles_;
-  std::map<std::string, double> unused_;  // Bytes that scattered requests moved, less those that they asked for.
+  std::map<CardPart, double> unused_;  // Bytes that scattered requests moved, less those that they asked for.
 };
 
 }  // namespace

@@ -25,12 +25,14 @@ Evidence with_costs(std::vector<Cost> costs) {
 }
 
 TEST(Finding, BlamesAWasteOnlyWhereItIsMuchOfTheLoad) {
-  EXPECT_EQ(find_bound(with_costs({{"l1", "shared_bandwidth", 90, "bank_conflicts", 10}})).bound(), "shared_bandwidth");
-  EXPECT_EQ(find_bound(with_costs({{"l1", "shared_bandwidth", 90, "bank_conflicts", 60}})).bound(), "bank_conflicts");
+  EXPECT_EQ(find_bound(with_costs({{CardPart::l1, "shared_bandwidth", 90, "bank_conflicts", 10}})).bound(),
+            "shared_bandwidth");
+  EXPECT_EQ(find_bound(with_costs({{CardPart::l1, "shared_bandwidth", 90, "bank_conflicts", 60}})).bound(),
+            "bank_conflicts");
 }
 
 TEST(Finding, SeesNoTailInTheStartAndEndOfAVeryShortKernel) {
-  Evidence evidence = with_costs({{"dram", "bandwidth", 1}});
+  Evidence evidence = with_costs({{CardPart::dram, "bandwidth", 1}});
   evidence.timeline = {.busy_units_share = 0.8, .resident_share = 0.35, .longest_group_share = 0.7};
   EXPECT_EQ(find_bound(evidence).bound(), "tail");
   evidence.time_us = 5.9;
@@ -38,24 +40,25 @@ TEST(Finding, SeesNoTailInTheStartAndEndOfAVeryShortKernel) {
 }
 
 TEST(Finding, NeverClaimsTheWholeTime) {
-  EXPECT_EQ(find_bound(with_costs({{"fp64", "compute", 110}})).explanation,
+  EXPECT_EQ(find_bound(with_costs({{CardPart::fp64, "compute", 110}})).explanation,
             "keeps the fp64 units busy about all of the time");
 }
 
 TEST(Finding, CallsTheDramShareOfScatteredAccessesAnEstimate) {
-  EXPECT_THAT(find_bound(with_costs({{"dram", "bandwidth", 92.7, "access_pattern", 70}})).explanation,
+  EXPECT_THAT(find_bound(with_costs({{CardPart::dram, "bandwidth", 92.7, "access_pattern", 70}})).explanation,
               HasSubstr("reaches an estimated 90% of DRAM bandwidth"));
-  EXPECT_EQ(find_bound(with_costs({{"dram", "bandwidth", 92.7}})).explanation, "reaches 90% of DRAM bandwidth");
+  EXPECT_EQ(find_bound(with_costs({{CardPart::dram, "bandwidth", 92.7}})).explanation, "reaches 90% of DRAM bandwidth");
 }
 
 TEST(Finding, DropsAFloorThatTheTimeRefutes) {
-  const Finding finding = find_bound(with_costs({{"dram", "bandwidth", 300}, {"l2", "cache_bandwidth", 80}}));
+  const Finding finding =
+      find_bound(with_costs({{CardPart::dram, "bandwidth", 300}, {CardPart::l2, "cache_bandwidth", 80}}));
   EXPECT_EQ(finding.bound(), "cache_bandwidth");
   EXPECT_EQ(finding.limits.size(), 2);
 }
 
 TEST(Overstatement, AStatedCostThatTheWinnerRefutesBindsNoRival) {
-  const std::vector<Cost> stated{{"l2", "cache_bandwidth", 100}, {"dram", "bandwidth", 20}};
+  const std::vector<Cost> stated{{CardPart::l2, "cache_bandwidth", 100}, {CardPart::dram, "bandwidth", 20}};
   Overstatement overstatement;
   overstatement.discounted(stated, 50);
   const Finding rival = find_bound(with_costs(overstatement.discounted(stated, 103)));
@@ -64,7 +67,7 @@ TEST(Overstatement, AStatedCostThatTheWinnerRefutesBindsNoRival) {
 }
 
 TEST(Overstatement, NoRivalNeedsLongerForTheSameStatedWorkThanTheWinnerTakes) {
-  const std::vector<Cost> stated{{"dram", "bandwidth", 100}};
+  const std::vector<Cost> stated{{CardPart::dram, "bandwidth", 100}};
   Overstatement overstatement;
   EXPECT_DOUBLE_EQ(overstatement.discounted(stated, 80).at(0).time_us, 80);
   EXPECT_DOUBLE_EQ(overstatement.discounted(stated, 103).at(0).time_us, 80);
@@ -72,19 +75,19 @@ TEST(Overstatement, NoRivalNeedsLongerForTheSameStatedWorkThanTheWinnerTakes) {
 }
 
 TEST(Finding, ClaimsLatencyOnlyOnEvidence) {
-  Evidence evidence = with_costs({{"dram", "bandwidth", 20}});
+  Evidence evidence = with_costs({{CardPart::dram, "bandwidth", 20}});
   EXPECT_EQ(find_bound(evidence).bound(), "unexplained");
   EXPECT_THAT(find_bound(evidence).explanation, HasSubstr("bandwidth 19%"));
   evidence.thinning = {true, 8, 4, 1.05};
   EXPECT_EQ(find_bound(evidence).bound(), "unexplained");
   evidence.thinning.slowdown = 1.9;
   EXPECT_EQ(find_bound(evidence).bound(), "latency");
-  evidence.costs.push_back({"tensor", "tensor", 72});
+  evidence.costs.push_back({CardPart::tensor, "tensor", 72});
   EXPECT_EQ(find_bound(evidence).bound(), "tensor");
 }
 
 TEST(Finding, BlamesNoWaitingWhereTheTensorWorkIsUnknown) {
-  Evidence evidence = with_costs({{"dram", "bandwidth", 20}});
+  Evidence evidence = with_costs({{CardPart::dram, "bandwidth", 20}});
   evidence.thinning = {true, 8, 4, 1.9};
   evidence.has_unpriced_products = true;
   EXPECT_EQ(find_bound(evidence).bound(), "unexplained");
@@ -92,7 +95,7 @@ TEST(Finding, BlamesNoWaitingWhereTheTensorWorkIsUnknown) {
 }
 
 TEST(Finding, AsksForStampsBeforeItBlamesAnythingUnsaturated) {
-  Evidence evidence = with_costs({{"dram", "bandwidth", 55, "access_pattern", 50}});
+  Evidence evidence = with_costs({{CardPart::dram, "bandwidth", 55, "access_pattern", 50}});
   evidence.timeline = {};
   EXPECT_TRUE(find_bound(evidence).wants_timeline);
   evidence.timeline = {.busy_units_share = 0.55, .resident_share = 0.5};
@@ -101,9 +104,9 @@ TEST(Finding, AsksForStampsBeforeItBlamesAnythingUnsaturated) {
 
 TEST(Finding, AddsUpTheLimitsOfKernelsThatTakeTurns) {
   const auto costs_with = [](const char* second) {
-    return with_costs({{"dram", "bandwidth", 41.2, "", 0, {"sort.cu", 3, "merge"}},
-                       {"logic", "integer", 5, "", 0, {"sort.cu", 4, "merge"}},
-                       {"logic", "integer", 36.05, "", 0, {"sort.cu", 9, second}}});
+    return with_costs({{CardPart::dram, "bandwidth", 41.2, "", 0, {"sort.cu", 3, "merge"}},
+                       {CardPart::logic, "integer", 5, "", 0, {"sort.cu", 4, "merge"}},
+                       {CardPart::logic, "integer", 36.05, "", 0, {"sort.cu", 9, second}}});
   };
   EXPECT_EQ(find_bound(costs_with("merge")).bound(), "unexplained");
   const Finding finding = find_bound(costs_with("tiles"));
@@ -114,15 +117,15 @@ TEST(Finding, AddsUpTheLimitsOfKernelsThatTakeTurns) {
 }
 
 TEST(Finding, LetsNoSmallKernelBlurTheLimitOfALargeOne) {
-  const Evidence evidence = with_costs(
-      {{"fp64", "compute", 82.4, "", 0, {"", 0, "large"}}, {"logic", "integer", 3, "", 0, {"", 0, "small"}}});
+  const Evidence evidence = with_costs({{CardPart::fp64, "compute", 82.4, "", 0, {"", 0, "large"}},
+                                        {CardPart::logic, "integer", 3, "", 0, {"", 0, "small"}}});
   EXPECT_EQ(find_bound(evidence).explanation, "keeps the fp64 units busy 80% of the time");
 }
 
 TEST(Advice, NamesTheLineAndTheNextFloor) {
-  const Evidence evidence =
-      with_costs({{"l2_writes", "cache_bandwidth", 95, "access_pattern", 90, {"turn.cu", 14}, "stores 32 sectors"},
-                  {"dram", "bandwidth", 20.6, "access_pattern", 0, {"turn.cu", 12}}});
+  const Evidence evidence = with_costs(
+      {{CardPart::l2_writes, "cache_bandwidth", 95, "access_pattern", 90, {"turn.cu", 14}, "stores 32 sectors"},
+       {CardPart::dram, "bandwidth", 20.6, "access_pattern", 0, {"turn.cu", 12}}});
   const std::vector<Advice> advice = advice_for(find_bound(evidence), evidence);
   ASSERT_EQ(advice.size(), 1);
   EXPECT_EQ(advice[0].line, 14);
