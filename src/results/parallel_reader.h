@@ -23,7 +23,7 @@ class ParallelReader {
     constexpr std::size_t batch_size = 512;
     texts_.push_back(std::move(text));
     if (texts_.size() == batch_size) start_batch(std::launch::async);
-    if (batches_.size() > std::min(std::thread::hardware_concurrency(), 8U)) take_batch();
+    if (batches_.size() > threads_) take_batch();
   }
 
   void finish() {
@@ -52,6 +52,7 @@ class ParallelReader {
   std::function<void(Item)> take_;
   std::vector<std::string> texts_;
   std::size_t count_ = 0;
+  std::size_t threads_ = std::min(std::thread::hardware_concurrency(), 8U);  // Asked once, since it reads a file.
   std::deque<std::future<std::vector<Item>>> batches_;  // Last, so that they end before what they use.
 };
 
