@@ -18,8 +18,12 @@ install_missing
 work=$PWD/build/wheel
 tools=$work/tools
 if [[ ! -x $tools/bin/auditwheel ]]; then
-  micromamba create --quiet --yes --prefix "$tools" --override-channels --channel conda-forge \
+  rm -rf "$tools"
+  micromamba create --quiet --yes --always-copy --prefix "$tools" --override-channels --channel conda-forge \
     gxx_impl_linux-64=14 "sysroot_linux-64=$glibc" python=3.12 pip patchelf
+  # Or the wheel would look for libraries in this folder, and would ask for a newer CPU than its code needs.
+  sed -i 's/%{!static:-rpath [^}]*}//' "$tools"/lib/gcc/*/*/specs
+  objcopy --remove-section .note.gnu.property "$tools"/*/sysroot/usr/lib64/Scrt1.o
   "$tools/bin/pip" install --quiet auditwheel
 fi
 
@@ -36,6 +40,7 @@ CXXFLAGS="-idirafter /usr/include -DFMT_HEADER_ONLY" \
   LDFLAGS="-static-libstdc++ -Wl,--as-needed,--allow-shlib-undefined" \
   CXX=$tools/bin/x86_64-conda-linux-gnu-g++ \
   "$tools/bin/pip" wheel --quiet --no-deps --wheel-dir "$work/built" . \
+  -Cbuild-dir="$work/objects" \
   -Ccmake.define.CMAKE_LIBRARY_ARCHITECTURE="$multiarch" \
   -Ccmake.define.BACKTRACE_HEADER="$(gcc -print-file-name=include/backtrace-supported.h)" \
   -Ccmake.define.BACKTRACE_LIBRARY="$(gcc -print-file-name=libbacktrace.a)" \

@@ -160,13 +160,15 @@ def test_the_wheel_works_beside_pytorch_with_no_toolkit(warpsweep, cpu, tmp_path
     output_of(clean / "bin/pip", "install", "--no-compile", f"{wheel}[cuda{major}]", f"torch=={torch}")
     assert output_of(clean / "bin/python", "-c", "import torch; print(torch.version.cuda)").startswith(f"{major}.")
     assert_runs_and_plots(clean, warpsweep, cpu)
-    libraries = {path.name for path in clean.glob("lib/*/site-packages/warpsweep/lib/warpsweep/*")}
-    assert {"libwarpsweep_cuda.so", "libwarpsweep_opencl.so"} <= libraries
+    [package] = clean.glob("lib/*/site-packages/warpsweep")
+    for file in "bin/warpsweep", "lib/warpsweep/libwarpsweep_cuda.so", "lib/warpsweep/libwarpsweep_opencl.so":
+        assert not re.search(r"path: \[(.*:)?/", output_of("readelf", "--dynamic", package / file))
     warpsweep.hide_toolkit_programs()
     command, place = clean / "bin/warpsweep", {"cwd": warpsweep.folder, "env": warpsweep.environment}
     devices = json.loads(output_of(command, "devices", "--json", **place))["devices"]
     assert {device["backend"] for device in devices} >= {"opencl", "vulkan", "opengl"}
+    warpsweep.environment |= {"LD_LIBRARY_PATH": str(BUILD / "fakes"), "FAKE_DRIVER": f"{major}000"}
     warpsweep.write("half.cu", "#include <cuda_fp16.h>\n__global__ void k(half* o) { *o = *o * *o; }")
-    assert f"release {major}." in output_of(command, "asm", "half.cu", "--arch=h100", "--format=ptx", **place)
-    assert "HMUL2" in output_of(command, "asm", "half.cu", "--arch=h100", "--format=sass", **place)
+    assert f"release {major}." in output_of(command, "asm", "half.cu", "--device=cuda", "--format=ptx", **place)
+    assert "HMUL2" in output_of(command, "asm", "half.cu", "--device=cuda", "--format=sass", **place)
     shutil.rmtree(clean)  # Several gigabytes.
