@@ -1,9 +1,5 @@
 """`asm`, for a named card and on a live device."""
 
-import shutil
-
-import pytest
-
 
 def test_asm_shows_ptx_and_amd_assembly_with_their_resources(warpsweep, nvrtc, clang):
     for architecture, form, words in (("sm_90", "ptx", "st.shared"), ("gfx1100", "amd", "ds_store")):

@@ -295,7 +295,11 @@ def test_a_driver_for_cuda_12_0_gets_its_own_cupti_and_the_same_capture(warpswee
 
 def test_cupti_is_found_in_any_folder_that_has_the_version_for_the_driver(warpsweep, cubin):
     old = FAKES / "driver_525"
-    folders = {"driver": old / "libcuda.so.1", "toolkit/lib64": FAKES / "libcupti.so.13", "wheel": old / "libcupti.so.12"}
+    folders = {
+        "driver": old / "libcuda.so.1",
+        "toolkit/lib64": FAKES / "libcupti.so.13",
+        "wheel": old / "libcupti.so.12",
+    }
     for folder, library in folders.items():
         warpsweep.write(f"{folder}/{library.name}", library.read_bytes())
     (warpsweep.folder / "toolkit/lib64/libcupti.so").symlink_to("libcupti.so.13")

@@ -6,9 +6,9 @@ import subprocess
 import sys
 
 import pytest
-from conftest import ROOT
+from conftest import PROGRAM, ROOT
 
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 APP = """
 import numpy as np
 from host import *
@@ -122,3 +122,15 @@ def test_the_functions_that_the_architecture_page_follows_exist():
     steps = re.findall(r"\| `(\w+)` \| `([\w/]+\.cpp)` \|", (ROOT / "docs/architecture.md").read_text())
     assert len(steps) > 10
     assert [step for step in steps if f"{step[0]}(" not in (ROOT / "src" / step[1]).read_text()] == []
+
+
+def test_the_page_of_commands_is_the_programs_help():
+    page = (ROOT / "docs/commands.md").read_text()
+    assert page == subprocess.check_output([sys.executable, ROOT / "scripts/commands_page.py", PROGRAM], text=True)
+    parts = {part.split()[0]: part for part in page.split("\n## ")[1:]}
+    assert len(parts) >= 15
+    for command, part in parts.items():
+        flags = re.findall(
+            r"^  (?:-\w,)?(--[\w-]+)", subprocess.getoutput(f"'{PROGRAM}' {command} --help"), re.MULTILINE
+        )
+        assert {flag for flag in flags if flag not in part} - {"--json"} == {"--help"}

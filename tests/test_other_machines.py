@@ -220,14 +220,21 @@ def test_a_toolkit_that_does_not_fit_hides_none_that_does(warpsweep, nvrtc, disa
     warpsweep.environment["PATH"] = str(warpsweep.folder / "old")
     alone = warpsweep("asm", "k.ptx", "--arch", "sm_90")
     assert (alone.returncode, "ptxas 12.4" in alone.stderr, "CUDA Toolkit" in alone.stderr) == (3, True, True)
-    warpsweep.environment["WARPSWEEP_CUDA_LIBRARIES"] = f"/nowhere:{Path(nvrtc).parents[1]}/lib:{disassembler.parents[1]}/lib"
+    warpsweep.environment["WARPSWEEP_CUDA_LIBRARIES"] = (
+        f"/nowhere:{Path(nvrtc).parents[1]}/lib:{disassembler.parents[1]}/lib"
+    )
     assert "EXIT" in warpsweep.json("asm", "k.ptx", "--arch", "sm_90", "--format", "sass")["code"]
 
 
 @pytest.mark.parametrize(
     ("architecture", "kind", "instruction"),
-    [(75, "int8", "IMMA.8816"), (75, "f16", "HMMA.1688.F32"), (75, "f16_sums", "HMMA.1688.F16")]
-    + [(89, "f16", "HMMA.16816.F32"), (89, "f16_sums", "HMMA.16816.F16")],
+    [
+        (75, "int8", "IMMA.8816"),
+        (75, "f16", "HMMA.1688.F32"),
+        (75, "f16_sums", "HMMA.1688.F16"),
+        (89, "f16", "HMMA.16816.F32"),
+        (89, "f16_sums", "HMMA.16816.F16"),
+    ],
 )
 def test_the_tensor_probe_keeps_its_eight_chains_on_each_chip(warpsweep, disassembler, architecture, kind, instruction):
     arguments = ["probe/tensor", f"--set=type={kind}", f"--arch=sm_{architecture}", "--format=sass"]
