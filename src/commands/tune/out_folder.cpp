@@ -31,6 +31,10 @@ bool is_taken(const fs::path& path) {
 
 }  // namespace
 
+std::string numbered_name(const std::string& name, int number) {
+  return number == 1 ? name : fmt::format("{}-{}", name, number);
+}
+
 OutFolder::OutFolder(const fs::path& path) : path_(made_private(path)), work_(path, ".warpsweep-") {}
 
 const fs::path& OutFolder::home() {
@@ -55,7 +59,7 @@ void OutFolder::write(const std::string& file, std::string_view text) {
 
 std::string OutFolder::claim(const std::string& name) {
   for (int number = 1;; ++number) {
-    std::string free = number == 1 ? name : fmt::format("{}-{}", name, number);
+    std::string free = numbered_name(name, number);
     if (!is_taken(home() / free) && !is_taken(home() / (free + ".json")) && claimed_.insert(free).second) return free;
   }
 }

@@ -9,6 +9,9 @@ namespace warpsweep {
 // Where warpsweep's files go if the program has taken one of their fixed names in --out.
 constexpr const char* spare_home = "warpsweep";
 
+// "blur", then "blur-2" and so on.
+std::string numbered_name(const std::string& name, int number);
+
 // The folder that --out names. The program may write into it too, so nothing that is there is replaced or removed.
 class OutFolder {
  public:

@@ -163,10 +163,13 @@ Tuning parse_tuning(std::string_view text) {
 
 std::optional<std::filesystem::path> find_tuning(const std::filesystem::path& path) {
   std::error_code ignored;
-  for (const std::filesystem::path& folder : {path / spare_home, path}) {
-    if (exists(folder / tuning_file, ignored)) return folder;
+  // Ours is the last, since each is taken only where the program has used the one before.
+  std::optional<std::filesystem::path> found;
+  for (int number = 0;; ++number) {
+    const std::filesystem::path folder = number == 0 ? path : path / numbered_name(spare_home, number);
+    if (!exists(folder, ignored) && !std::filesystem::exists(folder.string() + ".json", ignored)) return found;
+    if (exists(folder / tuning_file, ignored)) found = folder;
   }
-  return std::nullopt;
 }
 
 Tuning load_tuning(const std::filesystem::path& folder) {
