@@ -181,8 +181,8 @@ std::vector<std::size_t> Guide::propose(std::vector<Trial> trials, std::size_t c
     learn(open, trials);
   std::ranges::stable_sort(open, std::greater{}, [&](std::size_t point) { return promise_[point]; });
 
-  // Of ten tries, five lie one axis away from a leader, three away from all that were tried, and two anywhere.
-  constexpr std::string_view turns = "LALPLALALP";
+  // Of ten tries, three lie one axis away from a leader, four away from all that were tried, and three anywhere.
+  constexpr std::string_view turns = "LAPLAPLAPA";
   std::vector<std::size_t> proposed;
   while (proposed.size() < std::min(count, open.size())) {
     const char turn = turns[taken_.size() % turns.size()];
