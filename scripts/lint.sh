@@ -29,16 +29,17 @@ sources '*.sh' .ci/run | xargs -0 shellcheck
 flags="-DNDEBUG -DFMT_SHARED -DGTEST_HAS_PTHREAD=1"
 libraries=build/src/CMakeFiles/library_headers.dir/cmake_pch.hxx
 # shellcheck disable=SC2086 # Several flags.
-precompile() { clang++-22 -std=c++20 -w $flags "$2" -x c++-header -fpch-instantiate-templates "$1" -o "$1.pch"; }
-precompile "$libraries" -O2
-precompile build/tests/unit/CMakeFiles/test_headers.dir/cmake_pch.hxx -O0
+precompile() { clang++-22 -std=c++20 -w $flags -O2 -x c++-header -fpch-instantiate-templates "$1" -o "$1.pch"; }
+precompile "$libraries"
+precompile build/tests/unit/CMakeFiles/test_headers.dir/cmake_pch.hxx
 # The unity build would hide a missing include.
 sources 'src/*.cpp' |
   CXX=clang++-22 CXXFLAGS="$flags -O2 -include $libraries" xargs -0 -P "$(nproc)" -n 8 scripts/compile_alone.sh
 # From version 22 on it leaves the system headers alone, which is three times as fast.
+# Every unit is read at -O2, as the precompiled headers were.
 # The largest units first, so that the cores finish together.
 { find build/src build/tests -name 'unity_*.cxx' -printf '%s %p\n' | sort -rn | cut -d' ' -f2-; echo src/main.cpp; echo tests/fakes/opencl.cpp;
   if [[ -e build/fakes/libcuda.so ]]; then echo tests/fakes/cuda.cpp; fi
   if [[ -d build/fakes/for_programs ]]; then printf '%s\n' tests/fakes/for_programs/*.cpp; fi; } |
-  xargs -P "$(nproc)" -n 1 clang-tidy-22 -p build --quiet 2> >(grep -v 'warnings\? generated' >&2)
+  xargs -P "$(nproc)" -n 1 clang-tidy-22 -p build --quiet --extra-arg=-O2 2> >(grep -v 'warnings\? generated' >&2)
 echo "The format, lint and type checks passed."

@@ -95,7 +95,9 @@ std::optional<double> figure_of(const Row& row, const std::string& name) {
 
 std::optional<double> figure_of(const std::vector<Row>& rows, const std::string& name, const std::string& problem) {
   const auto row = std::ranges::find_if(rows, [&](const Row& each) {
-    return each.is_timed() && (describe(each.problem) + describe(each.parameters)).starts_with(problem);
+    return each.is_timed() &&
+           (problem.empty() ||
+            (trimmed(describe(each.problem) + " " + describe(each.parameters)) + " ").starts_with(problem + " "));
   });
   return row == rows.end() ? std::nullopt : figure_of(*row, name);
 }

@@ -16,7 +16,7 @@ SharedLibrary open_cupti(int driver_version, const std::vector<std::filesystem::
   for (const std::string& name : names) {
     if (dlopen(name.c_str(), RTLD_LAZY)) return SharedLibrary(name);
     for (const std::filesystem::path& folder : folders) {
-      if (dlopen((folder / name).c_str(), RTLD_LAZY)) return SharedLibrary(folder / name);
+      if (dlopen((folder / name).c_str(), RTLD_LAZY) != nullptr) return SharedLibrary(folder / name);
     }
   }
   throw NoDeviceError(names.front() + " cannot be loaded; install the CUDA Toolkit " + major +

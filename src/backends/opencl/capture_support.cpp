@@ -68,13 +68,13 @@ std::vector<Setting> capture_environment(const std::string& library) {
       {"OPENCL_LAYERS", library, true}, {"PYOPENCL_NO_CACHE", "1"}, {"OPENCV_OPENCL_CACHE_ENABLE", "false"}};
   static const auto system = system_loader();
   static const auto usual = usual_loader();
-  const bool is_other = usual && usual != system;
-  if (!takes_layers(system) || (is_other && takes_layers(usual))) return settings;
+  const auto loader = takes_layers(usual) ? usual : system;
+  if (!takes_layers(loader)) return settings;
   // Also where it is the usual one, since a program may bring its own.
-  settings.push_back({"LD_PRELOAD", system.value_or(""), true});
+  settings.push_back({"LD_PRELOAD", loader.value_or(""), true});
   // AddressSanitizer would refuse to come second, though the loader hides none of its functions.
   settings.push_back({"ASAN_OPTIONS", "verify_asan_link_order=0", true});
-  if (!is_other) return settings;
+  if (!usual || loader == usual) return settings;
   // A program keeps its devices and their numbers, and only the system's loader sorts the platforms.
   if (std::getenv("OCL_ICD_PLATFORM_SORT") == nullptr) settings.push_back({"OCL_ICD_PLATFORM_SORT", "none"});
   if (const char* const named = std::getenv("OCL_ICD_FILENAMES"))

@@ -29,8 +29,8 @@ class SharedLibrary {
 // Declares a member that holds the function from `library`. The vendors' headers rename some functions by macro to
 // their current ABI, so the name is expanded before it is quoted.
 #define WARPSWEEP_QUOTE(text) #text
-// NOLINTNEXTLINE(bugprone-macro-parentheses): the name is being declared
+// NOLINTBEGIN(bugprone-macro-parentheses): the name is being declared
 #define WARPSWEEP_IMPORT(name) decltype(&::name) name = library.function<decltype(::name)>(WARPSWEEP_QUOTE(name))
-// NOLINTNEXTLINE(bugprone-macro-parentheses): the name is being declared
 #define WARPSWEEP_IMPORT_IF_ANY(name) \
   decltype(&::name) name = library.has(#name) ? library.function<decltype(::name)>(#name) : nullptr
+// NOLINTEND(bugprone-macro-parentheses)

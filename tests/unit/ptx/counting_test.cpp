@@ -127,10 +127,11 @@ TEST_F(Counting, AChainAddsOnlyWhatDependsOnTheStepBefore) {
 }
 
 }  // namespace
+
 TEST(Chips, IncrementsOfOneSharedWordTakeTurnsBeforeAmpere) {
   const Listing listing(".version 9.0 .target sm_75 .visible .entry k() { red.shared.add.u32 [%r1], 1; ret; }", {"k"});
-  std::vector<Record> log;
-  for (unsigned lane = 0; lane < 32; ++lane) log.push_back({0, lane & 31U, 1, 1, 0, 0, 0, 1});
+  std::vector<Record> log(32);
+  for (unsigned lane = 0; lane < 32; ++lane) log[lane] = {0, lane & 31U, 1, 1, 0, 0, 0, 1};
   EXPECT_EQ(request_costs(sites_of(listing), log, 75).at(0).passes, 32);
   EXPECT_EQ(request_costs(sites_of(listing), log, 80).at(0).passes, 1);
 }

@@ -44,8 +44,9 @@ struct Call {
     if (watcher().has_unloaded.exchange(false)) watcher().kernels.clear();
     auto& known = watcher().kernels[{data.context, handle}];
     if (known) return known;
-    // Only a launch's call has the symbol.
-    if (stem().starts_with("cuLaunch") && data.symbolName)
+    // Where the driver cannot name it. Only a launch's call has the symbol, and only within a context.
+    if (driver().cuFuncGetName == nullptr && data.context != nullptr && stem().starts_with("cuLaunch") &&
+        data.symbolName != nullptr)
       watcher().loaded.note_origin(handle, {data.symbolName, watcher().loaded.origin_of(handle).library});
     known = std::make_shared<ProgramKernel>(handle, watcher().loaded);
     return known;

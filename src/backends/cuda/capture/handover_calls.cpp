@@ -51,7 +51,7 @@ std::optional<HostRows> host_rows_of(const Call& call) {
     const HostRows rows{destination_of(copy), copy.WidthInBytes, copy.Height,
                         copy.Depth,           copy.dstPitch,     copy.dstPitch * copy.dstHeight};
     if (goes_to_host(copy)) return rows.moved_by(copy.dstXInBytes, copy.dstY, copy.dstZ);
-  } else if (stem.ends_with("Batch") || stem == "cuMemcpy3DPeer") {
+  } else if (stem.ends_with("Batch") || stem.ends_with("WithAttributes") || stem == "cuMemcpy3DPeer") {
     capture::report_unseen_handover("perhaps with " + std::string(stem));
   }
   return std::nullopt;

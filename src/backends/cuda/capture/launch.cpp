@@ -6,6 +6,7 @@
 
 #include "backends/cuda/capture/scanner.h"
 #include "capture/kernel_name.h"
+#include "capture/kernel_record.h"
 
 namespace warpsweep::cuda {
 namespace {
@@ -82,7 +83,10 @@ ProgramKernel::ProgramKernel(CUfunction handle, LoadedCode& loaded) : function(h
     if (driver().cuKernelGetLibrary) require(driver().cuKernelGetLibrary(&library, reinterpret_cast<CUkernel>(handle)));
   }
   if (driver().cuFuncGetName) require(driver().cuFuncGetName(&name, function));
-  if (*name == '\0') throw capture::Refusal("this driver does not name it; update to 555 or later");
+  if (*name == '\0') {
+    capture::report_problem("this driver does not name some kernels of graphs; update it to 555 or later");
+    throw std::runtime_error("a kernel without a name");
+  }
   outline = named_launch(name, card_name());
   int registers = 0;
   require(driver().cuFuncGetAttribute(&registers, CU_FUNC_ATTRIBUTE_NUM_REGS, function));

@@ -129,7 +129,8 @@ cl_int set_unified_pointer(cl_kernel kernel, cl_uint index, const void* pointer)
   auto* const context = ask<cl_context>(below->clGetKernelInfo, kernel, CL_KERNEL_CONTEXT);
   std::vector<cl_device_id> devices(ask<cl_uint>(below->clGetContextInfo, context, CL_CONTEXT_NUM_DEVICES));
   if (devices.empty()) return CL_INVALID_KERNEL;
-  below->clGetContextInfo(context, CL_CONTEXT_DEVICES, std::span(devices).size_bytes(), devices.data(), nullptr);
+  below->clGetContextInfo(context, CL_CONTEXT_DEVICES, std::span(devices).size_bytes(),
+                          static_cast<void*>(devices.data()), nullptr);
   auto* const platform = ask<cl_platform_id>(below->clGetDeviceInfo, devices.front(), CL_DEVICE_PLATFORM);
   auto* const set = reinterpret_cast<decltype(&set_unified_pointer)>(
       below->clGetExtensionFunctionAddressForPlatform(platform, "clSetKernelArgMemPointerINTEL"));
