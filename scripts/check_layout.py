@@ -7,7 +7,7 @@ from pathlib import Path
 
 SOURCES = Path(__file__).resolve().parent.parent / "src"
 BACKENDS = [path.parent.name for path in SOURCES.glob("backends/*/CMakeLists.txt")]
-DECLARATION = r"^add_(?:module|capture_library)\((.*?)\)"
+DECLARATION = r"^ *add_(?:module|capture_library)\((.*?)\)"
 
 
 def declared_modules() -> dict[str, list[str]]:

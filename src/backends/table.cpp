@@ -12,6 +12,8 @@
 #include "backends/opengl/backend.h"
 #include "backends/vulkan/backend.h"
 #include "base/error.h"
+#include "base/files.h"
+#include "base/size_limits.h"
 #include "base/text.h"
 
 namespace warpsweep {
@@ -48,7 +50,15 @@ const Backend* backend_for_file(const std::filesystem::path& file) {
     if (std::ranges::count(language.source_endings, ending) + std::ranges::count(language.compiled_endings, ending) > 0)
       return &backend;
   }
-  return nullptr;
+  std::error_code ignored;
+  const bool can_be_read = is_regular_file(file, ignored) && file_size(file, ignored) <= limits::source_bytes;
+  // A name without an ending may be that of a built-in study.
+  if (ending.empty() || ending == ".json") return nullptr;
+  const std::string bytes = can_be_read ? read_file(file, limits::source_bytes) : "";
+  const auto found = std::ranges::find_if(all_backends(), [&](const Backend& backend) {
+    return backend.language.is_for_shaders() && backend.language.shader_files.is_shader(file, bytes);
+  });
+  return found == all_backends().end() ? nullptr : &*found;
 }
 
 std::string kernel_endings() {

@@ -21,7 +21,7 @@ inline bool runs_ptx(const DeviceInfo& device) {
 
 std::vector<std::string> language_names();
 
-// By the file's ending: the first back end of its language. Null where it is not a kernel's.
+// The first back end of the file's language, by its ending or else by a shader's content. Null where it is no kernel.
 const Backend* backend_for_file(const std::filesystem::path& file);
 std::string kernel_endings();  // For messages: ".a or .b for A, .c for C".
 

@@ -35,6 +35,7 @@ struct Program {
   std::vector<std::string> hidden_macros;    // Those that such a header must not see. Each has a copy, WS_VALUE_NAME.
   std::string ptx;                           // What a compiled file was made from, if the config tells.
   std::set<EntryPoint> entry_points;
+  std::map<std::string, std::string> constants;  // For a compiled shader, which no macro reaches.
   bool needs_report = true;  // Of its registers, where that takes a second compile.
   Command build;             // Of a whole program, in place of all the above but the key.
 };
@@ -71,6 +72,7 @@ struct CompiledKernel {
   std::optional<std::int64_t> barriers;
   std::optional<std::int64_t> max_threads;
   std::optional<Shape> required_work_group;
+  std::string shape_tie;  // Why a shader would require another shape than it was compiled for. Follows "since".
   std::optional<std::int64_t> sub_group_size;  // Where an option or the driver chooses it.
   std::string driver_assembly;                 // Where a driver compiles the binary further, and shows the result.
 };

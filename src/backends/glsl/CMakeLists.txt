@@ -1,8 +1,10 @@
-# Not a back end, but what the Vulkan and OpenGL ones share.
-add_module(backends/glsl backends_seam)
+# Not back ends, but what the Vulkan and OpenGL ones share.
+add_module(backends/glsl backends_seam backends_spirv)
 if(HAS_SHADER_LIBRARIES)
-  target_include_directories(backends_glsl SYSTEM PUBLIC ${SHADER_INCLUDE_DIRS})
-  target_link_libraries(backends_glsl PRIVATE -Wl,--start-group ${SHADER_LIBRARIES} -Wl,--end-group)
+  add_module(backends/spirv backends_seam)
+  target_include_directories(backends_spirv SYSTEM PUBLIC ${SHADER_INCLUDE_DIRS})
+  target_link_libraries(backends_spirv PUBLIC -Wl,--start-group ${SHADER_LIBRARIES} -Wl,--end-group)
 else()
-  set_property(TARGET backends_glsl PROPERTY SOURCES language.cpp)
+  add_library(backends_spirv INTERFACE)
+  set_property(TARGET backends_glsl PROPERTY SOURCES language.cpp shader_file.cpp)
 endif()

@@ -215,10 +215,8 @@ class Arranger {
 
 void arrange_arguments(Launch& launch, Plan& plan, const CompiledKernel& kernel, const CompiledProgram& program) {
   if (launch.shared_bytes > 0) throw RowFailure(Status::skipped, "a shader has no dynamic shared memory");
-  if (const std::string refusal = shape_refusal(kernel, launch.work_group); !refusal.empty()) {
-    throw RowFailure(Status::skipped,
-                     refusal + ", since other code uses its local_size's names; define those from WG_X, WG_Y and WG_Z");
-  }
+  if (const std::string refusal = shape_refusal(kernel, launch.work_group); !refusal.empty())
+    throw RowFailure(Status::skipped, fmt::format("{}, since {}", refusal, kernel.shape_tie));
   launch.arguments = Arranger(launch, plan, interface_for(launch, program).slots).arranged();
 }
 

@@ -5,8 +5,11 @@
 #include <glslang/Public/ShaderLang.h>
 #include <glslang/SPIRV/GlslangToSpv.h>
 
+#include "backends/glsl/module_compiler.h"
 #include "backends/glsl/reflection.h"
 #include "backends/seam/build_log.h"
+#include "backends/spirv/specialization.h"
+#include "base/error.h"
 #include "base/text.h"
 
 namespace warpsweep::glsl {
@@ -86,6 +89,19 @@ Spirv spirv_of(const std::string& text, const std::string& name) {
   return words;
 }
 
+EntryModule compile_source(const Program& program, const EntryPoint& entry, Values values) {
+  const std::string text = shader_text(program, entry, values, preprocessed);
+  Spirv words = spirv_of(text, entry.name);
+  try {
+    // With no shape to replace it, a size that is a constant must still become a number.
+    if (!entry.work_group) words = spirv::specialized(spirv::Module(words), std::nullopt, {}).module.words();
+  } catch (const InputError& error) {
+    fail_build(error.what());
+  }
+  return {with_bindings_in_order(words, text),
+          "other code uses its local_size's names; define those from WG_X, WG_Y and WG_Z"};
+}
+
 }  // namespace
 
 std::string compiler_version() {
@@ -96,8 +112,8 @@ std::string compiler_version() {
 CompiledProgram compile(const Program& program, Values values) {
   CompiledProgram compiled;
   for (const EntryPoint& entry : program.entry_points) {
-    const std::string text = shader_text(program, entry, values, preprocessed);
-    const Spirv module = with_bindings_in_order(spirv_of(text, entry.name), text);
+    const auto [module, shape_tie] =
+        (program.compiled_ending.empty() ? compile_source : compile_module)(program, entry, values);
     const ShaderInterface shader = interface_of(module);
     compiled.binary.append(reinterpret_cast<const char*>(module.data()), sizeof module[0] * module.size());
     compiled.kernels.push_back({.name = entry.name,
@@ -105,7 +121,8 @@ CompiledProgram compile(const Program& program, Values values) {
                                 .parameters = {shader.slots.size(), {Parameter::Kind::word}},
                                 .shared_bytes = shader.shared_bytes,
                                 .barriers = shader.has_barrier ? 1 : 0,
-                                .required_work_group = shader.work_group});
+                                .required_work_group = shader.work_group,
+.shape_tie = shape_tie});
   }
   return compiled;
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
 #include <map>
 #include <set>
 #include <spirv_cross/spirv_cross.hpp>
@@ -12,6 +13,7 @@
 #include "backends/glsl/shader_text.h"
 #include "backends/glsl/texel_formats.h"
 #include "backends/seam/build_log.h"
+#include "backends/spirv/module.h"
 
 namespace warpsweep::glsl {
 namespace {
@@ -20,7 +22,7 @@ using spirv_cross::Resource;
 using spirv_cross::SPIRType;
 using Kind = Slot::Kind;
 
-constexpr std::size_t header_words = 5;
+using spirv::header_words;
 
 [[noreturn]] void refuse(const std::string& what) {
   throw RowFailure(Status::skipped, fmt::format("the shader takes {}, which a config cannot pass", what));
@@ -40,36 +42,26 @@ class Reflector : spirv_cross::Compiler {
   explicit Reflector(const Spirv& module) : Compiler(module), words_(module) {}
 
   Spirv renumbered(const std::string& source) {
-    using Place = std::tuple<std::uint32_t, std::uint32_t, std::size_t>;
-    std::multimap<Place, std::pair<Kind, Resource>> by_place;
-    for (const auto& [kind, resource] : resources()) {
-      if (kind == Kind::push) continue;
-      const std::string& block = get_name(resource.base_type_id);
-      const std::uint32_t binding = holds_counters(resource) ? std::stoul(block.substr(block.rfind('_') + 1))
-                                                             : get_decoration(resource.id, spv::DecorationBinding);
-      by_place.emplace(
-          Place{get_decoration(resource.id, spv::DecorationDescriptorSet), binding, declared_at(resource, source)},
-          std::pair(kind, resource));
-    }
-    std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> storage_numbers;
-    std::uint32_t next = 0;
-    for (const auto& [place, entry] : by_place) {
-      const auto& [set, binding, at] = place;
-      // Storage blocks that name one binding are views of one buffer.
+    return renumbered_by([&](Kind /*kind*/, const Resource& resource) {
+      const std::size_t at = declared_at(resource, source);
       const std::size_t start = source.find_last_of(";}", at) + 1;
-      const bool may_share = entry.first == Kind::storage && !holds_counters(entry.second) &&
-                             find_word(source.substr(start, at - start), "binding") != std::string::npos;
-      const std::uint32_t number = may_share ? storage_numbers.try_emplace({set, binding}, next).first->second : next;
-      next += number == next ? 1 : 0;
-      overwrite(entry.second, spv::DecorationDescriptorSet, 0);
-      overwrite(entry.second, spv::DecorationBinding, number);
-    }
-    return words_;
+      return Tie{at, find_word(source.substr(start, at - start), "binding") != std::string::npos};
+    });
+  }
+
+  Spirv renumbered(EqualBindings rule) {
+    return renumbered_by([&](Kind kind, const Resource& resource) {
+      // As HLSL's registers b, t, s and u.
+      const bool is_written = kind == Kind::image || (kind == Kind::storage && !get_buffer_block_flags(resource.id).get(spv::DecorationNonWritable));
+      const std::array classes{kind == Kind::uniform, !is_written && kind != Kind::sampler, !is_written};
+      const std::size_t rank = std::ranges::find(classes, true) - classes.begin();
+      return Tie{rank * get_current_id_bound() + resource.id, rule == EqualBindings::alias};
+    });
   }
 
   ShaderInterface interface() {
     const std::string entry = get_entry_points_and_stages().front().name;
-    ShaderInterface shader{entry.substr(0, entry.rfind(".main"))};
+    ShaderInterface shader{.name = entry.substr(0, entry.rfind(".main")), .version = words_.at(1)};
     for (std::uint32_t axis = 0; axis < 3; ++axis)
       shader.work_group.sizes.at(axis) = std::max(get_execution_mode_argument(spv::ExecutionModeLocalSize, axis), 1U);
     shader.capabilities.assign(get_declared_capabilities().begin(), get_declared_capabilities().end());
@@ -88,6 +80,36 @@ class Reflector : spirv_cross::Compiler {
   }
 
  private:
+  // What decides between bindings with equal numbers.
+  struct Tie {
+    std::size_t order = 0;
+    bool may_alias = false;  // Storage blocks are then views of one buffer.
+  };
+
+  Spirv renumbered_by(const std::function<Tie(Kind, const Resource&)>& tie_of) {
+    using Place = std::tuple<std::uint32_t, std::uint32_t, std::size_t>;
+    std::multimap<Place, std::pair<Resource, bool>> by_place;
+    for (const auto& [kind, resource] : resources()) {
+      if (kind == Kind::push) continue;
+      const std::uint32_t binding = holds_counters(resource) ? counter_binding(resource)
+                                                             : get_decoration(resource.id, spv::DecorationBinding);
+      const Tie tie = tie_of(kind, resource);
+      by_place.emplace(Place{get_decoration(resource.id, spv::DecorationDescriptorSet), binding, tie.order},
+                       std::pair(resource, kind == Kind::storage && !holds_counters(resource) && tie.may_alias));
+    }
+    std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> storage_numbers;
+    std::uint32_t next = 0;
+    for (const auto& [place, entry] : by_place) {
+      const auto& [set, binding, order] = place;
+      const auto& [resource, may_alias] = entry;
+      const std::uint32_t number = may_alias ? storage_numbers.try_emplace({set, binding}, next).first->second : next;
+      next += number == next ? 1 : 0;
+      overwrite(resource, spv::DecorationDescriptorSet, 0);
+      overwrite(resource, spv::DecorationBinding, number);
+    }
+    return words_;
+  }
+
   std::vector<std::pair<Kind, Resource>> resources() const {
     const spirv_cross::ShaderResources all = get_shader_resources();
     if (!all.acceleration_structures.empty()) refuse("an acceleration structure");
@@ -107,10 +129,14 @@ class Reflector : spirv_cross::Compiler {
   bool holds_counters(const Resource& resource) const {
     return get_name(resource.base_type_id).starts_with(counter_block);
   }
+  std::uint32_t counter_binding(const Resource& resource) const {
+    const std::string& block = get_name(resource.base_type_id);
+    return std::strtoul(&block[block.rfind('_') + 1], nullptr, 10);
+  }
   const std::string& name_in_source(const Resource& resource) const {
     const std::string& block = get_name(resource.base_type_id);
     if (holds_counters(resource)) return get_member_name(resource.base_type_id, 0);
-    return block.empty() ? resource.name : block;
+    return block.empty() ? get_name(resource.id) : block;
   }
 
   // The first mention that follows `uniform` or `buffer` in its statement.
@@ -141,12 +167,16 @@ class Reflector : spirv_cross::Compiler {
       const bool is_atomic = (code >= spv::OpAtomicLoad && code <= spv::OpAtomicXor && code != spv::OpAtomicStore) ||
                              code == spv::OpAtomicFAddEXT;
       if (code == spv::OpVariable && words_[at + 3] == spv::StorageClassWorkgroup) shared.push_back(words_[at + 2]);
-      if (code == spv::OpAccessChain || code == spv::OpLoad || code == spv::OpImageTexelPointer)
+      if (code == spv::OpAccessChain || code == spv::OpInBoundsAccessChain || code == spv::OpPtrAccessChain ||
+          code == spv::OpCopyObject || code == spv::OpLoad || code == spv::OpImageTexelPointer)
         roots_[words_[at + 2]] = root_of(words_[at + 3]);
       for (std::size_t i = 4; code == spv::OpFunctionCall && i < words_[at] >> 16U; ++i)
         passed_.insert(root_of(words_[at + i]));
       if (code == spv::OpLoad) loaded_.insert(root_of(words_[at + 3]));
-      if (code == spv::OpStore || code == spv::OpAtomicStore || code == spv::OpImageWrite)
+      if (code == spv::OpCopyMemory) loaded_.insert(root_of(words_[at + 2]));
+      if (code == spv::OpLoad || code == spv::OpCopyObject) taken_whole_.insert(words_[at + 3]);
+      if (code == spv::OpCopyMemory) taken_whole_.insert(words_[at + 2]);
+      if (code == spv::OpStore || code == spv::OpCopyMemory || code == spv::OpAtomicStore || code == spv::OpImageWrite)
         stored_.insert(root_of(words_[at + 1]));
       if (code == spv::OpArrayLength) measured_.insert(root_of(words_[at + 3]));
       if (is_atomic) updated_.insert(root_of(words_[at + 3]));
@@ -192,11 +222,13 @@ class Reflector : spirv_cross::Compiler {
     if (kind != Kind::storage) slot.bytes = static_cast<std::int64_t>(get_declared_struct_size(block));
     if (slot.bytes > 1 << 20) refuse(fmt::format("a uniform block of {} bytes", slot.bytes));
     std::set<std::uint32_t> used;
-    if (type.array.empty()) {  // Of an array of blocks, the library takes the element for the member.
+    // The library sees only the members that are picked out, and of an array of blocks takes the element for one.
+    const bool uses_all = !type.array.empty() || taken_whole_.contains(resource.id);
+    if (!uses_all) {
       for (const spirv_cross::BufferRange& range : get_active_buffer_ranges(resource.id)) used.insert(range.index);
     }
     for (std::uint32_t i = 0; i < block.member_types.size(); ++i)
-      add_member(slot, block, i, {.offsets = {0}, .is_used = used.contains(i) || !type.array.empty()});
+      add_member(slot, block, i, {.offsets = {0}, .is_used = used.contains(i) || uses_all});
     return slot;
   }
 
@@ -274,6 +306,7 @@ class Reflector : spirv_cross::Compiler {
   std::set<std::uint32_t> stored_;
   std::set<std::uint32_t> updated_;   // By atomics.
   std::set<std::uint32_t> passed_;    // To functions.
+  std::set<std::uint32_t> taken_whole_;
   std::set<std::uint32_t> measured_;  // By length().
   std::map<std::uint32_t, std::uint32_t> roots_;
 };
@@ -303,6 +336,10 @@ std::vector<Spirv> modules_in(const std::string& binary) {
 
 Spirv with_bindings_in_order(const Spirv& module, const std::string& source) {
   return reflecting([&] { return Reflector(module).renumbered(source); });
+}
+
+Spirv with_bindings_in_order(const Spirv& module, EqualBindings rule) {
+  return reflecting([&] { return Reflector(module).renumbered(rule); });
 }
 
 ShaderInterface interface_of(const Spirv& module) {

@@ -3,12 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <spirv-tools/libspirv.hpp>
 #include <thread>
 
 #include "backends/glsl/arguments.h"
 #include "backends/glsl/compiler.h"
+#include "backends/glsl/module_compiler.h"
 #include "backends/glsl/reflection.h"
+#include "backends/spirv/tools.h"
 #include "base/text.h"
 #include "occupancy/architecture.h"
 
@@ -18,12 +19,7 @@ namespace {
 std::optional<std::string> disassemble(const std::string& binary, const std::string& symbol) {
   std::string all;
   for (const Spirv& module : modules_in(binary)) {
-    std::string text;
-    if (symbol.empty() || interface_of(module).name == symbol) {
-      spvtools::SpirvTools(SPV_ENV_VULKAN_1_1)
-          .Disassemble(module, &text, SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES | SPV_BINARY_TO_TEXT_OPTION_INDENT);
-    }
-    all += text;
+    if (symbol.empty() || interface_of(module).name == symbol) all += spirv::disassembled(module);
   }
   return all;
 }
@@ -52,7 +48,11 @@ ShaderInterface reflect(const Program& program) {
 
 Backend row(const std::string& name, const std::string& title, const Toolchain& toolchain, const Runtime& runtime) {
   Backend backend = absent_row(name, title);
-  backend.toolchains = {toolchain};
+  backend.toolchains = {toolchain, toolchain};
+  backend.toolchains.back().name = "spirv-tools";
+  backend.toolchains.back().compiled_ending = backend.language.compiled_endings.front();
+  backend.language.shader_files.outline = outline_of_module;
+  backend.language.shader_files.decompile = source_of_module;
   backend.runtime = runtime;
   backend.adapt_launch = arrange_arguments;
   backend.memory_note = memory_note;

@@ -4,7 +4,7 @@
 
 namespace warpsweep::glsl {
 
-// The row of a back end that runs GLSL.
+// The row of a back end that runs GLSL and SPIR-V.
 Backend row(const std::string& name, const std::string& title, const Toolchain& toolchain, const Runtime& runtime);
 
 // The same in a build without the shader libraries. It reads configs, and has no devices.

@@ -37,6 +37,9 @@ class ShaderEditor {
       for (const std::string& option : separate_options(options)) take_option(trimmed(option));
     }
     take_directives();
+    for (const char* name : {"WG_X", "WG_Y", "WG_Z"}) {
+      if (has_its_own(name)) macros_.erase(name);
+    }
     mark_kept_sizes();
     take_constants(preprocess);
     code_ = preprocess(with_macros());
@@ -98,6 +101,24 @@ class ShaderEditor {
     return head + code_;
   }
 
+  // Whether the source defines or declares that name, and never asks if the host has. A specialisation constant does not
+  // count, since it is meant to be set.
+  bool has_its_own(const std::string& name) const {
+    bool is_declared = false;
+    for (std::size_t at = 0; (at = find_word(code_, name, at)) != nowhere; ++at) {
+      const std::size_t last = code_.find_last_not_of(" \t(", at - 1);
+      const std::string asker = text_of(word_before(last + 1));
+      if (asker == "ifndef" || asker == "ifdef" || asker == "defined") return false;
+      const std::string before = text_of(word_before(at));
+      const std::string after = text_of({at + name.size(), at + name.size() + 80});
+      const bool is_set = after.starts_with('=') && !after.starts_with("==");
+      const bool follows_type = !before.empty() && !is_in_directive(at) && before != "return" && before != "case";
+      const std::string statement = text_of({code_.rfind(';', at) + 1, at});
+      is_declared |= (before == "define" || is_set || follows_type) && find_word(statement, "constant_id") == nowhere;
+    }
+    return is_declared;
+  }
+
   // A parameter that names a specialisation constant is no macro.
   void take_constants(const Preprocessor& preprocess) {
     if (find_word(code_, "constant_id") == nowhere) return;
@@ -153,8 +174,8 @@ class ShaderEditor {
     std::string kept;
     for (const std::string& line : split(code_, '\n')) {
       const Directive directive = read_directive(line).value_or(Directive{});
-      if (directive.word == "version" && (directive.rest.ends_with("es") || directive.rest.starts_with("46")))
-        version_ = directive.rest;
+      if (directive.word == "version")
+        version_ = directive.rest.ends_with("es") || directive.rest.starts_with("46") ? directive.rest : "450";
       const bool is_ours = directive.word == "version" ||
                            (directive.word == "extension" && mentions(line, {"GL_ARB_shading_language_include"}));
       kept += is_ours ? "\n" : line + "\n";

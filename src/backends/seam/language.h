@@ -1,9 +1,35 @@
 #pragma once
 
+#include <filesystem>
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "base/shape.h"
+
 namespace warpsweep {
+
+// What a config can name in a compiled shader.
+struct ModuleOutline {
+  struct Entry {
+    std::string name;
+    std::optional<Shape> assumed_shape;  // Its own, where the code may hold that as plain numbers.
+  };
+  std::vector<Entry> entries;
+  std::set<std::string> constants;  // Those that parameters set.
+};
+
+// How a shader's file is told from its content, and read. A bad file throws InputError.
+struct ShaderFiles {
+  bool (*is_shader)(const std::filesystem::path& file, std::string_view bytes) = nullptr;
+  bool (*is_module)(const std::filesystem::path& file, std::string_view bytes) = nullptr;
+  std::string (*compute_stage)(const std::string& text) = nullptr;  // Every line keeps its number.
+  void (*refuse_other_languages)(const std::filesystem::path& file, const std::string& text) = nullptr;
+  // These two are null in a build without the shader libraries.
+  ModuleOutline (*outline)(const std::string& module) = nullptr;
+  std::string (*decompile)(const std::string& module, const std::string& function) = nullptr;
+};
 
 // What must be known of a back end's kernel language to read its files and lay out its data.
 struct Language {
@@ -19,6 +45,7 @@ struct Language {
   // Of a shader: the function that a launch with no name means. A shader is compiled for each function and shape, and
   // takes its values in one block.
   std::string main_function;
+  ShaderFiles shader_files;
 
   bool is_for_shaders() const { return !main_function.empty(); }
 

@@ -50,6 +50,7 @@ struct Slot {
 
 struct ShaderInterface {
   std::string name;
+  std::uint32_t version = 0;  // Of SPIR-V: 0x10300 for 1.3.
   Shape work_group;
   std::int64_t shared_bytes = 0;
   bool has_barrier = false;

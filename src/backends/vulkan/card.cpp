@@ -11,9 +11,12 @@
 namespace warpsweep::vulkan {
 namespace {
 
+// Later versions of SPIR-V need it. A card may have less.
+constexpr std::uint32_t newest_api = VK_MAKE_API_VERSION(0, 1, 3, 0);
+
 std::list<Card> find_cards() {
   const VkApplicationInfo application{
-      .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .pApplicationName = "warpsweep", .apiVersion = VK_API_VERSION_1_1};
+      .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .pApplicationName = "warpsweep", .apiVersion = newest_api};
   const VkInstanceCreateInfo request{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application};
   VkInstance instance = nullptr;
   if (api().vkCreateInstance(&request, nullptr, &instance) != VK_SUCCESS) throw NoDeviceError("no driver answers");

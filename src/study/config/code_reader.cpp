@@ -7,15 +7,17 @@
 #include "backends/table.h"
 #include "base/enum_names.h"
 #include "base/source_text.h"
+#include "study/source/source_file.h"
 
 namespace warpsweep {
 namespace {
 
-std::vector<JsonNode> options_for(const JsonNode& kernel, const Backend& backend) {
-  const auto options = kernel.find("options");
-  if (!options || !options->is_object()) return kernel.items_at("options");
-  options->allow_keys(language_names());
-  return options->items_at(backend.language.name);
+// Of a key that has one list for all languages, or one for each.
+std::vector<JsonNode> items_for(const JsonNode& kernel, const std::string& key, const Backend& backend) {
+  const auto node = kernel.find(key);
+  if (!node || !node->is_object()) return kernel.items_at(key);
+  node->allow_keys(language_names());
+  return node->items_at(backend.language.name);
 }
 
 struct CompilerOptions {
@@ -55,12 +57,17 @@ void add_backend(CodeSpec& code, const Backend& backend, const JsonNode& file, c
       throw item.error(fmt::format("there is no folder {}", include_dirs.back().string()));
     }
   }
-  const CompilerOptions options = read_options(options_for(kernel, backend));
+  const CompilerOptions options = read_options(items_for(kernel, "options", backend));
   for (const std::string& path : options.include_dirs) include_dirs.push_back(folder.path / path);
   code.options[backend.name] = options.others;
+  std::vector<std::string> preludes;
+  for (const JsonNode& item : items_for(kernel, "prelude", backend)) {
+    if (!file_at(folder.path / preludes.emplace_back(item.text()), folder.is_embedded).exists())
+      throw item.error(fmt::format("there is no file {}", (folder.path / item.text()).string()));
+  }
   KernelSource& source = code.sources[backend.name];
   source =
-      located(file.where(), [&] { return load_kernel_source(folder, file.text(), include_dirs, backend.language); });
+      located(file.where(), [&] { return load_kernel_source(folder, file.text(), include_dirs, backend.language, preludes); });
   source.has_computed_includes |= options.others_name_headers;
 }
 
@@ -100,7 +107,7 @@ CodeSpec read_code(const JsonNode& file, const JsonNode& kernel, const Folder& f
   }
   std::set<std::string> languages;
   for (const JsonNode& path : file.items()) {
-    const Backend* const own = backend_for_file(path.text());
+    const Backend* const own = backend_for_file(folder.path / path.text());
     if (!own) {
       throw path.error(
           fmt::format(R"(the language of '{0}' is unclear: end its name in {1}, or write {{"{2}": "{0}"}})",
@@ -155,13 +162,19 @@ void read_ptx(const JsonNode& kernel, const Folder& folder, CodeSpec& code) {
   code.ptx_digest = source.digest;
 }
 
-CodeSpec code_of_file(const std::string& file, const std::vector<std::string>& include_dirs) {
+void refuse_idle_prelude(const JsonNode& kernel, const CodeSpec& code) {
+  const auto is_source = [](const auto& entry) { return entry.second.compiled_ending.empty(); };
+  if (!kernel.items_at("prelude").empty() && std::ranges::none_of(code.sources, is_source))
+    throw kernel.at("prelude").error("the kernel's file is compiled already, so nothing can be put before it");
+}
+
+CodeSpec code_of_file(const std::string& file, const std::vector<std::string>& include_dirs, const std::vector<std::string>& preludes) {
   const Backend& own = *backend_for_file(file);
   CodeSpec code;
   const auto add = [&](const Backend& backend) -> const KernelSource& {
     code.options[backend.name];
     return code.sources[backend.name] =
-               load_kernel_source({}, file, {include_dirs.begin(), include_dirs.end()}, backend.language);
+               load_kernel_source({}, file, {include_dirs.begin(), include_dirs.end()}, backend.language, preludes);
   };
   for (const Backend* other : other_backends_of(add(own), own)) add(*other);
   return code;

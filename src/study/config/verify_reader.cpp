@@ -61,12 +61,28 @@ void read_reference(const JsonNode& node, const JsonNode& config, const Study& s
   }
 }
 
+// Other shapes may agree with each other in being wrong, so a module that may assume its own is held to that one.
+VerifySpec or_against_own_shape(VerifySpec verify, const Study& study, const LaunchSpec& launch) {
+  if (!launch.kernel || has_several_languages(study.code)) return verify;
+  const std::optional<ModuleOutline>& module = study.code.sources.begin()->second.module;
+  if (!module) return verify;
+  for (const auto& [name, shape] : module->entries) {
+    if (!shape || (module->entries.size() > 1 && name != launch.kernel->text())) continue;
+    verify.kind = VerifySpec::Kind::reference;
+    verify.code = study.code;
+    verify.steps = study.steps;
+    verify.work_group = shape_sizes(shape->text(), study.file_name);
+  }
+  return verify;
+}
+
 }  // namespace
 
 VerifySpec read_verify(const JsonNode& config, const Study& study, LaunchSpec launch) {
   using Kind = VerifySpec::Kind;
   const auto node = config.find("verify");
-  if (!node || node->is_boolean()) return {.kind = !node || node->boolean() ? Kind::agreement : Kind::off};
+  if (node && node->is_boolean() && !node->boolean()) return {.kind = Kind::off};
+  if (!node || node->is_boolean()) return or_against_own_shape({}, study, launch);
   node->allow_keys({"kernel", "expected", "rtol", "atol", "file", "work_group", "global_size", "groups", "shared_bytes",
                     "cooperative", "cluster", "global_offset", "steps", "parameters"});
   VerifySpec verify{.tolerance = {tolerance_at(*node, "rtol"), tolerance_at(*node, "atol")}};
@@ -80,6 +96,8 @@ VerifySpec read_verify(const JsonNode& config, const Study& study, LaunchSpec la
   } else if (std::ssize(node->members()) >
              int{verify.tolerance.rtol.has_value()} + int{verify.tolerance.atol.has_value()}) {
     throw node->error("the key 'kernel' is missing");
+  } else {
+    return or_against_own_shape(verify, study, launch);
   }
   return verify;
 }

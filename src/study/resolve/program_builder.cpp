@@ -161,6 +161,11 @@ Program build_program(const CodeSpec& code, const NamedValues& macros, const Pla
   if (backend.language.is_for_shaders()) program.entry_points = entry_points_of(plan, code, backend);
   for (const auto& [name, function, shape] : program.entry_points)
     program.key = digest(fmt::format("{} {} {} {}", program.key, name, function, shape.value_or(Shape{}).text()));
+  for (const auto& [name, value] : macros) {
+    if (!source.module || !source.module->constants.contains(name)) continue;
+    program.constants[name] = macro_text(name, value);
+    program.key = digest(fmt::format("{} {}={}", program.key, name, program.constants[name]));
+  }
   if (!code.ptx.empty()) program.key = digest(program.key + code.ptx_digest);
   // Equal texts in two folders may then read different headers.
   if (!program.key_covers_all_includes)

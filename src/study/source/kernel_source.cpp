@@ -23,14 +23,15 @@ using PasteRule = std::function<bool(const SourceFile&)>;
 
 class IncludeWalker {
  public:
-  IncludeWalker(KernelSource& source, std::vector<fs::path> folders, PasteRule pastes)
-      : source_(source), folders_(std::move(folders)), pastes_(std::move(pastes)) {}
+  IncludeWalker(KernelSource& source, const Language& language, std::vector<fs::path> folders, PasteRule pastes)
+      : source_(source), language_(language), folders_(std::move(folders)), pastes_(std::move(pastes)) {}
 
   std::string walk(const SourceFile& file) {
     const bool pastes = pastes_(file);
     const std::string written = file.read();
-    const std::string text = without_bom_or_cr(written);
+    std::string text = without_bom_or_cr(written);
     if (text != written && !open_.empty()) unclean_headers_.insert(file.identity());
+    if (language_.is_for_shaders()) text = located(file.name(), [&] { return language_.shader_files.compute_stage(text); });
     const std::string code = without_comments(text);
     note(file, text, code);
     open_.push_back(file.identity());
@@ -169,6 +170,7 @@ class IncludeWalker {
   }
 
   KernelSource& source_;
+  const Language& language_;
   std::vector<fs::path> folders_;
   PasteRule pastes_;
   std::vector<std::string> open_;
@@ -176,6 +178,30 @@ class IncludeWalker {
   std::set<std::string> unclean_headers_;
   std::map<std::string, std::set<std::string>> includers_;
 };
+
+// None where the file is source.
+std::optional<KernelSource> load_compiled(const SourceFile& file, const Language& language) {
+  if (file.is_embedded) return std::nullopt;
+  KernelSource source{.file_name = file.name(), .compiled_ending = lowercase(file.path.extension().string())};
+  const bool is_named_so = std::ranges::count(language.compiled_endings, source.compiled_ending) > 0;
+  if (!is_named_so && !language.is_for_shaders()) return std::nullopt;
+  // A pipe can be read only once.
+  if (std::error_code ignored; !is_named_so && !is_regular_file(file.path, ignored)) return std::nullopt;
+  source.text = read_file(file.path, limits::compiled_bytes);
+  if (source.compiled_ending == ".ptx" && !source.text.starts_with("\177ELF")) source.text = without_bom_or_cr(file.read());
+  source.file_digests[source.file_name] = source.digest = digest(source.text);
+  if (!language.is_for_shaders()) return source;
+
+  const ShaderFiles& shaders = language.shader_files;
+  if (!shaders.is_module(file.path, source.text)) return std::nullopt;
+  source.compiled_ending = language.compiled_endings.front();
+  if (!shaders.outline) return source;
+  const ModuleOutline& module = source.module.emplace(located(file.name(), [&] { return shaders.outline(source.text); }));
+  source.identifiers = module.constants;
+  for (const ModuleOutline::Entry& entry : module.entries) source.identifiers.insert(entry.name);
+  if (module.entries.size() == 1) source.identifiers.insert(language.main_function);
+  return source;
+}
 
 }  // namespace
 
@@ -188,18 +214,12 @@ bool KernelSource::hides_from_libraries(const std::string& macro) const {
 }
 
 KernelSource load_kernel_source(const Folder& folder, const std::string& file,
-                                const std::vector<fs::path>& include_dirs, const Language& language) {
+                                const std::vector<fs::path>& include_dirs, const Language& language,
+const std::vector<std::string>& preludes) {
   const SourceFile main = file_at(folder.path / file, folder.is_embedded);
   if (main.is_embedded && !main.exists()) throw InputError(fmt::format("no built-in kernel file '{}'", file));
+  if (auto compiled = load_compiled(main, language)) return std::move(*compiled);
   KernelSource source{.file_name = main.name(), .has_libraries = language.has_libraries};
-  if (const std::string ending = lowercase(main.path.extension().string());
-      std::ranges::count(language.compiled_endings, ending) > 0) {
-    source.compiled_ending = ending;
-    source.text = read_file(main.path, limits::compiled_bytes);
-    if (ending == ".ptx" && !source.text.starts_with("\177ELF")) source.text = without_bom_or_cr(main.read());
-    source.file_digests[source.file_name] = source.digest = digest(source.text);
-    return source;
-  }
   std::vector<fs::path> folders = include_dirs;
   if (!main.is_embedded) {
     folders.insert(folders.begin(), main.path.parent_path());
@@ -207,13 +227,24 @@ KernelSource load_kernel_source(const Folder& folder, const std::string& file,
   }
   for (const fs::path& path : include_dirs) source.include_dirs.push_back(fs::absolute(path));
   if (!main.is_embedded && language.pastes_includes) folders.emplace_back(".");  // PoCL looks there unasked.
+  std::vector<SourceFile> files;
   std::set<std::string> pasted;
+  for (const std::string& prelude : preludes)
+    pasted.insert(files.emplace_back(file_at(folder.path / prelude, folder.is_embedded)).identity());
+  files.push_back(main);
   const bool pastes_all = language.pastes_includes || main.is_embedded;
-  IncludeWalker walker(source, folders,
+  IncludeWalker walker(source, language, folders,
                        [&](const SourceFile& one) { return pastes_all || pasted.contains(one.identity()); });
-  source.text = walker.walk(main);
-  if (!pastes_all) pasted = walker.files_to_paste();
-  if (!pasted.empty()) source.text = walker.walk(main);
+  const auto walk_files = [&] {
+    source.text.clear();
+    for (const SourceFile& each : files) source.text += walker.walk(each);
+  };
+  walk_files();
+  if (std::set<std::string> unclean = walker.files_to_paste(); !pastes_all && !unclean.empty()) {
+    pasted.merge(unclean);
+    walk_files();
+  }
+  if (language.is_for_shaders()) language.shader_files.refuse_other_languages(main.path, source.text);
   if (!source.unread_headers.empty()) walker.walk_replaced_standard_headers(main, language.standard_headers);
   return source;
 }

@@ -23,6 +23,7 @@ struct KernelSource {
   // Where the language does not have all includes pasted in, only those with a BOM or lone CRs are.
   std::string text;
   std::string compiled_ending;  // Of a file that was compiled already. No macro reaches it.
+  std::optional<ModuleOutline> module;  // Of a compiled shader. Its names are the identifiers.
   std::vector<std::string> include_dirs;
   std::map<std::string, std::string> file_digests;
   std::string digest;
@@ -48,7 +49,9 @@ struct KernelSource {
   bool may_use(const std::string& macro) const { return may_use_unseen(macro) || identifiers.contains(macro); }
 };
 
+// The preludes come before the file, each under its own name and line numbers. A compiled file takes none.
 KernelSource load_kernel_source(const Folder& folder, const std::string& file,
-                                const std::vector<std::filesystem::path>& include_dirs, const Language& language);
+                                const std::vector<std::filesystem::path>& include_dirs, const Language& language,
+const std::vector<std::string>& preludes = {});
 
 }  // namespace warpsweep
