@@ -40,14 +40,19 @@ void write_config_and_print(const init::Request& request, Invocation& invocation
 void add_init_command(CLI::App& app, Invocation& invocation) {
   const auto request = std::make_shared<init::Request>();
   CLI::App& command = add_command(app, "init", "Write a starting config from a kernel's signature",
-                                  {"init blur.cl", "init filters.cu --kernel sobel --out sobel.json"},
+                                  {"init blur.cl", "init filters.cu --kernel sobel --out sobel.json",
+                                   "init relu.comp -D REAL=float --prelude common.glsl"},
                                   [=, &invocation] { write_config_and_print(*request, invocation); });
-  command.add_option("file", request->kernel_file, "A kernel's source file")->required();
+  command.add_option("file", request->kernel_file, "A kernel's or a shader's source, or a .spv module")->required();
   command.add_option("--kernel", request->kernel_name, "Only this kernel (default: a study for each)")
       ->type_name("NAME");
   command.add_option("--out", request->out, "The config, which must not exist yet (default: beside the kernel)")
       ->type_name("FILE");
   add_include_option(command, request->include_dirs);
+  add_list_option(command, "-D,--define", request->defines, "A macro that the host would define")
+      ->type_name("NAME=VALUE");
+  add_list_option(command, "--prelude", request->preludes, "A file that the host would put before the source")
+      ->type_name("FILE");
 }
 
 }  // namespace warpsweep

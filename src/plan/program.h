@@ -36,8 +36,8 @@ struct Program {
   std::string ptx;                           // What a compiled file was made from, if the config tells.
   std::set<EntryPoint> entry_points;
   std::map<std::string, std::string> constants;  // For a compiled shader, which no macro reaches.
-  bool needs_report = true;  // Of its registers, where that takes a second compile.
-  Command build;             // Of a whole program, in place of all the above but the key.
+  bool needs_report = true;                      // Of its registers, where that takes a second compile.
+  Command build;                                 // Of a whole program, in place of all the above but the key.
 };
 
 // Where a line of a program's text came from, by the #line directives in it.

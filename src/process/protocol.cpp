@@ -39,7 +39,8 @@ WARPSWEEP_MESSAGE(DeviceList, devices, notes, unserved)
 WARPSWEEP_MESSAGE(Command, words, environment, folder)
 WARPSWEEP_MESSAGE(EntryPoint, name, function, work_group)
 WARPSWEEP_MESSAGE(Program, key, file_name, text, options, include_dirs, instantiations, key_covers_all_includes,
-                  compiled_ending, compiler, library_headers, hidden_macros, ptx, entry_points, constants, needs_report, build)
+                  compiled_ending, compiler, library_headers, hidden_macros, ptx, entry_points, constants, needs_report,
+                  build)
 WARPSWEEP_MESSAGE(Parameter, kind, name, type_name, bytes, is_float, pads_three_lanes)
 WARPSWEEP_MESSAGE(CompiledKernel, name, symbol, parameters, registers, scalar_registers, shared_bytes, spill_bytes,
                   stack_bytes, barriers, max_threads, required_work_group, shape_tie, sub_group_size, driver_assembly)

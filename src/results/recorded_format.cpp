@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "results/json_fields.h"
+#include "results/recorded_energy.h"
 #include "results/verdicts.h"
 
 namespace warpsweep {
@@ -43,6 +44,22 @@ std::string text_in(const Recorded& object, const char* key, const std::string& 
   const Recorded member = member_of(object, key);
   return member.is_string() ? member.get<std::string>() : otherwise;
 }
+
+// Kernel Tuner makes an integer of whatever the parameter holds.
+std::optional<std::int64_t> side_in(const Recorded& value) {
+  const Recorded number = value.is_string() ? Recorded::parse(value.get<std::string>(), nullptr, false) : value;
+  return number.is_number() && number >= 0 && number <= INT32_MAX ? std::optional(number.get<std::int64_t>())
+                                                                  : std::nullopt;
+}
+
+// What one recorded result says, by the names of a Kernel Tuner cache.
+struct Recording {
+  Recorded configuration;
+  Recorded figures;  // An older cache has a word for a failed row's time.
+  Recorded objective;
+  std::string failure;
+  bool is_kernel_tuners = false;
+};
 
 class RecordingReader {
  public:
@@ -85,21 +102,28 @@ class RecordingReader {
     std::string failure = lowercase(trimmed(text_in(result, "invalidity", "correct")));
     const Recorded correctness = member_of(result, "correctness");
     if (failure == "correct") failure = correctness == 0 || correctness == Recorded(false) ? "correctness" : "";
-    add(result.at("configuration"), figures, failure);
-    if (Row& row = results_.rows.back(); row.watts && member_of(result, "objectives") == Recorded::array({"energy_j"}))
-      row.objective = Objective::energy;
+    // Other tuners follow the schema, which says "compilation_time".
+    add({result.at("configuration"), figures, member_of(result, "objectives"), failure, times.contains("compilation")});
   }
 
-  void add_cache_entry(const Recorded& entry, const Recorded& keys, const Recorded& problem_size) {
-    Recorded configuration = Recorded::object();
-    if (const Recorded size = problem_size.size() == 1 ? problem_size.front() : problem_size; !size.is_null())
-      configuration["problem_size"] = size;
-    for (const Recorded& key : keys) configuration[key.get<std::string>()] = entry.at(key.get<std::string>());
-    add(configuration, entry, "");
+  void add_cache_entry(const Recorded& entry, const Recorded& cache) {
+    Recording recording{Recorded::object(), entry, member_of(cache, "objective"), text_in(entry, "__error__"), true};
+    const Recorded sizes = member_of(cache, "problem_size");
+    if (const Recorded size = sizes.size() == 1 ? sizes.front() : sizes; !size.is_null())
+      recording.configuration["problem_size"] = size;
+    for (const Recorded& key : cache.at("tune_params_keys")) {
+      const auto name = key.get<std::string>();
+      recording.configuration[name] = entry.at(name);
+      if (name != "time") recording.figures.erase(name);  // A parameter may be called "power".
+    }
+    add(recording);
   }
 
   Results results() && {
     std::set<std::string> finished;
+    if (std::ranges::none_of(results_.rows, [](const Row& row) { return row.energy_j.has_value(); })) {
+      for (Row& row : results_.rows) row.objective = Objective::time;
+    }
     for (const auto& contest : results_.contests()) {
       const Row& first = results_.rows[contest.front()];
       if (results_.complete) finished.insert(contest_key(first.device, first.study, first.problem));
@@ -130,14 +154,16 @@ class RecordingReader {
     }
   }
 
-  Row row_for(const Recorded& configuration) const {
+  Row row_for(const Recording& recording) const {
     Recorded fields{{"study", study_},
                     {"device", results_.devices.front().id},
                     {"memory", "global"},
                     {"problem", Recorded::object()},
                     {"parameters", Recorded::object()}};
-    Shape shape;
-    for (const auto& [name, value] : configuration.items()) {
+    constexpr std::int64_t kernel_tuners_default = 256;
+    Shape shape{{recording.is_kernel_tuners ? kernel_tuners_default : 1, 1, 1}};
+    bool names_shape = false;
+    for (const auto& [name, value] : recording.configuration.items()) {
       // warpsweep's own files keep these among the parameters.
       if (is_ours_ && value.is_string() &&
           std::set<std::string>{"study", "device", "memory", "work_group"}.contains(name)) {
@@ -146,10 +172,15 @@ class RecordingReader {
       }
       const bool is_plain = value.is_number() || value.is_string() || value.is_boolean();
       fields[problem_axes_.contains(name) ? "problem" : "parameters"][name] = is_plain ? value : Recorded(value.dump());
-      if (const auto axis = block_size_axis(name); axis && value.is_number_integer()) shape.sizes.at(*axis) = value;
+      if (const auto axis = block_size_axis(name)) {
+        shape.sizes.at(*axis) = side_in(value).value_or(shape[*axis]);
+        names_shape = true;
+      }
     }
     Row row = row_from(fields);
     if (!fields.contains("work_group")) row.work_group = shape;
+    if (recording.is_kernel_tuners && !names_shape)
+      row.add_note("its shape is Kernel Tuner's default; the file does not tell if block_size_names set another");
     const auto device = std::ranges::find(results_.devices, row.device, &DeviceInfo::id);
     if (device == results_.devices.end())
       throw InputError(fmt::format("a result names the unknown device '{}'", row.device));
@@ -157,9 +188,10 @@ class RecordingReader {
     return row;
   }
 
-  // `figures` has the names of a Kernel Tuner cache. A failed row has a word for its time.
-  void add(const Recorded& configuration, const Recorded& figures, std::string failure) {
-    Row& row = results_.rows.emplace_back(row_for(configuration));
+  void add(const Recording& recording) {
+    const Recorded& figures = recording.figures;
+    std::string failure = recording.failure;
+    Row& row = results_.rows.emplace_back(row_for(recording));
     const auto number = [&](const char* name) {
       const Recorded figure = member_of(figures, name);
       return figure.is_number() ? std::optional(figure.get<double>()) : std::nullopt;
@@ -176,7 +208,6 @@ class RecordingReader {
       row.timing = text_in(figures, "timing");
     }
     row.occupancy = number("occupancy");
-    row.watts = number("watts");
     for (const Verified kind : {Verified::agreement, Verified::reference}) {
       if (text_in(figures, "verified") == name_of(kind)) row.verified = kind;
     }
@@ -191,9 +222,11 @@ class RecordingReader {
     if (failure.empty() && row.samples_us.empty()) failure = "no time";
     failure.empty() ? row.summarize_samples()
                     : row.fail(status_named(failure), text_in(figures, "message", "recorded as " + failure));
+    energy_.add_to(row, figures, recording.objective);
   }
 
   Results results_;
+  RecordedEnergy energy_;
   std::string study_;
   double unit_us_;
   bool states_unit_;
@@ -209,8 +242,7 @@ std::optional<Results> recorded_results(const Recorded& json) {
     RecordingReader reader({{"kernel_name", member_of(json, "kernel_name")},
                             {"device_name", member_of(json, "device_name")},
                             {"problem_axes", Recorded::array({"problem_size"})}});
-    for (const Recorded& entry : json.at("cache"))
-      reader.add_cache_entry(entry, json.at("tune_params_keys"), member_of(json, "problem_size"));
+    for (const Recorded& entry : json.at("cache")) reader.add_cache_entry(entry, json);
     return std::move(reader).results();
   }
   if (!json.contains("results") || !json.at("results").is_array()) return std::nullopt;

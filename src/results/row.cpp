@@ -47,7 +47,8 @@ void Row::summarize_samples() {
 
 std::vector<double> Row::cost_samples() const {
   std::vector<double> costs = samples_us;
-  for (double& cost : costs) cost *= objective == Objective::energy ? watts.value_or(0) / 1e6 : 1;
+  // Another tuner's joules need not be its watts times the median.
+  for (double& cost : costs) cost *= objective == Objective::energy ? energy_j.value_or(0) / median_us.value_or(1) : 1;
   return costs;
 }
 

@@ -168,6 +168,10 @@ void OutputChecker::settle(const std::vector<Row*>& rows) {
   rejoin_dropped_classes(rows);
   std::vector<Row*> undecided;
   std::ranges::copy_if(rows, std::back_inserter(undecided), [](const Row* row) { return row->status == Status::ok; });
+  // Alone, it may only have been compared with itself.
+  if (space_.study->verify.is_own_shape && undecided.size() == 1 && reference_ &&
+      undecided.front()->work_group == reference_->plan.launches().front()->work_group)
+    undecided.front()->verified = Verified::none;
   const auto majority = settle_by_majority(rows);
   if (classes_.empty()) return;
   const auto winner = majority ? std::ranges::find(classes_, *majority, &OutputClass::first)

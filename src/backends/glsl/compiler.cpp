@@ -122,7 +122,7 @@ CompiledProgram compile(const Program& program, Values values) {
                                 .shared_bytes = shader.shared_bytes,
                                 .barriers = shader.has_barrier ? 1 : 0,
                                 .required_work_group = shader.work_group,
-.shape_tie = shape_tie});
+                                .shape_tie = shape_tie});
   }
   return compiled;
 }

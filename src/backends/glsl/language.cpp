@@ -12,11 +12,11 @@ Backend absent_row(const std::string& name, const std::string& title) {
           .title = title,
           .language = {.name = "glsl",
                        .source_endings = {".comp", ".glsl"},
-.compiled_endings = {".spv"},
+                       .compiled_endings = {".spv"},
                        .pastes_includes = true,
                        .support_file = "support/support.glsl",
                        .main_function = "main",
-.shader_files = {is_shader, is_module, compute_stage, refuse_other_languages},
+                       .shader_files = {is_shader, is_module, compute_stage, refuse_other_languages},
                        .predefined_macros = {"__VERSION__ 450", "VULKAN 100"},
                        .undefined_marks = {"undeclared identifier '"}},
           .runtime = {no_devices}};

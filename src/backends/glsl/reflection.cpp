@@ -52,7 +52,9 @@ class Reflector : spirv_cross::Compiler {
   Spirv renumbered(EqualBindings rule) {
     return renumbered_by([&](Kind kind, const Resource& resource) {
       // As HLSL's registers b, t, s and u.
-      const bool is_written = kind == Kind::image || (kind == Kind::storage && !get_buffer_block_flags(resource.id).get(spv::DecorationNonWritable));
+      const bool is_written =
+          kind == Kind::image ||
+          (kind == Kind::storage && !get_buffer_block_flags(resource.id).get(spv::DecorationNonWritable));
       const std::array classes{kind == Kind::uniform, !is_written && kind != Kind::sampler, !is_written};
       const std::size_t rank = std::ranges::find(classes, true) - classes.begin();
       return Tie{rank * get_current_id_bound() + resource.id, rule == EqualBindings::alias};
@@ -91,8 +93,8 @@ class Reflector : spirv_cross::Compiler {
     std::multimap<Place, std::pair<Resource, bool>> by_place;
     for (const auto& [kind, resource] : resources()) {
       if (kind == Kind::push) continue;
-      const std::uint32_t binding = holds_counters(resource) ? counter_binding(resource)
-                                                             : get_decoration(resource.id, spv::DecorationBinding);
+      const std::uint32_t binding =
+          holds_counters(resource) ? counter_binding(resource) : get_decoration(resource.id, spv::DecorationBinding);
       const Tie tie = tie_of(kind, resource);
       by_place.emplace(Place{get_decoration(resource.id, spv::DecorationDescriptorSet), binding, tie.order},
                        std::pair(resource, kind == Kind::storage && !holds_counters(resource) && tie.may_alias));
@@ -304,8 +306,8 @@ class Reflector : spirv_cross::Compiler {
   std::unordered_set<spirv_cross::VariableID> active_ = get_active_interface_variables();
   std::set<std::uint32_t> loaded_;
   std::set<std::uint32_t> stored_;
-  std::set<std::uint32_t> updated_;   // By atomics.
-  std::set<std::uint32_t> passed_;    // To functions.
+  std::set<std::uint32_t> updated_;  // By atomics.
+  std::set<std::uint32_t> passed_;   // To functions.
   std::set<std::uint32_t> taken_whole_;
   std::set<std::uint32_t> measured_;  // By length().
   std::map<std::uint32_t, std::uint32_t> roots_;

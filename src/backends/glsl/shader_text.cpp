@@ -101,8 +101,8 @@ class ShaderEditor {
     return head + code_;
   }
 
-  // Whether the source defines or declares that name, and never asks if the host has. A specialisation constant does not
-  // count, since it is meant to be set.
+  // Whether the source defines or declares that name, and never asks if the host has. A specialisation constant does
+  // not count, since it is meant to be set.
   bool has_its_own(const std::string& name) const {
     bool is_declared = false;
     for (std::size_t at = 0; (at = find_word(code_, name, at)) != nowhere; ++at) {

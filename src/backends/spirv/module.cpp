@@ -108,7 +108,8 @@ void Module::decorate(Id id, spv::Decoration kind, std::uint32_t value) {
 }
 
 void Module::set_name(Id id, const std::string& name) {
-  std::erase_if(instructions, [&](const Instruction& each) { return each.op == spv::OpName && each.operands[0] == id; });
+  std::erase_if(instructions,
+                [&](const Instruction& each) { return each.op == spv::OpName && each.operands[0] == id; });
   add_debug_name({spv::OpName, with_text({id}, name)});
 }
 

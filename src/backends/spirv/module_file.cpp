@@ -47,16 +47,17 @@ void drop_debug_notes(Module& module) {
   constexpr std::uint32_t ext_inst_with_forward_refs = 4433;
   std::set<Id> dropped;
   for (const Instruction& each : module.instructions) {
-    if (each.op == spv::OpExtInstImport && each.text_at(1).starts_with("NonSemantic.")) dropped.insert(each.operands[0]);
+    if (each.op == spv::OpExtInstImport && each.text_at(1).starts_with("NonSemantic."))
+      dropped.insert(each.operands[0]);
     const bool is_extended = each.op == spv::OpExtInst || each.op == ext_inst_with_forward_refs;
     if (is_extended && dropped.contains(operand_of(each, 2))) dropped.insert(operand_of(each, 1));
   }
   const std::set<std::string> extensions{"SPV_KHR_non_semantic_info", "SPV_KHR_relaxed_extended_instruction",
                                          "SPV_GOOGLE_hlsl_functionality1", "SPV_GOOGLE_user_type",
                                          "SPV_GOOGLE_decorate_string"};
-  const std::set<std::uint32_t> notes{spv::OpSource,          spv::OpSourceContinued, spv::OpSourceExtension,
-                                      spv::OpModuleProcessed, spv::OpLine,            spv::OpNoLine,
-                                      spv::OpDecorateString,  spv::OpMemberDecorateString};
+  const std::set<std::uint32_t> notes{
+      spv::OpSource, spv::OpSourceContinued, spv::OpSourceExtension, spv::OpModuleProcessed,
+      spv::OpLine,   spv::OpNoLine,          spv::OpDecorateString,  spv::OpMemberDecorateString};
   std::erase_if(module.instructions, [&](const Instruction& each) {
     if (each.op == spv::OpExtension) return extensions.contains(each.text_at(0));
     if (each.op == spv::OpDecorateId) return operand_of(each, 1) == spv::DecorationCounterBuffer;
@@ -78,7 +79,8 @@ ModuleFile::ModuleFile(std::string_view bytes)
   drop_debug_notes(module_);
   for (const Instruction& entry : module_.all(spv::OpEntryPoint)) {
     if (operand_of(entry, 0) == spv::ExecutionModelKernel)
-      throw InputError("the module is an OpenCL kernel, and only Vulkan's SPIR-V can be run; name the kernel's .cl file");
+      throw InputError(
+          "the module is an OpenCL kernel, and only Vulkan's SPIR-V can be run; name the kernel's .cl file");
   }
   try {
     validate(module_.words());

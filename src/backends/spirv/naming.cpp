@@ -39,7 +39,8 @@ void name_binding(Module& module, const Instruction& variable) {
   // The validator lets a binding that nothing uses go without its numbers.
   if (!is_push && !module.decoration(id, spv::DecorationDescriptorSet))
     module.decorate(id, spv::DecorationDescriptorSet, 0);
-  if (!is_push && !module.decoration(id, spv::DecorationBinding)) module.decorate(id, spv::DecorationBinding, UINT16_MAX);
+  if (!is_push && !module.decoration(id, spv::DecorationBinding))
+    module.decorate(id, spv::DecorationBinding, UINT16_MAX);
 
   const std::uint32_t set = module.decoration(id, spv::DecorationDescriptorSet).value_or(0);
   const std::string place = fmt::format("{}binding_{}", set == 0 ? "" : fmt::format("set_{}_", set),

@@ -25,7 +25,8 @@ std::map<Id, std::uint32_t> spec_ids(const Module& module) {
 Value number_in(const std::string& text) {
   if (text == "true" || text == "false") return Value(text == "true");
   const char* const end = text.data() + text.size();
-  if (std::int64_t whole = 0; !text.empty() && std::from_chars(text.data(), end, whole) == std::from_chars_result{end, {}})
+  if (std::int64_t whole = 0;
+      !text.empty() && std::from_chars(text.data(), end, whole) == std::from_chars_result{end, {}})
     return Value(whole);
   if (double real = 0; !text.empty() && std::from_chars(text.data(), end, real) == std::from_chars_result{end, {}})
     return Value(real);

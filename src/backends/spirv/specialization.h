@@ -17,16 +17,16 @@ struct Specialized {
   Shape work_group;
 };
 
-// A side of the shape goes to the constant that sets it, unless `constants` names that one. A side that is a plain number
-// is replaced, unless the shader has shared arrays: their lengths would not follow, and no check sees an access past
-// them. Throws InputError for a value that a constant cannot take.
+// A side of the shape goes to the constant that sets it, unless `constants` names that one. A side that is a plain
+// number is replaced, unless the shader has shared arrays: their lengths would not follow, and no check sees an access
+// past them. Throws InputError for a value that a constant cannot take.
 Specialized specialized(Module module, const std::optional<Shape>& shape,
                         const std::map<std::string, std::string>& constants);
 
 bool has_shared_arrays(const Module& module);
 
-// Whether no constant sets the group's size, though the code looks at its group. Its compiler may then have put the size
-// into the code, where nothing can find it.
+// Whether no constant sets the group's size, though the code looks at its group. Its compiler may then have put the
+// size into the code, where nothing can find it.
 bool may_assume_its_shape(const Module& module);
 
 }  // namespace warpsweep::spirv

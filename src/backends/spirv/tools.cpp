@@ -14,9 +14,10 @@ spv_target_env environment_for(std::uint32_t version) {
 }
 
 spvtools::MessageConsumer keeping_first_error(std::string& error) {
-  return [&error](spv_message_level_t level, const char* /*source*/, const spv_position_t& /*place*/, const char* text) {
-    if (level <= SPV_MSG_ERROR && error.empty()) error = printable(trimmed(text));
-  };
+  return
+      [&error](spv_message_level_t level, const char* /*source*/, const spv_position_t& /*place*/, const char* text) {
+        if (level <= SPV_MSG_ERROR && error.empty()) error = printable(trimmed(text));
+      };
 }
 
 }  // namespace

@@ -18,7 +18,8 @@ void check_limits(const ShaderInterface& shader, const Card& card) {
   const std::uint32_t minor = shader.version >> 8U & 0xffU;
   const std::uint32_t needed = 1 + (minor > 3 ? 1 : 0) + (minor > 5 ? 1 : 0);
   if (VK_API_VERSION_MINOR(card.properties.apiVersion) < needed)
-    throw RowFailure(Status::skipped, fmt::format("SPIR-V 1.{} needs Vulkan 1.{}, which this device lacks", minor, needed));
+    throw RowFailure(Status::skipped,
+                     fmt::format("SPIR-V 1.{} needs Vulkan 1.{}, which this device lacks", minor, needed));
   const VkPhysicalDeviceLimits& limits = card.properties.limits;
   glsl::check_limits(
       shader, {.shared_bytes = limits.maxComputeSharedMemorySize,

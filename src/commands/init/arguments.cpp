@@ -153,6 +153,9 @@ class ArgumentGuesser {
     std::string text = (count * per_item).text();
     if (is_one_per_group(use))
       text = Product{element.per_item, {fmt::format("ceil_div({}, WG_X)", sizes_.threads().text())}}.text();
+    const auto is_unknown = [&](const Tokens& offset) { return sizes_.hides_a_size(offset); };
+    if (variable.length.value_or(0) == 0 && use.atomic.empty() && std::ranges::any_of(use.offsets, is_unknown))
+      text = blank_mark;
     argument.set("count", text);
     if (variable.length.value_or(0) == 0)
       argument.guesses.emplace_back(is_one_per_group(use) ? "one result per group" : "the count");

@@ -11,6 +11,8 @@ struct Request {
   std::string kernel_name;  // Every kernel, where empty.
   std::string out;          // Beside the kernel, where empty.
   std::vector<std::string> include_dirs;
+  std::vector<std::string> preludes;
+  std::vector<std::string> defines;  // NAME=VALUE
 };
 
 struct Outcome {

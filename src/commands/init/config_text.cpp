@@ -40,7 +40,7 @@ std::string number_or_blank(const std::optional<std::int64_t>& value) {
 
 class ConfigWriter {
  public:
-  explicit ConfigWriter(const KernelPaths& paths) : paths_(paths) {}
+  explicit ConfigWriter(const KernelInputs& inputs) : inputs_(inputs) {}
 
   ConfigText write(const Draft& draft) {
     line("// Written by 'warpsweep init'. Check each line marked \"guess\". A list in place of a value sweeps it.");
@@ -90,11 +90,16 @@ class ConfigWriter {
   }
 
   void write_axes(const StudyDraft& study) {
-    const Tuning& tuning = study.tuning;
+    Tuning tuning = study.tuning;
+    HostMacros given = inputs_.macros;
+    std::erase_if(tuning.parameters, [&](const auto& parameter) { return given.contains(parameter.first); });
+    for (const char* side : {"WG_X", "WG_Y", "WG_Z"}) given.erase(side);
+    for (const auto& [name, side] : tuning.defines) given.erase(name);
     Tokens problem;
     add_members(problem, study.problem, number_or_blank);
     member("problem", json_object(problem), "guess: the values");
     Tokens parameters;
+    add_members(parameters, given, as_parameter);
     add_members(parameters, tuning.types, in_quotes);
     add_members(parameters, tuning.parameters, number_or_blank);
     if (!parameters.empty())
@@ -112,8 +117,9 @@ class ConfigWriter {
 
   void write_study(const StudyDraft& study) {
     kernel_ = study.name;
-    Tokens kernel{"\"file\": " + in_quotes(paths_.file), "\"name\": " + in_quotes(study.tuning.kernel_name)};
-    if (!paths_.include_dirs.empty()) kernel.push_back("\"include_dirs\": " + json_list(paths_.include_dirs));
+    Tokens kernel{"\"file\": " + in_quotes(inputs_.file), "\"name\": " + in_quotes(study.tuning.kernel_name)};
+    if (!inputs_.preludes.empty()) kernel.push_back("\"prelude\": " + json_list(inputs_.preludes));
+    if (!inputs_.include_dirs.empty()) kernel.push_back("\"include_dirs\": " + json_list(inputs_.include_dirs));
     member("kernel", json_object(kernel));
     write_axes(study);
     Tokens grid;
@@ -158,7 +164,7 @@ class ConfigWriter {
     }
   }
 
-  const KernelPaths& paths_;
+  const KernelInputs& inputs_;
   ConfigText config_;
   std::string kernel_;
   std::size_t depth_ = 0;
@@ -166,6 +172,6 @@ class ConfigWriter {
 
 }  // namespace
 
-ConfigText config_text(const Draft& draft, const KernelPaths& paths) { return ConfigWriter(paths).write(draft); }
+ConfigText config_text(const Draft& draft, const KernelInputs& inputs) { return ConfigWriter(inputs).write(draft); }
 
 }  // namespace warpsweep::init

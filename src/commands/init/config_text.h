@@ -1,13 +1,16 @@
 #pragma once
 
 #include "commands/init/draft.h"
+#include "study/source/host_macros.h"
 
 namespace warpsweep::init {
 
-// Relative to the config.
-struct KernelPaths {
+// What the command line gave. Paths are relative to the config.
+struct KernelInputs {
   std::string file;
   std::vector<std::string> include_dirs;
+  std::vector<std::string> preludes;
+  HostMacros macros;
 };
 
 struct ConfigText {
@@ -16,6 +19,6 @@ struct ConfigText {
   std::vector<std::string> blanks;
 };
 
-ConfigText config_text(const Draft& draft, const KernelPaths& paths);
+ConfigText config_text(const Draft& draft, const KernelInputs& inputs);
 
 }  // namespace warpsweep::init

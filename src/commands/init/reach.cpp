@@ -9,6 +9,22 @@ Product Sizes::reach(Code expression, const Product& unknown) const {
   return sum_reach(expression, unknown, 0).value_or(unknown);
 }
 
+bool Sizes::hides_a_size(Code expression) const {
+  if (sum_reach(expression, std::nullopt, 0)) return false;
+  Tokens names(expression.begin(), expression.end());
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    for (const auto* origins : {&body_.assigned, &body_.bounds}) {
+      if (origins->contains(names[i]))
+        std::ranges::copy_if(origins->at(names[i]), std::back_inserter(names),
+                             [&](const auto& name) { return !has(names, name); });
+    }
+  }
+  return std::ranges::any_of(axes_, [&](const auto& axis) {
+    return has(names, axis.first) && !axis.second.empty() && !has(threads().names, axis.second) &&
+           value_of({1, {axis.second}}) > 1;
+  });
+}
+
 std::optional<Product> Sizes::sum_reach(Code code, const std::optional<Product>& unknown, int depth) const {
   if (depth > 16 || --steps_left_ < 0) return std::nullopt;
   std::optional<Product> largest;
@@ -39,11 +55,12 @@ std::optional<Product> Sizes::term_reach(Code term, int depth) const {
       part = name_reach(factor[0], depth);
     } else if (at(factor, 0) == "(" && closing(factor, 0) + 1 == factor.size()) {
       part = sum_reach(inside(factor, 0), std::nullopt, depth + 1);
-    } else if (const auto arguments = split_at(inside(factor, 1), ","); arguments.size() == 3 && factor[0] == "mad24") {
+    } else if (const auto arguments = split_at(inside(factor, 1), ",");
+               arguments.size() >= 2 && is_any(factor[0], "mad24 mul24 __mul24 __umul24")) {
       const auto left = sum_reach(arguments[0], std::nullopt, depth + 1);
       const auto right = sum_reach(arguments[1], std::nullopt, depth + 1);
       if (left && right) part = *left * *right;
-      if (part && part->factor == 0) part = sum_reach(arguments[2], std::nullopt, depth + 1);
+      if (part && part->factor == 0 && arguments.size() == 3) part = sum_reach(arguments[2], std::nullopt, depth + 1);
     } else if (!arguments.empty() && is_any(factor[0], "min clamp")) {
       part = sum_reach(arguments.back(), std::nullopt, depth + 1);
     }

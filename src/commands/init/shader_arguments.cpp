@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "commands/init/names.h"
 #include "study/expression/blank.h"
 
 namespace warpsweep::init {
@@ -130,8 +131,9 @@ std::vector<ArgumentDraft> guess_shader_arguments(const ShaderInterface& shader,
     ArgumentDraft& argument = arguments[i];
     const ElementType& type = variables[i].type;
     if (i >= data.size()) {
-      // A vector of integers for each axis is likely the problem's size.
-      if (!is_float(type.scalar) && type.lanes > 1 && type.lanes == std::ssize(sizes.grid()))
+      // A vector of integers for each axis is likely the problem's size, and so is one that is called so.
+      if ((!is_float(type.scalar) || meaning_of(variables[i].name) == Meaning::count) && type.lanes > 1 &&
+          type.lanes == std::ssize(sizes.grid()))
         argument.keys.back().second = sizes_of_grid(sizes, type.lanes);
     } else if (data[i]->is_texture()) {
       argument = texture_draft(variables[i].name, *data[i], body, sizes);

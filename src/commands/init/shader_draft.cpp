@@ -4,79 +4,14 @@
 
 #include <algorithm>
 #include <numeric>
-#include <utility>
 
-#include "backends/seam/build_log.h"
 #include "base/error.h"
-#include "base/source_text.h"
 #include "base/text.h"
 #include "commands/init/shader_arguments.h"
+#include "commands/inspect/shader_probe.h"
 
 namespace warpsweep::init {
 namespace {
-
-// Compiles a shader, with stand-ins for the macros that its host would define.
-class ShaderProbe {
- public:
-  ShaderProbe(const std::string& source, Code tokens, const Backend& backend, std::string function)
-      : source_(source), tokens_(tokens), backend_(backend), function_(std::move(function)) {
-    for (bool is_done = false; !is_done;) {
-      try {
-        own = reflect(std::nullopt);
-        is_done = true;
-      } catch (const RowFailure& failure) {
-        if (define_culprit(split(failure.what(), '\n').front()) || shrink_numbers()) continue;
-        throw InputError(
-            fmt::format("{}\nif its host defines macros, give them values behind #ifndef", failure.what()));
-      }
-    }
-  }
-
-  ShaderInterface reflect(const std::optional<Shape>& shape) const {
-    const Shape sizes = shape.value_or(Shape{{8, 1, 1}});
-    std::string macros =
-        fmt::format("#define WG_X {}\n#define WG_Y {}\n#define WG_Z {}\n", sizes[0], sizes[1], sizes[2]);
-    for (const auto& [name, text] : missing) macros += fmt::format("#define {} {}\n", name, text);
-    // With no shape of its own, it could not ask for one.
-    const bool needs_shape = !mentions(source_, {"local_size_"});
-    return backend_.reflect(
-        {.text = macros + source_, .entry_points = {{function_, function_, needs_shape ? sizes : shape}}});
-  }
-
-  ShaderInterface own;
-  std::map<std::string, std::string> missing;
-
- private:
-  // A missing type is only a syntax error, so the first name in capitals on that line is taken for it.
-  bool define_culprit(const std::string& error) {
-    const auto is_macro = [&](const std::string& name) {
-      return is_identifier(name) && name == uppercase(name) && has(tokens_, name);
-    };
-    if (const std::string name = word_after(backend_.language.undefined_marks.front(), error); !name.empty())
-      return is_macro(name) && missing.emplace(name, "8").second;
-    for (const SourceLine& line : source_lines(without_comments(source_))) {
-      if (!error.starts_with(fmt::format("{}:{}: error: syntax", line.file_name, line.number))) continue;
-      const Tokens words = c_tokens(line.text);
-      for (std::size_t i = 0; i < words.size(); ++i) {
-        if (is_macro(words[i]) && is_identifier(at(words, i + 1)) && missing.emplace(words[i], "float").second)
-          return true;
-      }
-    }
-    return false;
-  }
-
-  // A size may be divided by them.
-  bool shrink_numbers() {
-    bool has_changed = false;
-    for (auto& [name, text] : missing) has_changed |= text == "8" && std::exchange(text, "1") == "8";
-    return has_changed;
-  }
-
-  const std::string& source_;
-  Code tokens_;  // A macro that the source defines is gone from them.
-  const Backend& backend_;
-  std::string function_;
-};
 
 constexpr std::string_view indexes = "gl_GlobalInvocationID gl_WorkGroupID gl_LocalInvocationID";
 
@@ -132,7 +67,8 @@ void add_constants(Tuning& tuning, Code code) {
     if (code[i] != "constant_id" || has(shape_ids, at(code, i + 2))) continue;
     const Code statement = between(code, i + 3, i + 3 + position(between(code, i + 3, code.size()), ";"));
     const std::size_t equals = position(statement, "=");
-    if (const auto value = constant_value(between(statement, equals + 1, statement.size())))
+    const auto value = constant_value(between(statement, equals + 1, statement.size()));
+    if (value && is_identifier(at(statement, equals - 1)) && !at(statement, equals - 1).starts_with("WG_"))
       tuning.parameters.emplace_back(at(statement, equals - 1), value);
   }
 }
@@ -140,13 +76,16 @@ void add_constants(Tuning& tuning, Code code) {
 // Returns whether any macro follows the group's size.
 bool add_macros(Tuning& tuning, const Preprocessed& file, const ShaderProbe& probe) {
   auto macros = file.macros;
-  for (const auto& [name, text] : probe.missing) macros.emplace(name, std::nullopt);
+  for (const auto& [name, kind] : probe.missing) macros.emplace(name, std::nullopt);
   for (const auto& [name, value] : macros) {
     const auto* const axis = std::ranges::find_if("xyz", [&](char letter) {
       return has(qualifier_values(file.tokens, fmt::format("local_size_{}", letter)), name);
     });
-    if (probe.missing.contains(name) && probe.missing.at(name) == "float") {
+    if (probe.missing.contains(name) && probe.missing.at(name) == ShaderProbe::StandIn::type) {
       tuning.types[name] = "float";
+    } else if (is_any(name, "WG_X WG_Y WG_Z") ||
+               std::ranges::count(tuning.parameters, name, &Settings::value_type::first) > 0) {
+      continue;
     } else if (axis != std::end("xyz")) {
       tuning.defines.emplace_back(name, "WG_" + uppercase({axis, 1}));
     } else if (has(file.tokens, name)) {
@@ -156,18 +95,26 @@ bool add_macros(Tuning& tuning, const Preprocessed& file, const ShaderProbe& pro
   return !tuning.defines.empty();
 }
 
+// A size that the host sets has only a stand-in, or the default of 1.
+bool names_its_shape(const Preprocessed& file, const ShaderProbe& probe) {
+  const Tokens sizes = qualifier_values(file.tokens, "local_size_x local_size_y local_size_z");
+  const auto stands_in = [&](const std::string& size) {
+    return probe.missing.contains(size) ||
+           (size == "WG_X" && !file.macros.contains(size) && probe.own.work_group[0] == ShaderProbe::usual_side);
+  };
+  return !sizes.empty() && std::ranges::none_of(sizes, stands_in) &&
+         (probe.own.work_group.total() > 1 || !has(file.tokens, "local_size_x_id"));
+}
+
 void choose_shapes(StudyDraft& study, const ShaderProbe& probe) {
   const ShaderInterface& own = probe.own;
   Shape wider = own.work_group;
   wider.sizes[0] *= 2;
-  const ShaderInterface other = probe.reflect(wider);
+  const ShaderInterface other = probe.reflect_if_valid(wider).value_or(own);
   if (other.work_group != wider) {
-    study.tuning.shapes_reason =
-        "other code uses the names in its local_size; define those from WG_X and WG_Y to compare shapes";
+    study.tuning.shapes_reason = "other code depends on it; make that follow WG_X and WG_Y to compare shapes";
   } else if (own.shared_bytes > 0 && own.shared_bytes == other.shared_bytes) {
     study.tuning.shapes_reason = "guess: its shared arrays need it; size them by gl_WorkGroupSize to compare shapes";
-  } else if (own.work_group.total() > 8) {
-    study.own_shape = own.work_group.text();
   }
   if (!study.tuning.shapes_reason.empty()) study.tuning.shapes = {own.work_group.text()};
 }
@@ -194,15 +141,15 @@ void require_whole_groups(StudyDraft& study, const Shape& own) {
   }
 }
 
-}  // namespace
-
-Draft draft_shader(const std::string& source, const Backend& backend, const std::string& function) {
-  if (!backend.reflect) throw InputError("this build of warpsweep cannot compile shaders");
-  StudyDraft study{function.empty() ? backend.language.main_function : function};
-  const Preprocessed file = preprocess(source, backend.language);
-  const ShaderProbe probe(source, file.tokens, backend, study.name);
+StudyDraft draft_shader(const KernelSource& source, const HostMacros& macros, const Backend& backend,
+                        const std::string& function) {
+  StudyDraft study{function};
+  const Preprocessed file = preprocess(source.module ? backend.language.shader_files.decompile(source.text, function)
+                                                     : guarded_definitions(macros) + source.text,
+                                       backend.language);
+  const ShaderProbe probe(source, file.tokens, backend, function, macros);
   const Outline outline = read_outline(file.tokens, backend.language);
-  const auto entry = std::ranges::find(outline.functions, study.name, &Function::name);
+  const auto entry = std::ranges::find(outline.functions, source.module ? "main" : function, &Function::name);
   const Body body = read_body(
       as_c(entry == outline.functions.end() ? file.tokens : reachable_code(*entry, outline), probe.own), outline);
 
@@ -210,14 +157,31 @@ Draft draft_shader(const std::string& source, const Backend& backend, const std:
   add_constants(study.tuning, file.tokens);
   if (!add_macros(study.tuning, file, probe)) choose_shapes(study, probe);
   const std::vector<Variable> variables = variables_of(probe.own);
-  const Sizes sizes(body, leaves(variables), study.tuning.parameters);
+  if (study.tuning.shapes.empty() && names_its_shape(file, probe)) study.own_shape = probe.own.work_group.text();
+  Sizes sizes(body, leaves(variables), study.tuning.parameters);
+  constexpr std::int64_t most_groups = 65535;  // All that Vulkan and OpenGL promise.
+  const std::int64_t narrowest = study.own_shape.empty() && study.tuning.shapes.empty() ? 32 : probe.own.work_group[0];
+  sizes.limit_width(most_groups * (sizes.grid_counts_groups() ? 1 : std::min<std::int64_t>(narrowest, 32)));
   study.problem = sizes.problem();
   study.grid = sizes.grid();
   study.grid_counts_groups = sizes.grid_counts_groups();
   study.needs_powers_of_two = study.grid.size() == 1 && probe.own.has_barrier && study.own_shape.empty();
   if (!tests_its_index(body)) require_whole_groups(study, probe.own.work_group);
   study.arguments = guess_shader_arguments(probe.own, variables, body, sizes, backend.language);
-  return {{study}};
+  return study;
+}
+
+}  // namespace
+
+Draft draft_shaders(const KernelSource& source, const HostMacros& macros, const Backend& backend,
+                    const std::string& function) {
+  if (!backend.reflect) throw InputError("this build of warpsweep cannot compile shaders");
+  if (!source.module || !function.empty())
+    return {{draft_shader(source, macros, backend, function.empty() ? backend.language.main_function : function)}};
+  Draft draft;
+  for (const auto& entry : source.module->entries)
+    draft.studies.push_back(draft_shader(source, macros, backend, entry.name));
+  return draft;
 }
 
 }  // namespace warpsweep::init

@@ -171,6 +171,12 @@ void Sizes::choose_values() {
   }
 }
 
+void Sizes::limit_width(std::int64_t most) {
+  for (auto& [name, value] : problem_) {
+    while (has(grid_[0].names, name) && value > 1 && value_of(grid_[0]) > static_cast<double>(most)) *value /= 2;
+  }
+}
+
 Product Sizes::threads() const {
   Product product;
   for (const Product& size : grid_) product = product * size;

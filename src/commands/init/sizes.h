@@ -36,6 +36,8 @@ class Sizes {
   // A term with a pitch counts as 0, and one that cannot be followed as `unknown`.
   Product reach(Code expression, const Product& unknown) const;
   double value_of(const Product& product) const;
+  bool hides_a_size(Code expression) const;  // It cannot be followed, and grows with an argument beside the grid's.
+  void limit_width(std::int64_t most);       // Of the grid.
 
  private:
   void add_axes(const std::vector<const Variable*>& variables);

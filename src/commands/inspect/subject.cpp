@@ -36,7 +36,7 @@ NamedValues command_line_macros(const Overrides& overrides) {
 }
 
 std::vector<Subject> kernel_file_subjects(const SubjectRequest& request, const DeviceInfo& device) {
-  const CodeSpec code = code_of_file(request.name, request.include_dirs);
+  const CodeSpec code = code_of_file(request.name, request.include_dirs, request.preludes);
   std::vector<Subject> subjects;
   for (const Shape& shape : requested_shapes(request.overrides)) {
     NamedValues macros = device_macros(device);

@@ -10,7 +10,8 @@ struct SubjectRequest {
   std::string name;
   std::string kernel;  // Only this one, where it is not empty.
   Overrides overrides;
-  std::vector<std::string> include_dirs;  // For a kernel file.
+  std::vector<std::string> include_dirs;  // For a kernel file, as the preludes are.
+  std::vector<std::string> preludes;
 };
 
 // One kernel of one variant.

@@ -31,9 +31,12 @@ std::set<std::string> names_in(const std::string& log, const std::string& code, 
   return types.empty() ? others : types;
 }
 
-std::vector<std::string> names_missed_by(Inspector& inspector, const SubjectRequest& file) {
+std::vector<std::string> names_missed_by(Inspector& inspector, const SubjectRequest& file, const HostMacros& given) {
   Program program = first_subject_of(file, inspector.device()).program;
   const std::string code = without_comments(program.text);
+  // The last line is an error, so that the compiler stops before it optimises. It could unroll loops for minutes.
+  program.text = guarded_definitions(given) + program.text + "\ntypedef int ws_stop_here[-1];\n";
+  program.key = digest(program.text);
   std::vector<std::string> names;
   // A compiler stops after some errors, so it is asked again with those names defined.
   for (std::size_t known = SIZE_MAX; std::exchange(known, names.size()) != names.size();) {
@@ -54,12 +57,13 @@ std::vector<std::string> names_missed_by(Inspector& inspector, const SubjectRequ
 
 }  // namespace
 
-std::optional<std::vector<std::string>> undefined_names(const SubjectRequest& file, const std::string& backend) {
+std::optional<std::vector<std::string>> undefined_names(const SubjectRequest& file, const HostMacros& given,
+                                                        const std::string& backend) {
   // A device's own compiler first, and then one that needs no card.
   for (const auto& target : {std::optional<occupancy::Target>(), occupancy::find_target("sm_90")}) {
     try {
       Inspector inspector = target ? Inspector(*target, {backend}) : Inspector("", {backend});
-      return names_missed_by(inspector, file);
+      return names_missed_by(inspector, file, given);
     } catch (const std::runtime_error&) {
       continue;
     }

@@ -66,8 +66,8 @@ void add_backend(CodeSpec& code, const Backend& backend, const JsonNode& file, c
       throw item.error(fmt::format("there is no file {}", (folder.path / item.text()).string()));
   }
   KernelSource& source = code.sources[backend.name];
-  source =
-      located(file.where(), [&] { return load_kernel_source(folder, file.text(), include_dirs, backend.language, preludes); });
+  source = located(file.where(),
+                   [&] { return load_kernel_source(folder, file.text(), include_dirs, backend.language, preludes); });
   source.has_computed_includes |= options.others_name_headers;
 }
 
@@ -168,7 +168,8 @@ void refuse_idle_prelude(const JsonNode& kernel, const CodeSpec& code) {
     throw kernel.at("prelude").error("the kernel's file is compiled already, so nothing can be put before it");
 }
 
-CodeSpec code_of_file(const std::string& file, const std::vector<std::string>& include_dirs, const std::vector<std::string>& preludes) {
+CodeSpec code_of_file(const std::string& file, const std::vector<std::string>& include_dirs,
+                      const std::vector<std::string>& preludes) {
   const Backend& own = *backend_for_file(file);
   CodeSpec code;
   const auto add = [&](const Backend& backend) -> const KernelSource& {

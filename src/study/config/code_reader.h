@@ -22,7 +22,8 @@ void refuse_idle_prelude(const JsonNode& kernel, const CodeSpec& code);
 std::optional<std::string> folder_named_by(const std::string& option);
 
 // For a file with a kernel's ending, and no config.
-CodeSpec code_of_file(const std::string& file, const std::vector<std::string>& include_dirs, const std::vector<std::string>& preludes = {});
+CodeSpec code_of_file(const std::string& file, const std::vector<std::string>& include_dirs,
+                      const std::vector<std::string>& preludes = {});
 
 bool has_several_languages(const CodeSpec& code);
 std::optional<std::string> default_kernel_name(const CodeSpec& code);  // Only shaders have one.

@@ -79,8 +79,8 @@ std::vector<std::string> read_macros(const JsonNode& kernel, const Study& study)
 // Returns what the steps start from.
 LaunchSpec read_kernel_keys(const JsonNode& config, Study& study) {
   const JsonNode kernel = config.at("kernel");
-  kernel.allow_keys(
-      {"file", "name", "prelude", "options", "include_dirs", "macros", "compiler", "ptx", "max_registers", "launch_bounds"});
+  kernel.allow_keys({"file", "name", "prelude", "options", "include_dirs", "macros", "compiler", "ptx", "max_registers",
+                     "launch_bounds"});
   study.code = read_code(kernel.at("file"), kernel, study.folder);
   refuse_idle_prelude(kernel, study.code);
   study.code.compiler = read_compiler(kernel, study.code);

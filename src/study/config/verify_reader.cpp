@@ -69,6 +69,7 @@ VerifySpec or_against_own_shape(VerifySpec verify, const Study& study, const Lau
   for (const auto& [name, shape] : module->entries) {
     if (!shape || (module->entries.size() > 1 && name != launch.kernel->text())) continue;
     verify.kind = VerifySpec::Kind::reference;
+    verify.is_own_shape = true;
     verify.code = study.code;
     verify.steps = study.steps;
     verify.work_group = shape_sizes(shape->text(), study.file_name);

@@ -134,6 +134,7 @@ struct VerifySpec {
   std::vector<Expression> work_group;
   NamedExpressions parameters;
   NamedExpressions expected;
+  bool is_own_shape = false;  // The config names no reference, and this one is the kernel itself.
 
   bool has_reference() const { return kind == Kind::reference || kind == Kind::expected; }
 };

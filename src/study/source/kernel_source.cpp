@@ -31,7 +31,8 @@ class IncludeWalker {
     const std::string written = file.read();
     std::string text = without_bom_or_cr(written);
     if (text != written && !open_.empty()) unclean_headers_.insert(file.identity());
-    if (language_.is_for_shaders()) text = located(file.name(), [&] { return language_.shader_files.compute_stage(text); });
+    if (language_.is_for_shaders())
+      text = located(file.name(), [&] { return language_.shader_files.compute_stage(text); });
     const std::string code = without_comments(text);
     note(file, text, code);
     open_.push_back(file.identity());
@@ -188,7 +189,8 @@ std::optional<KernelSource> load_compiled(const SourceFile& file, const Language
   // A pipe can be read only once.
   if (std::error_code ignored; !is_named_so && !is_regular_file(file.path, ignored)) return std::nullopt;
   source.text = read_file(file.path, limits::compiled_bytes);
-  if (source.compiled_ending == ".ptx" && !source.text.starts_with("\177ELF")) source.text = without_bom_or_cr(file.read());
+  if (source.compiled_ending == ".ptx" && !source.text.starts_with("\177ELF"))
+    source.text = without_bom_or_cr(file.read());
   source.file_digests[source.file_name] = source.digest = digest(source.text);
   if (!language.is_for_shaders()) return source;
 
@@ -196,7 +198,8 @@ std::optional<KernelSource> load_compiled(const SourceFile& file, const Language
   if (!shaders.is_module(file.path, source.text)) return std::nullopt;
   source.compiled_ending = language.compiled_endings.front();
   if (!shaders.outline) return source;
-  const ModuleOutline& module = source.module.emplace(located(file.name(), [&] { return shaders.outline(source.text); }));
+  const ModuleOutline& module =
+      source.module.emplace(located(file.name(), [&] { return shaders.outline(source.text); }));
   source.identifiers = module.constants;
   for (const ModuleOutline::Entry& entry : module.entries) source.identifiers.insert(entry.name);
   if (module.entries.size() == 1) source.identifiers.insert(language.main_function);
@@ -215,7 +218,7 @@ bool KernelSource::hides_from_libraries(const std::string& macro) const {
 
 KernelSource load_kernel_source(const Folder& folder, const std::string& file,
                                 const std::vector<fs::path>& include_dirs, const Language& language,
-const std::vector<std::string>& preludes) {
+                                const std::vector<std::string>& preludes) {
   const SourceFile main = file_at(folder.path / file, folder.is_embedded);
   if (main.is_embedded && !main.exists()) throw InputError(fmt::format("no built-in kernel file '{}'", file));
   if (auto compiled = load_compiled(main, language)) return std::move(*compiled);

@@ -22,7 +22,7 @@ struct KernelSource {
   std::string file_name;
   // Where the language does not have all includes pasted in, only those with a BOM or lone CRs are.
   std::string text;
-  std::string compiled_ending;  // Of a file that was compiled already. No macro reaches it.
+  std::string compiled_ending;          // Of a file that was compiled already. No macro reaches it.
   std::optional<ModuleOutline> module;  // Of a compiled shader. Its names are the identifiers.
   std::vector<std::string> include_dirs;
   std::map<std::string, std::string> file_digests;
@@ -52,6 +52,6 @@ struct KernelSource {
 // The preludes come before the file, each under its own name and line numbers. A compiled file takes none.
 KernelSource load_kernel_source(const Folder& folder, const std::string& file,
                                 const std::vector<std::filesystem::path>& include_dirs, const Language& language,
-const std::vector<std::string>& preludes = {});
+                                const std::vector<std::string>& preludes = {});
 
 }  // namespace warpsweep
