@@ -20,7 +20,7 @@ sources_of() {
     signature)
       sources_of expression
       find src/c_code src/commands/init -name '*.cpp' ! -name config_file.cpp ! -name 'shader_*'
-      echo src/base/shape.cpp src/base/source_text.cpp src/plan/element_type.cpp
+      echo src/base/shape.cpp src/base/source_text.cpp src/plan/element_type.cpp src/study/source/host_macros.cpp
       ;;
     npy) echo src/plan/{npy,element_type}.cpp ;;
     journal)

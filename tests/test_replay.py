@@ -131,6 +131,56 @@ def test_the_least_energy_wins_wherever_a_winner_is_named(warpsweep):
     assert "did not change: 64" in warpsweep("compare", "r", "r").stdout
 
 
+def rows_of_cache(warpsweep, keys, entries, **heading):
+    cache = {"tune_params_keys": keys, **heading, "cache": {str(i): entry for i, entry in enumerate(entries)}}
+    return warpsweep.json("report", warpsweep.write("cache.json", cache))
+
+
+@pytest.mark.parametrize(
+    ("figures", "energy_j", "watts"),
+    [
+        ({"nvml_energy": 0.45, "nvml_power": 150}, 0.45, 150),  # Its joules go by the mean time, 3 ms.
+        ({"nvml_energy": 0.4}, 0.4, 200),
+        ({"amdsmi_power": 150}, 0.3, 150),
+        ({"nvml_energy": 0.4, "nvml_power": 200, "ps_energy": 0.5}, 0.5, 250),
+        ({"rapl_energy": 0.1, "rocm_energy": 0.4}, 0.4, 200),
+        ({"tegra_energy": 0, "tegra_power": math.nan}, None, None),
+        ({}, None, None),
+    ],
+)
+def test_a_cache_keeps_its_observers_energy(warpsweep, figures, energy_j, watts):
+    entry = {"block_size_x": 32, "power": 7, "time": 3, "times": [2, 2, 5], **figures}
+    (row,) = rows_of_cache(warpsweep, ["block_size_x", "power"], [entry])["rows"]
+    assert (row["energy_j"], row["watts"]) == (pytest.approx(energy_j), pytest.approx(watts))
+
+
+def test_a_cache_keeps_its_objective_through_an_export_and_a_replay(warpsweep):
+    entries = [
+        {"block_size_x": 32, "time": 1, "nvml_energy": 0.3, "ps_energy": 0.1},
+        {"block_size_x": 64, "time": 2, "nvml_energy": 0.2, "ps_energy": 0.4},
+        {"block_size_x": 96, "__error__": "CompilationFailedConfig"},
+        {"block_size_x": 2048, "__error__": "InvalidConfig"},
+    ]
+    read = rows_of_cache(warpsweep, ["block_size_x"], entries, objective=["nvml_energy"])
+    exported = warpsweep.write("t4.json", warpsweep("report", "cache.json", "--format", "t4").stdout)
+    for results in read, warpsweep.json("report", exported), replay(warpsweep, "cache.json", "--objective", "energy"):
+        assert (winner(results)["work_group"], winner(results)["energy_j"]) == ("64", 0.2)
+        assert sorted(row["status"] for row in results["rows"]) == ["compile_error", "ok", "ok", "skipped"]
+
+
+@pytest.mark.parametrize(
+    ("parameters", "shape"),
+    [
+        ({"block_size_y": 4}, "256x4"),
+        ({"BLOCK_SIZE_X": 16.0, "block_size_y": "8", "block_size_z": 2}, "16x8x2"),
+        ({"tile": 4}, "256"),
+    ],
+)
+def test_a_cache_has_the_shape_that_kernel_tuner_launched(warpsweep, parameters, shape):
+    (row,) = rows_of_cache(warpsweep, list(parameters), [{**parameters, "time": 1}])["rows"]
+    assert (row["work_group"], "block_size_names" in str(row["notes"])) == (shape, "tile" in parameters)
+
+
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_a_guided_search_finds_the_best_with_a_tenth_of_the_tries_and_repeats(warpsweep, seed):
     flags = (warpsweep.write("cache.json", cache()), "--search", "guided", "--budget", 100, "--seed", seed, "--jobs", 4)

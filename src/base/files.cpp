@@ -74,6 +74,16 @@ void write_atomically(const std::filesystem::path& path, std::string_view bytes)
     throw OutputError(fmt::format("cannot write {}: {}", path.string(), system_error_text()));
 }
 
+void write_new_file(const std::filesystem::path& path, const std::string& text) {
+  const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  if (file.number() < 0 && errno == EEXIST)
+    throw InputError(fmt::format("{} exists already; remove it, or name another file with --out", path.string()));
+  if (file.number() >= 0 && file.write_all(text)) return;
+  const std::string cause = system_error_text();
+  if (file.number() >= 0) unlink(path.c_str());
+  throw OutputError(fmt::format("cannot write {}: {}", path.string(), cause));
+}
+
 bool write_if_possible(const std::filesystem::path& path, std::string_view bytes) {
   std::error_code ignored;
   create_directories(path.parent_path(), ignored);

@@ -13,7 +13,10 @@ std::string read_file(const std::filesystem::path& path, std::uint64_t limit_byt
 // Replaces the file in one step, so that a crash leaves the old text or the new. Throws OutputError.
 void write_atomically(const std::filesystem::path& path, std::string_view bytes);
 
-// The same for a cache, which may be lost: makes the folder, does not wait for the disk, and never throws.
+// Throws InputError where the file exists, and else OutputError.
+void write_new_file(const std::filesystem::path& path, const std::string& text);
+
+// As write_atomically, for a cache, which may be lost: makes the folder, does not wait for the disk, and never throws.
 bool write_if_possible(const std::filesystem::path& path, std::string_view bytes);
 
 // Changes whenever the file does, and sorts by the time of that change. Empty where there is no file.

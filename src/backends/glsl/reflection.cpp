@@ -138,7 +138,7 @@ class Reflector : spirv_cross::Compiler {
   const std::string& name_in_source(const Resource& resource) const {
     const std::string& block = get_name(resource.base_type_id);
     if (holds_counters(resource)) return get_member_name(resource.base_type_id, 0);
-    return block.empty() ? get_name(resource.id) : block;
+    return block.empty() || get_type(resource.type_id).basetype != SPIRType::Struct ? get_name(resource.id) : block;
   }
 
   // The first mention that follows `uniform` or `buffer` in its statement.

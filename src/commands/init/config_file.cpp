@@ -1,15 +1,9 @@
 #include "commands/init/config_file.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
-
-#include <algorithm>
-#include <cerrno>
 
 #include "backends/table.h"
 #include "base/files.h"
-#include "base/text.h"
 #include "commands/init/config_text.h"
 #include "commands/init/shader_draft.h"
 #include "commands/inspect/undefined_names.h"
@@ -19,16 +13,6 @@ namespace warpsweep::init {
 namespace {
 
 namespace fs = std::filesystem;
-
-void write_new_file(const fs::path& path, const std::string& text) {
-  const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-  if (file.number() < 0 && errno == EEXIST)
-    throw InputError(fmt::format("{} exists already; remove it, or name another file with --out", path.string()));
-  if (file.number() >= 0 && file.write_all(text)) return;
-  const std::string cause = system_error_text();
-  if (file.number() >= 0) unlink(path.c_str());
-  throw OutputError(fmt::format("cannot write {}: {}", path.string(), cause));
-}
 
 // A config's paths are joined to its folder as text, so they are made the same way.
 std::string seen_from(const fs::path& config, const fs::path& path) {

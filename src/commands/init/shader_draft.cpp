@@ -121,13 +121,12 @@ void choose_shapes(StudyDraft& study, const ShaderProbe& probe) {
 
 bool tests_its_index(const Body& body) {
   const auto is_index = [](const std::string& token) { return token.starts_with("@g") && !token.starts_with("@grid"); };
-  return std::ranges::any_of(body.bounds,
-                             [&](const auto& bound) {
-                               const auto value = body.assigned.find(bound.first);
-                               return is_index(bound.first) ||
-                                      (value != body.assigned.end() && std::ranges::any_of(value->second, is_index));
-                             }) ||
-         has(body.code, "greaterThanEqual") || has(body.code, "lessThan");
+  const auto bounds_index = [&](const auto& bound) {
+    const Tokens value = body.assigned.contains(bound.first) ? body.assigned.at(bound.first) : Tokens{bound.first};
+    return !has(value, "[") && std::ranges::any_of(value, is_index);
+  };
+  return std::ranges::any_of(body.bounds, bounds_index) || has(body.code, "greaterThanEqual") ||
+         has(body.code, "lessThan");
 }
 
 // A shader that never tests its index needs a grid of whole groups, its own among them.
@@ -159,9 +158,10 @@ StudyDraft draft_shader(const KernelSource& source, const HostMacros& macros, co
   const std::vector<Variable> variables = variables_of(probe.own);
   if (study.tuning.shapes.empty() && names_its_shape(file, probe)) study.own_shape = probe.own.work_group.text();
   Sizes sizes(body, leaves(variables), study.tuning.parameters);
-  constexpr std::int64_t most_groups = 65535;  // All that Vulkan and OpenGL promise.
-  const std::int64_t narrowest = study.own_shape.empty() && study.tuning.shapes.empty() ? 32 : probe.own.work_group[0];
-  sizes.limit_width(most_groups * (sizes.grid_counts_groups() ? 1 : std::min<std::int64_t>(narrowest, 32)));
+  constexpr double most_threads = 1 << 20;  // More take minutes to check where the device is a CPU.
+  constexpr double most_groups = 65535;     // All that Vulkan and OpenGL promise.
+  const std::int64_t width = study.own_shape.empty() && study.tuning.shapes.empty() ? 32 : probe.own.work_group[0];
+  sizes.limit_grid(most_threads, most_groups * static_cast<double>(sizes.grid_counts_groups() ? 1 : width));
   study.problem = sizes.problem();
   study.grid = sizes.grid();
   study.grid_counts_groups = sizes.grid_counts_groups();

@@ -171,9 +171,12 @@ void Sizes::choose_values() {
   }
 }
 
-void Sizes::limit_width(std::int64_t most) {
-  for (auto& [name, value] : problem_) {
-    while (has(grid_[0].names, name) && value > 1 && value_of(grid_[0]) > static_cast<double>(most)) *value /= 2;
+void Sizes::limit_grid(double most_threads, double most_width) {
+  const Tokens names = threads().names;
+  const auto can_shrink = [&](const auto& axis) { return has(names, axis.first) && axis.second > 1; };
+  while ((value_of(threads()) > most_threads || value_of(grid_[0]) > most_width) &&
+         std::ranges::any_of(problem_, can_shrink)) {
+    for (auto& axis : problem_) axis.second = can_shrink(axis) ? axis.second.value_or(2) / 2 : axis.second;
   }
 }
 

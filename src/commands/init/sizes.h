@@ -37,7 +37,7 @@ class Sizes {
   Product reach(Code expression, const Product& unknown) const;
   double value_of(const Product& product) const;
   bool hides_a_size(Code expression) const;  // It cannot be followed, and grows with an argument beside the grid's.
-  void limit_width(std::int64_t most);       // Of the grid.
+  void limit_grid(double most_threads, double most_width);
 
  private:
   void add_axes(const std::vector<const Variable*>& variables);

@@ -68,6 +68,7 @@ VerifySpec or_against_own_shape(VerifySpec verify, const Study& study, const Lau
   if (!module) return verify;
   for (const auto& [name, shape] : module->entries) {
     if (!shape || (module->entries.size() > 1 && name != launch.kernel->text())) continue;
+    if (!launch.grid_counts_groups && shape->dimensions() > grid_dimensions(study.steps)) continue;  // It cannot run.
     verify.kind = VerifySpec::Kind::reference;
     verify.is_own_shape = true;
     verify.code = study.code;

@@ -70,6 +70,20 @@ TEST(Guesses, ASharedArrayThatThreadsLoopOverLeavesTheShapeFree) {
                {"work_group: auto"});
 }
 
+TEST(Guesses, ACountThatCannotBeFollowedToItsSizesIsBlank) {
+  const auto with_start = [](const std::string& start) {
+    return config_for(
+        "kernel void k(global float* out, global const float* a, int rows, int length) {"
+        "  int row = get_global_id(0); if (row >= rows) return; int first = " +
+            start +
+            ", end = first + length;"
+            "  for (int at = first; at < end; ++at) out[row] += a[at]; }",
+        false);
+  };
+  expect_parts(with_start("mul24(length, row)"), {"a, type: f32, count: length * rows }"});
+  expect_parts(with_start("rotate(row, length)"), {"a, type: f32, count: ??? }", "out, type: f32, count: rows"});
+}
+
 TEST(Guesses, PitchedImages) {
   expect_parts(sample("kernels.cl", "invert"), {"extent: [3 * cols, rows]", "dst_step, type: i32, value: dst.pitch }"});
   expect_parts(sample("kernels.cu", "swap_channels"),
