@@ -92,6 +92,11 @@ def shader_gpu(request):
 
 
 @pytest.fixture
+def has_shaders():
+    return find_device("vulkan-cpu") or find_device("opengl-cpu") or pytest.skip("no device for shaders")
+
+
+@pytest.fixture
 def cuda():
     return require_device("cuda-gpu")
 

@@ -94,6 +94,8 @@ def test_never_overwrites(warpsweep):
         ("k.cl", "float helper() { return 1; }", [], "k.cl: it defines no kernel function"),
         ("k.cl", "kernel void k() {}".encode("utf-16"), [], "k.cl: the file holds NUL bytes, so it is UTF-16"),
         ("k.cu", "__global__ void k(Mat m) {}", [], "kernel 'k': a config cannot pass the type 'Mat'"),
+        ("k.cl", "kernel void k() {}", ["-D", "F(x)=x"], "-D: 'F(x)=x' is no plain NAME=VALUE"),
+        ("k.cl", "kernel void k() {}", ["--prelude", "absent.h"], "absent.h"),
         ("k.c", "kernel void k() {}", [], "k.c: a kernel's source file ends in .cu"),
     ],
 )
@@ -116,3 +118,13 @@ def test_the_tutorial(warpsweep):
         assert done.returncode == 0, done.stderr
     assert (warpsweep.folder / "brighten.json").read_text() == blocks["jsonc"]
     assert "is fastest at" in done.stdout
+
+
+def test_defines_and_a_prelude_leave_no_blank(warpsweep, cpu):
+    warpsweep.write("host/load.h", "#define LOAD(i) (in[i] * GAIN)")
+    body = "int i = get_global_id(0); if (i < n) out[i] = LOAD(i) + TERM;"
+    warpsweep.write("k.cl", f"kernel void k(global real* out, global const real* in, int n) {{ {body} }}")
+    made = warpsweep.json("init", "k.cl", "-D", "real=int", "-DGAIN=3", "-DTERM=7/2", "--prelude", "host/load.h")
+    assert made["blanks"] == []
+    sweep = warpsweep.sweep("k.json", "--set=n=99", "--work-group=32", "--save-outputs", device=cpu)
+    np.testing.assert_array_equal(sweep.saved(sweep.rows[0], "out"), 3 * sweep.saved(sweep.rows[0], "in") + 3)

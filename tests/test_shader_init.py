@@ -3,11 +3,13 @@
 import json
 import re
 
+import numpy as np
+import pytest
 from conftest import ROOT
 
 
-def config_for(warpsweep, source):
-    written = warpsweep.json("init", warpsweep.write("a.comp", source))
+def config_for(warpsweep, source, *flags):
+    written = warpsweep.json("init", warpsweep.write("a.comp", source), *flags)
     return json.loads(re.sub(r"//.*", "", (warpsweep.folder / written["config"]).read_text()))
 
 
@@ -60,3 +62,43 @@ def test_a_shared_array_of_fixed_size_keeps_the_shape(warpsweep, shader_device):
     assert config_for(warpsweep, source % "64")["work_group"] == ["64"]
     (warpsweep.folder / "a.json").unlink()
     assert config_for(warpsweep, source % "gl_WorkGroupSize.x")["work_group"] == "auto"
+
+
+SQUARE = """layout(binding = 0) readonly buffer Source { float source[]; };
+    layout(binding = 1) writeonly buffer Target { float target[]; };
+    layout(push_constant) uniform Sizes { uint n; };
+    %s
+    void main() { uint i = gl_GlobalInvocationID.x; if (i < n) target[i] = %s; }"""
+
+
+@pytest.mark.parametrize(
+    ("size", "flags", "baseline"),
+    [
+        ("layout(local_size_x = 1) in;", [], "1"),
+        ("layout(local_size_x = 8) in;", [], "8"),
+        ("layout(local_size_x = 32) in; const uint WG_X = 32;", [], "32"),
+        ("layout(local_size_x = 48, local_size_x_id = 0) in;", [], "48"),
+        ("layout(local_size_x = GROUP) in;", ["-D", "GROUP=96"], "96"),
+        ("layout(local_size_x = WG_X) in;", ["-DWG_X=16"], "16"),
+        ("layout(local_size_x = GROUP) in;", [], None),
+        ("layout(local_size_x = WG_X) in;", [], None),
+        ("layout(local_size_x_id = 0) in; shared float tile[gl_WorkGroupSize.x];", [], None),
+        ("", [], None),
+    ],
+)
+def test_the_sources_own_shape_is_the_baseline_and_fits_the_grid(warpsweep, has_shaders, size, flags, baseline):
+    config = config_for(warpsweep, SQUARE % (size, "source[i]"), *flags)
+    assert (config["work_group"], config.get("baseline", {}).get("work_group")) == ("auto", baseline)
+    assert config["problem"]["n"] / min(int(baseline or 32), 32) <= 65535
+    assert warpsweep.json("run", "a.json", "--dry-run")["variants"] >= 10
+
+
+def test_defines_and_preludes_reach_the_config_with_their_meaning(warpsweep, shader_device):
+    warpsweep.write("host/load.glsl", "#define load(i) real(source[i])")
+    source = SQUARE % ("", "load(i) * SCALE + TERM + HALF + IS_ON + float(CAST(1))")
+    flags = ["-Dreal=float", "-D", "SCALE=2.0", "-D", "TERM=7u", "-D", "HALF=1/2", "-DIS_ON", "--prelude=host/load.glsl"]
+    config = config_for(warpsweep, source, *flags)
+    assert (config["kernel"]["prelude"], config["parameters"]["CAST"]) == (["host/load.glsl"], "float")
+    sweep = warpsweep.sweep("a.json", "--set=n=100", "--work-group=32", "--save-outputs", device=shader_device)
+    (row,) = sweep.rows
+    np.testing.assert_allclose(sweep.saved(row, "target"), 2 * sweep.saved(row, "source") + 9, rtol=1e-6)
