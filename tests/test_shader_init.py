@@ -96,7 +96,17 @@ def test_the_sources_own_shape_is_the_baseline_and_fits_the_grid(warpsweep, has_
 def test_defines_and_preludes_reach_the_config_with_their_meaning(warpsweep, shader_device):
     warpsweep.write("host/load.glsl", "#define load(i) real(source[i])")
     source = SQUARE % ("", "load(i) * SCALE + TERM + HALF + IS_ON + float(CAST(1))")
-    flags = ["-Dreal=float", "-D", "SCALE=2.0", "-D", "TERM=7u", "-D", "HALF=1/2", "-DIS_ON", "--prelude=host/load.glsl"]
+    flags = [
+        "-Dreal=float",
+        "-D",
+        "SCALE=2.0",
+        "-D",
+        "TERM=7u",
+        "-D",
+        "HALF=1/2",
+        "-DIS_ON",
+        "--prelude=host/load.glsl",
+    ]
     config = config_for(warpsweep, source, *flags)
     assert (config["kernel"]["prelude"], config["parameters"]["CAST"]) == (["host/load.glsl"], "float")
     sweep = warpsweep.sweep("a.json", "--set=n=100", "--work-group=32", "--save-outputs", device=shader_device)

@@ -19,9 +19,11 @@ cbuffer Sizes : register(b0) { uint n; };
 [numthreads(64, 1, 1)]
 void twice(uint3 id : SV_DispatchThreadID) { if (id.x < n) result[id.x] = 2 * source[id.x]; }
 """
-# As newer compilers write it: a language that old tools do not know, sizes by id, and no names.
+# As newer compilers write it: a language that old tools do not know, sizes by id, no names, and a
+# capability that nothing needs.
 TWO_ENTRIES = """
 OpCapability Shader
+OpCapability StorageImageReadWithoutFormat
 OpMemoryModel Logical GLSL450
 OpEntryPoint GLCompute %ones "ones" %id %out
 OpEntryPoint GLCompute %sides "sides" %id %out
@@ -89,7 +91,9 @@ def test_any_version_with_or_without_notes_takes_other_shapes(warpsweep, shader_
     studies = [module(warpsweep, DOUBLE, flags=flags, work_group=[16, 128]) for flags in forms]
     swapped = warpsweep.folder / studies[0]["kernel"]["file"]
     swapped.write_bytes(np.fromfile(swapped, np.uint32).byteswap().tobytes())
-    studies[1]["kernel"]["file"] = str((warpsweep.folder / studies[1]["kernel"]["file"]).rename(swapped.parent / "a.comp"))
+    studies[1]["kernel"]["file"] = str(
+        (warpsweep.folder / studies[1]["kernel"]["file"]).rename(swapped.parent / "a.comp")
+    )
     sweep = sweep_of(warpsweep, shader_device, studies, "--save-outputs")
     sweep.assert_all_ok()
     for row in sweep.rows:
@@ -98,7 +102,8 @@ def test_any_version_with_or_without_notes_takes_other_shapes(warpsweep, shader_
 
 
 def test_constants_take_parameters_and_the_shape(warpsweep, shader_device):
-    head = """layout(constant_id = 1) const int STEP = 1;
+    head = """layout(local_size_x_id = 0) in;
+        layout(constant_id = 1) const int STEP = 1;
         layout(constant_id = 2) const float SCALE = 1;
         layout(constant_id = 3) const bool IS_ON = false;
         layout(constant_id = 4) const uint KEPT = 7;
@@ -106,10 +111,11 @@ def test_constants_take_parameters_and_the_shape(warpsweep, shader_device):
         layout(constant_id = 0) const uint BLOCK = 1;
         shared float tile[gl_WorkGroupSize.x];"""
     body = """tile[gl_LocalInvocationID.x] = SCALE; barrier();
-        if (i < n) result[i] = tile[BLOCK - 1] * STEP + (IS_ON ? KEPT : 0) + float(WIDE) + BLOCK + 1000 * tile.length();"""
+        float sum = tile[BLOCK - 1] * STEP + (IS_ON ? KEPT : 0) + float(WIDE);
+        if (i < n) result[i] = sum + BLOCK + 1000 * tile.length();"""
     parameters = {"STEP": [-2, 4], "SCALE": 1.5, "IS_ON": True, "constant_5": 0.25}
     keys = {"parameters": parameters, "work_group": [8, 32], "verify": False}
-    study = module(warpsweep, body, head + ARRAYS, "layout(local_size_x_id = 0) in;", **keys)
+    study = module(warpsweep, body, head + ARRAYS, "", **keys)
     sweep = sweep_of(warpsweep, shader_device, [study], "--save-outputs")
     sweep.assert_all_ok()
     assert (len(sweep.rows), "nothing reads" in sweep.stderr) == (4, False)
@@ -162,7 +168,9 @@ def test_push_constants_keep_their_values_and_have_names_without_any(warpsweep, 
 def test_each_entry_point_has_its_own_size(warpsweep, shader_device):
     assemble(warpsweep, TWO_ENTRIES)
     keys = {"problem": {"n": 64}, "work_group": 16, "global_size": "n", "arguments": [{**OUTPUT, "type": "u32"}]}
-    studies = [{"name": name, "kernel": {"file": "two.spv", "name": name}, **keys} for name in ("ones", "sides", "main")]
+    studies = [
+        {"name": name, "kernel": {"file": "two.spv", "name": name}, **keys} for name in ("ones", "sides", "main")
+    ]
     studies += [{**studies[1], "name": "contrary", "parameters": {"constant_4": 32}}]
     sweep = sweep_of(warpsweep, shader_device, studies, "--save-outputs")
     assert_outcomes(sweep, [("ok", "")] * 2 + [("compile_error", "ones"), ("skipped", "requires the work-group 32")])
@@ -242,11 +250,12 @@ def test_the_cache_and_a_resume_notice_another_module(warpsweep, shader_device):
     study, other = (module(warpsweep, f"if (i < n) result[i] = {number} * source[i];") for number in (2, 3))
     config = warpsweep.write("a.json", {**study, "arguments": [OUTPUT, {**INPUT, "fill": 1}, SIZE]})
     first = warpsweep.sweep(config, "--save-outputs", device=shader_device, out="first")
+    assert set(first.saved(first.rows[0], "out")) == {2}
     assert warpsweep.json("report", "first")["rows"] == first.rows
     resume = ("run", config, "--save-outputs", "--device", shader_device, "--out", "first", "--resume")
     resume += ("--no-explain", "--final-time", "0")
     assert warpsweep.json(*resume)["rows"][0]["samples_us"] == first.rows[0]["samples_us"]
     shutil.copy(warpsweep.folder / other["kernel"]["file"], warpsweep.folder / study["kernel"]["file"])
-    assert warpsweep(*resume).returncode == 2
+    assert ".spv changed, so everything is measured again" in warpsweep(*resume).stderr
     second = warpsweep.sweep(config, "--save-outputs", device=shader_device)
-    assert [set(sweep.saved(sweep.rows[0], "out")) for sweep in (first, second)] == [{2}, {3}]
+    assert set(second.saved(second.rows[0], "out")) == {3}

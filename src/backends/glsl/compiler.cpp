@@ -5,6 +5,7 @@
 #include <glslang/Public/ShaderLang.h>
 #include <glslang/SPIRV/GlslangToSpv.h>
 
+#include "backends/glsl/binding_order.h"
 #include "backends/glsl/module_compiler.h"
 #include "backends/glsl/reflection.h"
 #include "backends/seam/build_log.h"

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "backends/glsl/binding_order.h"
 #include "backends/seam/build_log.h"
 #include "backends/spirv/decompiling.h"
 #include "backends/spirv/module_file.h"

@@ -4,29 +4,20 @@
 
 #include <algorithm>
 #include <cstring>
-#include <functional>
 #include <map>
 #include <set>
-#include <spirv_cross/spirv_cross.hpp>
 #include <utility>
 
-#include "backends/glsl/shader_text.h"
+#include "backends/glsl/resource_reader.h"
 #include "backends/glsl/texel_formats.h"
-#include "backends/seam/build_log.h"
 #include "backends/spirv/module.h"
 
 namespace warpsweep::glsl {
 namespace {
 
-using spirv_cross::Resource;
 using spirv_cross::SPIRType;
-using Kind = Slot::Kind;
 
 using spirv::header_words;
-
-[[noreturn]] void refuse(const std::string& what) {
-  throw RowFailure(Status::skipped, fmt::format("the shader takes {}, which a config cannot pass", what));
-}
 
 Scalar scalar_of(const SPIRType& type) {
   static const std::map<SPIRType::BaseType, Scalar> scalars{
@@ -37,29 +28,9 @@ Scalar scalar_of(const SPIRType& type) {
   return scalars.contains(type.basetype) ? scalars.at(type.basetype) : Scalar::u32;
 }
 
-class Reflector : spirv_cross::Compiler {
+class Reflector : ResourceReader {
  public:
-  explicit Reflector(const Spirv& module) : Compiler(module), words_(module) {}
-
-  Spirv renumbered(const std::string& source) {
-    return renumbered_by([&](Kind /*kind*/, const Resource& resource) {
-      const std::size_t at = declared_at(resource, source);
-      const std::size_t start = source.find_last_of(";}", at) + 1;
-      return Tie{at, find_word(source.substr(start, at - start), "binding") != std::string::npos};
-    });
-  }
-
-  Spirv renumbered(EqualBindings rule) {
-    return renumbered_by([&](Kind kind, const Resource& resource) {
-      // As HLSL's registers b, t, s and u.
-      const bool is_written =
-          kind == Kind::image ||
-          (kind == Kind::storage && !get_buffer_block_flags(resource.id).get(spv::DecorationNonWritable));
-      const std::array classes{kind == Kind::uniform, !is_written && kind != Kind::sampler, !is_written};
-      const std::size_t rank = std::ranges::find(classes, true) - classes.begin();
-      return Tie{rank * get_current_id_bound() + resource.id, rule == EqualBindings::alias};
-    });
-  }
+  explicit Reflector(const Spirv& module) : ResourceReader(module), words_(module) {}
 
   ShaderInterface interface() {
     const std::string entry = get_entry_points_and_stages().front().name;
@@ -82,81 +53,6 @@ class Reflector : spirv_cross::Compiler {
   }
 
  private:
-  // What decides between bindings with equal numbers.
-  struct Tie {
-    std::size_t order = 0;
-    bool may_alias = false;  // Storage blocks are then views of one buffer.
-  };
-
-  Spirv renumbered_by(const std::function<Tie(Kind, const Resource&)>& tie_of) {
-    using Place = std::tuple<std::uint32_t, std::uint32_t, std::size_t>;
-    std::multimap<Place, std::pair<Resource, bool>> by_place;
-    for (const auto& [kind, resource] : resources()) {
-      if (kind == Kind::push) continue;
-      const std::uint32_t binding =
-          holds_counters(resource) ? counter_binding(resource) : get_decoration(resource.id, spv::DecorationBinding);
-      const Tie tie = tie_of(kind, resource);
-      by_place.emplace(Place{get_decoration(resource.id, spv::DecorationDescriptorSet), binding, tie.order},
-                       std::pair(resource, kind == Kind::storage && !holds_counters(resource) && tie.may_alias));
-    }
-    std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> storage_numbers;
-    std::uint32_t next = 0;
-    for (const auto& [place, entry] : by_place) {
-      const auto& [set, binding, order] = place;
-      const auto& [resource, may_alias] = entry;
-      const std::uint32_t number = may_alias ? storage_numbers.try_emplace({set, binding}, next).first->second : next;
-      next += number == next ? 1 : 0;
-      overwrite(resource, spv::DecorationDescriptorSet, 0);
-      overwrite(resource, spv::DecorationBinding, number);
-    }
-    return words_;
-  }
-
-  std::vector<std::pair<Kind, Resource>> resources() const {
-    const spirv_cross::ShaderResources all = get_shader_resources();
-    if (!all.acceleration_structures.empty()) refuse("an acceleration structure");
-    std::vector<std::pair<Kind, Resource>> found;
-    for (const auto& [kind, list] : {std::pair(Kind::storage, &all.storage_buffers),
-                                     {Kind::uniform, &all.uniform_buffers},
-                                     {Kind::push, &all.push_constant_buffers},
-                                     {Kind::texture, &all.sampled_images},
-                                     {Kind::bare_texture, &all.separate_images},
-                                     {Kind::image, &all.storage_images},
-                                     {Kind::sampler, &all.separate_samplers}}) {
-      for (const Resource& resource : *list) found.emplace_back(kind, resource);
-    }
-    return found;
-  }
-
-  bool holds_counters(const Resource& resource) const {
-    return get_name(resource.base_type_id).starts_with(counter_block);
-  }
-  std::uint32_t counter_binding(const Resource& resource) const {
-    const std::string& block = get_name(resource.base_type_id);
-    return std::strtoul(&block[block.rfind('_') + 1], nullptr, 10);
-  }
-  const std::string& name_in_source(const Resource& resource) const {
-    const std::string& block = get_name(resource.base_type_id);
-    if (holds_counters(resource)) return get_member_name(resource.base_type_id, 0);
-    return block.empty() || get_type(resource.type_id).basetype != SPIRType::Struct ? get_name(resource.id) : block;
-  }
-
-  // The first mention that follows `uniform` or `buffer` in its statement.
-  std::size_t declared_at(const Resource& resource, const std::string& source) const {
-    const std::string& name = name_in_source(resource);
-    std::size_t at = find_word(source, name);
-    for (; at != std::string::npos; at = find_word(source, name, at + 1)) {
-      const std::size_t start = source.find_last_of(";{}", at) + 1;
-      const std::string before = source.substr(start, at - start);
-      if (std::min(find_word(before, "uniform"), find_word(before, "buffer")) != std::string::npos) break;
-    }
-    return at;
-  }
-
-  void overwrite(const Resource& resource, spv::Decoration decoration, std::uint32_t number) {
-    if (std::uint32_t at = 0; get_binary_offset_for_decoration(resource.id, decoration, at)) words_.at(at) = number;
-  }
-
   std::uint32_t root_of(std::uint32_t pointer) const { return roots_.contains(pointer) ? roots_.at(pointer) : pointer; }
   bool is_touched(std::uint32_t id) const {
     return loaded_.contains(id) || stored_.contains(id) || updated_.contains(id);
@@ -313,14 +209,6 @@ class Reflector : spirv_cross::Compiler {
   std::map<std::uint32_t, std::uint32_t> roots_;
 };
 
-auto reflecting(const auto& action) {
-  try {
-    return action();
-  } catch (const spirv_cross::CompilerError& error) {
-    fail_build(fmt::format("the shader's interface cannot be read: {}", error.what()));
-  }
-}
-
 }  // namespace
 
 std::vector<Spirv> modules_in(const std::string& binary) {
@@ -334,14 +222,6 @@ std::vector<Spirv> modules_in(const std::string& binary) {
     word += length;
   }
   return modules;
-}
-
-Spirv with_bindings_in_order(const Spirv& module, const std::string& source) {
-  return reflecting([&] { return Reflector(module).renumbered(source); });
-}
-
-Spirv with_bindings_in_order(const Spirv& module, EqualBindings rule) {
-  return reflecting([&] { return Reflector(module).renumbered(rule); });
 }
 
 ShaderInterface interface_of(const Spirv& module) {

@@ -17,13 +17,6 @@ inline std::string entry_name_for(const std::string& kernel) { return kernel == 
 
 std::vector<Spirv> modules_in(const std::string& binary);
 
-// Numbers the bindings from 0, in set 0. Under OpenGL each kind counts its own, so ties go by their order in `source`.
-Spirv with_bindings_in_order(const Spirv& module, const std::string& source);
-
-// The same with no source. Of equal numbers, uniform blocks come first, then what is only read, samplers, and the rest.
-enum class EqualBindings { alias, apart };  // Of storage blocks: views of one buffer, or a buffer for each.
-Spirv with_bindings_in_order(const Spirv& module, EqualBindings rule);
-
 // Of a module whose bindings are in order. Throws a `skipped` RowFailure for what a config cannot give a shader.
 ShaderInterface interface_of(const Spirv& module);
 

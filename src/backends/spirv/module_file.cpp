@@ -68,6 +68,14 @@ void drop_debug_notes(Module& module) {
   });
 }
 
+// Slang asks for it with any image that can be written, and many devices lack it.
+void drop_idle_capability(Module& module) {
+  if (!module.all(spv::OpImageRead).empty() || !module.all(spv::OpImageSparseRead).empty()) return;
+  std::erase_if(module.instructions, [](const Instruction& each) {
+    return each.op == spv::OpCapability && each.operands[0] == spv::CapabilityStorageImageReadWithoutFormat;
+  });
+}
+
 bool is_compute_entry(const Instruction& each) {
   return each.op == spv::OpEntryPoint && operand_of(each, 0) == spv::ExecutionModelGLCompute;
 }
@@ -117,7 +125,9 @@ Module ModuleFile::entry(const std::string& name, const std::string& new_name) c
   std::erase_if(module.instructions, [&](const Instruction& each) {
     return (each.op == spv::OpExecutionMode || each.op == spv::OpExecutionModeId) && each.operands[0] != function;
   });
-  return transformed(module, [](auto& passes) { passes.RegisterPass(spvtools::CreateEliminateDeadFunctionsPass()); });
+  module = transformed(module, [](auto& passes) { passes.RegisterPass(spvtools::CreateEliminateDeadFunctionsPass()); });
+  drop_idle_capability(module);
+  return module;
 }
 
 }  // namespace warpsweep::spirv

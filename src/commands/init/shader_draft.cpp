@@ -110,10 +110,10 @@ void choose_shapes(StudyDraft& study, const ShaderProbe& probe) {
   const ShaderInterface& own = probe.own;
   Shape wider = own.work_group;
   wider.sizes[0] *= 2;
-  const ShaderInterface other = probe.reflect_if_valid(wider).value_or(own);
-  if (other.work_group != wider) {
+  const auto other = probe.reflect_if_valid(wider);
+  if (other && other->work_group != wider) {
     study.tuning.shapes_reason = "other code depends on it; make that follow WG_X and WG_Y to compare shapes";
-  } else if (own.shared_bytes > 0 && own.shared_bytes == other.shared_bytes) {
+  } else if (other && own.shared_bytes > 0 && own.shared_bytes == other->shared_bytes) {
     study.tuning.shapes_reason = "guess: its shared arrays need it; size them by gl_WorkGroupSize to compare shapes";
   }
   if (!study.tuning.shapes_reason.empty()) study.tuning.shapes = {own.work_group.text()};
