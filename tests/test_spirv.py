@@ -231,6 +231,23 @@ def test_hlsl_runs_by_the_command_that_is_given_for_it(warpsweep, shader_device)
     np.testing.assert_array_equal(sweep.saved(sweep.rows[0], "result"), 2 * sweep.saved(sweep.rows[0], "source"))
 
 
+def test_hlsl_reads_a_texture_with_and_without_a_sampler(warpsweep, shader_device):
+    source = """RWTexture2D<float4> result : register(u0);
+        SamplerState nearest : register(s0);
+        Texture2D<float4> picture : register(t0);
+        [numthreads(8, 8, 1)] void main(uint3 id : SV_DispatchThreadID) {
+          float2 size;
+          picture.GetDimensions(size.x, size.y);
+          result[id.xy] = picture[id.xy] + picture.SampleLevel(nearest, (id.xy + 0.5) / size, 0);
+        }"""
+    run_tool(warpsweep, "glslangValidator", "-V", "-D", "-S", "comp", "-e", "main", warpsweep.write("a.hlsl", source))
+    config = warpsweep.json("init", "comp.spv")["config"]
+    sizes = ("--set=width=32", "--set=height=16", "--work-group=16x2")
+    sweep = warpsweep.sweep(config, *sizes, "--save-outputs", device=shader_device)
+    sweep.assert_all_ok()
+    np.testing.assert_array_equal(sweep.saved(sweep.rows[0], "result"), 2 * sweep.saved(sweep.rows[0], "picture"))
+
+
 def test_init_reads_a_module_as_it_reads_the_source(warpsweep, has_shaders):
     head = ARRAYS + "layout(constant_id = 0) const int TERMS = 3;"
     file = module(warpsweep, "if (i < n) result[i] = source[4 * i] + TERMS;", head)["kernel"]["file"]

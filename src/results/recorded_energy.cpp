@@ -40,9 +40,9 @@ void RecordedEnergy::add_to(Row& row, const nlohmann::ordered_json& figures, con
       meter_ = &meter;
       row.objective = Objective::energy;
     }
-    if (!meter_ && (reading_of(figures, meter.energy) || reading_of(figures, meter.power))) meter_ = &meter;
+    if (meter_ == nullptr && (reading_of(figures, meter.energy) || reading_of(figures, meter.power))) meter_ = &meter;
   }
-  if (!meter_ || !row.median_us) return;
+  if (meter_ == nullptr || !row.median_us) return;
   const double time_s = *row.median_us / 1e6;
   row.energy_j = reading_of(figures, meter_->energy);
   row.watts = reading_of(figures, meter_->power);

@@ -58,27 +58,35 @@ class Reflector : ResourceReader {
     return loaded_.contains(id) || stored_.contains(id) || updated_.contains(id);
   }
 
+  // Of the instruction at that word.
+  void note_accesses(std::size_t at) {
+    const std::uint32_t code = words_[at] & 0xffffU;
+    const auto is_among = [&](std::initializer_list<std::uint32_t> codes) {
+      return std::ranges::count(codes, code) > 0;
+    };
+    if (is_among({spv::OpAccessChain, spv::OpInBoundsAccessChain, spv::OpPtrAccessChain, spv::OpCopyObject, spv::OpLoad,
+                  spv::OpImageTexelPointer}))
+      roots_[words_[at + 2]] = root_of(words_[at + 3]);
+    for (std::size_t i = 4; code == spv::OpFunctionCall && i < words_[at] >> 16U; ++i)
+      passed_.insert(root_of(words_[at + i]));
+    const std::size_t source = at + (code == spv::OpCopyMemory ? 2 : 3);
+    if (is_among({spv::OpLoad, spv::OpCopyMemory})) loaded_.insert(root_of(words_[source]));
+    if (is_among({spv::OpLoad, spv::OpCopyMemory, spv::OpCopyObject})) taken_whole_.insert(words_[source]);
+    if (is_among({spv::OpStore, spv::OpCopyMemory, spv::OpAtomicStore, spv::OpImageWrite}))
+      stored_.insert(root_of(words_[at + 1]));
+    if (code == spv::OpArrayLength) measured_.insert(root_of(words_[at + 3]));
+    if ((code >= spv::OpAtomicLoad && code <= spv::OpAtomicXor && code != spv::OpAtomicStore) ||
+        code == spv::OpAtomicFAddEXT)
+      updated_.insert(root_of(words_[at + 3]));
+  }
+
   void read_instructions(ShaderInterface& shader) {
     std::vector<std::uint32_t> shared;
     for (std::size_t at = header_words; at < words_.size(); at += words_[at] >> 16U) {
       const std::uint32_t code = words_[at] & 0xffffU;
-      const bool is_atomic = (code >= spv::OpAtomicLoad && code <= spv::OpAtomicXor && code != spv::OpAtomicStore) ||
-                             code == spv::OpAtomicFAddEXT;
       if (code == spv::OpVariable && words_[at + 3] == spv::StorageClassWorkgroup) shared.push_back(words_[at + 2]);
-      if (code == spv::OpAccessChain || code == spv::OpInBoundsAccessChain || code == spv::OpPtrAccessChain ||
-          code == spv::OpCopyObject || code == spv::OpLoad || code == spv::OpImageTexelPointer)
-        roots_[words_[at + 2]] = root_of(words_[at + 3]);
-      for (std::size_t i = 4; code == spv::OpFunctionCall && i < words_[at] >> 16U; ++i)
-        passed_.insert(root_of(words_[at + i]));
-      if (code == spv::OpLoad) loaded_.insert(root_of(words_[at + 3]));
-      if (code == spv::OpCopyMemory) loaded_.insert(root_of(words_[at + 2]));
-      if (code == spv::OpLoad || code == spv::OpCopyObject) taken_whole_.insert(words_[at + 3]);
-      if (code == spv::OpCopyMemory) taken_whole_.insert(words_[at + 2]);
-      if (code == spv::OpStore || code == spv::OpCopyMemory || code == spv::OpAtomicStore || code == spv::OpImageWrite)
-        stored_.insert(root_of(words_[at + 1]));
-      if (code == spv::OpArrayLength) measured_.insert(root_of(words_[at + 3]));
-      if (is_atomic) updated_.insert(root_of(words_[at + 3]));
       shader.has_barrier |= code == spv::OpControlBarrier;
+      note_accesses(at);
     }
     for (const std::uint32_t id : shared)
       shader.shared_bytes += is_touched(id) ? size_of(get_type_from_variable(id)) : 0;

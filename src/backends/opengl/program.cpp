@@ -40,9 +40,17 @@ class Translator : spirv_cross::CompilerGLSL {
   }
 
  private:
-  // Older releases of the library do not know the clocks.
   void emit_instruction(const spirv_cross::Instruction& instruction) override {
-    if (instruction.op != spv::OpReadClockKHR) return CompilerGLSL::emit_instruction(instruction);
+    if (instruction.op == spv::OpReadClockKHR) return emit_clock(instruction);
+    // In Vulkan's dialect, a texture that is read with no sampler would be joined to one on the spot.
+    options.vulkan_semantics = instruction.op != spv::OpImageFetch &&
+                               (instruction.op < spv::OpImageQuerySizeLod || instruction.op > spv::OpImageQuerySamples);
+    CompilerGLSL::emit_instruction(instruction);
+    options.vulkan_semantics = true;
+  }
+
+  // Older releases of the library do not know the clocks.
+  void emit_clock(const spirv_cross::Instruction& instruction) {
     const std::uint32_t* const words = stream(instruction);
     const bool is_real_time = get_constant(words[2]).scalar() == spv::ScopeDevice;
     const char* const halves = get_type(words[0]).vecsize == 2 ? "2x32" : "";

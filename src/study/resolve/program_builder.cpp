@@ -56,6 +56,14 @@ std::map<std::string, std::string> macros_that_matter(const NamedValues& macros,
   return texts;
 }
 
+std::map<std::string, std::string> constants_among(const NamedValues& macros, const KernelSource& source) {
+  std::map<std::string, std::string> texts;
+  for (const auto& [name, value] : macros) {
+    if (source.module && source.module->constants.contains(name)) texts[name] = macro_text(name, value);
+  }
+  return texts;
+}
+
 // A header that may be missing, or that lies outside the compiler's folders, is left as it is.
 std::vector<std::string> library_headers_of(const KernelSource& source) {
   std::vector<std::string> headers;
@@ -161,11 +169,8 @@ Program build_program(const CodeSpec& code, const NamedValues& macros, const Pla
   if (backend.language.is_for_shaders()) program.entry_points = entry_points_of(plan, code, backend);
   for (const auto& [name, function, shape] : program.entry_points)
     program.key = digest(fmt::format("{} {} {} {}", program.key, name, function, shape.value_or(Shape{}).text()));
-  for (const auto& [name, value] : macros) {
-    if (!source.module || !source.module->constants.contains(name)) continue;
-    program.constants[name] = macro_text(name, value);
-    program.key = digest(fmt::format("{} {}={}", program.key, name, program.constants[name]));
-  }
+  program.constants = constants_among(macros, source);
+  if (!program.constants.empty()) program.key = digest(fmt::format("{} {}", program.key, program.constants));
   if (!code.ptx.empty()) program.key = digest(program.key + code.ptx_digest);
   // Equal texts in two folders may then read different headers.
   if (!program.key_covers_all_includes)
