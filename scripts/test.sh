@@ -23,6 +23,8 @@ need mesa-vulkan-drivers has_file '/usr/share/vulkan/icd.d/lvp_*'
 need vulkan-validationlayers has_file '/usr/share/vulkan/explicit_layer.d/*khronos_validation*'
 need libgl1-mesa-dri has_file '/usr/lib/*/dri/swrast_dri.so'
 need libegl-mesa0 has_file '/usr/share/glvnd/egl_vendor.d/*mesa*'
+need glslang-tools has_program glslangValidator
+need spirv-tools has_program spirv-as
 need clang-19 has_program clang-19
 need oclgrind has_program oclgrind
 need mesa-opencl-icd has_opencl_driver rusticl
