@@ -77,7 +77,7 @@ def test_the_tensor_cores_match_numpy_at_sizes_that_no_tile_divides(warpsweep, c
 
 
 def test_the_tensor_kernels_compile_without_spills(warpsweep, nvrtc):
-    done = warpsweep("asm", "tensor", "--arch", "h100")
+    done = warpsweep("asm", "tensor", "--arch", "h100", "--format", "ptx")
     assert ("mma.sync" in done.stdout, "spill_bytes=0" in done.stdout) == (True, True), done.stderr
 
 

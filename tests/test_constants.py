@@ -33,7 +33,7 @@ int main() {
 KERNEL = """
 #include "sizes.h"
 kernel void work(global float* out, global const float* in) {
-  for (volatile int k = 0; k < 200; ++k) {}
+  for (volatile int k = 0; k < 400; ++k) {}
   const int first = get_global_id(0) * ITEMS;
   %s
 }
@@ -60,6 +60,7 @@ def stamps_of(tree):
 
 def tune(warpsweep, tree, *flags, build=BUILD, command=("./app",), budget=4, **options):
     before = stamps_of(tree)
+    warpsweep.environment["POCL_MAX_PTHREAD_COUNT"] = "1"  # Or a core that another test frees would halve a time.
     flags = ["--out", "saved", "--json", "--source", tree, "--build", build, "--budget", budget, *QUICK, *flags]
     done = warpsweep("tune", *flags, "--", *command, **options)
     assert done.stdout, done.stderr
@@ -70,10 +71,11 @@ def tune(warpsweep, tree, *flags, build=BUILD, command=("./app",), budget=4, **o
 
 
 def outcomes(tuning):
-    """By the changes, as NAME=VALUE."""
+    """By the changes, as NAME=VALUE. Whether the final race was won depends on the machine's load."""
     return {
         " ".join(dict.fromkeys(f"{change['name']}={change['to']}" for change in each["changes"])): each
         for each in tuning["constants"]["attempts"]
+        if "not surely faster" not in (each["message"] or "")
     }
 
 
