@@ -29,6 +29,17 @@ def test_it_is_found_without_a_reference_too(warpsweep, device):
     assert rulings(warpsweep, device, body, parameters={"V": [2, 0, 1]}, verify={}) == ["wrong", "right", "right"]
 
 
+@pytest.mark.parametrize(
+    ("values", "expected"), [([0, 1], ["right", "right"]), ([0, 1, 2], ["right", "right", "wrong"])]
+)
+def test_the_first_variant_is_verified_where_only_the_second_fill_tells(warpsweep, device, values, expected):
+    config = json.loads(warpsweep.study("if (i < n && V < 2) out[i] = fmax(out[i], 0.0f);").read_text())
+    config["arguments"][0]["role"] = "inout"
+    rows = warpsweep.sweep(warpsweep.write("study.json", config | {"parameters": {"V": values}}), device=device).rows
+    assert [ruling_of(row) for row in rows] == expected
+    assert "not verified" not in " ".join(rows[0]["notes"])
+
+
 @pytest.mark.parametrize("fill", ["random", {"random": [0, 1]}])
 def test_a_given_fill_is_kept(warpsweep, device, fill):
     assert rulings(warpsweep, device, "out[i] = V ? in[i] : fabs(in[i]);", {"fill": fill}) == ["right", "right"]

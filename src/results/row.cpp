@@ -56,7 +56,7 @@ void Row::cast_doubt(const Doubt& cause) {
   verified = Verified::none;
   if (doubt && cause.cause != DoubtCause::disputed) return;  // A dispute also keeps the row from winning.
   doubt = cause;
-  add_note("not verified: " + doubt.text);
+  add_note(doubt_note());
 }
 
 void Row::add_note(const std::string& note) {

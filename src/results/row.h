@@ -109,6 +109,7 @@ struct Row {
   void fail(Status kind, std::string why);                 // Drops the times.
   void summarize_samples();
   void cast_doubt(const Doubt& cause);  // It is then not verified.
+  std::string doubt_note() const { return "not verified: " + doubt.text; }
   void add_note(const std::string& note);
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "results/majority.h"
 
@@ -15,6 +16,20 @@ void add_doubts(Row& row, const Agreement& agreement) {
 }
 
 bool is_sure_match(const Agreement& agreement) { return agreement.match && !agreement.doubt.is_of_a_difference(); }
+
+// The first row to give an output had nothing to be compared with on the second fill. A later row's match with it
+// there speaks for both.
+void clear_first_rows(const std::vector<Row*>& rows) {
+  std::set<std::int64_t> matched;
+  for (const Row* row : rows) {
+    if (row->agrees_with && row->status == Status::ok && !row->doubt) matched.insert(*row->agrees_with);
+  }
+  for (Row* row : rows) {
+    if (!matched.contains(row->variant) || !row->doubt || row->doubt.is_of_a_difference()) continue;
+    std::erase(row->notes, row->doubt_note());
+    row->doubt = {};
+  }
+}
 
 }  // namespace
 
@@ -165,6 +180,7 @@ Agreement OutputChecker::compare_again(std::int64_t variant, OutputClass& output
 }
 
 void OutputChecker::settle(const std::vector<Row*>& rows) {
+  clear_first_rows(rows);
   rejoin_dropped_classes(rows);
   std::vector<Row*> undecided;
   std::ranges::copy_if(rows, std::back_inserter(undecided), [](const Row* row) { return row->status == Status::ok; });
