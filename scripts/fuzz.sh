@@ -37,8 +37,8 @@ sources_of() {
         src/ptx/{listing,outline,statement,tokens,types}.cpp
       ;;
     tuning)
-      echo src/commands/tune/tuning.cpp src/capture/geometry.cpp src/results/{json_fields,row,saved_json}.cpp \
-        src/analysis/statistics.cpp src/base/{files,shape,units}.cpp
+      echo src/commands/tune/{out_folder,tuning}.cpp src/capture/geometry.cpp src/results/{json_fields,row,saved_json}.cpp \
+        src/analysis/statistics.cpp src/base/{files,scratch_folder,shape,units}.cpp
       ;;
     constants)
       sources_of expression
