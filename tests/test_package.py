@@ -114,7 +114,7 @@ def test_completion_offers_commands_options_values_and_studies(prefix, tmp_path)
 @pytest.mark.slow
 def test_pip_installs_from_a_git_url_into_a_clean_environment(warpsweep, cpu, tmp_path):
     output_of(sys.executable, "-m", "venv", tmp_path / "clean")
-    output_of(tmp_path / "clean/bin/pip", "install", f"warpsweep[cuda] @ git+{ROOT.as_uri()}")
+    output_of(tmp_path / "clean/bin/pip", "install", f"warpsweep[cuda] @ git+file://localhost{ROOT}")
     assert_runs_and_plots(tmp_path / "clean", warpsweep, cpu)
     [program] = (tmp_path / "clean").glob("lib/*/site-packages/warpsweep/bin/warpsweep")
     needed = re.findall(r"lib(\w+)\S* => /(?:usr/)?lib", output_of("ldd", program))
