@@ -73,3 +73,14 @@ def test_a_tile_grows_with_the_shape(warpsweep):
 def test_a_macro_that_is_not_safe_stays(warpsweep, source):
     _, kernel, _ = tune(warpsweep, body(source), shapes="32,64")
     assert kernel["best_parameters"] == {}
+
+
+def test_a_tied_kernels_line_names_the_macros_that_were_tried(warpsweep):
+    source = """
+        #define WIDE 64
+        kernel void work(global float* x, global const float* y, int step) {
+          x[get_group_id(0) * WIDE + get_local_id(0)] += y[0] + get_num_groups(0);
+        }
+    """
+    _, kernel, _ = tune(warpsweep, body(source), shapes="64,128")
+    assert "other values of WIDE were tried" in kernel["hindrance"]

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "backends/table.h"
 #include "base/text.h"
@@ -25,6 +26,17 @@ std::optional<std::string> unless_empty(std::string text) {
 
 Geometry shown_launch(const SavedLaunch& saved, bool shows_saved_launch) {
   return shows_saved_launch || saved.classes.empty() ? saved.launch().geometry : saved.classes.front().geometry;
+}
+
+// The rows of its other shapes would otherwise seem to belie the tie.
+std::string tried_macros_in_words(const Part& part) {
+  if (!part.macros) return "";
+  std::set<std::string> names;
+  for (const auto& [rival, variant] : part.macros->variants) {
+    if (variant.rebuild) names.insert(variant.rebuild->macro);
+  }
+  const std::vector<std::string> sorted(names.begin(), names.end());
+  return sorted.empty() ? "" : fmt::format("; other values of {} were tried", listed(sorted));
 }
 
 // It continues "It is tied to its shape: ...".
@@ -117,7 +129,7 @@ std::optional<std::string> hindrance_of(const Part& part, bool has_source) {
   if (found.replay == Replay::proves_nothing)
     return fmt::format("cannot be verified: {}; try another --launch", doubt.substr(0, doubt.rfind(';')));
   if (found.tie)
-    return fmt::format("is tied to its shape: {}{}", words_for(*found.tie, *part.saved),
+    return fmt::format("is tied to its shape: {}{}{}", words_for(*found.tie, *part.saved), tried_macros_in_words(part),
                        has_source ? "" : "; --source and --build try its constants");
   if (!found.candidates.empty() || found.withdrawn.empty()) return std::nullopt;
   return "keeps its shape: " + words_for(std::ranges::min(found.withdrawn, {}, &Withdrawal::cause), *part.saved);
