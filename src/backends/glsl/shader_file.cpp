@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "backends/seam/build_log.h"
 #include "base/error.h"
 #include "base/source_text.h"
 #include "base/text.h"
@@ -27,23 +28,19 @@ std::string without_blanks(std::string text) {
   return text;
 }
 
-bool has_any(const std::string& packed, std::initializer_list<std::string_view> marks) {
-  return std::ranges::any_of(marks, [&](std::string_view mark) { return packed.find(mark) != std::string::npos; });
-}
-
 // GLSL comes first, since a header that serves several languages has the marks of all.
 std::optional<Notation> notation_of(const std::filesystem::path& file, const std::string& code) {
   const std::string packed = without_blanks(code);
   const std::optional<Notation> named = notation_by_ending(file);
-  if (has_any(packed, {"#version", "local_size_x"})) return Notation::glsl;
-  if (has_any(packed, {"@compute", "@workgroup_size("})) return Notation::wgsl;
-  if (has_any(lowercase(packed), {"[numthreads(", ",numthreads("})) {
+  if (mentions(packed, {"#version", "local_size_x"})) return Notation::glsl;
+  if (mentions(packed, {"@compute", "@workgroup_size("})) return Notation::wgsl;
+  if (mentions(lowercase(packed), {"[numthreads(", ",numthreads("})) {
     const auto imports = [](const std::string& line) { return trimmed(line).starts_with("import "); };
     const bool is_slang = named == Notation::slang || std::ranges::any_of(split(code, '\n'), imports) ||
-                          (named != Notation::hlsl && has_any(packed, {"[shader("}));
+                          (named != Notation::hlsl && mentions(packed, {"[shader("}));
     return is_slang ? Notation::slang : Notation::hlsl;
   }
-  return has_any(packed, {"gl_GlobalInvocationID", "gl_LocalInvocationI", "gl_WorkGroupID"}) ? Notation::glsl : named;
+  return mentions(packed, {"gl_GlobalInvocationID", "gl_LocalInvocationI", "gl_WorkGroupID"}) ? Notation::glsl : named;
 }
 
 // Of HLSL or Slang: the function after the first [numthreads].
