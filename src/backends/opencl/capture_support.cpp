@@ -38,6 +38,21 @@ std::optional<fs::path> usual_loader() {
   return std::nullopt;
 }
 
+struct Loaders {
+  std::optional<fs::path> usual;
+  std::optional<fs::path> with_layers;  // The usual one if it takes them, or else the system's if that does.
+};
+
+const Loaders& loaders() {
+  static const Loaders found = [] {
+    const auto usual = usual_loader();
+    if (takes_layers(usual)) return Loaders{usual, usual};
+    const auto system = system_loader();
+    return Loaders{usual, takes_layers(system) ? system : std::nullopt};
+  }();
+  return found;
+}
+
 // Other loaders also take the drivers that OCL_ICD_FILENAMES names, and the system's takes only a folder of them.
 // The layer puts the platforms in that variable's order.
 std::vector<Setting> with_named_drivers(const std::string& named) {
@@ -66,12 +81,10 @@ std::vector<Setting> capture_environment(const std::string& library) {
   // These libraries' caches would hand the driver a binary.
   std::vector<Setting> settings{
       {"OPENCL_LAYERS", library, true}, {"PYOPENCL_NO_CACHE", "1"}, {"OPENCV_OPENCL_CACHE_ENABLE", "false"}};
-  static const auto system = system_loader();
-  static const auto usual = usual_loader();
-  const auto loader = takes_layers(usual) ? usual : system;
-  if (!takes_layers(loader)) return settings;
+  const auto& [usual, loader] = loaders();
+  if (!loader) return settings;
   // Also where it is the usual one, since a program may bring its own.
-  settings.push_back({"LD_PRELOAD", loader.value_or(""), true});
+  settings.push_back({"LD_PRELOAD", *loader, true});
   // AddressSanitizer would refuse to come second, though the loader hides none of its functions.
   settings.push_back({"ASAN_OPTIONS", "verify_asan_link_order=0", true});
   if (!usual || loader == usual) return settings;
@@ -83,8 +96,8 @@ std::vector<Setting> capture_environment(const std::string& library) {
 }
 
 std::optional<std::string> capture_obstacle() {
-  const auto usual = usual_loader();
-  if (!usual || takes_layers(usual) || takes_layers(system_loader())) return std::nullopt;
+  const auto& [usual, with_layers] = loaders();
+  if (!usual || with_layers) return std::nullopt;
   return fmt::format(
       "OpenCL's launches cannot be seen, since its loader, {}, takes no layers; install ocl-icd 2.3 or later, as "
       "conda-forge has it, and put its folder in LD_LIBRARY_PATH",
