@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
 #include <boost/algorithm/string/replace.hpp>
+#include <map>
+#include <mutex>
 
 #include "backends/cuda/ptx_program.h"
 #include "backends/cuda/toolchains.h"
@@ -13,9 +15,18 @@
 namespace warpsweep::cuda {
 namespace {
 
+// Asked once for each copy, not for each compile. The explainer assembles on several threads.
+CompilerFacts facts_of_ptxas(const std::string& ptxas) {
+  static std::mutex mutex;
+  static std::map<std::string, CompilerFacts> known;
+  const std::scoped_lock lock(mutex);
+  if (!known.contains(ptxas)) known[ptxas] = CompilerFacts::of_program(ptxas);
+  return known.at(ptxas);
+}
+
 CompiledProgram assemble_with(const std::string& ptxas, const Program& program, const DeviceInfo& target,
                               const std::string& scratch_prefix) {
-  const CompilerFacts facts = CompilerFacts::of_program(ptxas);
+  const CompilerFacts facts = facts_of_ptxas(ptxas);
   facts.require_fit(target);
 
   const ScratchFolder folder(scratch_prefix);
