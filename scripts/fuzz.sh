@@ -37,12 +37,12 @@ sources_of() {
         src/ptx/{listing,outline,statement,tokens,types}.cpp
       ;;
     tuning)
-      echo src/commands/tune/{out_folder,tuning}.cpp src/capture/geometry.cpp src/results/{json_fields,row,saved_json}.cpp \
+      echo src/commands/tune/{out_folder,tuning}.cpp src/capture/{geometry,proposal}.cpp src/results/{json_fields,row,saved_json}.cpp \
         src/analysis/statistics.cpp src/base/{files,scratch_folder,shape,units}.cpp
       ;;
     constants)
       sources_of expression
-      echo src/constants/{levers,name_uses,named_constant,source_file}.cpp src/c_code/code.cpp src/capture/geometry.cpp
+      echo src/constants/{levers,name_uses,named_constant,source_file}.cpp src/c_code/code.cpp src/capture/{geometry,proposal}.cpp
       ;;
     *) echo "There is no fuzzer named '$1'." >&2 && return 2 ;;
   esac

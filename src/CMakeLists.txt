@@ -43,7 +43,7 @@ endfunction()
 file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      ${PROJECT_SOURCE_DIR}/configs/* ${PROJECT_SOURCE_DIR}/data/* ${PROJECT_SOURCE_DIR}/kernels/*
      ${PROJECT_SOURCE_DIR}/scripts/draw_report.py ${PROJECT_SOURCE_DIR}/scripts/warpsweep/*.py
-     ${PROJECT_SOURCE_DIR}/scripts/warpsweep/*.css)
+     ${PROJECT_SOURCE_DIR}/scripts/warpsweep/*.css ${PROJECT_SOURCE_DIR}/scripts/triton_hook/*.py)
 list(TRANSFORM embedded_files PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE embedded_paths)
 add_custom_command(
   OUTPUT embedded_files.cpp
@@ -104,13 +104,14 @@ add_module(whole_program process)
 add_module(sweep results study)
 add_module(explain ptx sweep)
 add_module(constants c_code sweep whole_program)
+add_module(triton base capture)
 
 add_module(commands/inspect c_code process sweep)
 add_module(commands/init commands_inspect)
 add_module(commands/probe explain process)
 add_module(commands/plot commands_probe)
 add_module(commands/run explain whole_program)
-add_module(commands/tune commands_inspect commands_run constants report traits)
+add_module(commands/tune commands_inspect commands_run constants report traits triton)
 add_module(cli commands_init commands_plot commands_tune CLI11::CLI11)
 add_executable(warpsweep main.cpp)
 target_link_libraries(warpsweep PRIVATE cli worker)

@@ -279,6 +279,34 @@ def test_apply_checks_a_new_shape_on_copies_and_then_launches_it(card):
     assert (done.returncode, done.stdout, "changed 3 of 3" in done.stderr) == (0, "32 256\n", True), done.stderr
 
 
+@pytest.mark.parametrize(
+    ("binary", "changed", "note"),
+    [("scale/kernel.cubin", 3, None), ("gone.cubin", 0, "cannot be loaded"), (None, 0, "need their edit")],
+)
+def test_apply_swaps_in_a_kernel_with_other_launch_bounds_where_it_can(card, binary, changed, note):
+    body = """
+        out, source = upload(0 * values), upload(values)
+        for _ in range(3): scale(128, 32, out, source, 4096)
+        assert (at(out, 4096) == 6 * values).all()
+    """
+    found = card.capture(body)["scale"]
+    tuning = json.loads((ROOT / "tests/data/version_1/tuned/tuning.json").read_text())
+    kernel = next(each for each in tuning["kernels"] if each["edits"])
+    orders = kernel["edits"][0]["orders"]
+    settled = {"geometry": found["classes"][0]["geometry"], "is_settled": True, "is_changed": True}
+    orders.update(classes=[orders["classes"][0] | settled], pure_outputs=[])
+    bounds = {"threads": 32, "groups": 32, "max_registers": 64, "binary": binary}
+    orders["candidates"][0].update(work_group=[32, 1, 1], bounds=bounds)
+    kernel["id"] = found["id"]
+    card.warpsweep.write("saved/tuning.json", tuning)
+    done = card.warpsweep("apply", "saved", "--json", "--", *card.command)
+    assert done.returncode == 0, done.stderr
+    applied = json.loads(done.stdout)
+    # On this card, code from a file takes half the time.
+    assert (applied["changed_launches"], applied["after_us"]) == (changed, pytest.approx(11.28 * (3 - changed / 2)))
+    assert any(note in each for each in applied["notes"]) if note else applied["notes"] == []
+
+
 def test_a_driver_for_cuda_12_0_gets_its_own_cupti_and_the_same_capture(warpsweep, cubin):
     card = Card(warpsweep, cubin, FAKES / "driver_525")
     body = """

@@ -63,9 +63,8 @@ class HeldLaunch {
   virtual bool is_as_before() { return true; }
   // Waits for it, and gives its time in nanoseconds. None where the driver refuses the sizes.
   virtual std::optional<std::uint64_t> run(const Geometry& geometry) = 0;
-  virtual std::optional<std::uint64_t> run_rebuilt(const Geometry& /*geometry*/, const Rebuild& /*rebuild*/) {
-    return std::nullopt;
-  }
+  // The same with the proposal's other code. None too where that cannot be had.
+  virtual std::optional<std::uint64_t> run_other_code(const Geometry& geometry, const Proposal& proposal) = 0;
 };
 
 constexpr std::size_t piece_bytes = 16 << 20;  // Of a buffer that passes through the host.

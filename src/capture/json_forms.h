@@ -51,7 +51,9 @@ WARPSWEEP_JSON_FORM(Geometry, threads, work_group, shared_bytes, dimensions)
 WARPSWEEP_JSON_FORM(GridRule, axes, reads_thread, reads_group, may_round_up, takes_any_size, may_lose_threads,
                     keeps_groups_whole, keeps_warps_whole, shared_items)
 WARPSWEEP_JSON_FORM(Rebuild, macro, own_value, value, source, options, own_work_group, threads_times, threads_over)
-WARPSWEEP_JSON_FORM(Proposal, work_group, grid_threads, rebuild, rule)
+WARPSWEEP_JSON_FORM(LaunchBounds, threads, groups, max_registers, binary)
+WARPSWEEP_JSON_FORM(TritonConfig, call, values, text, sizes, is_exact)
+WARPSWEEP_JSON_FORM(Proposal, work_group, grid_threads, rebuild, bounds, triton, rule)
 WARPSWEEP_JSON_FORM(ClassOrders, geometry, launches, longest_launch, matters, is_settled, is_changed)
 WARPSWEEP_JSON_FORM(PartOrders, band, total_us, classes, candidates, pure_outputs, summed_outputs, rounding_bytes,
                     is_portable, prints)

@@ -7,7 +7,7 @@ namespace warpsweep::capture {
 
 // NOLINTBEGIN(misc-use-internal-linkage): the JSON library finds these by their arguments.
 WARPSWEEP_JSON_FORM(SavingRule, kernel_pattern, launch, max_bytes)
-WARPSWEEP_JSON_FORM(Orders, task, rule, store, kernels, binaries)
+WARPSWEEP_JSON_FORM(Orders, task, rule, store, kernels, binaries, home)
 // NOLINTEND(misc-use-internal-linkage)
 
 void write_orders(const std::filesystem::path& folder, const Orders& orders) {

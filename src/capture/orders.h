@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "capture/geometry.h"
+#include "capture/proposal.h"
 
 // What the main process asks of the capture libraries for one run of a program.
 namespace warpsweep::capture {
@@ -63,6 +63,7 @@ struct Orders {
   std::string store;                                       // The folder of the saved launches, which outlasts a run.
   std::map<std::string, std::vector<PartOrders>> kernels;  // By their ids.
   KnownBinaries binaries;
+  std::string home;  // The tuning's folder, as an absolute path.
 };
 
 // Makes the run's tally too. Throws std::system_error.

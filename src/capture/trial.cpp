@@ -67,7 +67,7 @@ class Trial {
       std::optional<Watchdog> watchdog;
       if (orders().task == Task::confirm) watchdog.emplace(20 + 200e-9 * static_cast<double>(first_ns));
       for (std::size_t i = 0; i < others.size(); ++i) {
-        if (others[i]) results[i] = run_checked(others[i].value_or(Geometry{}), part_.candidates.at(i).rebuild);
+        if (others[i]) results[i] = run_checked(others[i].value_or(Geometry{}), part_.candidates.at(i));
       }
     }
     if (is_timed && std::ranges::any_of(results, &TrialResult::agrees)) time_again(others, results, first_ns);
@@ -131,11 +131,11 @@ class Trial {
     return compare(buffer.wanted_data, data_of(buffer));
   }
 
-  std::optional<std::uint64_t> run_once(const Geometry& geometry, const std::optional<Rebuild>& rebuild) {
-    return rebuild ? held_.run_rebuilt(geometry, *rebuild) : held_.run(geometry);
+  std::optional<std::uint64_t> run_once(const Geometry& geometry, const Proposal& proposal) {
+    return proposal.changes_code() ? held_.run_other_code(geometry, proposal) : held_.run(geometry);
   }
 
-  TrialResult run_checked(const Geometry& geometry, const std::optional<Rebuild>& rebuild) {
+  TrialResult run_checked(const Geometry& geometry, const Proposal& proposal) {
     for (const Buffer& buffer : buffers_) {
       if (buffer.is_spoiled) {
         held_.spoil(buffer.index);
@@ -143,7 +143,7 @@ class Trial {
         held_.restore(buffer.index);
       }
     }
-    const auto time_ns = run_once(geometry, rebuild);
+    const auto time_ns = run_once(geometry, proposal);
     if (!time_ns) return {TrialResult::Outcome::refused};
     // All are looked at, since each that it changed must be restored.
     const auto right = std::ranges::count_if(buffers_, [&](Buffer& buffer) { return is_right(buffer); });
@@ -154,18 +154,17 @@ class Trial {
   // Comparing empties the cache, which the program's own launches may well find full. The shortest time counts.
   void time_again(const std::vector<std::optional<Geometry>>& others, std::vector<TrialResult>& results,
                   std::uint64_t own_ns) {
-    const auto shorten = [&](std::uint64_t& time_ns, const Geometry& geometry, const std::optional<Rebuild>& rebuild) {
+    const auto shorten = [&](std::uint64_t& time_ns, const Geometry& geometry, const Proposal& proposal) {
       for (const Buffer& buffer : buffers_) {
         if (buffer.is_dirty && !buffer.is_spoiled) held_.restore(buffer.index);
       }
-      time_ns = std::min(time_ns, run_once(geometry, rebuild).value_or(time_ns));
+      time_ns = std::min(time_ns, run_once(geometry, proposal).value_or(time_ns));
     };
     const int rounds = own_ns < 1'000'000 ? 3 : int{own_ns < 100'000'000};
     for (int round = 0; round < rounds; ++round) {
-      shorten(own_ns, held_.launch.geometry, std::nullopt);
+      shorten(own_ns, held_.launch.geometry, {});
       for (std::size_t i = 0; i < others.size(); ++i) {
-        if (results[i].agrees())
-          shorten(results[i].time_ns, others[i].value_or(Geometry{}), part_.candidates.at(i).rebuild);
+        if (results[i].agrees()) shorten(results[i].time_ns, others[i].value_or(Geometry{}), part_.candidates.at(i));
       }
     }
     for (TrialResult& result : results) result.own_ns = own_ns;

@@ -51,12 +51,15 @@ double advance_progress() {
   return std::min(static_cast<double>(++seen) / static_cast<double>(expected), 1.0);
 }
 
+std::optional<Geometry> swappable_change(const Proposal& proposal, const Geometry& geometry) {
+  return proposal.can_be_swapped_in() ? proposal.change_for(geometry) : std::nullopt;
+}
+
 }  // namespace
 
-std::optional<Geometry> confirmed_change(const KernelRecord& record, const Geometry& geometry) {
+const Proposal* confirmed_proposal(const KernelRecord& record, const Geometry& geometry) {
   const KnownClass* known = orders().task == Task::apply ? known_class(record, geometry) : nullptr;
-  if (!known || !known->orders->is_changed || known->part->candidates.at(0).rebuild) return std::nullopt;
-  return known->part->candidates.at(0).geometry_for(geometry);
+  return known && known->orders->is_changed ? &known->part->candidates.at(0) : nullptr;
 }
 
 Visit::Visit(KernelRecord& record, const Geometry& geometry) : record_(&record), ticket_(record.count(geometry)) {
@@ -87,8 +90,9 @@ void Visit::plan_confirmation(const Geometry& geometry) {
   part_ = known->part;
   is_timed_ = is_due || std::has_single_bit(number);
   for (std::size_t i = 0; i < part_->candidates.size(); ++i) {
-    const auto other =
-        trials.at(i).differed + trials.at(i).refused > 0 ? std::nullopt : part_->candidates[i].change_for(geometry);
+    const auto other = trials.at(i).differed + trials.at(i).refused > 0
+                           ? std::nullopt
+                           : swappable_change(part_->candidates[i], geometry);
     if (candidates_.emplace_back(other)) purpose_ = Purpose::trial;
   }
 }
@@ -98,10 +102,11 @@ void Visit::plan_confirmation(const Geometry& geometry) {
 void Visit::plan_change(const Geometry& geometry) {
   const KnownClass* known = known_class(*record_, geometry);
   part_ = known ? known->part : &*nearest_part(record_->parts, geometry);
-  const auto other = part_->candidates.at(0).change_for(geometry);
+  const auto other = swappable_change(proposal(), geometry);
   const TrialTally& checks = ticket_.tally->trials.front();
   if (!other || checks.differed + checks.refused > 0) return;
-  const bool holds_for_any_input = part_->is_portable && other->threads == geometry.threads && rebuild() == nullptr;
+  const bool holds_for_any_input =
+      part_->is_portable && other->threads == geometry.threads && !proposal().changes_code();
   if (known && known->orders->is_settled) {
     if (!known->orders->is_changed) return;
     change_ = other;
@@ -154,12 +159,6 @@ void Visit::before(const std::function<std::unique_ptr<HeldLaunch>()>& hold) {
 
 void Visit::refuse(const std::exception& why) const {
   if (!orders().store.empty() && purpose_ != Purpose::learning) Store(orders().store).refuse(record_->id, why);
-}
-
-const Rebuild* Visit::rebuild() const {
-  if (!part_) return nullptr;
-  const std::optional<Rebuild>& first = part_->candidates.at(0).rebuild;
-  return first ? &*first : nullptr;
 }
 
 void Visit::note_change() const { ++std::atomic_ref(ticket_.tally->changed_launches); }

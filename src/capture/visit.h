@@ -25,7 +25,7 @@ class Visit {
 
   // What to launch in place of the program's sizes, if anything. Call `note_change` once that is done.
   const std::optional<Geometry>& change() const { return change_; }
-  const Rebuild* rebuild() const;  // What that change needs in place of the kernel, or null.
+  const Proposal& proposal() const { return part_->candidates.at(0); }  // Where there is a change.
   void note_change() const;
 
   void let_go() { held_.reset(); }  // Of a launch that cannot be waited for.
@@ -48,7 +48,7 @@ class Visit {
   std::unique_ptr<HeldLaunch> held_;
 };
 
-// What `apply` launches in place of a class that `tune` confirmed.
-std::optional<Geometry> confirmed_change(const KernelRecord& record, const Geometry& geometry);
+// What `apply` makes of a class that `tune` confirmed. Null where it stays.
+const Proposal* confirmed_proposal(const KernelRecord& record, const Geometry& geometry);
 
 }  // namespace warpsweep::capture

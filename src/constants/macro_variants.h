@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "capture/geometry.h"
+#include "capture/proposal.h"
 
 namespace warpsweep::constants {
 

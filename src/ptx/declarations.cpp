@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <map>
+#include <set>
 
 #include "ptx/outline.h"
 
@@ -22,7 +23,8 @@ std::optional<Shape> shape_after(std::string_view directive, Tokens directives) 
   return shape;
 }
 
-bool reaches_vprintf(const Function& kernel, const Outline& outline) {
+// Calls `visit` for each token of the kernel, and of the functions that it names.
+void walk_from(const Function& kernel, const Outline& outline, const auto& visit) {
   std::map<std::string_view, Tokens> unvisited;
   for (const Function& function : outline.functions) {
     if (function.is_defined && !function.is_kernel) unvisited.emplace(function.name, function.body);
@@ -31,17 +33,38 @@ bool reaches_vprintf(const Function& kernel, const Outline& outline) {
     const Tokens body = bodies.back();
     bodies.pop_back();
     for (const std::string_view token : body) {
-      if (token == "vprintf") return true;
+      visit(token);
       if (const auto callee = unvisited.extract(token)) bodies.push_back(callee.mapped());
     }
   }
-  return false;
 }
 
-Kernel describe_kernel(const Function& function, const Outline& outline) {
+// The tokens that tie a kernel to its module. The compiler's own tables and strings never change.
+std::set<std::string_view> ties_in(const Outline& outline) {
+  std::set<std::string_view> ties{".callprototype", ".calltargets"};
+  for (const Variable& variable : outline.variables) {
+    const auto starts = [&](std::string_view start) { return variable.name.starts_with(start); };
+    if (variable.space != Space::shared && !starts("__cudart") && !starts("$str") && !starts("__unnamed_"))
+      ties.insert(variable.name);
+  }
+  for (const Function& function : outline.functions) {
+    if (function.name != "vprintf" && function.name != "__assertfail") ties.insert(function.name);
+  }
+  for (const Function& function : outline.functions) {
+    if (function.is_defined) ties.erase(function.name);
+  }
+  return ties;
+}
+
+Kernel describe_kernel(const Function& function, const Outline& outline, const std::set<std::string_view>& ties) {
   Kernel kernel{.name = std::string(function.name),
                 .required_shape = shape_after(".reqntid", function.directives),
-                .prints = reaches_vprintf(function, outline)};
+                .prints = false,
+                .stands_alone = true};
+  walk_from(function, outline, [&](std::string_view token) {
+    kernel.prints |= token == "vprintf";
+    kernel.stands_alone &= !ties.contains(token);
+  });
   if (const std::optional<Shape> most = shape_after(".maxntid", function.directives)) {
     kernel.max_threads = most->total();
   }
@@ -56,9 +79,11 @@ Kernel describe_kernel(const Function& function, const Outline& outline) {
 Declarations read_declarations(std::string_view ptx) {
   const std::vector<std::string_view> tokens = tokenize(ptx);
   const Outline outline = read_outline(tokens);
+  const std::set<std::string_view> ties = ties_in(outline);
   Declarations declarations;
   for (const Function& function : outline.functions) {
-    if (function.is_kernel && function.is_defined) declarations.kernels.push_back(describe_kernel(function, outline));
+    if (function.is_kernel && function.is_defined)
+      declarations.kernels.push_back(describe_kernel(function, outline, ties));
   }
   for (const Variable& variable : outline.variables) {
     if (variable.space == Space::constant)

@@ -22,6 +22,8 @@ struct Kernel {
   std::optional<std::int64_t> max_threads;  // .maxntid, the product
   std::optional<Shape> required_shape;      // .reqntid
   bool prints;                              // Calls vprintf, itself or through other functions.
+  // It uses no variable of its module, and no function by address or from elsewhere. So another module may hold it.
+  bool stands_alone;
 };
 
 // A module-level .const variable.

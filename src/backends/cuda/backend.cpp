@@ -80,6 +80,11 @@ std::string disassemble_by_ptx_line(const CompiledProgram& program, const std::s
   return "";
 }
 
+std::string launch_bounds_options(const std::string& symbol, std::int64_t threads, std::int64_t groups) {
+  if (groups == 0) return "--entry=" + symbol;
+  return fmt::format("--entry={} --maxntid={} --minnctapersm={} --override-directive-values", symbol, threads, groups);
+}
+
 std::vector<std::string> sanitizer_pass(const char* tool) {
   return {"--tool", tool, "--show-backtrace", "device", "--report-api-errors", "no", "--print-limit", "4"};
 }
@@ -120,6 +125,7 @@ Backend backend() {
       .adapt_launch = adapt_launch,
       .disassemble = disassemble,
       .disassemble_by_ptx_line = disassemble_by_ptx_line,
+      .launch_bounds_options = launch_bounds_options,
 #ifdef WARPSWEEP_CAPTURES_CUDA
       .capture_environment = capture_environment,
 #endif

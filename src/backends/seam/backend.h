@@ -75,6 +75,8 @@ struct Backend {
   // The same for any program with PTX, with the line of it that each instruction came from. Empty without the tools.
   // May be null.
   std::string (*disassemble_by_ptx_line)(const CompiledProgram& program, const std::string& architecture) = nullptr;
+  // Those that assemble one kernel of a PTX file, with launch bounds unless `groups` is 0. May be null.
+  std::string (*launch_bounds_options)(const std::string& symbol, std::int64_t threads, std::int64_t groups) = nullptr;
   // What a shader's first entry point takes. It needs no device. Throws RowFailure. Null for other languages.
   ShaderInterface (*reflect)(const Program& program) = nullptr;
   // What makes a program load this back end's capture library. Null where there is no such library.

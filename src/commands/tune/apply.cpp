@@ -33,6 +33,26 @@ AppliedKernel applied(const KernelProfile& kernel, const Tuning& tuning) {
   return sum;
 }
 
+// Another config of a Triton kernel is another kernel. The launches of graphs are counted only there.
+void add_changed_configs(AppliedKernel& sum, const std::string& id, const Tuning& tuning,
+                         const std::vector<triton::GridTally>& tallies) {
+  double before_us = 0;
+  double calls = 0;
+  for (const triton::GridTally& tally : tallies) {
+    const auto tuned = std::ranges::find(tuning.kernels, tally.id, &KernelSummary::id);
+    if (tally.changed_id != id || tuned == tuning.kernels.end()) continue;
+    for (const ClassSummary& then : tuned->classes) {
+      if (then.geometry.groups() != tally.groups || then.launches == 0) continue;
+      before_us += then.total_us / static_cast<double>(then.launches) * static_cast<double>(tally.changed_launches);
+      calls += static_cast<double>(tally.changed_launches);
+    }
+    sum.name = tuned->name;
+  }
+  if (calls == 0) return;
+  sum.changed_launches = sum.launches;
+  sum.before_us = before_us / calls * static_cast<double>(sum.launches);
+}
+
 AppliedKernel total_of(const Application& application) {
   AppliedKernel sum;
   for (const AppliedKernel& kernel : application.kernels) {
@@ -53,12 +73,20 @@ nlohmann::ordered_json json_of(const AppliedKernel& kernel) {
 
 }  // namespace
 
-Application apply_tuning(const Tuning& tuning, const UserProgram& program) {
+Application apply_tuning(const Tuning& tuning, const std::filesystem::path& home, const UserProgram& program) {
   Application application;
-  capture::Orders orders{
-      .task = capture::Task::apply, .rule = {.max_bytes = tuning.max_bytes}, .binaries = tuning.binaries};
+  capture::Orders orders{.task = capture::Task::apply,
+                         .rule = {.max_bytes = tuning.max_bytes},
+                         .binaries = tuning.binaries,
+                         .home = absolute(home)};
   for (const KernelSummary& kernel : tuning.kernels) {
-    for (const Edit& edit : kernel.edits) orders.kernels[kernel.id].push_back(edit.orders);
+    for (const Edit& edit : kernel.edits) {
+      if (edit.orders.candidates.front().can_be_swapped_in()) {
+        orders.kernels[kernel.id].push_back(edit.orders);
+      } else {
+        application.notes.push_back(fmt::format("the launch bounds of {} need their edit and a build", kernel.name));
+      }
+    }
   }
   if (tuning.constants && tuning.constants->patch)
     application.notes.push_back(
@@ -68,15 +96,24 @@ Application apply_tuning(const Tuning& tuning, const UserProgram& program) {
   application.exit_status = run.exit_status;
   std::ranges::copy(run.profile.problems, std::back_inserter(application.notes));
   if (run.profile.write_failure) application.notes.push_back(*run.profile.write_failure);
+  const auto note_difference = [&](const std::string& name) {
+    application.notes.push_back(name + " gave other results in a check on this input, and ran unchanged from then on");
+  };
   for (const KernelProfile& kernel : run.profile.kernels) {
-    const std::string name = application.kernels.emplace_back(applied(kernel, tuning)).name;
+    add_changed_configs(application.kernels.emplace_back(applied(kernel, tuning)), kernel.id, tuning, run.triton);
+    const std::string& name = application.kernels.back().name;
     if (std::ranges::any_of(kernel.classes, [](const LaunchClass& each) { return each.trials.front().differed > 0; }))
-      application.notes.push_back(name +
-                                  " gave other results in a check on this input, and kept its own shape from then on");
+      note_difference(name);
   }
   std::vector<std::string> unseen;
   for (const KernelSummary& kernel : tuning.kernels) {
-    if (orders.kernels.contains(kernel.id) && !run.profile.find(kernel.id)) unseen.push_back(kernel.name);
+    const auto has_differed = [&](const triton::GridTally& each) {
+      return each.id == kernel.id && !each.trials.empty() && each.trials.front().tally.differed > 0;
+    };
+    if (std::ranges::any_of(run.triton, has_differed)) note_difference(kernel.name);
+    const bool has_run =
+        run.profile.find(kernel.id) != nullptr || std::ranges::count(run.triton, kernel.id, &triton::GridTally::id) > 0;
+    if (orders.kernels.contains(kernel.id) && !has_run) unseen.push_back(kernel.name);
   }
   if (!unseen.empty()) {
     application.notes.push_back(

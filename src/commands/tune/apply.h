@@ -19,8 +19,8 @@ struct Application {
   std::vector<std::string> notes;
 };
 
-// Runs the program with the tuning's changes. Throws InputError where it cannot start.
-Application apply_tuning(const Tuning& tuning, const UserProgram& program);
+// Runs the program with the changes of the tuning, whose folder is `home`. Throws InputError where it cannot start.
+Application apply_tuning(const Tuning& tuning, const std::filesystem::path& home, const UserProgram& program);
 
 std::string application_text(const Application& application);
 std::string application_json(const Application& application);

@@ -95,11 +95,11 @@ capture::Pattern kernel_pattern(const std::string& text) {
   }
 }
 
-Capturer::Capturer(CaptureRequest request, bool may_repeat)
+Capturer::Capturer(CaptureRequest request, bool may_repeat, triton::Search search)
     : request_(checked(std::move(request))),
       out_(request_.out),
       store_(out_.work() / "store"),
-      runs_(request_.program, out_.work(), may_repeat) {
+      runs_(request_.program, out_.work(), may_repeat, search) {
   reported_as<OutputError>([&] { create_directory(store_.folder()); });
 }
 
@@ -144,8 +144,12 @@ SavedLaunch Capturer::publish(const capture::Entry& entry, const KernelProfile& 
   create_directory(folder);
   try {
     KernelCode code = take_code(store_, kernel.id, *launch, folder);
+    // Triton compiles the shape in, whatever the code seems to allow.
     const Freedom freedom =
-        freedom_of(*launch, code.traits, kernel, request_.shapes, backend_named(launch->backend).wants_whole_groups);
+        triton::read_kernel(triton::hook_folder(out_.work()), kernel.id)
+            ? Freedom{.tie = Tie::compiled_in, .shapes = {launch->geometry.work_group.value_or(capture::Sizes{})}}
+            : freedom_of(*launch, code.traits, kernel, request_.shapes,
+                         backend_named(launch->backend).wants_whole_groups);
     SavedLaunch saved{{store_, *launch, std::move(code), folder}, entry.band, entry.time_us, freedom};
     make_private(folder);
     saved.config.write(freedom, {});

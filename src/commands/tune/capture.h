@@ -41,7 +41,7 @@ struct CapturedKernel {
 // The steps that `capture` and `tune` share. Throws InputError or OutputError before the program starts.
 class Capturer {
  public:
-  Capturer(CaptureRequest request, bool may_repeat);
+  Capturer(CaptureRequest request, bool may_repeat, triton::Search search = {});
 
   ProgramRuns& runs() { return runs_; }
   OutFolder& out() { return out_; }

@@ -56,41 +56,47 @@ fs::path CapturedConfig::write_rivals(const std::vector<Rival>& rivals, bool is_
   Json config = config_with({{"baseline", {{"rival", rivals.front().name}}}});
   config.erase("kernel");
   for (const Rival& rival : rivals) config["rivals"][rival.name] = keys_of(rival);
-  config["verify"]["expected"] = arguments_.expected_files();
   if (is_warm) config["cache"] = "warm";
   fs::path path = folder_.parent_path() / (study + ".json");
   write_config(path, config);
   return path;
 }
 
-Json CapturedConfig::kernel_keys(const std::string& file, const std::string& options) const {
+CapturedConfig::CodeFile CapturedConfig::keep(const std::string& name, std::string_view bytes) const {
+  write_privately(folder_ / name, bytes);
+  return {name};
+}
+
+CapturedConfig::CodeFile CapturedConfig::keep(const capture::Rebuild& rebuild) const {
+  const std::string name =
+      fmt::format("{}_{}_from_{}{}", rebuild.macro, rebuild.value, rebuild.own_value, launch_.code_ending);
+  return {keep(name, rebuild.source).name, rebuild.options};
+}
+
+Json CapturedConfig::kernel_keys(const std::optional<CodeFile>& other) const {
+  const auto [file, options, has_same_ptx] = other.value_or(CodeFile{code_.file, code_.options, true});
   Json keys{{"file", relative(file)}, {"name", launch_.kernel}};
   if (!options.empty()) keys["options"].push_back(boost::replace_all_copy(options, "{", "{{"));
   if (!code_.include_dirs.empty()) keys["include_dirs"] = code_.include_dirs;
-  if (code_.has_ptx) keys["ptx"] = relative("kernel.ptx");
+  if (code_.has_ptx && has_same_ptx) keys["ptx"] = relative("kernel.ptx");
   return keys;
 }
 
 Json CapturedConfig::keys_of(const Rival& rival) const {
   Json keys = grid_keys_for(rival.geometry);
-  keys["kernel"] = kernel_keys(code_.file, code_.options);
-  if (const auto& rebuild = rival.rebuild) {
-    const std::string file =
-        fmt::format("{}_{}_from_{}{}", rebuild->macro, rebuild->value, rebuild->own_value, launch_.code_ending);
-    write_privately(folder_ / file, rebuild->source);
-    keys["kernel"] = kernel_keys(file, rebuild->options);
-  }
+  keys["kernel"] = kernel_keys(rival.code);
+  if (rival.geometry.shared_bytes + launch_.geometry.shared_bytes > 0)
+    keys["shared_bytes"] = rival.geometry.shared_bytes;
   return keys;
 }
 
 Json CapturedConfig::config_with(const Json& grid_keys) const {
   const std::string of_what = launch_.full_name == launch_.kernel ? "" : ": " + launch_.full_name;
-  Json config{{"version", 1},
-              {"description", "Captured on " + trimmed(launch_.device) + of_what},
-              {"kernel", kernel_keys(code_.file, code_.options)}};
+  Json config{
+      {"version", 1}, {"description", "Captured on " + trimmed(launch_.device) + of_what}, {"kernel", kernel_keys()}};
   config.update(grid_keys);
   if (launch_.grid_offset != capture::Sizes{}) config["global_offset"] = launch_.grid_offset;
-  if (launch_.geometry.shared_bytes > 0)
+  if (launch_.geometry.shared_bytes > 0 && !config.contains("shared_bytes"))
     config["shared_bytes"] = growing_with_the_group(launch_.geometry.shared_bytes, launch_.geometry);
   if (launch_.is_cooperative) config["cooperative"] = true;
   if (!launch_.cluster.empty()) config["cluster"] = launch_.cluster;

@@ -38,18 +38,28 @@ class CapturedConfig {
 
   void write(const Freedom& freedom, SweepSettings settings) const;
 
+  // Other code for the kernel, in the folder.
+  struct CodeFile {
+    std::string name;
+    std::string options;
+    bool has_same_ptx = false;
+  };
+  CodeFile keep(const std::string& name, std::string_view bytes) const;
+  CodeFile keep(const capture::Rebuild& rebuild) const;
+  std::string relative(const std::string& file) const { return folder_.filename() / file; }  // To the configs.
+
   struct Rival {
     std::string name;
     capture::Geometry geometry;
-    std::optional<capture::Rebuild> rebuild;
+    std::optional<CodeFile> code;  // None for the program's own.
   };
   void write_one_launch(const Rival& launch, const std::filesystem::path& path) const;
+  // The first is their reference.
   std::filesystem::path write_rivals(const std::vector<Rival>& rivals, bool is_warm, const std::string& study) const;
 
  private:
-  std::string relative(const std::string& file) const { return folder_.filename() / file; }
-  nlohmann::ordered_json kernel_keys(const std::string& file, const std::string& options) const;
-  nlohmann::ordered_json keys_of(const Rival& rival) const;  // Writes its source into the folder.
+  nlohmann::ordered_json kernel_keys(const std::optional<CodeFile>& other = std::nullopt) const;
+  nlohmann::ordered_json keys_of(const Rival& rival) const;
   nlohmann::ordered_json config_with(const nlohmann::ordered_json& grid_keys) const;
 
   capture::RecordedLaunch launch_;

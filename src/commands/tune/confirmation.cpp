@@ -32,7 +32,8 @@ capture::PartOrders orders_for(const Part& part) {
 std::optional<capture::Orders> orders_to_confirm(const std::vector<Part>& parts, const capture::SavingRule& rule) {
   capture::Orders orders{.task = capture::Task::confirm, .rule = rule};
   for (const Part& part : parts) {
-    if (part.proposals.candidates.empty()) continue;
+    const auto can_be_tried = [](const Prospect& each) { return each.proposal.can_be_swapped_in(); };
+    if (std::ranges::none_of(part.proposals.candidates, can_be_tried)) continue;
     capture::PartOrders& own = orders.kernels[part.kernel->profile.id].emplace_back(orders_for(part));
     for (const Prospect& candidate : part.proposals.candidates) own.candidates.push_back(candidate.proposal);
   }

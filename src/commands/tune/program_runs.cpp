@@ -36,22 +36,24 @@ EndedRun wait_for(pid_t process, GroupWitness& witness, Progress& progress) {
 
 }  // namespace
 
-ProgramRuns::ProgramRuns(UserProgram program, std::filesystem::path work_folder, bool may_repeat)
+ProgramRuns::ProgramRuns(UserProgram program, std::filesystem::path work_folder, bool may_repeat, triton::Search search)
     : command_{std::move(program.command)},
       keeps_stdout_free_(program.keeps_stdout_free),
       work_folder_(std::move(work_folder)),
-      may_repeat_(may_repeat) {
+      may_repeat_(may_repeat),
+      search_(search) {
   if (may_repeat && fcntl(STDIN_FILENO, F_GETFD) >= 0) input_.emplace(work_folder_ / "input");
 }
 
 EndedRun ProgramRuns::run(const capture::Orders& orders, const std::map<int, int>& streams, Progress& progress) {
   const std::filesystem::path folder = work_folder_ / fmt::format("run-{}", ++count_);
   reported_as<OutputError>([&] { create_directories(folder); });
-  const Command command = watched(command_, orders, folder);
+  const Command command = triton::hooked(watched(command_, orders, folder), orders, search_, folder);
   GroupWitness witness;
   EndedRun ended = wait_for(reported_as<InputError>([&] { return spawn(command, streams, Attachment::attached); }),
                             witness, progress);
   ended.profile = read_profile(folder);
+  ended.triton = triton::read_tallies(folder);
   return ended;
 }
 

@@ -3,6 +3,8 @@
 #include "commands/tune/named_files.h"
 #include "commands/tune/replayed_input.h"
 #include "sweep/progress.h"
+#include "triton/hook.h"
+#include "triton/records.h"
 #include "whole_program/watching.h"
 
 namespace warpsweep {
@@ -17,12 +19,13 @@ struct EndedRun {
   bool was_interrupted = false;
   double wall_s = 0;
   ProgramProfile profile;
+  std::vector<triton::GridTally> triton;
 };
 
 // Runs a program with the capture libraries, once or several times. Throws InputError where it cannot start.
 class ProgramRuns {
  public:
-  ProgramRuns(UserProgram program, std::filesystem::path work_folder, bool may_repeat);
+  ProgramRuns(UserProgram program, std::filesystem::path work_folder, bool may_repeat, triton::Search search = {});
 
   void move_to_copy(Command command) { command_ = std::move(command); }  // Of its tree, before the first run.
 
@@ -42,6 +45,7 @@ class ProgramRuns {
   bool keeps_stdout_free_;
   std::filesystem::path work_folder_;
   bool may_repeat_;
+  triton::Search search_;
   std::optional<ReplayedInput> input_;  // None where there is no standard input either.
   std::int64_t count_ = 0;
   double first_s_ = 0;

@@ -39,7 +39,8 @@ CheckResult run_check(const Part& part, const RunRequest& sweep, const fs::path&
   create_directory_symlink(absolute(saved.config.folder()), folder / saved.name());
   const fs::path config = folder / saved.config.path().filename();
   const capture::Proposal& proposal = part.proposals.candidates.front().proposal;
-  saved.config.write_one_launch({"", few_groups_of(proposal, saved.launch().as_run()), proposal.rebuild}, config);
+  const auto code = proposal.rebuild ? std::optional(saved.config.keep(*proposal.rebuild)) : std::nullopt;
+  saved.config.write_one_launch({"", few_groups_of(proposal, saved.launch().as_run()), code}, config);
   RunRequest request{.studies = {config},
                      .devices = backend.sanitizer.is_simulator ? std::vector{backend.name} : sweep.devices,
                      .compile = sweep.compile,
@@ -77,7 +78,7 @@ bool is_larger(const Prospect& candidate) {
 
 void check_until_one_holds(Part& part, const RunRequest& sweep, const fs::path& work_folder) {
   Proposals& proposals = part.proposals;
-  while (!proposals.candidates.empty() && can_be_checked(part)) {
+  while (needs_race_check(part)) {
     const CheckResult check = run_check(part, sweep, work_folder);
     if (!check.finding) {
       proposals.candidates.front().is_race_checked = check.has_run;
@@ -93,7 +94,10 @@ void check_until_one_holds(Part& part, const RunRequest& sweep, const fs::path& 
 
 }  // namespace
 
-bool needs_race_check(const Part& part) { return !part.proposals.candidates.empty() && can_be_checked(part); }
+bool needs_race_check(const Part& part) {
+  return !part.proposals.candidates.empty() && part.proposals.candidates.front().regroups_threads() &&
+         can_be_checked(part);
+}
 
 void check_for_races(std::vector<Part>& parts, const RunRequest& sweep, const fs::path& work_folder) {
   in_parallel(parts.size(), [&](std::size_t i) { check_until_one_holds(parts[i], sweep, work_folder); });
@@ -102,8 +106,8 @@ void check_for_races(std::vector<Part>& parts, const RunRequest& sweep, const fs
 void withdraw_unchecked_arrays(Part& part) {
   for (std::size_t i = part.proposals.candidates.size(); i-- > 0;) {
     const Prospect& candidate = part.proposals.candidates[i];
-    if (!candidate.is_race_checked && !candidate.proposal.rebuild && part.saved->traits().shared_items &&
-        is_larger(candidate))
+    if (!candidate.is_race_checked && !candidate.proposal.rebuild && candidate.regroups_threads() &&
+        part.saved->traits().shared_items && is_larger(candidate))
       part.proposals.withdraw(i, Withdrawal::Cause::unchecked_array);
   }
 }

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "base/text.h"
-#include "commands/tune/macro_sweep.h"
+#include "commands/tune/rival_study.h"
 #include "commands/tune/source_tuning.h"
 
 namespace warpsweep {
@@ -47,12 +47,12 @@ RunRequest sweep_of(std::vector<Part>& parts, const TuneRequest& wanted, double 
     const SweepSettings settings = settings_for(*part.saved, device);
     part.saved->config.write(freedom_in_time(*part.saved, !shapes.empty()), settings);
     request.studies.push_back(part.saved->config.path());
+    const bool is_costly = part.kernel->profile.total_us() >= least_costly_share * program_us ||
+                           !wanted.capture.rule.kernel_pattern.empty();
     // With the source, the host's code follows a macro by itself.
-    if (!wanted.source && (part.kernel->profile.total_us() >= least_costly_share * program_us ||
-                           !wanted.capture.rule.kernel_pattern.empty()))
-      part.macros =
-          write_macro_sweep(part, shapes, settings.is_warm, [&] { return out.claim(part.saved->name() + "-macros"); });
-    if (part.macros) request.studies.push_back(part.macros->config);
+    if (is_costly || part.triton)
+      part.rivals = write_rival_study(part, {own, shapes, settings.is_warm, !wanted.source}, out);
+    if (part.rivals) request.studies.push_back(part.rivals->config);
     longest_us = std::max(longest_us, part.saved->time_us);
   }
   if (request.devices.empty()) request.devices = {devices.begin(), devices.end()};

@@ -12,6 +12,7 @@
 #include "commands/tune/race_check.h"
 #include "commands/tune/source_tuning.h"
 #include "commands/tune/sweep_request.h"
+#include "commands/tune/triton_trials.h"
 #include "commands/tune/wording.h"
 
 namespace warpsweep {
@@ -35,13 +36,19 @@ std::vector<const Row*> rows_of(const std::string& study, const Results& results
   return rows;
 }
 
+triton::Search search_of(const RunRequest& sweep) {
+  constexpr std::size_t usual_configs = 40;
+  return {sweep.options.budget.value_or(usual_configs),
+          sweep.compile.jobs > 0 ? sweep.compile.jobs : default_jobs(false), sweep.compile.deadlines.compile_s};
+}
+
 class Tuner {
  public:
   Tuner(const TuneRequest& request, Steps& steps)
       : request_(request),
         steps_(steps),
         most_runs_(request.runs.value_or(default_runs)),
-        capturer_(request.capture, most_runs_ > 1 || request.source) {}
+        capturer_(request.capture, most_runs_ > 1 || request.source, search_of(request.sweep)) {}
 
   TuneOutcome run() {
     build();
@@ -124,7 +131,8 @@ class Tuner {
     }
     kernels_ = capturer_.make_configs(finder_);
     for (const CapturedKernel& kernel : kernels_) {
-      for (const SavedLaunch& saved : kernel.saved) parts_.push_back({&kernel, &saved});
+      const auto built = triton::read_kernel(triton::hook_folder(capturer_.out().work()), kernel.profile.id);
+      for (const SavedLaunch& saved : kernel.saved) parts_.push_back({&kernel, &saved, {}, built});
     }
     if (was_interrupted) throw Interrupted();
     throw_if_interrupted();
@@ -150,9 +158,9 @@ class Tuner {
                              least_saving_us,
                              launch.config.has_other_start() ? std::optional(launch.time_us) : std::nullopt};
       part.proposals = propose(evidence);
-      if (!part.macros) continue;
-      evidence.rows = rows_of(part.macros->study, results_);
-      propose_rebuilds(part.proposals, evidence, part.macros->variants);
+      if (!part.rivals) continue;
+      evidence.rows = rows_of(part.rivals->name, results_);
+      add_rivals(part.proposals, evidence, *part.rivals);
     }
     if (outcome.stopped_by) std::rethrow_exception(outcome.stopped_by);
   }
@@ -161,14 +169,19 @@ class Tuner {
     auto orders = orders_to_confirm(parts_, request_.capture.rule);
     if (!orders || !may_run_again(1)) return;
     orders->binaries = capturer_.known_binaries();
+    orders->home = absolute(capturer_.out().home());
     const EndedRun later =
-        capturer_.runs().again(*orders, steps_.begin("running it again, to confirm the faster shapes"));
-    const auto has_open_trial = [](const KernelProfile& kernel) { return kernel.is_in_trial; };
-    const bool has_faulted = !later.was_interrupted && std::ranges::any_of(later.profile.kernels, has_open_trial);
+        capturer_.runs().again(*orders, steps_.begin("running it again, to confirm what was faster"));
+    const auto has_open_trial = [](const auto& each) { return each.is_in_trial; };
+    const bool has_faulted = !later.was_interrupted && (std::ranges::any_of(later.profile.kernels, has_open_trial) ||
+                                                        std::ranges::any_of(later.triton, has_open_trial));
     const bool is_sound = !has_faulted && has_ended_well(later);
+    std::ranges::set_difference(later.profile.problems, survey_->profile.problems, std::back_inserter(notes_));
     const bool has_crashed = !is_sound && !later.was_interrupted && later.exit_status > 128;
     for (Part& part : parts_) {
-      const KernelProfile* tried = later.profile.find(part.kernel->profile.id);
+      const std::string& id = part.kernel->profile.id;
+      const KernelProfile hooked = merge_triton_trials(part.proposals, id, part.saved->classes, later.triton);
+      const KernelProfile* tried = part.triton ? &hooked : later.profile.find(id);
       if (!tried) continue;
       const bool is_suspect = has_faulted ? tried->is_in_trial : has_crashed;
       const RunEnd end = is_sound ? RunEnd::well : RunEnd::early;

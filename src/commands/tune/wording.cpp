@@ -7,18 +7,14 @@
 
 #include "backends/table.h"
 #include "base/text.h"
-#include "base/units.h"
 #include "commands/tune/confirmation.h"
+#include "commands/tune/edit_words.h"
 #include "commands/tune/grid_keys.h"
 
 namespace warpsweep {
 namespace {
 
 using capture::Geometry;
-
-std::optional<std::string> text_of(const std::optional<capture::Sizes>& sizes) {
-  return sizes ? std::optional(Shape{*sizes}.text()) : std::nullopt;
-}
 
 std::optional<std::string> unless_empty(std::string text) {
   return text.empty() ? std::nullopt : std::optional(std::move(text));
@@ -30,9 +26,9 @@ Geometry shown_launch(const SavedLaunch& saved, bool shows_saved_launch) {
 
 // The rows of its other shapes would otherwise seem to belie the tie.
 std::string tried_macros_in_words(const Part& part) {
-  if (!part.macros) return "";
+  if (!part.rivals) return "";
   std::set<std::string> names;
-  for (const auto& [rival, variant] : part.macros->variants) {
+  for (const auto& [rival, variant] : part.rivals->variants) {
     if (variant.rebuild) names.insert(variant.rebuild->macro);
   }
   const std::vector<std::string> sorted(names.begin(), names.end());
@@ -75,19 +71,32 @@ std::string words_for(Tie tie, const SavedLaunch& saved) {
   return "the others gave another output, or could not run";
 }
 
-std::string words_for(const Withdrawal& withdrawal, const SavedLaunch& saved) {
+std::string name_of_change(const capture::Proposal& proposal) {
+  if (proposal.triton) return proposal.triton->text;
+  if (proposal.rebuild) return fmt::format("{}={}", proposal.rebuild->macro, proposal.rebuild->value);
+  if (proposal.bounds)
+    return fmt::format("__launch_bounds__({}, {})", proposal.bounds->threads, proposal.bounds->groups);
+  return Shape{proposal.work_group}.text();
+}
+
+std::string words_for(const Withdrawal& withdrawal, const Part& part) {
   using Cause = Withdrawal::Cause;
-  const auto& rebuild = withdrawal.proposal.rebuild;
-  const std::string shape =
-      rebuild ? fmt::format("{}={}", rebuild->macro, rebuild->value) : Shape{withdrawal.proposal.work_group}.text();
+  const SavedLaunch& saved = *part.saved;
+  const std::string shape = name_of_change(withdrawal.proposal);
   const std::string& tool = backend_named(saved.launch().backend).sanitizer.tool;
   switch (withdrawal.cause) {
+    case Cause::list_differs:
+      return fmt::format(
+          "one of the configs in its autotune list is wrong, and Triton checks none. It chose {}, and {} gives another "
+          "output. Remove the wrong ones, and tune again",
+          values_text(part.triton.value_or(triton::Kernel{}).own), shape);
     case Cause::checker_finding:
       return fmt::format("{} was faster, but {} reports: {}", shape, tool, first_line(withdrawal.finding));
     case Cause::unchecked_array:
       return fmt::format("{} was faster, but may overrun a local array, and {} could not check that", shape, tool);
     case Cause::differs:
-      return fmt::format("{} was faster, but in the program its results were not the same to the last bit", shape);
+      return fmt::format("{} was faster, but in the program its results were not the same{}", shape,
+                         part.triton ? "" : " to the last bit");
     case Cause::refused:
       return fmt::format("{} was faster, but the driver refused it in the program", shape);
     case Cause::no_faster:
@@ -128,90 +137,21 @@ std::optional<std::string> hindrance_of(const Part& part, bool has_source) {
   const std::string& doubt = found.own->doubt.text;
   if (found.replay == Replay::proves_nothing)
     return fmt::format("cannot be verified: {}; try another --launch", doubt.substr(0, doubt.rfind(';')));
+  const auto withdrawal =
+      found.withdrawn.empty()
+          ? std::nullopt
+          : std::optional(words_for(std::ranges::min(found.withdrawn, {}, &Withdrawal::cause), part));
+  if (part.triton) {
+    auto why = withdrawal ? withdrawal : part.triton->hindrance;
+    if (!why && !has_passed(found.own)) why = "its output cannot be verified: " + doubt.substr(0, doubt.rfind(';'));
+    if (!why && !part.rivals) why = "no other was built for the saved launch";
+    return why ? std::optional("keeps its Triton config: " + *why) : std::nullopt;
+  }
   if (found.tie)
     return fmt::format("is tied to its shape: {}{}{}", words_for(*found.tie, *part.saved), tried_macros_in_words(part),
                        has_source ? "" : "; --source and --build try its constants");
-  if (!found.candidates.empty() || found.withdrawn.empty()) return std::nullopt;
-  return "keeps its shape: " + words_for(std::ranges::min(found.withdrawn, {}, &Withdrawal::cause), *part.saved);
-}
-
-std::string place_of(const capture::Site& site) {
-  if (site.file)
-    return fmt::format(" at {}:{}", std::filesystem::path(*site.file).filename().string(), site.line.value_or(0));
-  return site.function ? fmt::format(" in {}()", *site.function) : "";
-}
-
-std::string grid_words(const Prospect& best, const Geometry& own, const Geometry& other) {
-  const std::string groups =
-      text_of(other.groups()).value_or("") + (other.threads == other.work_group ? " group" : " groups");
-  if (best.proposal.grid_threads) return fmt::format("always launch {}", groups);
-  if (best.proposal.rebuild && own.groups() != other.groups())
-    return fmt::format("launch {}{}", groups, best.gains.size() > 1 ? " (other launches likewise)" : "");
-  if (std::ranges::count(best.proposal.rule.axes, capture::AxisRule::same_threads) == 0)
-    return "keep the number of groups";
-  const bool rounds = std::ranges::any_of(best.gains, [&](const ClassGain& gain) {
-    const Geometry changed = best.proposal.geometry_for(gain.launches.geometry).value_or(gain.launches.geometry);
-    for (std::size_t axis = 0; axis < changed.threads.size(); ++axis) {
-      if (best.proposal.rule.axes.at(axis) == capture::AxisRule::same_threads &&
-          changed.threads.at(axis) != gain.launches.geometry.threads.at(axis))
-        return true;
-    }
-    return false;
-  });
-  const bool keeps_threads = rounds || own.threads == other.threads;
-  return fmt::format("{} {}{}{}", keeps_threads ? "make its threads into" : "launch", groups,
-                     rounds ? ", rounding up" : "", best.gains.size() > 1 ? " (other launches likewise)" : "");
-}
-
-std::string confirmation_words(const Prospect& best, const std::optional<std::string>& unconfirmed) {
-  const auto launches = static_cast<std::int64_t>(best.checked_launches());
-  const std::string count = fmt::format("{} launch{}", launches, launches == 1 ? "" : "es");
-  if (best.is_confirmed()) return "confirmed on " + count;
-  if (launches == 0) return "not confirmed: " + unconfirmed.value_or("its launches could not be tried in the program");
-  return fmt::format("agreed on {}, but is not confirmed for all sizes, early and late", count);
-}
-
-std::string edit_for(const Part& part, const std::optional<std::string>& unconfirmed) {
-  const Prospect& best = part.proposals.candidates.front();
-  const capture::RecordedLaunch& launch = part.saved->launch();
-  std::vector<ClassGain> gains = best.gains;
-  std::erase_if(gains, [](const ClassGain& gain) { return gain.speedup <= 1; });
-  const Geometry own = gains.front().launches.geometry;
-  const Geometry other = best.proposal.geometry_for(own).value_or(own);
-  std::vector<std::string> shapes;
-  for (const ClassGain& gain : gains) {
-    const std::string shape = text_of(gain.launches.geometry.work_group).value_or("the driver's");
-    if (std::ranges::count(shapes, shape) == 0 && shapes.size() < 5) shapes.push_back(shape);
-  }
-  std::string edit = part.kernel->name + place_of(part.saved->launch().site);
-  if (part.kernel->saved.size() > 1)
-    edit += fmt::format(", with about {} threads", format_count(static_cast<double>(capture::product_of(own.threads))));
-  const std::string shape = Shape{best.proposal.work_group}.text();
-  edit += ": ";
-  const auto& rebuild = best.proposal.rebuild;
-  if (rebuild)
-    edit += fmt::format("change the kernel's {} from {} to {}, ", rebuild->macro, rebuild->own_value, rebuild->value);
-  edit += shapes == std::vector{shape} ? "keep the shape"
-                                       : fmt::format("change the shape from {} to {}", listed(shapes), shape);
-  edit += ", and " + grid_words(best, own, other);
-  const bool has_dynamic_memory =
-      own.shared_bytes > 0 || std::ranges::count(launch.arguments, capture::RecordedArgument::Kind::shared,
-                                                 &capture::RecordedArgument::kind) > 0;
-  if (const std::int64_t growth = capture::shared_growth(own, other); growth > 1 && has_dynamic_memory)
-    edit += fmt::format(", with {} times the dynamic shared memory", growth);
-  const auto slowed = std::ranges::find_if(best.gains, [&](const ClassGain& gain) {
-    return gain.speedup > 0 && gain.launches.total_us() * (1 / gain.speedup - 1) > 0.1 * best.saved_us();
-  });
-  if (slowed != best.gains.end() && !rebuild) {
-    edit += fmt::format(". Leave alone the launches that this slows, such as those with {} threads in groups of {}",
-                        Shape{slowed->launches.geometry.threads}.text(),
-                        text_of(slowed->launches.geometry.work_group).value_or("any shape"));
-  }
-  const bool lacks_check =
-      !best.is_race_checked && (part.saved->traits().has_barrier || part.saved->traits().has_shared_memory);
-  return fmt::format("{}. Saves {}; {}{}{}.", edit, format_time(best.saved_us()), confirmation_words(best, unconfirmed),
-                     (part.saved->freedom.is_portable && !rebuild) || !best.is_confirmed() ? "" : " of this input",
-                     lacks_check ? "; races were not looked for" : "");
+  if (!found.candidates.empty() || !withdrawal) return std::nullopt;
+  return "keeps its shape: " + *withdrawal;
 }
 
 void add_best_launch(KernelSummary& summary, const Part& part, const Results& results, bool shows_saved_launch) {
@@ -224,7 +164,14 @@ void add_best_launch(KernelSummary& summary, const Part& part, const Results& re
   if (changed && best->proposal.grid_threads) summary.best_parameters[grid_threads_parameter] = launch.threads[0];
   if (const auto& rebuild = best ? best->proposal.rebuild : std::nullopt)
     summary.best_parameters[rebuild->macro] = rebuild->value;
+  if (const auto& bounds = best ? best->proposal.bounds : std::nullopt)
+    summary.best_parameters["max_registers"] = bounds->max_registers;
   const Row& row = best ? *best->row : *part.proposals.own;
+  if (const auto& config = best ? best->proposal.triton : std::nullopt) {
+    summary.best_parameters = config->values;
+    summary.best_work_group = row.work_group.text();
+    summary.best_groups = row.groups.value_or(Shape{}).text();
+  }
   summary.row = &row - results.rows.data();
   summary.advice = row.advice;
   if (row.explanation.empty()) return;

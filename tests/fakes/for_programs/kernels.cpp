@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <fstream>
 #include <map>
 #include <span>
 #include <string>
@@ -22,6 +23,7 @@ struct CUfunc_st {
 };
 
 struct CUmod_st {
+  bool is_from_file = false;  // Its functions do what the program's of the same name do, in half the time.
   std::map<std::string, CUfunc_st> functions;
 };
 
@@ -41,6 +43,7 @@ std::uint64_t now_ns = 1;
 std::uint64_t delay_ns = 0;  // Of every launch.
 bool is_stuck = false;       // As behind a kernel that waits for the host.
 bool is_recording = false;
+auto& defined = *new std::map<std::string, CUfunc_st>;
 auto& variables = *new std::map<std::string, CUdeviceptr>;
 
 std::uint64_t word_at(void** arguments, int index) { return *static_cast<std::uint64_t*>(arguments[index]); }
@@ -70,6 +73,8 @@ void report(const CUlaunchConfig* sizes, void** /*arguments*/) {
   *variable<std::array<unsigned, 3>>("sizes") = {sizes->blockDimX, sizes->gridDimX, sizes->sharedMemBytes};
 }
 
+void idle(const CUlaunchConfig* /*sizes*/, void** /*arguments*/) {}
+
 void find_heap(const CUlaunchConfig* /*sizes*/, void** /*arguments*/) {
   *variable<std::array<std::uint64_t, 3>>("found") = {heap_start + 32, heap_bytes / 2, heap_start + heap_bytes - 64};
 }
@@ -82,7 +87,8 @@ CUresult run(CUfunction function, const CUlaunchConfig& sizes, void** arguments)
   record.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
   record.name = function->name.c_str();
   record.start = now_ns;
-  record.end = now_ns += delay_ns + 10'000 + 10ULL * sizes.gridDimX * sizes.gridDimY * sizes.gridDimZ;
+  const std::uint64_t time_ns = 10'000 + 10ULL * sizes.gridDimX * sizes.gridDimY * sizes.gridDimZ;
+  record.end = now_ns += delay_ns + (function->module->is_from_file ? time_ns / 2 : time_ns);
   record.gridX = static_cast<int>(sizes.gridDimX);
   record.gridY = static_cast<int>(sizes.gridDimY);
   record.gridZ = static_cast<int>(sizes.gridDimZ);
@@ -105,6 +111,7 @@ extern "C" {
 
 void fakeDefine(CUfunction function, std::size_t parameters, HostKernel run) {
   std::tie(function->parameters, function->run) = std::tie(parameters, run);
+  defined[function->name] = *function;
 }
 
 void fakeDelay(std::uint64_t time_ns) { delay_ns = time_ns; }
@@ -160,12 +167,19 @@ CUresult cuModuleLoadData(CUmodule* module, const void* image) {
   });
 }
 
+ANSWERS(std::ifstream(file) ? answer(module, new CUmod_st{true}) : CUDA_ERROR_FILE_NOT_FOUND, cuModuleLoad,
+        CUmodule* module, const char* file)
+ANSWERS(CUDA_SUCCESS, cuFuncSetAttribute, CUfunction, CUfunction_attribute, int)
+
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name) {
   const std::map<std::string, HostKernel> own{{"warpsweep_capture_scan", scan},
                                               {"warpsweep_capture_copy", copy},
                                               {"warpsweep_capture_report", report},
+                                              {"warpsweep_capture_idle", idle},
                                               {"warpsweep_capture_find_heap", find_heap}};
   return traced("cuModuleGetFunction", cuModuleGetFunction_params{function, module, name}, [&](auto) {
+    if (module->is_from_file)
+      return answer(function, &(module->functions[name] = {name, module, defined[name].parameters, defined[name].run}));
     return answer(function,
                   &(module->functions[name] = {name, module, 0, own.contains(name) ? own.at(name) : nullptr}));
   });

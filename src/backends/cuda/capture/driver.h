@@ -18,6 +18,7 @@ struct CaptureDriver {
   WARPSWEEP_IMPORT(cuCtxGetCurrent);
   WARPSWEEP_IMPORT(cuCtxSetCurrent);
   WARPSWEEP_IMPORT(cuCtxGetId);
+  WARPSWEEP_IMPORT(cuModuleLoad);
   WARPSWEEP_IMPORT(cuModuleLoadData);
   WARPSWEEP_IMPORT(cuModuleGetFunction);
   WARPSWEEP_IMPORT(cuMemGetInfo);
@@ -47,6 +48,7 @@ struct CaptureDriver {
   WARPSWEEP_IMPORT(cuKernelGetFunction);
   WARPSWEEP_IMPORT(cuFuncGetModule);
   WARPSWEEP_IMPORT(cuFuncGetAttribute);
+  WARPSWEEP_IMPORT(cuFuncSetAttribute);
   WARPSWEEP_IMPORT(cuOccupancyMaxActiveBlocksPerMultiprocessor);
   WARPSWEEP_IMPORT(cuModuleGetGlobal);
   WARPSWEEP_IMPORT(cuPointerGetAttribute);

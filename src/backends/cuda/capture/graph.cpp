@@ -4,6 +4,7 @@
 #include <deque>
 #include <utility>
 
+#include "backends/cuda/capture/bounded_kernels.h"
 #include "backends/cuda/capture/device_heap.h"
 #include "backends/cuda/capture/gates.h"
 #include "backends/cuda/capture/idle_device.h"
@@ -66,8 +67,19 @@ ProgramLaunch launch_of(CUgraphNode node, const KernelFinder& find_kernel) {
 }
 
 std::optional<capture::Geometry> change_for(const ProgramLaunch& launch) {
-  const auto change = capture::confirmed_change(*launch.kernel->record, launch.geometry);
-  return change && launch.is_plain() && rewriting_works() ? change : std::nullopt;
+  const capture::Proposal* proposal = capture::confirmed_proposal(*launch.kernel->record, launch.geometry);
+  const bool can_change = proposal != nullptr && launch.is_plain() && rewriting_works() &&
+                          function_for(*proposal, *launch.kernel) != nullptr;
+  return can_change ? proposal->geometry_for(launch.geometry) : std::nullopt;
+}
+
+// With what `change_for` gave.
+void set_change(CUDA_KERNEL_NODE_PARAMS& call, const ProgramLaunch& launch, const capture::Geometry& change) {
+  set_geometry(call, change);
+  const capture::Proposal& proposal = *capture::confirmed_proposal(*launch.kernel->record, launch.geometry);
+  if (!proposal.bounds) return;
+  call.func = function_for(proposal, *launch.kernel);
+  call.kern = nullptr;
 }
 
 CUresult enqueue(const CUDA_MEMSET_NODE_PARAMS& fill) {
@@ -179,7 +191,7 @@ void ProgramGraph::change_kernels(CUgraph graph, const KernelFinder& find_kernel
     if (!change) continue;
     CUDA_KERNEL_NODE_PARAMS call{};
     require(driver().cuGraphKernelNodeGetParams(node.handle, &call));
-    set_geometry(call, *change);
+    set_change(call, kernel->launch, *change);
     // The driver's own copy of the arguments goes when the node is set.
     std::vector<void*> pointers = kernel->launch.pointers_to_arguments();
     call.kernelParams = pointers.data();
@@ -202,7 +214,7 @@ void ProgramGraph::update_kernel(CUgraphNode handle, CUDA_KERNEL_NODE_PARAMS cal
     launch.cluster = kernel->launch.cluster;
     *kernel = {launch, change_for(launch)};
     if (!kernel->change) return;
-    set_geometry(call, *kernel->change);
+    set_change(call, launch, *kernel->change);
     if (driver().cuGraphExecKernelNodeSetParams(runnable_, handle, &call) != CUDA_SUCCESS) kernel->change.reset();
   }
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backends/cuda/capture/backup.h"
+#include "backends/cuda/capture/bounded_kernels.h"
 #include "backends/cuda/capture/device_heap.h"
 #include "backends/cuda/capture/memory_parts.h"
 #include "backends/cuda/capture/repeating.h"
@@ -119,6 +120,12 @@ class HeldMemory : public capture::HeldLaunch {
   }
 
   std::optional<std::uint64_t> run(const capture::Geometry& geometry) override { return made_.run(geometry); }
+
+  std::optional<std::uint64_t> run_other_code(const capture::Geometry& geometry,
+                                              const capture::Proposal& proposal) override {
+    CUfunction function = proposal.bounds ? function_for(proposal, *made_.kernel) : nullptr;
+    return function ? made_.run(geometry, function) : std::nullopt;
+  }
 
  private:
   const Backup& backup_at(CUdeviceptr address) const { return std::prev(backups_.upper_bound(address))->second; }

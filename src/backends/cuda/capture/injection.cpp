@@ -3,6 +3,7 @@
 #include <cstring>
 #include <utility>
 
+#include "backends/cuda/capture/bounded_kernels.h"
 #include "backends/cuda/capture/calls.h"
 #include "backends/cuda/capture/driver.h"
 #include "backends/cuda/capture/handover_calls.h"
@@ -98,6 +99,7 @@ void follow_call(const Handler& handler, const CUpti_CallbackData& data) {
 }
 
 void follow_module(CUpti_CallbackId event, const CUpti_ResourceData& data) {
+  if (is_loading_bounded_kernel) return;
   const auto& module = *static_cast<const CUpti_ModuleResourceData*>(data.resourceDescriptor);
   if (event == CUPTI_CBID_RESOURCE_MODULE_LOADED)
     return watcher().loaded.add(module.moduleId, {module.pCubin, module.cubinSize});

@@ -149,7 +149,7 @@ std::vector<void*> ProgramLaunch::pointers_to_arguments() const {
   return pointers;
 }
 
-std::optional<std::uint64_t> ProgramLaunch::run(const capture::Geometry& sizes) const {
+std::optional<std::uint64_t> ProgramLaunch::run(const capture::Geometry& sizes, CUfunction function) const {
   std::vector<void*> pointers = pointers_to_arguments();
   std::vector<CUlaunchAttribute> attributes;
   if (is_cooperative) attributes.push_back({.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value = {.cooperative = 1}});
@@ -162,7 +162,7 @@ std::optional<std::uint64_t> ProgramLaunch::run(const capture::Geometry& sizes) 
   set_geometry(config, sizes);
   const auto time_ns = std::make_shared<std::atomic<std::uint64_t>>();
   kernel->times->expect(sizes, time_ns);
-  if (driver().cuLaunchKernelEx(&config, kernel->function, pointers.data(), nullptr) != CUDA_SUCCESS) {
+  if (driver().cuLaunchKernelEx(&config, function, pointers.data(), nullptr) != CUDA_SUCCESS) {
     kernel->times->forget_last(sizes);
     return std::nullopt;
   }

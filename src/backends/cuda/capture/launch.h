@@ -40,7 +40,8 @@ struct ProgramLaunch {
   std::multiset<CUdeviceptr> words() const;  // Of its arguments. Any of them may be a pointer or a handle.
   bool is_plain() const { return !is_cooperative && cluster.empty(); }
   // Launches it with those sizes, waits, and gives its time in nanoseconds. None where the driver refuses them.
-  std::optional<std::uint64_t> run(const capture::Geometry& sizes) const;
+  std::optional<std::uint64_t> run(const capture::Geometry& sizes) const { return run(sizes, kernel->function); }
+  std::optional<std::uint64_t> run(const capture::Geometry& sizes, CUfunction function) const;
 
   std::shared_ptr<const ProgramKernel> kernel;
   capture::Geometry geometry;

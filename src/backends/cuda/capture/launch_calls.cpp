@@ -1,11 +1,13 @@
 #include <span>
 #include <utility>
 
+#include "backends/cuda/capture/bounded_kernels.h"
 #include "backends/cuda/capture/calls.h"
 #include "backends/cuda/capture/device_heap.h"
 #include "backends/cuda/capture/driver.h"
 #include "backends/cuda/capture/gates.h"
 #include "backends/cuda/capture/handover_calls.h"
+#include "backends/cuda/capture/hook_calls.h"
 #include "backends/cuda/capture/rewriting.h"
 #include "backends/cuda/capture/windows.h"
 #include "capture/effort.h"
@@ -36,6 +38,20 @@ void hold_for(capture::Visit& visit, const ProgramLaunch& launch) {
   });
 }
 
+// If the visit has one. Gives the sizes that will run.
+capture::Geometry make_change(const Call& call, const capture::Visit& visit, const ProgramLaunch& launch) {
+  const auto& change = visit.change();
+  if (!change || !launch.is_plain() || !rewriting_works()) return launch.geometry;
+  Rewrite wanted{*change};
+  if (visit.proposal().bounds) {
+    wanted.function = swapping_works() ? function_for(visit.proposal(), *launch.kernel) : nullptr;
+    if (!wanted.function) return launch.geometry;
+  }
+  rewrite(call.data, wanted);
+  visit.note_change();
+  return *change;
+}
+
 // `describe` adds the attributes, and the arguments if they are asked for.
 void launch(const Call& call, CUfunction function, const auto& sizes, const auto& describe) {
   CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
@@ -43,7 +59,9 @@ void launch(const Call& call, CUfunction function, const auto& sizes, const auto
   CUstream stream = is_per_thread ? CU_STREAM_PER_THREAD : sizes.hStream;
   if (capturing_streams > 0) driver().cuStreamIsCapturing(stream, &status);
   ProgramLaunch launch{call.kernel(function), geometry_in(sizes)};
+  last_launched = launch.kernel->record;
   if (status != CU_STREAM_CAPTURE_STATUS_NONE) return note_node_site(*launch.kernel, launch.geometry);
+  if (ignores_launches) return launch.kernel->times->expect(launch.geometry, ticket_of_ignored_launch());
   capture::Visit visit(*launch.kernel->record, launch.geometry);
   if (visit.ticket().in_kernel == 1)
     visit.record().describe(launch.outline(), capture::site_of(launch.kernel->outline));
@@ -54,11 +72,7 @@ void launch(const Call& call, CUfunction function, const auto& sizes, const auto
   if (launch.kernel->allocates) note_heap_in_use(capturing_streams == 0);
   if (visit.purpose() && launch.kernel->is_gate != true) hold_for(visit, launch);
   const bool is_watched = is_looked_at && before_possible_gate(launch, watcher().allocations, stream);
-  capture::Geometry as_run = launch.geometry;
-  if (const auto& change = visit.change(); change && !visit.rebuild() && launch.is_plain() && rewriting_works()) {
-    rewrite(call.data, as_run = *change);
-    visit.note_change();
-  }
+  const capture::Geometry as_run = make_change(call, visit, launch);
   capture::Ticket ticket = visit.ticket();
   ticket.can_be_held = capturing_streams == 0 && !has_closed_gate();
   launch.kernel->times->expect(as_run, ticket);

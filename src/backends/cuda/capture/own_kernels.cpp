@@ -99,6 +99,8 @@ next:
   st.global.u32 [sizes + 8], %a;
   ret;
 }
+
+.visible .entry warpsweep_capture_idle() { ret; }
 )";
 
 }  // namespace
@@ -115,6 +117,7 @@ const OwnKernels& own_kernels() {
   require(driver().cuModuleGetFunction(&own.scan, module, "warpsweep_capture_scan"));
   require(driver().cuModuleGetFunction(&own.copy, module, "warpsweep_capture_copy"));
   require(driver().cuModuleGetFunction(&own.report, module, "warpsweep_capture_report"));
+  require(driver().cuModuleGetFunction(&own.idle, module, "warpsweep_capture_idle"));
   require(driver().cuModuleGetGlobal(&own.findings, nullptr, module, "findings"));
   require(driver().cuModuleGetGlobal(&own.sizes, nullptr, module, "sizes"));
   return by_context[context] = own;

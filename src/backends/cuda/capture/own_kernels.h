@@ -23,6 +23,7 @@ struct OwnKernels {
   CUfunction copy = nullptr;    // (to, from, bytes)
   CUfunction report = nullptr;  // () -> sizes: its group's width, its grid's, and its dynamic shared memory
   CUdeviceptr sizes = 0;
+  CUfunction idle = nullptr;  // ()
 };
 
 const OwnKernels& own_kernels();  // Throws capture::Refusal.

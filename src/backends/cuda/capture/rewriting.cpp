@@ -9,7 +9,7 @@
 namespace warpsweep::cuda {
 namespace {
 
-bool prove(CUcontext context) {
+bool prove(CUcontext context, bool swaps) {
   is_own_call = true;
   require(driver().cuCtxSetCurrent(context));
   const OwnKernels& own = own_kernels();
@@ -17,11 +17,12 @@ bool prove(CUcontext context) {
   require(driver().cuStreamCreate(&config.hStream, CU_STREAM_NON_BLOCKING));
   bool holds = true;
   for (const unsigned turn : {1U, 2U}) {
-    const std::array<unsigned, 3> wanted{32 * turn, 2 + turn, 1024 * turn};
+    const std::array<unsigned, 3> wanted{(swaps ? 96 : 32) * turn, 2 + turn, 1024 * turn};
     std::array<unsigned, 3> seen{};
-    proving_with = geometry_of({wanted[1], 1, 1}, {wanted[0], 1, 1}, wanted[2]);
-    require(turn == 1 ? driver().cuLaunchKernel(own.report, 1, 1, 1, 1, 1, 1, 0, config.hStream, nullptr, nullptr)
-                      : driver().cuLaunchKernelEx(&config, own.report, nullptr, nullptr));
+    proving_with = {geometry_of({wanted[1], 1, 1}, {wanted[0], 1, 1}, wanted[2]), swaps ? own.report : nullptr};
+    CUfunction named = swaps ? own.idle : own.report;
+    require(turn == 1 ? driver().cuLaunchKernel(named, 1, 1, 1, 1, 1, 1, 0, config.hStream, nullptr, nullptr)
+                      : driver().cuLaunchKernelEx(&config, named, nullptr, nullptr));
     proving_with.reset();
     require(driver().cuMemcpyDtoHAsync(seen.data(), own.sizes, sizeof seen, config.hStream));
     require(driver().cuStreamSynchronize(config.hStream));
@@ -31,20 +32,8 @@ bool prove(CUcontext context) {
   return holds;
 }
 
-}  // namespace
-
-void rewrite(const CUpti_CallbackData& call, const capture::Geometry& geometry) {
-  void* const parameters = const_cast<void*>(call.functionParams);
-  if (!std::string_view(call.functionName).starts_with("cuLaunchKernelEx"))
-    return set_geometry(*static_cast<cuLaunchKernel_params*>(parameters), geometry);
-  thread_local CUlaunchConfig copy;  // The program may use its own again.
-  auto& given = *static_cast<cuLaunchKernelEx_params*>(parameters);
-  copy = *given.config;
-  set_geometry(copy, geometry);
-  given.config = &copy;
-}
-
-bool rewriting_works() {
+template <bool swaps>
+bool is_proved() {
   static std::atomic<bool> is_known = false;
   if (!is_known && capturing_streams > 0) return false;
   is_known = true;
@@ -54,14 +43,36 @@ bool rewriting_works() {
       CUcontext context = nullptr;
       require(driver().cuCtxGetCurrent(&context));
       // On another thread, since this one is within a callback.
-      if (std::async(std::launch::async, prove, context).get()) return true;
+      if (std::async(std::launch::async, prove, context, swaps).get()) return true;
     } catch (const std::exception& error) {
       failure = error.what();
     }
-    capture::report_problem("CUDA's launches cannot be changed, so they ran as the program made them: " + failure);
+    capture::report_problem((swaps ? "CUDA's kernels cannot be swapped, so other launch bounds need their edit: "
+                                   : "CUDA's launches cannot be changed, so they ran as the program made them: ") +
+                            failure);
     return false;
   }();
   return works;
 }
+
+}  // namespace
+
+void rewrite(const CUpti_CallbackData& call, const Rewrite& wanted) {
+  void* const parameters = const_cast<void*>(call.functionParams);
+  if (!std::string_view(call.functionName).starts_with("cuLaunchKernelEx")) {
+    auto& given = *static_cast<cuLaunchKernel_params*>(parameters);
+    if (wanted.function) given.f = wanted.function;
+    return set_geometry(given, wanted.geometry);
+  }
+  thread_local CUlaunchConfig copy;  // The program may use its own again.
+  auto& given = *static_cast<cuLaunchKernelEx_params*>(parameters);
+  if (wanted.function) given.f = wanted.function;
+  copy = *given.config;
+  set_geometry(copy, wanted.geometry);
+  given.config = &copy;
+}
+
+bool rewriting_works() { return is_proved<false>(); }
+bool swapping_works() { return is_proved<true>(); }
 
 }  // namespace warpsweep::cuda

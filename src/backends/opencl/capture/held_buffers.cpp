@@ -173,15 +173,16 @@ class HeldBuffers : public capture::HeldLaunch {
     return time_once_ended(status, event);
   }
 
-  std::optional<std::uint64_t> run_rebuilt(const capture::Geometry& geometry,
-                                           const capture::Rebuild& rebuild) override {
+  std::optional<std::uint64_t> run_other_code(const capture::Geometry& geometry,
+                                              const capture::Proposal& proposal) override {
+    if (!proposal.rebuild) return std::nullopt;
     std::vector<SetArgument> arguments = arguments_;
     for (std::size_t i = 0; i < arguments.size(); ++i) {
       if (cl_mem copy = copy_passed_as(i))
         std::memcpy(arguments[i].value.data(), static_cast<const void*>(&copy), sizeof(cl_mem));
     }
     cl_event event = nullptr;
-    const cl_int status = enqueue_rebuilt(enqueued_, rebuild, geometry, arguments, &event);
+    const cl_int status = enqueue_rebuilt(enqueued_, *proposal.rebuild, geometry, arguments, &event);
     return time_once_ended(status, event);
   }
 

@@ -167,10 +167,11 @@ void finish_saving(capture::Visit& visit, const EnqueuedLaunch& launch, cl_event
   });
 }
 
-cl_int enqueue_changed(const EnqueuedLaunch& launch, const capture::Geometry& sizes, const capture::Rebuild* rebuild,
+cl_int enqueue_changed(const EnqueuedLaunch& launch, const capture::Geometry& sizes, const capture::Proposal& proposal,
                        cl_event* event) {
   const std::vector<SetArgument> arguments = arguments_of(launch.kernel);
-  return rebuild ? enqueue_rebuilt(launch, *rebuild, sizes, arguments, event) : launch.enqueue(sizes, arguments, event);
+  return proposal.rebuild ? enqueue_rebuilt(launch, *proposal.rebuild, sizes, arguments, event)
+                          : launch.enqueue(sizes, arguments, event);
 }
 
 cl_int enqueue_visited(const EnqueuedLaunch& launch, capture::KernelRecord& record, cl_event* event) {
@@ -179,7 +180,7 @@ cl_int enqueue_visited(const EnqueuedLaunch& launch, capture::KernelRecord& reco
   if (const auto purpose = visit.purpose()) hold_for(visit, launch, *purpose);
   cl_event own = nullptr;
   if (const auto& change = visit.change();
-      change && enqueue_changed(launch, *change, visit.rebuild(), &own) == CL_SUCCESS) {
+      change && enqueue_changed(launch, *change, visit.proposal(), &own) == CL_SUCCESS) {
     visit.note_change();
   } else if (const cl_int status = launch.enqueue(launch.geometry, {}, &own); status != CL_SUCCESS) {
     record.uncount(visit.ticket());
