@@ -111,6 +111,12 @@ def test_an_array_that_was_copied_into_a_pool_is_saved_whole(card):
     assert card.holds("scale", card.address_of("scale", "arg1") - 24 * MB, 48 * MB)
 
 
+@pytest.mark.parametrize(("step", "is_restarted"), [(2**-23, True), (2**-10, False)])
+def test_an_output_that_changed_only_by_rounding_starts_from_other_values(card, step, is_restarted):
+    card.capture(f"scale(128, 32, upload(values), upload(values * np.float32({step})), 4096)")
+    assert ("random" in card.arguments("scale")["arg0"]["fill"]) == is_restarted
+
+
 def test_a_pointer_in_a_pool_is_followed(card):
     body = """
         pool = allocate(100 << 30)

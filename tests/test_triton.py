@@ -79,10 +79,13 @@ def test_an_autotuners_benchmarks_are_not_counted_and_its_choice_is_improved_on(
     assert changed_launches(warpsweep, "right_list") == 10
 
 
-def test_nothing_wins_where_the_autotuner_has_chosen_a_wrong_config(tuned):
+def test_nothing_wins_where_the_autotuner_has_chosen_a_wrong_config(warpsweep, tuned):
     kernel = tuned("wrong_list", "--kernel=^softmax$")["softmax"]
     assert (kernel["edits"], kernel["best_parameters"]) == ([], {})
     assert "one of the configs in its autotune list is wrong" in kernel["hindrance"]
+    rows = rows_of(warpsweep, "softmax-configs").values()
+    assert {(row["status"], row["fastest"]) for row in rows} == {("ok", False), ("skipped", False)}
+    assert {row["doubt_cause"] for row in rows if row["status"] == "ok"} == {"disputed"}
 
 
 def test_the_kernels_of_torch_compile_get_other_configs(warpsweep, tuned):

@@ -2,9 +2,11 @@
 """What `tune` and `apply` make of any programs.
 
 Each line of the list is a folder, relative to the list, and the command to run in it. A # starts a comment.
-With --build, the constants are tuned too, and a patch is measured in a copy of the folder, beside that.
+With --build, the constants are tuned too, and a patch is measured in a copy of the folder, beside that. A gain is the
+kernel time of a run as it is over that of a run with the patch or under `apply`, with nothing else on the card.
 """
 
+import argparse
 import json
 import re
 import shlex
@@ -14,9 +16,10 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from common import argument_parser, print_table
 
@@ -33,6 +36,7 @@ class Measurement:
     predicted: float
     measured: float
     has_same_answers: bool
+    levers: str
 
     def is_quick(self) -> bool:
         return self.tune_s <= 3 * self.alone_s + 15
@@ -43,7 +47,7 @@ class Measurement:
     def cells(self) -> list[str]:
         times = [f"{self.alone_s:.1f}", f"{self.tune_s:.1f}", str(self.runs), f"{self.swept_share:.0%}"]
         answers = "same" if self.has_same_answers else "DIFFERENT"
-        return [self.name, *times, f"{self.predicted:.2f}", f"{self.measured:.2f}", answers]
+        return [self.name, *times, f"{self.predicted:.2f}", f"{self.measured:.2f}", answers, self.levers]
 
 
 def timed(folder: Path, *command: str | Path) -> tuple[subprocess.CompletedProcess[str], float]:
@@ -56,49 +60,86 @@ def answers_in(output: str, ignored: str) -> list[str]:
     return sorted(line for line in output.splitlines() if not re.search(ignored, line))
 
 
-@contextmanager
-def patched(folder: Path, patch: Path, build: str | None) -> Iterator[Path]:
-    if not build or not patch.exists():
-        yield folder
-        return
-    with tempfile.TemporaryDirectory(dir=folder.parent) as copy:
-        shutil.copytree(folder, copy, symlinks=True, dirs_exist_ok=True)
-        subprocess.run(["patch", "-p1", "-i", patch], cwd=copy, check=True, capture_output=True)
-        subprocess.run(build, shell=True, cwd=copy, check=True, capture_output=True)
-        yield Path(copy)
+@dataclass
+class Tuned:
+    folder: Path
+    command: list[str]
+    out: Path
+    tuning: dict[str, Any]
+    changed_folder: Path  # With the patch, if that is what `tune` advises.
+    alone: subprocess.CompletedProcess[str]
+    alone_s: float
+    tune_s: float
+
+    def levers(self) -> str:
+        changed = [each for each in self.tuning["kernels"] if each["confirmed"]]
+        names = {name for each in changed for name in each["best_parameters"] or ["shape"]}
+        return " ".join(sorted(names))
 
 
-def measure(
-    warpsweep: str, folder: Path, command: list[str], ignored: str, logs: Path | None, build: str | None
-) -> Measurement:
-    with tempfile.TemporaryDirectory() as scratch:
-        out = Path(scratch, "tuned")
-        # First, since `tune` does not repeat a program that overwrites a file on its command line.
-        source = ["--source", ".", "--build", build] if build else []
-        tuned, tune_s = timed(folder, warpsweep, "tune", "--out", out, *source, "--", *command)
-        alone, alone_s = timed(folder, *command)
-        with patched(folder, out / "tuning.patch", build) as changed:
-            applied, _ = timed(changed, warpsweep, "apply", out, "--json", "--", *command)
-        if not (out / "tuning.json").exists():
-            raise SystemExit(f"{folder}: {tuned.stderr}")
-        tuning = json.loads((out / "tuning.json").read_text())
-        if logs:
-            texts = {
-                "tune": tuned.stderr + tuned.stdout,
-                "alone": alone.stdout,
-                "apply": applied.stderr + applied.stdout,
-            }
-            texts |= {path.name: path.read_text() for path in out.glob("*.json") if path.stem in ("tuning", "results")}
-            (logs / folder.name).mkdir(parents=True, exist_ok=True)
-            for name, text in texts.items():
-                (logs / folder.name / name).write_text(text)
-    # With --json, all that the program prints goes to standard error.
-    printed = [line for line in answers_in(applied.stderr, ignored) if not line.startswith("warpsweep: ")]
-    is_same = printed == answers_in(f"{alone.stdout}{alone.stderr}", ignored) and applied.returncode == alone.returncode
-    after_us = tuning["tuned_total_us"], json.loads(applied.stdout)["after_us"]
-    predicted, measured = (tuning["total_us"] / time_us if time_us > 0 else 1 for time_us in after_us)
+def patched_copy(folder: Path, patch: Path, build: str, copy: Path) -> Path:
+    shutil.copytree(folder, copy, symlinks=True)
+    subprocess.run(["patch", "-p1", "-i", patch], cwd=copy, check=True, capture_output=True)
+    subprocess.run(build, shell=True, cwd=copy, check=True, capture_output=True)
+    return copy
+
+
+def tune(options: argparse.Namespace, folder: Path, command: list[str], scratch: Path) -> Tuned | None:
+    out = scratch / folder.name
+    flags = (["--source", ".", "--build", options.build] if options.build else []) + shlex.split(options.flags)
+    # First, since `tune` does not repeat a program that overwrites a file on its command line.
+    tuned, tune_s = timed(folder, options.warpsweep, "tune", "--out", out, *flags, "--", *command)
+    if not (out / "tuning.json").exists():
+        print(f"{folder.name} was not tuned: {tuned.stderr[-500:]}", flush=True)
+        return None
+    alone, alone_s = timed(folder, *command)
+    tuning = json.loads((out / "tuning.json").read_text())
+    if options.logs:
+        logs = options.logs / folder.name
+        logs.mkdir(parents=True, exist_ok=True)
+        (logs / "tune").write_text(tuned.stderr + tuned.stdout)
+        for name in ("tuning.json", "results.json", "tuning.patch"):
+            if (out / name).exists():
+                shutil.copy(out / name, logs)
+    for data in (*out.glob("*/*.before"), *out.glob("*/*.after")):
+        data.unlink()  # Gigabytes for each program, which `apply` does not need.
+    changed = folder
+    if any(each["needs_patch"] for each in tuning["kernels"]):
+        changed = patched_copy(folder, out / "tuning.patch", options.build, folder.with_name(folder.name + "-patched"))
+    return Tuned(folder, command, out, tuning, changed, alone, alone_s, tune_s)
+
+
+def measure(options: argparse.Namespace, tuned: Tuned) -> Measurement:
+    def applied(folder: Path, tuning: Path) -> subprocess.CompletedProcess[str]:
+        return timed(folder, options.warpsweep, "apply", tuning, "--json", "--", *tuned.command)[0]
+
+    tuning, alone, measured, is_same = tuned.tuning, tuned.alone, 1.0, True
+    if tuned.levers():
+        nothing = tuned.out / "nothing"
+        nothing.mkdir()
+        (nothing / "tuning.json").write_text(json.dumps(tuning | {"kernels": []}))
+        before, after = applied(tuned.folder, nothing), applied(tuned.changed_folder, tuned.out)
+        measured = json.loads(before.stdout)["after_us"] / json.loads(after.stdout)["after_us"]
+        # With --json, all that the program prints goes to standard error.
+        printed = [line for line in answers_in(after.stderr, options.ignore) if not line.startswith("warpsweep: ")]
+        wanted = answers_in(alone.stdout + alone.stderr, options.ignore)
+        is_same = printed == wanted and after.returncode == alone.returncode
+        if options.logs:
+            (options.logs / tuned.folder.name / "alone").write_text(alone.stdout + alone.stderr)
+            (options.logs / tuned.folder.name / "apply").write_text(after.stderr + after.stdout)
+    if tuned.changed_folder != tuned.folder:
+        shutil.rmtree(tuned.changed_folder)
+    predicted = tuning["total_us"] / tuning["tuned_total_us"] if tuning["total_us"] > 0 else 1
     return Measurement(
-        folder.name, alone_s, tune_s, tuning["runs"], tuning["swept_share"], predicted, measured, is_same
+        tuned.folder.name,
+        tuned.alone_s,
+        tuned.tune_s,
+        tuning["runs"],
+        tuning["swept_share"],
+        predicted,
+        measured,
+        is_same,
+        tuned.levers(),
     )
 
 
@@ -108,20 +149,25 @@ def main() -> None:
     parser.add_argument("--ignore", default=TIMINGS, help="lines of output that are no answers (default: timings)")
     parser.add_argument("--logs", type=Path, help="a folder for all that was printed and found")
     parser.add_argument("--build", help="the command that builds each program anew in its folder, such as 'make -B'")
+    parser.add_argument("--flags", default="", help="more flags for tune")
+    parser.add_argument("--at-once", type=int, default=1, help="programs to tune at once; they disturb each other")
     options = parser.parse_args()
     lines = filter(None, (shlex.split(line, comments=True) for line in options.list.read_text().splitlines()))
     done: list[Measurement] = []
 
-    def rows() -> Iterator[list[str]]:
-        for folder, *command in lines:
-            place = options.list.parent / folder
-            done.append(measure(options.warpsweep, place, command, options.ignore, options.logs, options.build))
+    def rows(scratch: Path) -> Iterator[list[str]]:
+        with ThreadPoolExecutor(options.at_once) as pool:
+            all_tuned = pool.map(lambda line: tune(options, options.list.parent / line[0], line[1:], scratch), lines)
+        for tuned in filter(None, all_tuned):
+            done.append(measure(options, tuned))
             yield done[-1].cells()
 
-    print_table(["program", "alone, s", "tune, s", "runs", "swept", "predicted", "under apply", "answers"], rows())
+    with tempfile.TemporaryDirectory() as scratch:
+        columns = ["program", "alone, s", "tune, s", "runs", "swept", "predicted", "measured", "answers", "changed"]
+        print_table(columns, rows(Path(scratch)))
     print(f"\nof {len(done)} programs:")
     print(f"{sum(each.swept_share >= 0.9 for each in done)} have 90% of their kernel time swept")
-    print(f"{sum(each.has_same_answers for each in done)} print the same answers under apply")
+    print(f"{sum(each.has_same_answers for each in done)} print the same answers")
     print(f"{sum(each.is_as_predicted() for each in done)} gain within 10% of the prediction")
     print(f"{sum(each.is_quick() for each in done)} are tuned within three runs and 15 s")
     print(f"{sum(each.measured >= 1.1 and each.predicted > 1 for each in done)} gain 1.1 times or more")

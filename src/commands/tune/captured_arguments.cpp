@@ -79,7 +79,12 @@ CapturedArguments::CapturedArguments(const capture::Store& store, const capture:
     if (argument.after) link_or_copy(store.path_of(*argument.after), file_of(item, ".after"));
   }
   find_floats(launch, traits);
-  launch.changes_data() ? restart_if_void() : restart_idle_launch(buffers_at(launch, traits.written));
+  if (launch.changes_data()) {
+    restart_if_void();
+    restart_if_only_rounded();
+  } else {
+    restart_idle_launch(buffers_at(launch, traits.written));
+  }
 }
 
 // A declared integer gives way only where the code keeps floats there.
@@ -112,6 +117,25 @@ void CapturedArguments::restart_if_void() {
   };
   if (std::ranges::any_of(items_, is_telling)) return;
   for (Item& item : items_) item.is_restarted = holds_floats(item);
+}
+
+// Other code had worked out the same values there, as an autotuner's does.
+void CapturedArguments::restart_if_only_rounded() {
+  const auto is_telling = [&](const Item& item) {
+    return item.is_output &&
+           !(is_float(item.scalar()) && !item.has_integers() &&
+             differ_mostly_in_last_places(file_of(item, ".before"), file_of(item, ".after"), item.scalar()));
+  };
+  if (std::ranges::any_of(items_, is_telling)) return;
+  for (Item& output : items_) {
+    output.is_restarted |= output.is_output;
+    // An output was taken to end with its last change, but its last values may have stayed by chance.
+    const auto follows = [&](const Item& item) {
+      return output.is_output && !item.is_output && item.recorded.has_data() && output.recorded.address != 0 &&
+             item.recorded.address == output.recorded.address + output.recorded.bytes;
+    };
+    if (const auto next = std::ranges::find_if(items_, follows); next != items_.end()) next->is_scratch = true;
+  }
 }
 
 void CapturedArguments::restart_idle_launch(const std::set<std::size_t>& written) {
@@ -222,6 +246,7 @@ Json CapturedArguments::buffer_keys(const Item& item) const {
   if (argument.kind == Kind::constant_buffer) json["space"] = "constant";
   if (argument.is_on_host) json["space"] = "pinned";
   if (argument.layout) json.update({{"space", "texture"}, {"native", native_keys(*argument.layout)}});
+  if (item.is_scratch) json["role"] = "scratch";
   if (item.is_output) {
     json["role"] = "inout";
     if (appends_ && !has_integers && argument.bytes > 8 * sizeof(std::uint64_t)) json["order"] = "any";

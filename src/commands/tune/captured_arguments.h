@@ -15,7 +15,7 @@ class CapturedArguments {
   CapturedArguments(const capture::Store& store, const capture::RecordedLaunch& launch, const KernelTraits& traits,
                     std::filesystem::path folder);
 
-  // The launch changed nothing, or gave no numbers. So it starts from random values.
+  // The launch changed nothing but roundings, or gave no numbers. So it starts from random values.
   bool has_other_start() const;
   bool has_unknown_types() const;
   void take_types(const CompiledKernel& kernel);
@@ -32,6 +32,7 @@ class CapturedArguments {
     std::optional<BufferType> floats;  // Where the declared type does not tell.
     bool is_output = false;
     bool is_restarted = false;
+    bool is_scratch = false;
 
     Scalar scalar() const;
     bool has_integers() const { return floats && !floats->integers.at.empty(); }
@@ -43,6 +44,7 @@ class CapturedArguments {
   std::string relative(const Item& item, const char* ending) const;
   void find_floats(const capture::RecordedLaunch& launch, const KernelTraits& traits);
   void restart_if_void();
+  void restart_if_only_rounded();
   void restart_idle_launch(const std::set<std::size_t>& written);
   nlohmann::ordered_json json_of(const Item& item) const;
   nlohmann::ordered_json buffer_keys(const Item& item) const;

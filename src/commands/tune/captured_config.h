@@ -28,8 +28,8 @@ class CapturedConfig {
   const KernelCode& code() const { return code_; }
   const std::filesystem::path& folder() const { return folder_; }
   std::filesystem::path path() const { return folder_.string() + ".json"; }
-  // The launch changed nothing, or gave no numbers. So it starts from random values, and its own shape is the
-  // reference.
+  // The launch changed nothing but roundings, or gave no numbers. So it starts from random values, and its own shape is
+  // the reference.
   bool has_other_start() const { return arguments_.has_other_start(); }
 
   auto outputs() const { return arguments_.outputs(); }

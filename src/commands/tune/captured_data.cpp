@@ -69,6 +69,28 @@ void add_flaws(const fs::path& file, Scalar scalar, std::uint64_t most) {
   rename(draft, file);
 }
 
+bool differ_mostly_in_last_places(const fs::path& before, const fs::path& after, Scalar scalar) {
+  constexpr std::int64_t enough = 1 << 16;
+  const auto bits = static_cast<unsigned>(8 * bytes_of(scalar));
+  const std::uint64_t most_steps = bits > 16 ? 8 : 1;
+  const std::uint64_t mask = UINT64_MAX >> (64 - bits);
+  std::ifstream old_file(before, std::ios::binary);
+  std::ifstream new_file(after, std::ios::binary);
+  std::int64_t changed = 0;
+  std::int64_t near = 0;
+  for (auto olds = next_words(old_file); !olds.empty() && changed < enough; olds = next_words(old_file)) {
+    const std::vector<std::uint64_t> news = next_words(new_file);
+    for (std::size_t i = 0; i < std::min(olds.size(), news.size()); ++i) {
+      for (unsigned shift = 0; shift < 64 && olds[i] != news[i]; shift += bits) {
+        const auto [low, high] = std::minmax({(olds[i] >> shift) & mask, (news[i] >> shift) & mask});
+        changed += std::int64_t{low != high};
+        near += std::int64_t{low != high && low != 0 && high - low <= most_steps};
+      }
+    }
+  }
+  return 2 * near > changed;
+}
+
 bool has_only_non_numbers(const fs::path& file, Scalar scalar) {
   std::ifstream stream(file, std::ios::binary);
   bool has_any = false;

@@ -18,6 +18,10 @@ void add_flaws(const std::filesystem::path& file, Scalar scalar, std::uint64_t m
 // Whether some of the floats are infinite or NaN, and all the others zero.
 bool has_only_non_numbers(const std::filesystem::path& file, Scalar scalar);
 
+// Whether most of the floats that differ do so only in their last places. It looks at the first many of them.
+bool differ_mostly_in_last_places(const std::filesystem::path& before, const std::filesystem::path& after,
+                                  Scalar scalar);
+
 // Empty at the end of the file. A last part of a word is filled up with zeros.
 std::vector<std::uint64_t> next_words(std::ifstream& file);
 

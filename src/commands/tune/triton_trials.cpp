@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "results/verdicts.h"
+
 namespace warpsweep {
 namespace {
 
@@ -33,6 +35,17 @@ KernelProfile merge_triton_trials(Proposals& proposals, const std::string& id, c
     }
   }
   return tried;
+}
+
+void dispute_study(Results& results, const std::string& study) {
+  const std::string why = "the configs of the program's autotune list give different outputs";
+  for (Row& row : results.rows) {
+    if (row.study != study) continue;
+    if (row.status == Status::wrong_result)
+      row.fail(Status::skipped, why + ", and either may be right: " + row.message);
+    if (row.status == Status::ok) row.cast_doubt({DoubtCause::disputed, why + "; remove the wrong ones"});
+  }
+  decide_verdicts(results, results.finished_contests());
 }
 
 }  // namespace warpsweep

@@ -14,6 +14,7 @@
 #include "commands/tune/sweep_request.h"
 #include "commands/tune/triton_trials.h"
 #include "commands/tune/wording.h"
+#include "results/result_folder.h"
 
 namespace warpsweep {
 namespace {
@@ -161,6 +162,10 @@ class Tuner {
       if (!part.rivals) continue;
       evidence.rows = rows_of(part.rivals->name, results_);
       add_rivals(part.proposals, evidence, *part.rivals);
+      if (std::ranges::count(part.proposals.withdrawn, Withdrawal::Cause::list_differs, &Withdrawal::cause) > 0) {
+        dispute_study(results_, part.rivals->name);
+        save_results(results_, sweep_.out);
+      }
     }
     if (outcome.stopped_by) std::rethrow_exception(outcome.stopped_by);
   }
