@@ -89,7 +89,7 @@ def test_a_faster_value_becomes_a_patch_that_applies(warpsweep, device):
     tree = project(warpsweep, sizes="/* Größe */\r\n#define ITEMS (1u)\r\n#define UNUSED 1", folder="my tree")
     (tree / "other program").mkdir()
     (tree / "other program/sizes.h").write_text("#define ITEMS 1\n")
-    tuning = tune(warpsweep, tree)
+    tuning = tune(warpsweep, tree, "--work-group=1")  # On a card, another shape would gain more.
     [kernel], patch = tuning["kernels"], tuning["constants"]["patch"]
     [change] = patch["changes"]
     assert (change["name"], change["from"], change["file"], change["line"]) == ("ITEMS", 1, "sizes.h", 2)
@@ -267,6 +267,7 @@ COPY_ROWS = f"call('cuMemcpy2D_v2', (c_uint64 * 16)({ROWS}))"
         ("allocate(values.nbytes)", COPY),
         ("allocate(values.nbytes)", COPY_ROWS),
         ("pinned(values.nbytes)", "call('cuCtxSynchronize')"),
+        ("pinned(values.nbytes)", "upload(values)"),
         ("made('cuMemAllocManaged', c_size_t(values.nbytes), 1)", "call('cuCtxSynchronize')"),
     ],
 )

@@ -44,6 +44,7 @@ def body(source, options="", threads="N", shape=64):
 
 
 @on_opencl
+@pytest.mark.alone
 @pytest.mark.parametrize(("options", "own"), [("", 1), ("-DITEMS=2", 2)])
 def test_more_work_for_each_thread_is_confirmed_and_applied(warpsweep, device, options, own):
     use(warpsweep, device)

@@ -97,3 +97,23 @@ def test_the_kernels_of_torch_compile_get_other_configs(warpsweep, tuned):
         assert len(verified) > 4, kernels[name]
     confirmed = sum(kernels[name]["launches"] for name in compiled if kernels[name]["confirmed"])
     assert changed_launches(warpsweep, "compiled") == confirmed
+
+
+@pytest.mark.parametrize(
+    ("update", "error", "likeness"),
+    [(1, 0, "EXACT"), (1, 2**-16, "ROUNDED"), (1, 2**-10, "DIFFERENT"), (2**-14, 2**-16, "DIFFERENT")],
+)
+def test_floats_may_differ_by_a_small_share_of_the_value_and_of_its_update(cuda, update, error, likeness):
+    torch = pytest.importorskip("torch")
+    from warpsweep_triton.copies import Copies, Likeness
+
+    values = torch.linspace(1, 2, 1000, device="cuda")
+    copies = Copies([values[10:], 7, values[:10]])
+    for step in (update, update + error):
+        copies.keep()
+        copies.reset(is_shuffled=False)
+        copies.arguments[0] += step
+    assert copies.likeness(heeds_update=True) == Likeness[likeness]
+    assert torch.equal(values, torch.linspace(1, 2, 1000, device="cuda"))
+    copies.storages[0].now[-1] = 0
+    assert copies.likeness(heeds_update=False) == Likeness.DIFFERENT

@@ -10,7 +10,6 @@ import os
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
 
 import torch
 import triton
@@ -24,7 +23,8 @@ SPACES = {
 }
 
 
-def product(a: Any, b: Any, c: Any, n: Any, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr) -> None:
+# Triton evaluates annotations, and takes none but its own.
+def product(a, b, c, n, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):  # type: ignore[no-untyped-def]
     rows = tl.program_id(0) * BM + tl.arange(0, BM)
     columns = tl.program_id(1) * BN + tl.arange(0, BN)
     total = tl.zeros((BM, BN), tl.float32)
@@ -36,7 +36,7 @@ def product(a: Any, b: Any, c: Any, n: Any, BM: tl.constexpr, BN: tl.constexpr, 
     tl.store(c + rows[:, None] * n + columns[None, :], total.to(tl.float16))
 
 
-def softmax(a: Any, c: Any, n: Any, WIDTH: tl.constexpr) -> None:
+def softmax(a, c, n, WIDTH: tl.constexpr):  # type: ignore[no-untyped-def]
     at = tl.arange(0, WIDTH)
     row = tl.load(a + tl.program_id(0) * n + at, at < n, -float("inf")).to(tl.float32)
     powers = tl.exp(row - tl.max(row))

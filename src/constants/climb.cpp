@@ -4,6 +4,7 @@
 #include <bit>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "analysis/ties.h"
 
@@ -41,6 +42,7 @@ class Climber {
     try_moves(twins, Reach::near);
     teams.assign(movable_.begin(), movable_.end());
     try_moves(teams, Reach::far);  // A gain may begin only further off.
+    go_further();
     while (move_on()) try_moves(teams, Reach::near);
     return best_;
   }
@@ -78,6 +80,26 @@ class Climber {
       if (time == times_.end()) continue;
       (time->second ? movable_ : blocked_).insert(team);
       if (is_gain(time->second)) gains_.emplace(time->second.value_or(0), step);
+    }
+  }
+
+  // Times do not fall smoothly, as the groups may or may not fill the last wave. So a constant goes on in a
+  // direction for as long as that beats the start.
+  void go_further() {
+    for (std::size_t tried = 0; std::exchange(tried, times_.size()) < times_.size();) {
+      std::vector<Values> steps;
+      for (const auto& [time_us, gain] : gains_) {
+        Values& step = steps.emplace_back(gain);
+        for (std::size_t i = 0; i < step.size(); ++i) {
+          if (step[i] != best_[i]) step[i] = step[i] > best_[i] ? 2 * step[i] : std::max<std::int64_t>(step[i] / 2, 1);
+        }
+      }
+      std::erase_if(steps, [&](const Values& step) { return times_.contains(step); });
+      try_new(steps);
+      for (const Values& step : steps) {
+        const auto time = times_.find(step);
+        if (time != times_.end() && is_gain(time->second)) gains_.emplace(time->second.value_or(0), step);
+      }
     }
   }
 

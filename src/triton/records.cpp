@@ -19,7 +19,7 @@ WARPSWEEP_JSON_FORM(Variant, values, text, is_listed, groups, binary, shared_byt
 WARPSWEEP_JSON_FORM(Sample, groups, integers, variants)
 WARPSWEEP_JSON_FORM(Kernel, call, origin, own, hindrance, samples)
 WARPSWEEP_JSON_FORM(Trials, tally, is_exact, sizes)
-WARPSWEEP_JSON_FORM(GridTally, id, groups, is_in_trial, was_tried_late, trials, changed_launches, changed_id)
+WARPSWEEP_JSON_FORM(GridTally, id, groups, is_in_trial, last_tried, trials, changed_launches, changed_id)
 // NOLINTEND(misc-use-internal-linkage)
 
 namespace {

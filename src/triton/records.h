@@ -54,8 +54,8 @@ struct GridTally {
   std::string id;
   capture::Sizes groups{};
   bool is_in_trial = false;
-  bool was_tried_late = false;
-  std::vector<Trials> trials;  // For each config of the orders.
+  std::uint64_t last_tried = 0;  // Among its calls, from 1.
+  std::vector<Trials> trials;    // For each config of the orders.
   std::uint64_t changed_launches = 0;
   std::optional<std::string> changed_id;  // Of the kernel that ran in its place.
 };

@@ -121,8 +121,13 @@ bool passes_on_other_inputs(SupportKernels& support, RunResult& result, const Ou
                             const PhaseListener& announce) {
   if (result.plan().steps.empty()) return false;
   PlanRunner runner = result.runnable.runner();
-  const auto is_drawn = [](GuardedBuffer* buffer) {
-    return buffer->description().fill.kind == Fill::Kind::random && buffer->can_move();
+  // Beside data from files, an output's own fill may be all that is drawn, and the kernel may never read that.
+  const bool has_files = std::ranges::any_of(
+      runner.buffers(), [](GuardedBuffer* buffer) { return buffer->description().fill.kind == Fill::Kind::file; });
+  const auto is_drawn = [&](GuardedBuffer* buffer) {
+    const Buffer& described = buffer->description();
+    return described.fill.kind == Fill::Kind::random && buffer->can_move() &&
+           (!has_files || described.role == Role::input);
   };
   if (std::ranges::none_of(runner.buffers(), is_drawn)) return false;
   bool passes = false;

@@ -43,6 +43,10 @@ class Call(ABC):
     @abstractmethod
     def build(self, config: Config, result: Any) -> Build: ...
 
+    @abstractmethod
+    def may_index_by_floats(self) -> bool:
+        """So that other values in its tensors could make it fault."""
+
     def derived_constants(self, config: Config) -> dict[str, Any]:
         """Those that follow from the config and the arguments."""
         return {}
@@ -55,8 +59,9 @@ class Call(ABC):
 
     def sizes(self, config: Config) -> str:
         """Equal for calls that are alike to that config. Other constants may rely on any integer, options on none."""
-        has_constants = any(name not in OPTIONS for name in config)
-        return " ".join(map(str, [*self.groups(), *(self.integers() if has_constants else [])]))
+        switches = [bool(each) for each in self.arguments if isinstance(each, bool | float)]
+        integers = self.integers() if any(name not in OPTIONS for name in config) else []
+        return " ".join(map(str, [*self.groups(), *switches, *integers, *self.derived_constants(config).values()]))
 
 
 def config_text(values: dict[str, Any]) -> str:

@@ -12,6 +12,9 @@ ALIGNMENT = 512
 PIECE_VALUES = 1 << 24
 # Of a value, or of the mean of those that differ. The sweep has judged the config against measured noise already.
 ROUNDING = {torch.bfloat16: 2**-6, torch.float16: 2**-9, torch.float32: 2**-12, torch.float64: 2**-36}
+# Beyond this share of a value, a difference must also be small beside what the launch changed.
+LAST_PLACES = {torch.bfloat16: 2**-7, torch.float16: 2**-10, torch.float32: 2**-20, torch.float64: 2**-44}
+SHARE_OF_UPDATE = 2**-6
 BITS = {2: torch.int16, 4: torch.int32, 8: torch.int64}
 
 
@@ -32,6 +35,7 @@ class StorageCopy:
         self.end = self.start + storage.nbytes()
         self.now = torch.empty(self.end + GUARD_BYTES, dtype=torch.uint8, device=device)
         self.wanted = torch.empty_like(self.now)
+        self.turn = 0
         dtype = tensors[0].dtype
         is_plain = all(each.dtype == dtype for each in tensors) and (self.start | self.end) % dtype.itemsize == 0
         self.floats = dtype if is_plain and dtype in ROUNDING else None
@@ -41,31 +45,43 @@ class StorageCopy:
         view = torch.empty(0, dtype=tensor.dtype, device=tensor.device)
         return view.set_(self.now.untyped_storage(), offset, tensor.shape, tensor.stride())
 
-    def reset(self, turn: int) -> None:
+    def start_data(self, turn: int) -> Any:
         """With its floats moved round by so many places."""
-        self.now.fill_(GUARD_VALUE)
-        data, count = self.now[self.start : self.end], len(self.original)
-        shift = turn * self.floats.itemsize % max(count, 1) if self.floats else 0
-        data[shift:] = self.original[: count - shift]
-        data[:shift] = self.original[count - shift :]
+        return self.original.roll(turn * self.floats.itemsize) if self.floats and turn else self.original
 
-    def likeness(self) -> Likeness:
+    def reset(self, turn: int) -> None:
+        self.turn = turn
+        self.now.fill_(GUARD_VALUE)
+        self.now[self.start : self.end] = self.start_data(turn)
+
+    def likeness(self, heeds_update: bool) -> Likeness:
         if torch.equal(self.now, self.wanted):
             return Likeness.EXACT
         guards = (slice(self.start), slice(self.end, None))
         if not self.floats or not all(torch.equal(self.now[each], self.wanted[each]) for each in guards):
             return Likeness.DIFFERENT
-        found, wanted = (each[self.start : self.end].view(self.floats) for each in (self.now, self.wanted))
-        pieces = zip(found.split(PIECE_VALUES), wanted.split(PIECE_VALUES), strict=True)
-        return Likeness.ROUNDED if all(differ_by_rounding(*each) for each in pieces) else Likeness.DIFFERENT
+        sides = self.now[self.start : self.end], self.wanted[self.start : self.end], self.start_data(self.turn)
+        pieces = zip(*(each.view(self.floats).split(PIECE_VALUES) for each in sides), strict=True)
+        is_near = all(differ_by_rounding(found, wanted, old if heeds_update else None) for found, wanted, old in pieces)
+        return Likeness.ROUNDED if is_near else Likeness.DIFFERENT
 
 
-def differ_by_rounding(found: Any, wanted: Any) -> bool:
-    bits, tolerance = BITS[wanted.element_size()], ROUNDING[wanted.dtype]
+def differ_by_rounding(found: Any, wanted: Any, old: Any) -> bool:
+    """`old` is the data before the launch, or None."""
+    bits, dtype = BITS[wanted.element_size()], wanted.dtype
     unequal = (found.view(bits) != wanted.view(bits)) & ~(found.isnan() & wanted.isnan())
     found, wanted = found[unequal].double(), wanted[unequal].double()
-    gaps, sizes = (found - wanted).abs(), wanted.abs()
-    return bool((gaps.isfinite() & (gaps <= tolerance * torch.maximum(sizes, sizes.mean()))).all())
+    gaps, sizes = (found - wanted).abs(), at_least_usual(wanted.abs())
+    allowed = ROUNDING[dtype] * sizes
+    if old is not None:
+        updates = at_least_usual((wanted - old[unequal].double()).abs().nan_to_num(torch.inf))
+        allowed = torch.minimum(allowed, torch.maximum(SHARE_OF_UPDATE * updates, LAST_PLACES[dtype] * sizes))
+    return bool((gaps.isfinite() & (gaps <= allowed)).all())
+
+
+def at_least_usual(sizes: Any) -> Any:
+    """A sum that cancels keeps the rounding of its terms."""
+    return torch.maximum(sizes, sizes.mean())
 
 
 def storages_of(arguments: Sequence[Any]) -> dict[int, list[Any]]:
@@ -96,6 +112,9 @@ class Copies:
         for storage in self.storages:
             storage.wanted.copy_(storage.now)
 
-    def likeness(self) -> Likeness:
+    def have_changed(self) -> bool:
+        return not all(torch.equal(storage.now, storage.wanted) for storage in self.storages)
+
+    def likeness(self, heeds_update: bool) -> Likeness:
         """To what was kept."""
-        return min((storage.likeness() for storage in self.storages), default=Likeness.EXACT)
+        return min((storage.likeness(heeds_update) for storage in self.storages), default=Likeness.EXACT)

@@ -16,7 +16,8 @@ class Finder:
     def find_spec(self, name: str, path: "list[str] | None", target: ModuleType | None = None) -> ModuleSpec | None:
         if name not in WRAPPERS:
             return None
-        specs = (each.find_spec(name, path, target) for each in sys.meta_path if not isinstance(each, Finder))
+        others = [each for each in sys.meta_path if hasattr(each, "find_spec") and not isinstance(each, Finder)]
+        specs = (each.find_spec(name, path, target) for each in others)
         spec = next(filter(None, specs), None)
         if spec and spec.loader:
             execute = spec.loader.exec_module

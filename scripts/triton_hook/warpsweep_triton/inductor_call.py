@@ -1,6 +1,7 @@
 """A launch of a kernel that torch.compile wrote."""
 
 import copy
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -97,6 +98,9 @@ class InductorCall(Call):
         blocks = {name: max(limit, own.kwargs[name]) for name, limit in blocks.items()}
         values = {name: own.kwargs[name] for name in blocks} | {name: getattr(own, name) for name in OPTIONS}
         return Space(values, blocks, has_stages="tl.dot" in self.tuner.fn.src)
+
+    def may_index_by_floats(self) -> bool:
+        return bool(re.search(r"tmp\d+\.to\(tl\.u?int(8|16|32|64)\)|while ", self.tuner.fn.src))
 
     def build(self, config: Config, result: Any) -> Build:
         return partial(compile_config, self.tuner, self.config_with(config))

@@ -88,6 +88,7 @@ class JitCall(Call):
         own = self.call_triton(self.given, warmup=True)
         own._init_handles()
         self.call_triton(values, warmup=False)
+        self.groups()  # A grid function may keep its last result.
         return own
 
     def call_triton(self, values: dict[str, Any], warmup: bool) -> Any:
@@ -141,6 +142,10 @@ class JitCall(Call):
             return False
         smaller, larger = (prod(self.groups({name: size})) for size in (max(values[name] // 16, 1), values[name] * 16))
         return larger < smaller
+
+    def may_index_by_floats(self) -> bool:
+        code = self.call_triton(self.given, warmup=True).asm.get("ttir", "fptosi")
+        return any(word in code for word in ("fptosi", "fptoui", "tt.assert", "scf.while"))
 
     def derived_constants(self, config: Config) -> dict[str, Any]:
         values = self.values_with(config)

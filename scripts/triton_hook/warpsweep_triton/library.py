@@ -16,6 +16,7 @@ def library() -> ctypes.CDLL:
     loaded.warpsweep_kernel_id.restype = ctypes.c_char_p
     loaded.warpsweep_kernel_share.restype = ctypes.c_double
     loaded.warpsweep_ignore_launches.restype = ctypes.c_bool
+    loaded.warpsweep_wait_until_idle.restype = ctypes.c_bool
     loaded.warpsweep_ignored_ns.restype = ctypes.c_uint64
     return loaded
 
@@ -50,3 +51,8 @@ def ignored_launches() -> Iterator[None]:
 def ignored_ns() -> int:
     """The time of all those that have ended."""
     return int(library().warpsweep_ignored_ns())
+
+
+def wait_until_idle() -> bool:
+    """False where to wait would spoil a graph that is being recorded, or the device does not come to rest."""
+    return bool(library().warpsweep_wait_until_idle())

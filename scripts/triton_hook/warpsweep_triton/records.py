@@ -76,7 +76,7 @@ class GridTally:
     groups: Groups
     trials: list[Trials]
     is_in_trial: bool = False
-    was_tried_late: bool = False
+    last_tried: int = 0
     changed_launches: int = 0
     changed_id: str | None = None
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from .building import Built, build_all
 from .call import Build, Call, Hindrance, digest
-from .library import Launched
+from .library import Launched, wait_until_idle
 from .records import Config, Groups, Kernel, Sample, Variant, gist_of, orders, report_problem, write_kernel
 from .task import Task
 
@@ -70,9 +70,13 @@ class Survey(Task):
         return orders().most_configs > 0
 
     def after(self, call: Call, result: Any, launched: Launched) -> None:
-        seen = self.seen.get(launched) or self.meet(call, result, launched)
-        if seen.configs and seen.wants(call.groups(), call.integers()):
+        try:
+            seen = self.seen.get(launched) or self.meet(call, result, launched)
+        finally:
+            groups = call.groups()  # Always last, since a grid function may keep its result.
+        if seen.configs and seen.wants(groups, call.integers()):
             seen.add_sample(call, result, launched.id())
+            call.groups()
 
     def meet(self, call: Call, result: Any, launched: Launched) -> Seen:
         seen = self.seen[launched] = Seen(Kernel(call.name(), call.origin, {}))
@@ -95,9 +99,7 @@ class Survey(Task):
                 report_problem(f"other configs of Triton's kernels could not be built: {gist_of(error)}")
 
     def build_costly_kernels(self) -> None:
-        import torch
-
-        torch.cuda.synchronize()
+        wait_until_idle()
         shares = {each: each.share_of_time() for each, seen in self.seen.items() if not seen.record.hindrance}
         least_share = 0 if orders().names_kernels else LEAST_SHARE
         costly = [each for each in sorted(shares, key=shares.__getitem__, reverse=True) if shares[each] > least_share]

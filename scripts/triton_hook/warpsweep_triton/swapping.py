@@ -3,6 +3,7 @@
 import atexit
 import os
 import time
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -14,6 +15,7 @@ from .task import Task
 
 # After this time, only the first and last calls of the grids that matter are tried.
 TRIALS_S = 4
+MOST_SIZES = 4096
 
 
 @dataclass
@@ -25,11 +27,16 @@ class Grid:
     matters: bool
     tally: GridTally
     calls: int = 0
-    last_tried: int = 0
-    tried_sizes: set[str] = field(default_factory=set)
+    calls_by_sizes: Counter[str] = field(default_factory=Counter)
 
-    def is_at_power_of_two(self) -> bool:
-        return self.calls.bit_count() == 1
+    def count(self, call: Call) -> tuple[str, int]:
+        """Gives its sizes, and its number among the calls with those."""
+        sizes = call.sizes(self.configs[0]["values"])
+        self.calls += 1
+        # A seed makes every call another.
+        if sizes in self.calls_by_sizes or len(self.calls_by_sizes) < MOST_SIZES:
+            self.calls_by_sizes[sizes] += 1
+        return sizes, self.calls_by_sizes[sizes]
 
 
 class Swapping(Task):
@@ -48,16 +55,11 @@ class Swapping(Task):
     def concerns(self, source: str) -> bool:
         return digest(source) in self.sources
 
-    def count(self, call: Call) -> Grid | None:
-        grid = self.grids.get((call.name(), call.groups()))
-        if grid:
-            grid.calls += 1
-        return grid
+    def grid_of(self, call: Call) -> Grid | None:
+        return self.grids.get((call.name(), call.groups()))
 
     def write(self) -> None:
         called = [grid for grid in self.grids.values() if grid.calls > 0]
-        for grid in called:
-            grid.tally.was_tried_late = 2 * grid.last_tried > grid.calls
         if called and os.getpid() == self.process:
             with suppress(OSError):
                 write_tallies([grid.tally for grid in called])
@@ -79,7 +81,9 @@ class Swapping(Task):
         outcomes = try_configs(call, [config for config, _ in open_ones], is_timed)
         grid.tally.is_in_trial = False
         for (config, trials), outcome in zip(open_ones, outcomes, strict=False):
-            grid.last_tried = grid.calls
+            if outcome.likeness == Likeness.ROUNDED and orders().task == "apply" and grid.configs[0]["is_exact"]:
+                outcome.likeness = Likeness.DIFFERENT
+            grid.tally.last_tried = grid.calls
             trials.tally.refused += outcome.likeness is None
             trials.tally.differed += outcome.likeness == Likeness.DIFFERENT
             sizes = call.sizes(config)
@@ -96,18 +100,17 @@ class Swapping(Task):
 
 class Confirmation(Swapping):
     def before(self, call: Call) -> Config | None:
-        grid = self.count(call)
+        grid = self.grid_of(call)
         if not grid:
             return None
-        sizes = call.sizes(grid.configs[0]["values"])
-        is_first, is_last = grid.last_tried == 0 and grid.is_at_power_of_two(), grid.calls == grid.expected_calls
-        is_due = is_first or is_last or grid.is_at_power_of_two() or sizes not in grid.tried_sizes
-        # The graphs' launches are among those that are expected, so the last call may not be known as such.
-        is_needed = grid.matters and (
-            is_first or is_last or (grid.is_at_power_of_two() and self.spent_s < 3 * TRIALS_S)
-        )
-        if is_needed or (is_due and self.spent_s < TRIALS_S):
-            grid.tried_sizes.add(sizes)
+        _, number = grid.count(call)
+        is_first = grid.tally.last_tried == 0 and grid.calls.bit_count() == 1
+        is_last = grid.calls == grid.expected_calls
+        # Other processes may make some of the expected calls, so the last one need not be known as such.
+        is_late = is_last or (grid.calls.bit_count() == 1 and self.spent_s < 3 * TRIALS_S)
+        if (grid.matters and (is_first or is_late)) or (
+            (is_last or number.bit_count() == 1) and self.spent_s < TRIALS_S
+        ):
             self.run_trial(call, grid, is_timed=is_first or is_last)
         return None
 
@@ -121,13 +124,16 @@ class Application(Swapping):
         self.changing: Grid | None = None
 
     def before(self, call: Call) -> Config | None:
-        grid = self.count(call)
-        config: Config = grid.configs[0]["values"] if grid else {}
-        if not grid or call.sizes(config) not in grid.configs[0]["sizes"]:
+        grid = self.grid_of(call)
+        if not grid:
+            return None
+        sizes, number = grid.count(call)
+        if sizes not in grid.configs[0]["sizes"]:
             return None
         has_time = self.spent_s < 1 + 0.05 * (time.monotonic() - self.start_s)
-        if grid.calls == 1 or (grid.is_at_power_of_two() and has_time):
+        if number == 1 or (number.bit_count() == 1 and has_time):
             self.run_trial(call, grid, is_timed=False)
+        config: Config = grid.configs[0]["values"]
         self.changing = grid
         return None if grid.tally.trials[0].has_failed() or grid.tally.is_in_trial else config
 

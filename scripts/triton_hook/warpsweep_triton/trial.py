@@ -11,7 +11,7 @@ import torch
 
 from .call import Call
 from .copies import Copies, Likeness, storages_of
-from .library import ignored_launches, ignored_ns
+from .library import ignored_launches, ignored_ns, wait_until_idle
 from .records import Config, orders
 
 
@@ -26,9 +26,9 @@ class Outcome:
 def can_try(call: Call) -> bool:
     storages = [tensors[0] for tensors in storages_of(call.arguments).values()]
     return (
-        not torch.cuda.is_current_stream_capturing()
-        and all(each.is_cuda for each in storages)
+        all(each.is_cuda for each in storages)
         and sum(each.untyped_storage().nbytes() for each in storages) <= orders().max_bytes
+        and wait_until_idle()
     )
 
 
@@ -59,11 +59,11 @@ class Trial:
             torch.cuda.synchronize()
         return ignored_ns() - before_ns
 
-    def check(self, configs: list[Config], outcomes: list[Outcome], is_shuffled: bool) -> None:
+    def check(self, configs: list[Config], outcomes: list[Outcome], is_shuffled: bool, heeds_update: bool) -> None:
         self.copies.reset(is_shuffled)
         self.copies.keep()
         own_ns = self.run(None, is_shuffled)
-        is_telling = self.copies.likeness() != Likeness.EXACT
+        is_telling = self.copies.have_changed()
         self.copies.keep()
         for config, outcome in zip(configs, outcomes, strict=True):
             outcome.is_telling |= is_telling
@@ -75,7 +75,7 @@ class Trial:
                 torch.cuda.synchronize()  # After a fault this fails too.
                 outcome.likeness = None
             else:
-                outcome.likeness = min(outcome.likeness, self.copies.likeness())
+                outcome.likeness = min(outcome.likeness, self.copies.likeness(heeds_update))
 
     def time(self, configs: list[Config], outcomes: list[Outcome]) -> None:
         """The shortest of a few runs counts."""
@@ -89,16 +89,20 @@ class Trial:
 
 
 def try_configs(call: Call, configs: list[Config], is_timed: bool) -> list[Outcome]:
-    """Gives none where the device has no room for the copies."""
+    """Gives none where the call cannot be made on copies, as for lack of room. It raises only after a fault."""
     outcomes = [Outcome() for _ in configs]
-    torch.cuda.synchronize()
     try:
         with ignored_launches():
             trial = Trial(call)
-            for is_shuffled in (False, True):
-                trial.check(configs, outcomes, is_shuffled)
+            is_confirming = orders().task == "confirm"
+            shuffles = is_confirming and not call.may_index_by_floats()
+            # Unshuffled, an output may hold the right values already, which then seem to be a tiny update.
+            trial.check(configs, outcomes, is_shuffled=False, heeds_update=is_confirming and not shuffles)
+            if shuffles:
+                trial.check(configs, outcomes, is_shuffled=True, heeds_update=True)
             if is_timed:
                 trial.time(configs, outcomes)
-    except torch.cuda.OutOfMemoryError:
+    except Exception:
+        torch.cuda.synchronize()
         return []
     return outcomes

@@ -1,8 +1,9 @@
 """Puts the hook between the program and Triton's launches. No fault of the hook's reaches the program."""
 
+import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import cache, wraps
 from types import ModuleType
@@ -78,13 +79,24 @@ def wrap(owner: Any, name: str) -> Callable[[Function], None]:
 
     def install(wrapper: Function) -> None:
         original = getattr(owner, name)
-        setattr(owner, name, wraps(original)(lambda *args, **kwargs: wrapper(original, *args, **kwargs)))
+        untraced: list[Function] = []
+
+        @wraps(original)
+        def wrapped(*args: Any, **kwargs: Any) -> Any:
+            # Below a frame that it gave up on, torch.compile would try to compile the hook.
+            if not untraced and (disable := getattr(sys.modules.get("torch._dynamo"), "disable", None)):
+                untraced.append(disable(wrapper))
+            return (untraced[0] if untraced else wrapper)(original, *args, **kwargs)
+
+        setattr(owner, name, wrapped)
 
     return install
 
 
 def benchmark(original: Function, /, *args: Any, **kwargs: Any) -> Any:
-    with state_with("is_benchmarking", True), ignored_launches():
+    with state_with("is_benchmarking", True), ExitStack() as stack:
+        with guarded():
+            stack.enter_context(ignored_launches())
         return original(*args, **kwargs)
 
 

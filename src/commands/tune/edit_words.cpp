@@ -70,7 +70,8 @@ std::string launch_words(const Prospect& best, const std::vector<ClassGain>& gai
     words += "; ";
   }
   std::vector<std::string> shapes;
-  for (const ClassGain& gain : gains) {
+  // With other code, the launches that gain nothing must change too.
+  for (const ClassGain& gain : best.proposal.changes_code() ? best.gains : gains) {
     const std::string shape = text_of(gain.launches.geometry.work_group).value_or("the driver's");
     if (std::ranges::count(shapes, shape) == 0 && shapes.size() < 5) shapes.push_back(shape);
   }
@@ -84,6 +85,13 @@ std::string launch_words(const Prospect& best, const std::vector<ClassGain>& gai
   if (const std::int64_t growth = capture::shared_growth(own, other); growth > 1 && has_dynamic_memory)
     words += fmt::format(", with {} times the dynamic shared memory", growth);
   return words;
+}
+
+std::string limit_words(const Prospect& best, const capture::RecordedLaunch& launch) {
+  if (!best.proposal.bounds) return "";
+  return fmt::format(". No launch of it{} may then have groups of over {} threads",
+                     launch.full_name.ends_with('>') ? ", or of another instance of its template," : "",
+                     best.proposal.bounds->threads);
 }
 
 std::string slowed_launches_words(const Prospect& best) {
@@ -102,9 +110,10 @@ std::string caveats_of(const Prospect& best, const SavedLaunch& saved) {
       !config && !best.proposal.rebuild && (saved.freedom.is_portable || !best.regroups_threads());
   const bool lacks_check = best.regroups_threads() && !best.is_race_checked &&
                            (saved.traits().has_barrier || saved.traits().has_shared_memory);
-  return fmt::format("{}{}{}", holds_for_any_input || !best.is_confirmed() ? "" : " of this input",
+  return fmt::format("{}{}{}{}", holds_for_any_input || !best.is_confirmed() ? "" : " of this input",
                      config && !config->is_exact ? ", with floats that differ by rounding" : "",
-                     lacks_check ? "; races were not looked for" : "");
+                     lacks_check ? "; races were not looked for" : "",
+                     best.row->is_disturbed ? "; the card was throttled or shared, so the gain is unsure" : "");
 }
 
 }  // namespace
@@ -142,8 +151,8 @@ std::string edit_for(const Part& part, const std::optional<std::string>& unconfi
   const auto& config = best.proposal.triton;
   const std::string change =
       config && part.triton ? config_words(*config, *part.triton) : launch_words(best, gains, launch);
-  return fmt::format("{}: {}{}. Saves {}; {}{}.", subject, change, slowed_launches_words(best),
-                     format_time(best.saved_us()), confirmation_words(best, unconfirmed),
+  return fmt::format("{}: {}{}{}. Saves {}; {}{}.", subject, change, limit_words(best, launch),
+                     slowed_launches_words(best), format_time(best.saved_us()), confirmation_words(best, unconfirmed),
                      caveats_of(best, *part.saved));
 }
 

@@ -27,7 +27,7 @@ KernelProfile merge_triton_trials(Proposals& proposals, const std::string& id, c
     for (const triton::GridTally& tally : tallies) {
       if (tally.id != id || tally.groups != each.geometry.groups()) continue;
       tried.is_in_trial |= tally.is_in_trial;
-      if (tally.was_tried_late) seen.last_tried = each.launches;
+      seen.last_tried += tally.last_tried;  // As the launches are those of all processes.
       for (std::size_t i = 0; i < std::min(tally.trials.size(), proposals.candidates.size()); ++i) {
         if (auto& config = proposals.candidates[i].proposal.triton)
           add_trials(seen.trials.at(i), *config, tally.trials[i]);

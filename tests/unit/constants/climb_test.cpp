@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <map>
 #include <set>
 
 namespace warpsweep::constants {
@@ -30,6 +31,12 @@ Time distance_to_64_and_2(const Values& values) {
 }
 
 TEST(Climb, FindsTheBestOfSeveralConstants) { EXPECT_EQ(climbed({1, 100}, 64, distance_to_64_and_2), Values({64, 2})); }
+
+TEST(Climb, GoesOnPastAValueThatGainsLess) {
+  const std::map<std::int64_t, double> times{{128, 5}, {256, 4}, {512, 4.5}, {1024, 3.8}};
+  EXPECT_EQ(climbed({128}, 64, [&](const Values& at) { return times.contains(at[0]) ? times.at(at[0]) : Time(); }),
+            Values({1024}));
+}
 
 TEST(Climb, KeepsToItsBudget) { EXPECT_EQ(climbed({1, 2}, 1, distance_to_64_and_2), Values({2, 2})); }
 

@@ -9,7 +9,11 @@ namespace {
 
 using capture::HostRows;
 
-thread_local std::optional<HostRows> open_copy;
+// A copy that makes the host wait, whether or not it brings data from the device.
+struct OpenCopy {
+  std::optional<HostRows> rows;
+};
+thread_local std::optional<OpenCopy> open_copy;
 
 std::set<CUdeviceptr>& pinned_arguments() {
   static auto& only = *new std::set<CUdeviceptr>;
@@ -98,16 +102,20 @@ void begin_copy(const Call& call) {
   if (capture::orders().task != capture::Task::hand_over) return;
   const auto rows = host_rows_of(call);
   if (rows && capturing_streams > 0) return capture::report_unseen_handover("in a graph");
-  if (capture::records_handovers()) open_copy = rows;
+  const std::string_view name = call.data.functionName;
+  const bool waits = name.starts_with("cuMemcpy") && name.find("Async") == std::string_view::npos;
+  if (capture::records_handovers() && (rows || (waits && capturing_streams == 0))) open_copy = OpenCopy{rows};
 }
 
 void end_copy(CUresult result) {
-  const auto rows = std::exchange(open_copy, std::nullopt);
-  if (!rows || result != CUDA_SUCCESS) return;
+  const auto copy = std::exchange(open_copy, std::nullopt);
+  if (!copy || result != CUDA_SUCCESS) return;
   const std::scoped_lock lock(watcher().mutex);
   record_safely([&] {
-    wait_until_idle();
-    capture::record_handover(*rows);
+    if (copy->rows) {
+      wait_until_idle();
+      capture::record_handover(*copy->rows);
+    }
     record_shared_memory();
   });
 }

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "backends/cuda/capture/calls.h"
 #include "backends/cuda/capture/driver.h"
 #include "backends/cuda/capture/kernel_times.h"
 
@@ -40,6 +41,20 @@ extern "C" {
   take_times_unseen();
   return kernel->is_wanted ? capture::time_us_in(kernel->tally(), std::nullopt) / std::max(capture::program_us(), 1e-3)
                            : 0;
+}
+
+// False where a wait would spoil a graph that some thread records, or might never end.
+[[gnu::visibility("default")]] bool warpsweep_wait_until_idle() {
+  const std::scoped_lock lock(watcher().mutex);
+  const bool was_own_call = std::exchange(is_own_call, true);
+  bool is_idle = capturing_streams == 0;
+  try {
+    if (is_idle) wait_until_idle();
+  } catch (const std::exception&) {
+    is_idle = false;
+  }
+  is_own_call = was_own_call;
+  return is_idle;
 }
 
 // Gives the setting before.
