@@ -27,8 +27,16 @@ PLANTED = {
 }
 
 
+HABITS = {
+    "copy4-256": ("copy4", 256, "2**26", "a thread; let each thread move 16 bytes"),
+    "copy16": ("copy16", 256, "2**24", "is at the device's roof for DRAM bandwidth"),
+    "structs": ("structs", 256, "2**23", "array of structs"),
+    "doubles": ("doubles", 256, "2**20", "turns floats into doubles"),
+}
+
+
 def planted_config(warpsweep, case, name=None):
-    kernel, shape, threads, _ = PLANTED[case]
+    kernel, shape, threads, _ = (HABITS | PLANTED)[case]
     config = {
         "name": name or case,
         "kernel": {"file": str(ROOT / "tests/data/planted/planted.cl"), "name": kernel},
@@ -151,6 +159,14 @@ def test_advice_names_the_users_line_and_explain_shows_it(warpsweep, gpu):
     assert "out[" in source[advice["line"] - 1]
     assert advice["text"].startswith("stores 32 sectors a warp where 4 would do")
     assert f"planted.cl:{advice['line']} stores 32 sectors" in warpsweep("explain", sweep.folder).stdout
+
+
+@pytest.mark.alone
+def test_a_habit_gets_its_own_cure(warpsweep, cuda):
+    sweep = warpsweep.sweep(*(planted_config(warpsweep, case) for case in HABITS), device=cuda, explain=True)
+    advice = {row["study"]: row["advice"] for row in sweep.rows}
+    assert [case for case, planted in HABITS.items() if planted[3] not in advice[case][0]["text"]] == [], advice
+    assert (advice["copy4-256"][0]["speedup_expected"] > 1, len(advice["copy16"])) == (True, 1)
 
 
 @pytest.mark.parametrize("compiler", ["nvrtc", "nvcc"])

@@ -33,6 +33,12 @@ class Case:
         gains = [advice["speedup_at_most"] for advice in self.row["advice"] if advice["speedup_at_most"]]
         return bool(self.twin_gain <= 1.1 * max(gains)) if gains and self.twin_gain else None
 
+    @property
+    def forecast_holds(self) -> bool | None:
+        """That of the first piece, within a factor of 1.5."""
+        expected = next((advice["speedup_expected"] for advice in self.row["advice"]), None)
+        return bool(1 / 1.5 <= self.twin_gain / expected <= 1.5) if expected and self.twin_gain else None
+
 
 def cases_of(program: str, device: str, part: str) -> list[Case]:
     labels = json.loads((CORPUS / part / "labels.json").read_text())
@@ -89,10 +95,12 @@ def record(part: str, cases: list[Case]) -> None:
 def cells_of(part: str, cases: list[Case], gaps: list[float]) -> list[str]:
     outcomes = Counter(case.outcome for case in cases)
     promises = Counter(case.promise_holds for case in cases)
+    forecasts = Counter(case.forecast_holds for case in cases)
     return [
         part,
         *(str(count) for count in (len(cases), outcomes["right"], outcomes["wrong"], outcomes["unexplained"])),
         f"{promises[True]} of {promises[True] + promises[False]}",
+        f"{forecasts[True]} of {forecasts[True] + forecasts[False]}",
         f"{sum(gap <= 10 for gap in gaps)} of {len(gaps)}" if gaps else "",
     ]
 
@@ -134,6 +142,7 @@ def main() -> None:
         "wrong",
         "unexplained",
         "twins within the promised gain",
+        "forecasts within a factor of 1.5",
         "shares within 10 points",
     ]
     print_table(header, table)

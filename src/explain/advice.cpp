@@ -4,7 +4,8 @@
 
 #include <algorithm>
 #include <map>
-#include <span>
+
+#include "explain/forecast.h"
 
 namespace warpsweep {
 namespace {
@@ -59,52 +60,110 @@ const Cure& cure_for(const std::string& cause) {
   return cures.at(cause);
 }
 
-// The next floor: the highest that is left with the cause gone.
-std::optional<double> speedup_at_most(const std::string& cause, const Evidence& evidence) {
-  const std::string lifted = fmt::format(" {} {} latency ", cause, cure_for(cause).lifts);
-  const auto is_lifted = [&](const std::string& name) { return lifted.find(" " + name + " ") != std::string::npos; };
-  std::map<CardPart, double> left_us;
-  for (const Cost& cost : evidence.costs) {
-    if (!is_lifted(cost.cause)) left_us[cost.part] += cost.time_us - (is_lifted(cost.waste_cause) ? cost.waste_us : 0);
-  }
-  double next_us = 0;
-  for (const Floor& floor : floors_of(evidence)) next_us = std::max(next_us, left_us[floor.part]);
-  // A launch overlaps with the work in part. Without it, a tiny kernel has no floor.
-  if (cause == "launch") return std::nullopt;
-  return std::max(evidence.time_us / std::max({next_us, evidence.launch_us, evidence.time_us / 1000}), 1.0);
+constexpr double least_gain_to_tell = 1.05;
+constexpr double most_gain_at_a_roof = 1.1;     // The ceiling itself was measured on the plainest of loops.
+constexpr double least_share_of_a_habit = 0.6;  // Of the limiting work, for its cure to be the bound's.
+constexpr double least_share_of_a_line = 0.2;   // Or the cure of a further line would hardly show.
+constexpr std::size_t most_lines = 3;
+
+// For the parts of which a kernel can ask no more.
+const char* roof_in_words(CardPart part) {
+  if (part == CardPart::dram) return "DRAM bandwidth";
+  if (part == CardPart::tensor) return "tensor products";
+  return part == CardPart::fp32 || part == CardPart::fp64 || part == CardPart::fp16 ? "arithmetic" : nullptr;
 }
+
+// The advice on one limit.
+class Adviser {
+ public:
+  Adviser(const Floor& floor, const Evidence& evidence)
+      : floor_(floor),
+        evidence_(evidence),
+        costs_(costs_behind(floor, evidence)),
+        at_most_(speedup_at_most(floor, evidence, cure_for(floor.cause).lifts)) {
+    for (const Cost& cost : costs_) whole_us_ += weight_of(cost);
+  }
+
+  std::vector<Advice> advise() const {
+    const std::string cure = cure_for(floor_.cause).text;
+    const auto expected = speedup_expected(floor_, at_most_);
+    if (floor_.is_waste && is_mostly(Habit::neighbouring_fields))
+      return by_line(
+          "its threads each take neighbouring values, as from an array of structs, so keep each field in an "
+          "array of its own, or load them as one vector",
+          expected, Habit::neighbouring_fields);
+    if (!floor_.is_waste && is_mostly(Habit::passing_through_double))
+      return by_line(
+          "it turns floats into doubles and back, so write constants as 0.5f and call sinf and the like, "
+          "unless that precision is meant",
+          std::nullopt, Habit::passing_through_double);
+    if (const char* roof = floor_.is_waste ? nullptr : roof_in_words(floor_.part)) {
+      const double headroom = speedup_at_the_ceiling(floor_, evidence_);
+      if (headroom < most_gain_at_a_roof)
+        return {{fmt::format("is at the device's roof for {}; to gain, {}", roof, cure), "", std::nullopt, at_most_}};
+      if (floor_.part == CardPart::dram && is_mostly(Habit::narrow_access))
+        return by_line("let each thread move 16 bytes at once, as a float4", headroom, Habit::narrow_access);
+    }
+    return by_line(cure, expected, Habit::none);
+  }
+
+ private:
+  double weight_of(const Cost& cost) const { return floor_.is_waste ? cost.waste_us : cost.time_us; }
+
+  bool is_mostly(Habit habit) const {
+    double sum_us = 0;
+    for (const Cost& cost : costs_) sum_us += cost.habit == habit ? weight_of(cost) : 0;
+    return sum_us > least_share_of_a_habit * whole_us_;
+  }
+
+  // A line's detail is about its waste or its habit, where it has one.
+  bool tells_of_the_limit(const Cost& cost, Habit habit) const {
+    if (cost.habit == Habit::narrow_access) return habit == Habit::narrow_access;
+    return !cost.detail.empty() && (floor_.is_waste || cost.waste_cause.empty());
+  }
+
+  // `habit` is the one that the cure is for, if any.
+  std::vector<Advice> by_line(const std::string& cure, std::optional<double> expected, Habit habit) const {
+    std::vector<Advice> all;
+    for (const Cost& cost : costs_) {
+      const auto is_same_line = [&](const Advice& advice) {  // In another kernel.
+        return advice.file == cost.place.file && advice.line == cost.place.line;
+      };
+      if (cost.place.line == 0 || all.size() == most_lines || (habit != Habit::none && cost.habit != habit) ||
+          (!all.empty() && weight_of(cost) < least_share_of_a_line * whole_us_) ||
+          std::ranges::any_of(all, is_same_line))
+        continue;
+      const std::string what =
+          tells_of_the_limit(cost, habit)
+              ? cost.detail
+              : fmt::format("causes {} of the limiting work", share_in_words(weight_of(cost) / whole_us_));
+      all.push_back({fmt::format("{}; {}", what, cure), cost.place.file, cost.place.line, at_most_, expected});
+    }
+    if (!all.empty()) return all;
+    const bool has_detail = !costs_.empty() && tells_of_the_limit(costs_.front(), habit);
+    const bool could_have_a_line = !costs_.empty() && !costs_.front().place.kernel.empty();
+    return {{fmt::format("{}; {}{}", has_detail ? costs_.front().detail : floor_.phrase, cure,
+                         could_have_a_line ? " (if the kernel is yours, -lineinfo has its line named)" : ""),
+             "", std::nullopt, at_most_, expected}};
+  }
+
+  const Floor& floor_;
+  const Evidence& evidence_;
+  std::vector<Cost> costs_;
+  std::optional<double> at_most_;
+  double whole_us_ = 0;
+};
 
 }  // namespace
 
 std::vector<Advice> advice_for(const Finding& finding, const Evidence& evidence) {
-  constexpr std::size_t most_lines = 3;
-  constexpr double least_share_of_a_further_line = 0.2;  // Or its cure would hardly show.
   std::vector<Advice> all;
-  for (const Floor& floor : finding.named) {
-    const char* cure = cure_for(floor.cause).text;
-    const std::optional<double> gain = speedup_at_most(floor.cause, evidence);
-    const auto weight_of = [&](const Cost& cost) { return floor.is_waste ? cost.waste_us : cost.time_us; };
-    const std::vector<Cost> costs = costs_behind(floor, evidence);
-    double whole_us = 0;
-    for (const Cost& cost : costs) whole_us += weight_of(cost);
-    const std::size_t before = all.size();
-    for (const Cost& cost : costs) {
-      if (cost.place.line == 0 || all.size() == before + most_lines ||
-          (all.size() > before && weight_of(cost) < least_share_of_a_further_line * whole_us))
-        continue;
-      const auto is_same_line = [&](const Advice& advice) {
-        return advice.file == cost.place.file && advice.line == cost.place.line;
-      };
-      if (std::ranges::any_of(std::span(all).subspan(before), is_same_line)) continue;  // In another kernel.
-      const bool is_relevant = !cost.detail.empty() && (floor.is_waste || cost.waste_cause.empty());
-      const std::string what =
-          is_relevant ? cost.detail
-                      : fmt::format("causes {} of the limiting work", share_in_words(weight_of(cost) / whole_us));
-      all.push_back({fmt::format("{}; {}", what, cure), cost.place.file, cost.place.line, gain});
-    }
-    if (all.size() == before) all.push_back({cure, "", std::nullopt, gain});
-  }
-  std::ranges::stable_sort(all, std::greater{}, &Advice::speedup_at_most);
+  for (const Floor& floor : finding.named)
+    std::ranges::move(Adviser(floor, evidence).advise(), std::back_inserter(all));
+  std::erase_if(all, [](const Advice& advice) {
+    return advice.speedup_expected.value_or(least_gain_to_tell) < least_gain_to_tell;
+  });
+  std::ranges::stable_sort(all, std::greater{}, &Advice::speedup_expected);
   return all;
 }
 

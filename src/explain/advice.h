@@ -5,7 +5,7 @@
 
 namespace warpsweep {
 
-// For each limit that was named: its source lines, the usual cure, and the most that the cure could gain.
+// For each limit that was named: its source lines, their cure, and what that would gain. The best forecast comes first.
 std::vector<Advice> advice_for(const Finding& finding, const Evidence& evidence);
 
 }  // namespace warpsweep

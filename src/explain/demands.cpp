@@ -96,7 +96,10 @@ std::vector<Cost> costs_of(const std::vector<Demand>& demands,
     const double each_us = (demand.ceiling.figure.ends_with("_ns") ? *figure : 1 / *figure) / 1000;
     auto& [cost, greatest] = lines[{demand.part, demand.cause, demand.waste_cause, demand.place}];
     const double weight = (demand.amount + demand.waste) * each_us;
-    if (weight > greatest) cost.detail = boost::replace_all_copy(demand.detail, "{each}", format_time(each_us));
+    if (weight > greatest) {
+      cost.detail = boost::replace_all_copy(demand.detail, "{each}", format_time(each_us));
+      cost.habit = demand.habit;
+    }
     greatest = std::max(greatest, weight);
     cost = {demand.part,
             demand.cause,
@@ -104,7 +107,8 @@ std::vector<Cost> costs_of(const std::vector<Demand>& demands,
             demand.waste_cause,
             cost.waste_us + demand.waste * each_us,
             demand.place,
-            cost.detail};
+            cost.detail,
+            cost.habit};
   }
   std::vector<Cost> costs;
   costs.reserve(lines.size());

@@ -27,6 +27,7 @@ struct Demand {
   double waste = 0;
   ptx::Place place;
   std::string detail;  // {each} is the ceiling's time for one.
+  Habit habit = Habit::none;
 };
 
 // Starting groups and copying, which no kernel's code shows.

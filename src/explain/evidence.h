@@ -7,6 +7,12 @@
 
 namespace warpsweep {
 
+// A way of writing a line that has a cure of its own.
+enum class Habit : std::uint8_t { none, narrow_access, neighbouring_fields, passing_through_double };
+constexpr auto names_of(Habit /*tag*/) {
+  return std::array{"none", "narrow_access", "neighbouring_fields", "passing_through_double"};
+}
+
 // The time that one source line takes of one part of the card, if nothing else held it up.
 struct Cost {
   CardPart part{};
@@ -16,6 +22,7 @@ struct Cost {
   double waste_us = 0;  // Of time_us: what a better access pattern, say, would save.
   ptx::Place place;
   std::string detail;  // Continues "This line ...".
+  Habit habit = Habit::none;
 };
 
 // From the stamps of every warp's start and end.

@@ -74,10 +74,15 @@ Floor floor_of(CardPart part, const Evidence& evidence) {
   if (!floor.phrase.empty()) return floor;
   const double share =
       std::min(floor.floor_us / evidence.time_us, 1.0) * (part == CardPart::dram ? evidence.dram_efficiency : 1);
-  if (floor.is_waste) floor.phrase = waste_in_words(floor.cause, costs_behind(floor, evidence).front().detail);
-  // How much of a scattered load the L2 cache serves depends on the order of the warps, which counting disturbs.
-  const bool is_estimate = floor.is_waste && part == CardPart::dram;
-  floor.phrase += load_in_words(part, is_estimate ? "an estimated " + format_percent(share) : share_in_words(share));
+  if (floor.is_waste) {
+    const Cost worst = costs_behind(floor, evidence).front();
+    floor.phrase = waste_in_words(floor.cause, worst.habit == Habit::narrow_access ? "" : worst.detail);
+  }
+  // How much of a scattered load the L2 cache serves depends on the order of the warps, which counting disturbs. So
+  // that share is too rough to state.
+  floor.phrase += floor.is_waste && part == CardPart::dram
+                      ? "spends much of DRAM's bandwidth on bytes that it does not need"
+                      : load_in_words(part, share_in_words(share));
   return floor;
 }
 

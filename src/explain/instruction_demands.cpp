@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/enum_names.h"
 #include "explain/counted_demands.h"
@@ -100,6 +101,18 @@ void estimate_spills(std::vector<Demand>& demands, const CountedRow& counted) {
   add_spills(demands, counted, busiest->place, words, words / 2);
 }
 
+// Those that widen a float and narrow a double.
+std::set<ptx::Place> lines_through_double(const CountedRow& counted) {
+  std::set<ptx::Place> widening;
+  std::set<ptx::Place> narrowing;
+  for (const ptx::Instruction& each : counted.code.listing.instructions) {
+    if (each.name != "cvt" || !each.has("f32") || !each.has("f64") || counted.warps_at(each) == 0) continue;
+    (each.first_type.bits == 64 ? widening : narrowing).insert(each.place);
+  }
+  std::erase_if(widening, [&](const ptx::Place& place) { return !narrowing.contains(place); });
+  return widening;
+}
+
 }  // namespace
 
 bool has_unpriced_products(const CountedRow& counted) {
@@ -110,6 +123,7 @@ bool has_unpriced_products(const CountedRow& counted) {
 
 std::vector<Demand> instruction_demands(const CountedRow& counted, const std::vector<ptx::Executed>& executed,
                                         Basis basis) {
+  const std::set<ptx::Place> through_double = lines_through_double(counted);
   std::vector<Demand> demands;
   for (std::size_t i = 0; i < executed.size(); ++i) {
     const ptx::Instruction& instruction = counted.code.listing.instructions[i];
@@ -121,6 +135,8 @@ std::vector<Demand> instruction_demands(const CountedRow& counted, const std::ve
                          busy_lane_share < 0.7 ? fmt::format("runs with {:.0f} of a warp's 32 lanes busy",
                                                              std::max(32 * busy_lane_share, 1.0))
                                                : ""});
+      if (instruction.has("f64") && through_double.contains(instruction.place) && part != CardPart::issue)
+        demands.back().habit = Habit::passing_through_double;
     }
     if (load[Pipe::shuffle] > 0)
       demands.push_back({CardPart::l1, "shared_bandwidth", pipe_ceiling("shuffle"), load[Pipe::shuffle], "", 0,

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <map>
 
+#include "base/text.h"
+#include "base/units.h"
 #include "explain/counted_demands.h"
 #include "ptx/caches.h"
 #include "ptx/chains.h"
@@ -79,13 +81,39 @@ class MemoryDemands {
     return std::min(misses.l1_sectors / (requests * cost.sectors), 1.5);
   }
 
+  // Whether the same thread reaches a value close by, with the same register.
+  bool has_neighbouring_field(const ptx::Site& site) const {
+    constexpr std::int64_t largest_struct_bytes = 64;
+    const std::vector<ptx::Site>& sites = counted_.code.sites;
+    const auto leader_of = [&](const ptx::Site& each) { return each.follows.value_or(&each - sites.data()); };
+    return std::ranges::any_of(sites, [&](const ptx::Site& other) {
+      const std::int64_t distance = std::abs(static_cast<std::int64_t>(other.address.number - site.address.number));
+      return leader_of(other) == leader_of(site) && distance > 0 && distance < largest_struct_bytes;
+    });
+  }
+
+  Habit habit_of(const ptx::Site& site, const ptx::RequestCost& cost) const {
+    constexpr double lines_of_strangers = 24;  // With more, neighbouring threads are too far apart for structs.
+    constexpr double most_lanes = 24;
+    if (site.kind == Kind::atomic || site.rows > 0) return Habit::none;
+    if (is_scattered(cost))
+      return cost.lines < lines_of_strangers && has_neighbouring_field(site) ? Habit::neighbouring_fields : Habit::none;
+    return site.bytes <= 4 && cost.addresses >= most_lanes ? Habit::narrow_access : Habit::none;
+  }
+
   void add_global(const ptx::Site& site, const ptx::RequestCost& cost, const ptx::Misses& misses) {
     const double warps = counted_.warps_at(*site.instruction);
-    const std::string pattern = fmt::format("{} {:.0f} sectors a warp where {:.0f} would do", verb_of(site),
-                                            cost.sectors, std::ceil(fewest_sectors(cost)));
+    const Habit habit = habit_of(site, cost);
+    std::string pattern;
+    if (habit == Habit::narrow_access)
+      pattern = fmt::format("{} {} a thread", verb_of(site), counted(site.bytes, "byte"));
+    if (is_scattered(cost)) {
+      pattern = fmt::format("{} {:.0f} sectors a warp where {:.0f} would do", verb_of(site), cost.sectors,
+                            std::ceil(fewest_sectors(cost)));
+    }
     const auto add_traffic = [&](CardPart part, const char* cause, const Ceiling& ceiling, double bytes) {
       const double needed = is_scattered(cost) ? 32 * fewest_sectors(cost) : bytes;
-      add(site, {part, cause, ceiling, bytes, "access_pattern", bytes - needed, {}, is_scattered(cost) ? pattern : ""});
+      add(site, {part, cause, ceiling, bytes, "access_pattern", bytes - needed, {}, pattern, habit});
       unused_[part] += (bytes - needed) * warps;
     };
     add(site, {CardPart::l1,
@@ -95,7 +123,8 @@ class MemoryDemands {
                "access_pattern",
                cost.passes - cost.fewest_passes,
                {},
-               is_scattered(cost) ? pattern : ""});
+               pattern,
+               habit});
 
     // What fits stays in the cache, of a warm run's reads and of any run's last writes.
     const bool stays =
@@ -116,7 +145,8 @@ class MemoryDemands {
                  "access_pattern",
                  cost.lines - fewest_sectors(cost) / 4,
                  {},
-                 pattern});
+                 pattern,
+                 habit});
     } else if (site.kind == Kind::store) {
       add(site, {CardPart::l2_writes, "cache_bandwidth", pipe_ceiling("l2_store"), cost.sectors / 4});
     }
@@ -137,7 +167,9 @@ class MemoryDemands {
     const bool is_float = site.instruction->last_type.is_float();
     const Ceiling by_slice{"atomics", "atomic_ns", "place=global addresses=one"};
     const Ceiling in_turn = is_float ? pipe_ceiling("global_float_atomic") : by_slice;
-    const std::string crowded = "makes many threads update one address, and they take turns of {each}";
+    const std::string crowded =
+        fmt::format("makes {} updates of one address, which take turns of {{each}}",
+                    format_count(cost.hottest_sector.turns * counted_.warps_at(*site.instruction)));
     add(site, {CardPart::one_address, "atomics", in_turn, cost.hottest_sector.turns, "", 0, {}, crowded});
     add(site, {CardPart::one_slice,
                "atomics",

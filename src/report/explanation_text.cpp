@@ -42,11 +42,16 @@ void add_limits(Page& page, const Row& row) {
 
 }  // namespace
 
-std::string advice_in_words(const Advice& advice) {
-  std::string text = advice.text;
-  if (advice.line)
-    text = fmt::format("{}:{} {}", std::filesystem::path(advice.file).filename().string(), *advice.line, text);
-  return advice.speedup_at_most ? fmt::format("{}; at most {:.1f}×", text, *advice.speedup_at_most) : text;
+std::string advice_in_words(const Advice& advice, const std::string& subject) {
+  constexpr double telling_bound = 2;  // A higher one says too little of the real gain.
+  const std::string place =
+      advice.line ? fmt::format("{}:{}", std::filesystem::path(advice.file).filename().string(), *advice.line)
+                  : subject;
+  std::string gain;
+  if (advice.speedup_at_most.value_or(telling_bound) < telling_bound)
+    gain = fmt::format("; at most {:.1f}×", advice.speedup_at_most.value_or(1));
+  if (advice.speedup_expected) gain = fmt::format("; that would gain about {:.1f}×", *advice.speedup_expected);
+  return trimmed(fmt::format("{} {}{}", place, advice.text, gain));
 }
 
 std::string explanation_text(const Results& results, std::size_t row_index, bool has_color) {

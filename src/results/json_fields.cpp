@@ -40,6 +40,7 @@ void each_field(Is<Advice> auto& advice, auto field) {
   field("file", advice.file);
   field("line", advice.line);
   field("speedup_at_most", advice.speedup_at_most);
+  field("speedup_expected", advice.speedup_expected);
 }
 
 void each_field(Is<Metric> auto& metric, auto field) {

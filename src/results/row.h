@@ -27,10 +27,11 @@ struct Limit {
 };
 
 struct Advice {
-  std::string text;
+  std::string text;  // Continues "This line ...", or "It ..." where there is none.
   std::string file;
   std::optional<std::int64_t> line;
   std::optional<double> speedup_at_most;
+  std::optional<double> speedup_expected;
 };
 
 // One variant on one device. docs/results.md describes the fields.

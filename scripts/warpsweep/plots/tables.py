@@ -71,6 +71,7 @@ def advice_tables(contests: Sequence[Contest]) -> list[Html]:
                 "problem": describe(row["problem"]) * (len(contests) > 1),
                 "variant": label(row),
                 "line": f"{PurePath(advice['file'] or '').name}:{advice['line']}" if advice["line"] else "",
+                "expected gain": f"{advice['speedup_expected']:.1f}×" if advice.get("speedup_expected") else "",
                 "gain at most": f"{advice['speedup_at_most']:.1f}×" if advice["speedup_at_most"] else "",
                 "advice": prose(advice["text"]),
             }

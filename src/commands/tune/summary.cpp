@@ -8,6 +8,8 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "commands/tune/constants_text.h"
+#include "commands/tune/source_tuning.h"
+#include "report/explanation_text.h"
 #include "report/page.h"
 
 namespace warpsweep {
@@ -72,6 +74,22 @@ void add_table(Page& page, const Tuning& tuning, const std::vector<KernelSummary
   page.table(std::move(columns));
 }
 
+// The best piece for each costly kernel, by what the whole program would gain.
+std::vector<std::string> advice_on(const Tuning& tuning) {
+  std::multimap<double, std::string, std::greater<>> pieces;
+  for (const KernelSummary& kernel : tuning.kernels) {
+    if (kernel.advice.empty() || kernel.needs_patch || kernel.total_us < least_costly_share * tuning.total_us())
+      continue;
+    const Advice& best = kernel.advice.front();
+    const double saved_us = kernel.total_us / kernel.speedup.value_or(1) * (1 - 1 / best.speedup_expected.value_or(1));
+    const std::string after = kernel.edits.empty() ? "" : " after its edit";
+    pieces.emplace(saved_us, fmt::format("Advice on {}{}: {}.", kernel.name, after, advice_in_words(best, "it")));
+  }
+  std::vector<std::string> lines;
+  for (const auto& [saved_us, line] : pieces) lines.push_back(line);
+  return lines;
+}
+
 // The edits by what they save, and then the hindrances by their kernels' time. Kernels with the same one share a line.
 std::vector<std::string> remarks_on(const Tuning& tuning, Extent extent) {
   std::multimap<double, std::string, std::greater<>> edits;
@@ -107,7 +125,8 @@ std::string summary_text(const Tuning& tuning, Extent extent, bool is_markdown) 
   add_table(page, tuning, rows_for(tuning, extent));
   if (tuning.constants) page.paragraph(constants_remark(*tuning.constants));
   if (tuning.constants && extent == Extent::everything) add_attempts(page, *tuning.constants);
-  const std::vector<std::string> remarks = remarks_on(tuning, extent);
+  std::vector<std::string> remarks = remarks_on(tuning, extent);
+  std::ranges::copy(advice_on(tuning), std::back_inserter(remarks));
   for (std::size_t i = 0; i < remarks.size(); ++i) {
     if (extent == Extent::one_screen && tuning.is_tuned && std::ranges::count(page.text(), '\n') >= screen_lines) {
       page.paragraph(fmt::format("'warpsweep report' shows {} more.", remarks.size() - i));

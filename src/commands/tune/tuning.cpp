@@ -16,7 +16,7 @@
 namespace warpsweep {
 
 // NOLINTBEGIN(misc-use-internal-linkage): the JSON library finds these by their arguments.
-WARPSWEEP_JSON_FORM(Advice, text, file, line, speedup_at_most)
+WARPSWEEP_JSON_FORM(Advice, text, file, line, speedup_at_most, speedup_expected)
 WARPSWEEP_JSON_FORM(ClassSummary, launches, total_us, geometry)
 WARPSWEEP_JSON_FORM(Edit, words, saved_us, orders)
 

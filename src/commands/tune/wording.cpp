@@ -7,6 +7,7 @@
 
 #include "backends/table.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "commands/tune/confirmation.h"
 #include "commands/tune/edit_words.h"
 #include "commands/tune/grid_keys.h"
@@ -154,6 +155,18 @@ std::optional<std::string> hindrance_of(const Part& part, bool has_source) {
   return "keeps its shape: " + *withdrawal;
 }
 
+// No sweep of one launch shows this, and its cost lies between the kernels.
+std::optional<Advice> advice_on_tiny_launches(const KernelSummary& kernel) {
+  constexpr std::uint64_t many_launches = 1000;
+  constexpr double hosts_launch_us = 5;  // The host cannot start kernels much faster.
+  const double each_us = kernel.total_us / static_cast<double>(kernel.launches);
+  if (kernel.launches < many_launches || each_us > hosts_launch_us) return std::nullopt;
+  return Advice{
+      fmt::format("is launched {} times for {} each, so the card may wait for the host; fuse those launches, "
+                  "or record them in a graph",
+                  kernel.launches, format_time(each_us))};
+}
+
 void add_best_launch(KernelSummary& summary, const Part& part, const Results& results, bool shows_saved_launch) {
   const Geometry own = shown_launch(*part.saved, shows_saved_launch);
   const Prospect* best = part.proposals.candidates.empty() ? nullptr : &part.proposals.candidates.front();
@@ -174,6 +187,7 @@ void add_best_launch(KernelSummary& summary, const Part& part, const Results& re
   }
   summary.row = &row - results.rows.data();
   summary.advice = row.advice;
+  if (const auto advice = advice_on_tiny_launches(summary)) summary.advice.insert(summary.advice.begin(), *advice);
   if (row.explanation.empty()) return;
   summary.bound = row.bound;
   summary.reason = summary.hindrance ? fmt::format("{}. It {}", *summary.hindrance, row.explanation) : row.explanation;

@@ -9,6 +9,17 @@ WS_KERNEL void copy16(ARGUMENTS) { ((WS_GLOBAL float4*)out)[I] = ((WS_GLOBAL con
 WS_KERNEL void transpose(ARGUMENTS) { out[I % 8192 * 8192 + I / 8192] = in[I]; }
 WS_KERNEL void strided(ARGUMENTS) { out[I] = in[I * 16]; }
 
+WS_KERNEL void structs(ARGUMENTS) {
+  WS_GLOBAL float* point = out + 6 * I;
+  for (int field = 0; field < 6; ++field) point[field] = in[I] + field;
+}
+
+WS_KERNEL void doubles(ARGUMENTS) {
+  float x = in[I];
+  for (uint step = 0; step < 256; ++step) x = x * 0.9 + 0.1;
+  out[I] = x;
+}
+
 WS_KERNEL void arithmetic(ARGUMENTS) {
   const float factor = in[I];
   float a = 1, b = 2, c = 3, d = 4;

@@ -44,9 +44,9 @@ TEST(Finding, NeverClaimsTheWholeTime) {
             "keeps the fp64 units busy about all of the time");
 }
 
-TEST(Finding, CallsTheDramShareOfScatteredAccessesAnEstimate) {
+TEST(Finding, StatesNoDramShareOfScatteredAccesses) {
   EXPECT_THAT(find_bound(with_costs({{CardPart::dram, "bandwidth", 92.7, "access_pattern", 70}})).explanation,
-              HasSubstr("reaches an estimated 90% of DRAM bandwidth"));
+              testing::Not(HasSubstr("%")));
   EXPECT_EQ(find_bound(with_costs({{CardPart::dram, "bandwidth", 92.7}})).explanation, "reaches 90% of DRAM bandwidth");
 }
 
@@ -133,6 +133,61 @@ TEST(Advice, NamesTheLineAndTheNextFloor) {
   EXPECT_NEAR(advice[0].speedup_at_most.value_or(0), 5, 0.01);
 }
 
+std::vector<Advice> advice_on(std::vector<Cost> costs) {
+  const Evidence evidence = with_costs(std::move(costs));
+  return advice_for(find_bound(evidence), evidence);
+}
+
+TEST(Advice, WidensNarrowAccessesUnlessTheKernelIsAtItsRoof) {
+  const auto copy_in = [](double time_us) {
+    return advice_on({{CardPart::dram,
+                       "bandwidth",
+                       time_us,
+                       "access_pattern",
+                       0,
+                       {"copy.cu", 4},
+                       "loads 4 bytes a thread",
+                       Habit::narrow_access}});
+  };
+  const Advice below = copy_in(79.4).at(0);
+  EXPECT_THAT(below.text, testing::StartsWith("loads 4 bytes a thread; let each thread move 16 bytes"));
+  EXPECT_NEAR(below.speedup_expected.value_or(0), 1.25, 0.01);
+  const std::vector<Advice> at_roof = copy_in(96);
+  ASSERT_EQ(at_roof.size(), 1);
+  EXPECT_THAT(at_roof[0].text, testing::StartsWith("is at the device's roof for DRAM bandwidth"));
+  EXPECT_EQ(at_roof[0].speedup_expected, std::nullopt);
+}
+
+TEST(Advice, HasACureForEachHabit) {
+  EXPECT_THAT(advice_on({{CardPart::l1,
+                          "l1_bandwidth",
+                          90,
+                          "access_pattern",
+                          70,
+                          {"a.cu", 4},
+                          "loads 24 sectors",
+                          Habit::neighbouring_fields}})
+                  .at(0)
+                  .text,
+              HasSubstr("array of structs"));
+  EXPECT_THAT(
+      advice_on({{CardPart::fp64, "compute", 99, "", 0, {"a.cu", 4}, "", Habit::passing_through_double}}).at(0).text,
+      HasSubstr("0.5f"));
+}
+
+TEST(Advice, IsLeftOutWhereAnotherLimitIsAsHigh) {
+  const std::vector<Advice> advice =
+      advice_on({{CardPart::l1, "shared_bandwidth", 99, "bank_conflicts", 90}, {CardPart::dram, "bandwidth", 100}});
+  ASSERT_EQ(advice.size(), 1);
+  EXPECT_THAT(advice[0].text, HasSubstr("roof"));
+}
+
+TEST(Advice, SaysHowToGetALine) {
+  const Cost cost{CardPart::l1, "shared_bandwidth", 90, "bank_conflicts", 80, {"", 0, "turn"}, "takes 32.0 passes"};
+  EXPECT_THAT(advice_on({cost}).at(0).text,
+              testing::AllOf(testing::StartsWith("takes 32.0 passes; pad"), HasSubstr("-lineinfo")));
+}
+
 // What an H100 gave for the corpus in scripts/bench/causes.
 TEST(Finding, IsRightOnTheRecordedCorpus) {
   std::map<std::string, std::vector<std::string>> outcomes;
@@ -148,10 +203,16 @@ TEST(Finding, IsRightOnTheRecordedCorpus) {
       outcomes[is_right ? "right" : miss].push_back(line["name"]);
       const std::vector<Advice> advice = advice_for(finding, evidence);
       if (!is_right) continue;
-      EXPECT_LE(line["twin_gain"].get<double>(), 1.1 * advice.at(0).speedup_at_most.value_or(1)) << line["name"];
+      const double gain = line["twin_gain"];
+      ASSERT_FALSE(advice.empty()) << line["name"];
+      EXPECT_LE(gain, 1.1 * std::ranges::max(advice, {}, &Advice::speedup_at_most).speedup_at_most.value_or(1))
+          << line["name"];
+      if (const auto expected = advice.front().speedup_expected; expected && gain > 1)
+        outcomes[std::max(gain / *expected, *expected / gain) <= 1.5 ? "near" : "far"].push_back(line["name"]);
     }
   }
   EXPECT_GE(kernels, 60);
+  EXPECT_GE(outcomes["near"].size(), 3 * outcomes["far"].size()) << testing::PrintToString(outcomes["far"]);
   EXPECT_GE(static_cast<double>(outcomes["right"].size()), 0.9 * kernels);
   EXPECT_LE(static_cast<double>(outcomes["wrong"].size()), 0.02 * kernels) << testing::PrintToString(outcomes["wrong"]);
 }

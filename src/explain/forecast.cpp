@@ -1,0 +1,35 @@
+#include "explain/forecast.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace warpsweep {
+
+std::optional<double> speedup_at_most(const Floor& floor, const Evidence& evidence, std::string_view lightened_causes) {
+  const std::string lifted = fmt::format(" {} {} latency ", floor.cause, lightened_causes);
+  const auto is_lifted = [&](const std::string& name) { return lifted.find(" " + name + " ") != std::string::npos; };
+  std::map<CardPart, double> left_us;
+  for (const Cost& cost : evidence.costs) {
+    if (!is_lifted(cost.cause)) left_us[cost.part] += cost.time_us - (is_lifted(cost.waste_cause) ? cost.waste_us : 0);
+  }
+  double next_us = 0;
+  for (const Floor& each : floors_of(evidence)) next_us = std::max(next_us, left_us[each.part]);
+  // A launch overlaps with the work in part. Without it, a tiny kernel has no floor.
+  if (floor.part == CardPart::launch) return std::nullopt;
+  return std::max(evidence.time_us / std::max({next_us, evidence.launch_us, evidence.time_us / 1000}), 1.0);
+}
+
+std::optional<double> speedup_expected(const Floor& floor, std::optional<double> at_most) {
+  // Of the time that could go. A cure has costs of its own. Fitted to the twins of scripts/bench/causes/seen.
+  constexpr double share_that_stays = 0.06;
+  const bool is_avoidable = floor.is_waste || floor.cause == "atomics" || floor.part == CardPart::dispatch;
+  if (!is_avoidable || !at_most) return std::nullopt;
+  return 1 / (1 / *at_most + share_that_stays * (1 - 1 / *at_most));
+}
+
+double speedup_at_the_ceiling(const Floor& floor, const Evidence& evidence) {
+  return std::max(evidence.time_us / (floor.floor_us + evidence.launch_us), 1.0);
+}
+
+}  // namespace warpsweep
