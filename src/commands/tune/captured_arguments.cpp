@@ -123,8 +123,8 @@ void CapturedArguments::restart_if_void() {
 void CapturedArguments::restart_if_only_rounded() {
   const auto is_telling = [&](const Item& item) {
     return item.is_output &&
-           !(is_float(item.scalar()) && !item.has_integers() &&
-             differ_mostly_in_last_places(file_of(item, ".before"), file_of(item, ".after"), item.scalar()));
+           (!is_float(item.scalar()) || item.has_integers() ||
+            !differ_mostly_in_last_places(file_of(item, ".before"), file_of(item, ".after"), item.scalar()));
   };
   if (std::ranges::any_of(items_, is_telling)) return;
   for (Item& output : items_) {

@@ -38,7 +38,9 @@ bool gains_by_reassembly_alone(const SweepEvidence& evidence, const Row& own) {
 
 void add_rivals(Proposals& proposals, const SweepEvidence& evidence, const RivalStudy& study) {
   const Row* own = row_of(own_rival, evidence);
-  if (proposals.replay != Replay::holds || proposals.tie == Tie::depends_on_timing || !own || !has_passed(own)) return;
+  if (proposals.replay != Replay::holds || proposals.tie == Tie::depends_on_timing || own == nullptr ||
+      !has_passed(own))
+    return;
   if (study.kind == RivalStudy::Kind::bounds && gains_by_reassembly_alone(evidence, *own)) return;
   // The autotuner's choice may be the wrong one, and then so is all that agrees with it.
   for (const std::string& rival : study.listed) {
