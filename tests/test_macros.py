@@ -1,10 +1,11 @@
 """Without --source, `tune` tries the macros of an OpenCL kernel, and `apply` swaps the best in."""
 
 import pytest
+from conftest import find_device
 from test_capture import on_opencl, use
 from test_tune import changed_launches, tune
 
-# Each thread has a cost of its own, so that fewer are sure to be faster on every device.
+# Each thread has a cost of its own, so that fewer are faster, as long as they fill the device.
 ITEMS = """
     #ifndef ITEMS
     #define ITEMS 1
@@ -47,6 +48,8 @@ def body(source, options="", threads="N", shape=64):
 @pytest.mark.alone
 @pytest.mark.parametrize(("options", "own"), [("", 1), ("-DITEMS=2", 2)])
 def test_more_work_for_each_thread_is_confirmed_and_applied(warpsweep, device, options, own):
+    if own > 1 and device != find_device("cpu"):
+        pytest.skip("with still fewer threads, a card is not filled")
     use(warpsweep, device)
     _, kernel, _ = tune(warpsweep, body(ITEMS % ADD, options, f"N // {own}"), shapes="64")
     items = kernel["best_parameters"]["ITEMS"]

@@ -84,11 +84,10 @@ class MemoryDemands {
   // Whether the same thread reaches a value close by, with the same register.
   bool has_neighbouring_field(const ptx::Site& site) const {
     constexpr std::int64_t largest_struct_bytes = 64;
-    const std::vector<ptx::Site>& sites = counted_.code.sites;
-    const auto leader_of = [&](const ptx::Site& each) { return each.follows.value_or(&each - sites.data()); };
-    return std::ranges::any_of(sites, [&](const ptx::Site& other) {
+    return std::ranges::any_of(counted_.code.sites, [&](const ptx::Site& other) {
       const std::int64_t distance = std::abs(static_cast<std::int64_t>(other.address.number - site.address.number));
-      return leader_of(other) == leader_of(site) && distance > 0 && distance < largest_struct_bytes;
+      return other.instruction->block == site.instruction->block && other.address.name == site.address.name &&
+             distance > 0 && distance < largest_struct_bytes;
     });
   }
 

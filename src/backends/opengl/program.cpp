@@ -21,6 +21,7 @@ class Translator : spirv_cross::CompilerGLSL {
   // Vulkan's dialect keeps the extensions for subgroups. Its sets, samplers and constants' ids are taken out.
   std::string text() {
     set_common_options({.version = number_of(GL_MINOR_VERSION) >= 5 ? 450U : 430U, .vulkan_semantics = true});
+    add_header_line("#extension GL_ARB_enhanced_layouts : enable");  // For members' offsets, before GLSL 4.40.
     for (const auto& constant : get_specialization_constants()) unset_decoration(constant.id, spv::DecorationSpecId);
     const spirv_cross::ShaderResources used = get_shader_resources(get_active_interface_variables());
     const std::uint32_t no_sampler = build_dummy_sampler_for_combined_images();
