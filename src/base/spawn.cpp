@@ -6,11 +6,18 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdlib>
 #include <system_error>
 
 #include "base/text.h"
 
 namespace warpsweep {
+
+void Command::prepend_to(const std::string& variable, const std::string& entry) {
+  const char* const inherited = std::getenv(variable.c_str());
+  std::string& list = environment.try_emplace(variable, inherited ? inherited : "").first->second;
+  list = list.empty() ? entry : fmt::format("{}:{}", entry, list);
+}
 
 pid_t spawn(const Command& command, const std::map<int, int>& streams, Attachment attachment, pid_t group) {
   std::vector<std::string> environment;

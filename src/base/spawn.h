@@ -13,6 +13,9 @@ struct Command {
   std::vector<std::string> words;
   std::map<std::string, std::string> environment;  // Added to this process's own.
   std::string folder;                              // Where it starts. Empty for where this process is.
+
+  // Puts `entry` first in a list such as PATH, and keeps what the process would have had there.
+  void prepend_to(const std::string& variable, const std::string& entry);
 };
 
 // A detached process has no input unless `streams` gives one, and a group of its own, so it misses the terminal's

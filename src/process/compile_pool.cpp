@@ -21,11 +21,15 @@ std::size_t default_jobs(bool opens_a_card) {
   return std::min<std::size_t>(cores, opens_a_card ? 8 : 32);
 }
 
+std::size_t CompileOptions::jobs_on_this_machine(bool opens_a_card) const {
+  return jobs > 0 ? jobs : default_jobs(opens_a_card);
+}
+
 CompilePool::CompilePool(DeviceInfo target, CompileOptions options)
     : target_(std::move(target)),
       options_(std::move(options)),
       opens_device_(compiling_opens_device(backend_of(target_), target_)) {
-  if (options_.jobs == 0) options_.jobs = default_jobs(opens_device_ && target_.is_gpu);
+  options_.jobs = options_.jobs_on_this_machine(opens_device_ && target_.is_gpu);
   if (opens_device_ && target_.is_exclusive) options_.jobs = 1;
   scratch_prefix_ = fmt::format("warpsweep-{}-{}-", getpid(), std::random_device()());
   if (options_.uses_disk_cache) cache_.emplace(cache_folder() / "kernels", target_);

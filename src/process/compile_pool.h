@@ -19,6 +19,8 @@ struct CompileOptions {
   Deadlines deadlines;
   bool uses_disk_cache = true;
   Wrapper wrapper;
+
+  std::size_t jobs_on_this_machine(bool opens_a_card = false) const;
 };
 
 std::size_t default_jobs(bool opens_a_card);

@@ -61,10 +61,7 @@ Command hooked(Command command, const capture::Orders& orders, const Search& sea
     }
   }
   write_atomically(run_folder / "triton-orders.json", json.dump());
-  constexpr const char* variable = "PYTHONPATH";
-  const char* const inherited = std::getenv(variable);
-  std::string& path = command.environment.try_emplace(variable, inherited ? inherited : "").first->second;
-  path = write_code(run_folder.parent_path()).string() + (path.empty() ? "" : ":" + path);
+  command.prepend_to("PYTHONPATH", write_code(run_folder.parent_path()));
   return command;
 }
 

@@ -10,7 +10,7 @@ namespace warpsweep::triton {
 struct Search {
   std::size_t most_configs = 0;  // Of each kernel. With 0, nothing is built.
   std::size_t jobs = 1;
-  double timeout_s = 0;  // For the builds of one kernel.
+  double timeout_s = 0;  // For all the builds, and as much again for each full hundred of them.
 };
 
 // `run_folder` is that of the capture libraries, and the hook's own lies beside it. Throws OutputError.

@@ -6,7 +6,7 @@
 namespace warpsweep {
 
 Builder::Builder(const CompileOptions& options) : timeout_s_(options.deadlines.compile_s) {
-  while (threads_.size() < (options.jobs > 0 ? options.jobs : default_jobs(false)))
+  while (threads_.size() < options.jobs_on_this_machine())
     threads_.emplace_back([this](const std::stop_token& stop) { work(stop); });
 }
 

@@ -49,14 +49,14 @@ std::optional<KernelProfile> read_kernel(const std::filesystem::path& folder) {
 
 Command watched(Command command, const capture::Orders& orders, const std::filesystem::path& folder) {
   reported_as<OutputError>([&] { capture::write_orders(folder, orders); });
-  auto& variables = command.environment;
-  variables[capture::folder_variable] = absolute(folder);
+  command.environment[capture::folder_variable] = absolute(folder);
   for (const Backend& backend : all_backends()) {
     if (!backend.capture_environment) continue;
     for (const auto& [name, value, is_list] : backend.capture_environment(library_of(backend))) {
-      const char* const inherited = std::getenv(name.c_str());
-      std::string& own = variables.try_emplace(name, inherited ? inherited : "").first->second;
-      own = own.empty() || !is_list ? value : fmt::format("{}:{}", value, own);
+      if (is_list)
+        command.prepend_to(name, value);
+      else
+        command.environment[name] = value;
     }
   }
   return command;

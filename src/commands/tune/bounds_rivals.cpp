@@ -90,7 +90,7 @@ RivalDraft bounds_rivals(const Part& part, const DeviceInfo& device) {
   if (!target || !plain || plain->kernel.required_work_group) return {};
   const auto rounds = std::max<std::size_t>(static_cast<std::size_t>(assembling_s / (monotonic_s() - start_s)), 1);
   std::vector<capture::Proposal> variants = bounded_variants(part, plain->kernel, target->architecture);
-  variants.resize(std::min({variants.size(), affordable_rivals(saved), rounds * default_jobs(false)}));
+  variants.resize(std::min({variants.size(), saved.affordable_trials(), rounds * default_jobs(false)}));
   std::vector<std::optional<Assembly>> assemblies(variants.size());
   in_parallel(variants.size(), [&](std::size_t i) {
     assemblies[i] = assembler.assemble(variants[i].bounds.value_or(capture::LaunchBounds{}));

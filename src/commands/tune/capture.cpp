@@ -95,6 +95,12 @@ capture::Pattern kernel_pattern(const std::string& text) {
   }
 }
 
+std::size_t SavedLaunch::affordable_trials() const {
+  constexpr double most_sweep_us = 4e6;
+  constexpr double runs_of_each = 6;
+  return static_cast<std::size_t>(most_sweep_us / (runs_of_each * std::max(time_us, 1.0)));
+}
+
 Capturer::Capturer(CaptureRequest request, bool may_repeat, triton::Search search)
     : request_(checked(std::move(request))),
       out_(request_.out),
@@ -138,18 +144,17 @@ std::string Capturer::why_unsaved(const KernelProfile& kernel, bool is_chosen) c
   return "costlier kernels took its room in --max-bytes, or the program ended while it was being saved";
 }
 
-SavedLaunch Capturer::publish(const capture::Entry& entry, const KernelProfile& kernel, const fs::path& folder) const {
+SavedLaunch Capturer::publish(const capture::Entry& entry, const CapturedKernel& kernel, const fs::path& folder) const {
   const auto launch = store_.launch_of(entry);
   if (!launch) throw InputError("the program removed what was saved of it");
   create_directory(folder);
   try {
-    KernelCode code = take_code(store_, kernel.id, *launch, folder);
+    KernelCode code = take_code(store_, kernel.profile.id, *launch, folder);
     // Triton compiles the shape in, whatever the code seems to allow.
-    const Freedom freedom =
-        triton::read_kernel(triton::hook_folder(out_.work()), kernel.id)
-            ? Freedom{.tie = Tie::compiled_in, .shapes = {launch->geometry.work_group.value_or(capture::Sizes{})}}
-            : freedom_of(*launch, code.traits, kernel, request_.shapes,
-                         backend_named(launch->backend).wants_whole_groups);
+    const Freedom freedom = kernel.triton ? Freedom{.tie = Tie::compiled_in,
+                                                    .shapes = {launch->geometry.work_group.value_or(capture::Sizes{})}}
+                                          : freedom_of(*launch, code.traits, kernel.profile, request_.shapes,
+                                                       backend_named(launch->backend).wants_whole_groups);
     SavedLaunch saved{{store_, *launch, std::move(code), folder}, entry.band, entry.time_us, freedom};
     make_private(folder);
     saved.config.write(freedom, {});
@@ -184,9 +189,10 @@ std::vector<CapturedKernel> Capturer::make_configs(DeviceFinder& finder) {
   }
   in_parallel(kernels.size(), [&](std::size_t i) {
     CapturedKernel& kernel = kernels[i];
+    kernel.triton = triton::read_kernel(triton::hook_folder(out_.work()), kernel.profile.id);
     for (const auto& [entry, name] : named_entries[i]) {
       try {
-        kernel.saved.push_back(publish(entry, kernel.profile, home / name));
+        kernel.saved.push_back(publish(entry, kernel, home / name));
       } catch (const std::exception& error) {
         kernel.refusal = error.what();
       }

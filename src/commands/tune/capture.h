@@ -5,6 +5,7 @@
 #include "commands/tune/out_folder.h"
 #include "commands/tune/program_runs.h"
 #include "process/device_finder.h"
+#include "triton/records.h"
 
 namespace warpsweep {
 
@@ -26,6 +27,7 @@ struct SavedLaunch {
   const capture::RecordedLaunch& launch() const { return config.launch(); }
   KernelTraits traits() const { return config.code().traits.value_or(KernelTraits{}); }
   std::string name() const { return config.folder().filename(); }  // Of its study.
+  std::size_t affordable_trials() const;  // How many shapes or rivals a study of it has time for.
 };
 
 struct CapturedKernel {
@@ -36,6 +38,7 @@ struct CapturedKernel {
   std::optional<std::string> refusal;  // Why none was saved. It continues "It was not saved: ...".
   std::int64_t registers = 0;          // This and the occupancy are 0 where they are not known.
   double occupancy = 0;
+  std::optional<triton::Kernel> triton;  // What the hook knows of it, if Triton built it.
 };
 
 // The steps that `capture` and `tune` share. Throws InputError or OutputError before the program starts.
@@ -56,7 +59,7 @@ class Capturer {
  private:
   Holdings holdings() const;
   std::string why_unsaved(const KernelProfile& kernel, bool is_chosen) const;
-  SavedLaunch publish(const capture::Entry& entry, const KernelProfile& kernel,
+  SavedLaunch publish(const capture::Entry& entry, const CapturedKernel& kernel,
                       const std::filesystem::path& folder) const;
 
   CaptureRequest request_;

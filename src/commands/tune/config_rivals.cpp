@@ -27,7 +27,7 @@ RivalDraft config_rivals(const Part& part, const triton::Kernel& kernel, const s
   RivalDraft draft{{RivalStudy::Kind::configs}};
   if (!sample) return draft;
   for (const triton::Variant& variant : sample->variants) {
-    if (!variant.is_listed && draft.rivals.size() >= std::max(least_rivals, affordable_rivals(saved))) continue;
+    if (!variant.is_listed && draft.rivals.size() >= std::max(least_rivals, saved.affordable_trials())) continue;
     const std::string name = name_of_config(variant.values);
     const capture::Geometry geometry = variant.geometry();
     const auto code =

@@ -150,7 +150,7 @@ std::string edit_for(const Part& part, const std::optional<std::string>& unconfi
   }
   const auto& config = best.proposal.triton;
   const std::string change =
-      config && part.triton ? config_words(*config, *part.triton) : launch_words(best, gains, launch);
+      config && part.kernel->triton ? config_words(*config, *part.kernel->triton) : launch_words(best, gains, launch);
   return fmt::format("{}: {}{}{}. Saves {}; {}{}.", subject, change, limit_words(best, launch),
                      slowed_launches_words(best), format_time(best.saved_us()), confirmation_words(best, unconfirmed),
                      caveats_of(best, *part.saved));

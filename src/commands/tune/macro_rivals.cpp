@@ -30,7 +30,7 @@ RivalDraft macro_rivals(const Part& part, const std::vector<Shape>& shapes) {
   const std::string source = read_file(saved.config.folder() / code.file, UINT64_MAX);
   RivalDraft draft{{RivalStudy::Kind::macros}};
   for (const capture::Proposal& variant : constants::macro_variants(source, code.options, saved.launch().kernel, own)) {
-    if (draft.rivals.size() >= std::min(most_variants, affordable_rivals(saved))) break;
+    if (draft.rivals.size() >= std::min(most_variants, saved.affordable_trials())) break;
     const bool is_wanted = shapes.empty() || variant.work_group == own.work_group ||
                            std::ranges::count(shapes, variant.work_group, &Shape::sizes) > 0;
     const auto launch = variant.geometry_for(own);

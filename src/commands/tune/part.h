@@ -10,7 +10,6 @@ struct Part {
   const CapturedKernel* kernel;
   const SavedLaunch* saved;
   Proposals proposals;
-  std::optional<triton::Kernel> triton;
   std::optional<RivalStudy> rivals;
 };
 

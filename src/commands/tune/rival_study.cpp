@@ -16,7 +16,7 @@ bool may_take_other_code(const std::optional<Tie>& tie) {
 }
 
 RivalDraft draft_for(const Part& part, const RivalSetting& setting, const OutFolder& out) {
-  if (part.triton) return config_rivals(part, *part.triton, triton::hook_folder(out.work()));
+  if (part.kernel->triton) return config_rivals(part, *part.kernel->triton, triton::hook_folder(out.work()));
   const SavedLaunch& saved = *part.saved;
   const KernelCode& code = saved.config.code();
   // The code is that of all the kernel's launches, so one of them must stand for all.
@@ -31,12 +31,6 @@ RivalDraft draft_for(const Part& part, const RivalSetting& setting, const OutFol
 }
 
 }  // namespace
-
-std::size_t affordable_rivals(const SavedLaunch& saved) {
-  constexpr double most_sweep_us = 4e6;
-  constexpr double runs_of_each = 6;
-  return static_cast<std::size_t>(most_sweep_us / (runs_of_each * std::max(saved.time_us, 1.0)));
-}
 
 bool covers_all_launches(const capture::Proposal& variant, const Part& part) {
   return std::ranges::all_of(part.kernel->profile.classes,

@@ -26,8 +26,6 @@ struct RivalDraft {
   }
 };
 
-// How many rivals there is time for.
-std::size_t affordable_rivals(const SavedLaunch& saved);
 // Whether the variant gives a launch for each of the kernel's, as it must where they all get the new code.
 bool covers_all_launches(const capture::Proposal& variant, const Part& part);
 

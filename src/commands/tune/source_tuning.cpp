@@ -24,7 +24,7 @@ constants::TunerRequest constants_request(const TuneRequest& request, const std:
                                .input = [&runs] { return runs.later_input(); },
                                .max_bytes = request.capture.rule.max_bytes,
                                .rtol = request.rtol,
-                               .jobs = sweep.compile.jobs > 0 ? sweep.compile.jobs : default_jobs(false),
+                               .jobs = sweep.compile.jobs_on_this_machine(),
                                .time_budget_s = sweep.options.time_budget_s,
                                .least_build_timeout_s = sweep.compile.deadlines.compile_s};
   made.most_builds = sweep.options.budget.value_or(made.most_builds);

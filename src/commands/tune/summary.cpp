@@ -77,9 +77,9 @@ void add_table(Page& page, const Tuning& tuning, const std::vector<KernelSummary
 // The best piece for each costly kernel, by what the whole program would gain.
 std::vector<std::string> advice_on(const Tuning& tuning) {
   std::multimap<double, std::string, std::greater<>> pieces;
+  const double least_us = least_costly_share * tuning.total_us();
   for (const KernelSummary& kernel : tuning.kernels) {
-    if (kernel.advice.empty() || kernel.needs_patch || kernel.total_us < least_costly_share * tuning.total_us())
-      continue;
+    if (kernel.advice.empty() || kernel.needs_patch || kernel.total_us < least_us) continue;
     const Advice& best = kernel.advice.front();
     const double saved_us = kernel.total_us / kernel.speedup.value_or(1) * (1 - 1 / best.speedup_expected.value_or(1));
     const std::string after = kernel.edits.empty() ? "" : " after its edit";

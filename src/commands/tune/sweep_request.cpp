@@ -19,12 +19,11 @@ SweepSettings settings_for(const SavedLaunch& saved, const DeviceInfo& device) {
           .is_warm = std::cmp_less_equal(2 * saved.launch().data_bytes(), device.cache_bytes)};
 }
 
-// A long launch gets fewer shapes. Each runs about six times, and with five numbers of threads if those are swept.
+// A long launch gets fewer shapes. Each runs with five numbers of threads if those are swept.
 Freedom freedom_in_time(const SavedLaunch& saved, bool has_named_shapes) {
-  constexpr double sweep_us = 4e6;
-  const double shape_us = 6 * std::max(saved.time_us, 1.0) * (saved.freedom.rule.takes_any_size ? 5 : 1);
-  const auto fitting =
-      static_cast<std::size_t>(std::max(sweep_us / shape_us, saved.freedom.rule.takes_any_size ? 2.0 : 4.0));
+  const std::size_t trials = saved.affordable_trials();
+  const std::size_t fitting =
+      saved.freedom.rule.takes_any_size ? std::max<std::size_t>(trials / 5, 2) : std::max<std::size_t>(trials, 4);
   return has_named_shapes ? saved.freedom : thinned(saved.freedom, fitting);
 }
 
@@ -50,7 +49,7 @@ RunRequest sweep_of(std::vector<Part>& parts, const TuneRequest& wanted, double 
     const bool is_costly = part.kernel->profile.total_us() >= least_costly_share * program_us ||
                            !wanted.capture.rule.kernel_pattern.empty();
     // With the source, the host's code follows a macro by itself.
-    if (is_costly || part.triton)
+    if (is_costly || part.kernel->triton)
       part.rivals = write_rival_study(part, {own, shapes, settings.is_warm, !wanted.source}, out);
     if (part.rivals) request.studies.push_back(part.rivals->config);
     longest_us = std::max(longest_us, part.saved->time_us);

@@ -39,8 +39,8 @@ std::vector<const Row*> rows_of(const std::string& study, const Results& results
 
 triton::Search search_of(const RunRequest& sweep) {
   constexpr std::size_t usual_configs = 40;
-  return {sweep.options.budget.value_or(usual_configs),
-          sweep.compile.jobs > 0 ? sweep.compile.jobs : default_jobs(false), sweep.compile.deadlines.compile_s};
+  return {sweep.options.budget.value_or(usual_configs), sweep.compile.jobs_on_this_machine(),
+          sweep.compile.deadlines.compile_s};
 }
 
 class Tuner {
@@ -132,8 +132,7 @@ class Tuner {
     }
     kernels_ = capturer_.make_configs(finder_);
     for (const CapturedKernel& kernel : kernels_) {
-      const auto built = triton::read_kernel(triton::hook_folder(capturer_.out().work()), kernel.profile.id);
-      for (const SavedLaunch& saved : kernel.saved) parts_.push_back({&kernel, &saved, {}, built});
+      for (const SavedLaunch& saved : kernel.saved) parts_.push_back({&kernel, &saved});
     }
     if (was_interrupted) throw Interrupted();
     throw_if_interrupted();
@@ -186,7 +185,7 @@ class Tuner {
     for (Part& part : parts_) {
       const std::string& id = part.kernel->profile.id;
       const KernelProfile hooked = merge_triton_trials(part.proposals, id, part.saved->classes, later.triton);
-      const KernelProfile* tried = part.triton ? &hooked : later.profile.find(id);
+      const KernelProfile* tried = part.kernel->triton ? &hooked : later.profile.find(id);
       if (!tried) continue;
       const bool is_suspect = has_faulted ? tried->is_in_trial : has_crashed;
       const RunEnd end = is_sound ? RunEnd::well : RunEnd::early;

@@ -90,14 +90,14 @@ std::string words_for(const Withdrawal& withdrawal, const Part& part) {
       return fmt::format(
           "one of the configs in its autotune list is wrong, and Triton checks none. It chose {}, and {} gives another "
           "output. Remove the wrong ones, and tune again",
-          values_text(part.triton.value_or(triton::Kernel{}).own), shape);
+          values_text(part.kernel->triton.value_or(triton::Kernel{}).own), shape);
     case Cause::checker_finding:
       return fmt::format("{} was faster, but {} reports: {}", shape, tool, first_line(withdrawal.finding));
     case Cause::unchecked_array:
       return fmt::format("{} was faster, but may overrun a local array, and {} could not check that", shape, tool);
     case Cause::differs:
       return fmt::format("{} was faster, but in the program its results were not the same{}", shape,
-                         part.triton ? "" : " to the last bit");
+                         part.kernel->triton ? "" : " to the last bit");
     case Cause::refused:
       return fmt::format("{} was faster, but the driver refused it in the program", shape);
     case Cause::no_faster:
@@ -142,8 +142,8 @@ std::optional<std::string> hindrance_of(const Part& part, bool has_source) {
       found.withdrawn.empty()
           ? std::nullopt
           : std::optional(words_for(std::ranges::min(found.withdrawn, {}, &Withdrawal::cause), part));
-  if (part.triton) {
-    auto why = withdrawal ? withdrawal : part.triton->hindrance;
+  if (part.kernel->triton) {
+    auto why = withdrawal ? withdrawal : part.kernel->triton->hindrance;
     if (!why && !has_passed(found.own)) why = "its output cannot be verified: " + doubt.substr(0, doubt.rfind(';'));
     if (!why && !part.rivals) why = "no other was built for the saved launch";
     return why ? std::optional("keeps its Triton config: " + *why) : std::nullopt;
