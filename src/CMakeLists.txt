@@ -1,5 +1,5 @@
 # These loop over data, rows or variants, or run within a user's launches. The others compile a third sooner at -O1.
-set(hot_modules analysis base capture judge plan ptx results study_expression study_resolve worker)
+set(hot_modules analysis base capture counting judge plan ptx results sass study_expression study_resolve worker)
 
 # One library per folder. Each compiles as one unit, because the libraries' headers dominate build and lint time.
 function(add_module folder)
@@ -60,10 +60,12 @@ add_module(base embedded fmt::fmt Boost::headers nlohmann_json::nlohmann_json Th
 target_compile_definitions(base PRIVATE WARPSWEEP_VERSION="${PROJECT_VERSION}")
 add_module(analysis base)
 add_module(occupancy base)
-add_module(ptx base)
 add_module(textures)
 add_module(judge base)
 add_module(plan base judge textures)
+add_module(counting base)
+add_module(sass counting plan)
+add_module(ptx sass)
 add_module(capture textures nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 set_target_properties(capture PROPERTIES POSITION_INDEPENDENT_CODE ON)
 # GCC's own library, which names the line of a launch. Not every system has it.

@@ -35,11 +35,11 @@ HABITS = {
 }
 
 
-def planted_config(warpsweep, case, name=None):
+def planted_config(warpsweep, case, name=None, file=ROOT / "tests/data/planted/planted.cl"):
     kernel, shape, threads, _ = (HABITS | PLANTED)[case]
     config = {
         "name": name or case,
-        "kernel": {"file": str(ROOT / "tests/data/planted/planted.cl"), "name": kernel},
+        "kernel": {"file": str(file), "name": kernel},
         "work_group": shape,
         "global_size": threads,
         "arguments": [

@@ -6,11 +6,12 @@ import re
 import sys
 import tempfile
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 import nsight
-from common import ROOT, Json, argument_parser, json_of, print_table
+from common import ROOT, Json, argument_parser, json_of, output_of, print_table
 
 CORPUS = Path(__file__).with_name("causes")
 PARTS = ["seen", "unseen"]
@@ -40,11 +41,33 @@ class Case:
         return bool(1 / 1.5 <= self.twin_gain / expected <= 1.5) if expected and self.twin_gain else None
 
 
-def cases_of(program: str, device: str, part: str) -> list[Case]:
+def as_cubins(config: Path, folder: Path) -> Path:
+    """The same studies, of machine code alone."""
+    studies = json.loads(config.read_text())["studies"]
+    commands: dict[Path, list[str | Path]] = {}
+    for study in studies:
+        kernel, options = study["kernel"], study["kernel"].get("options", [])
+        source = folder / ("".join(["part", *options, kernel["file"]]))
+        cubin = source.with_suffix(".cubin")
+        if source not in commands:
+            source.write_text(f'#include "{config.with_name(kernel["file"])}"\n')
+            commands[source] = ["nvcc", "-cubin", "-arch=native", *options, source, "-o", cubin]
+        with source.open("a") as file:
+            for cured in study["parameters"]["CURED"]:
+                print(f"void* use_{study['name']}_{cured} = (void*){kernel['name'].format(CURED=cured)};", file=file)
+        study["kernel"] = {"file": cubin.name, "name": kernel["name"]}
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda command: output_of(*command), commands.values()))
+    (folder / config.name).write_text(json.dumps({"studies": studies}))
+    return folder / config.name
+
+
+def cases_of(program: str, device: str, part: str, has_ptx: bool) -> list[Case]:
     labels = json.loads((CORPUS / part / "labels.json").read_text())
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as cubins:
+        config = CORPUS / part / "studies.json"
         options = ["--device", device, "--final-time", "0", "--save-evidence", "--out", folder, "--json"]
-        rows = json_of(program, "run", CORPUS / part / "studies.json", *options)["rows"]
+        rows = json_of(program, "run", config if has_ptx else as_cubins(config, Path(cubins)), *options)["rows"]
         lines = map(json.loads, Path(folder, "evidence.jsonl").read_text().splitlines())
         evidence = {(line["study"], line["variant"]): line["evidence"] for line in lines}
     twins_us = {row["study"]: row["median_us"] for row in rows if row["parameters"]["CURED"]}
@@ -109,6 +132,7 @@ def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--device", default="cuda")
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--cubins", action="store_true", help="build the kernels without PTX; needs nvcc")
     parser.add_argument("--nsight", action="store_true", help="hold the stated shares against ncu's too")
     parser.add_argument("--record", action="store_true", help="save the evidence for the unit tests")
     parser.add_argument("--winners-of", type=Path, help="only set the winners of this list of studies beside ncu")
@@ -126,12 +150,12 @@ def main() -> None:
         return
     table = []
     for part in options.parts:
-        cases = cases_of(options.warpsweep, options.device, part)
+        cases = cases_of(options.warpsweep, options.device, part, not options.cubins)
         for case in cases:
             if case.outcome != "right" or case.promise_holds is False:
-                print(f"{case.row['study']}, labelled {case.bounds[0]}, {case.row['explanation']}", file=sys.stderr)
+                print(f"{case.row['study']}, labelled {case.bounds[0]}, {case.row['explanation']}", *case.row["notes"], file=sys.stderr)
         if options.record:
-            record(part, cases)
+            record(f"{part}_cubins" if options.cubins else part, cases)
         rows = [case.row for case in cases]
         gaps = share_gaps(options.warpsweep, CORPUS / part / "studies.json", rows) if options.nsight else []
         table.append(cells_of(part, cases, gaps))

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "explain/thinning.h"
+#include "ptx/pipes.h"
 
 namespace warpsweep {
 namespace {
@@ -26,11 +27,8 @@ double resident_warps_of(const Row& row, const Plan& plan, const DeviceInfo& dev
   return most;
 }
 
-// Its transfers move no bytes through the instructions that are counted.
-bool has_unseen_traffic(const ptx::Listing& listing) {
-  return std::ranges::any_of(listing.instructions, [](const ptx::Instruction& each) {
-    return each.has("bulk") || each.name == "suld" || each.name == "sust";
-  });
+bool has_unseen_traffic(const counting::Code& code) {
+  return std::ranges::count(code.operations, counting::Operation::Role::unseen_traffic, &counting::Operation::role) > 0;
 }
 
 template <class Item>
@@ -87,7 +85,7 @@ void Case::judge(std::vector<Cost> costs) {
   finding = find_bound(evidence);
 }
 
-void Case::judge_counts(const std::vector<ptx::Executed>& executed, Basis basis) {
+void Case::judge_counts(const std::vector<counting::PipeLoad>& executed, Basis basis) {
   evidence.basis = basis;
   evidence.has_unpriced_products = has_unpriced_products(counted());
   std::vector<Demand> demands = instruction_demands(counted(), executed, basis);
@@ -96,7 +94,7 @@ void Case::judge_counts(const std::vector<ptx::Executed>& executed, Basis basis)
 }
 
 void Case::count() {
-  counts_ = count_on_card(*session_, job, *code);
+  counts_ = count_on_card(*session_, job, *instrumented);
   pending_ = std::async(std::launch::async, [this] { return memory_demands(counted()); });
 }
 
@@ -104,12 +102,12 @@ void Case::settle_counts() {
   if (!pending_.valid()) return;
   memory_demands_ = pending_.get();
   counts_.log = {};
-  const bool is_unseen = has_unseen_traffic(code->listing);
+  const bool is_unseen = has_unseen_traffic(instrumented->code);
   std::erase_if(memory_demands_, [&](const Demand& demand) {
     return is_unseen && (demand.part == CardPart::dram || demand.part == CardPart::waits);
   });
   std::erase_if(stated_costs_, [&](const Cost& cost) { return !is_unseen || cost.part != CardPart::dram; });
-  judge_counts(ptx::executed_by_ptx(code->listing, counts_.blocks), Basis::ptx);
+  judge_counts(counting::executed_loads(instrumented->code, counts_.blocks), instrumented->basis);
 }
 
 std::string Case::architecture() const {
@@ -117,13 +115,13 @@ std::string Case::architecture() const {
 }
 
 void Case::weigh_by(const std::string& disassembly) {
-  const auto executed =
-      ptx::executed_by_machine_code(code->listing, counts_.blocks, disassembly, nvidia_capability(architecture()));
+  const auto executed = ptx::executed_by_machine_code(*instrumented->listing, counts_.blocks, disassembly,
+                                                      nvidia_capability(architecture()));
   if (executed) judge_counts(*executed, Basis::machine_code);
 }
 
 void Case::stamp() {
-  evidence.timeline = stamp_on_card(*session_, job, *code, evidence.resident_warps);
+  evidence.timeline = stamp_on_card(*session_, job, *instrumented, evidence.resident_warps);
   finding = find_bound(evidence);
 }
 

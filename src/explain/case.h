@@ -13,7 +13,7 @@ class Case {
  public:
   Case(Row& timed_row, const ResolvedVariant& resolved, Session& session, Ceilings& ceilings);
 
-  bool can_be_counted() const { return job.program && !job.program->ptx.empty(); }
+  bool can_be_counted() const { return can_be_instrumented(job, session_->device); }
   void take_stated_work(Overstatement& overstatement);  // What the plan and the config say.
   void count();                                         // On the card. Another thread then works through the log.
   void settle_counts();
@@ -24,17 +24,19 @@ class Case {
 
   Row* row;
   Job job;
-  std::shared_ptr<const Instrumented> code;
+  std::shared_ptr<const Instrumented> instrumented;
   Evidence evidence;
   Finding finding;
   bool is_spoken_of = false;  // By the verdict.
   bool has_failed = false;
 
  private:
-  CountedRow counted() const { return {*row, job.plan, session_->device, *code, counts_, evidence.resident_warps}; }
+  CountedRow counted() const {
+    return {*row, job.plan, session_->device, instrumented->code, counts_, evidence.resident_warps};
+  }
   std::vector<Cost> priced(std::vector<Demand> demands);
   void judge(std::vector<Cost> costs);
-  void judge_counts(const std::vector<ptx::Executed>& executed, Basis basis);
+  void judge_counts(const std::vector<counting::PipeLoad>& executed, Basis basis);
 
   Session* session_;
   Ceilings* ceilings_;

@@ -2,8 +2,6 @@
 
 #include "explain/counted_job.h"
 #include "explain/demands.h"
-#include "ptx/pipes.h"
-#include "ptx/requests.h"
 
 namespace warpsweep {
 
@@ -12,20 +10,18 @@ struct CountedRow {
   const Row& row;
   const Plan& plan;
   const DeviceInfo& device;
-  const Instrumented& code;
+  const counting::Code& code;
   const Counts& counts;
   double resident_warps = 0;  // In a unit.
 
-  double warps_at(const ptx::Instruction& instruction) const {
-    return static_cast<double>(counts.blocks[instruction.block].warps);
-  }
+  double warps_at(std::size_t block) const { return static_cast<double>(counts.blocks[block].warps); }
 };
 
 // Of its loads, stores and atomics, with the waits that they cause.
 std::vector<Demand> memory_demands(const CountedRow& counted);
 
 // Of its instructions, spills among them.
-std::vector<Demand> instruction_demands(const CountedRow& counted, const std::vector<ptx::Executed>& executed,
+std::vector<Demand> instruction_demands(const CountedRow& counted, const std::vector<counting::PipeLoad>& executed,
                                         Basis basis);
 
 // Of matrices, which those demands leave out.

@@ -89,7 +89,7 @@ std::vector<Demand> stated_demands(const Row& row, const Plan& plan, const Devic
 
 std::vector<Cost> costs_of(const std::vector<Demand>& demands,
                            const std::function<std::optional<double>(const Ceiling&)>& figure_for) {
-  std::map<std::tuple<CardPart, std::string, std::string, ptx::Place>, std::pair<Cost, double>> lines;
+  std::map<std::tuple<CardPart, std::string, std::string, counting::Place>, std::pair<Cost, double>> lines;
   for (const Demand& demand : demands) {
     const auto figure = demand.ceiling.study.empty() ? 1.0 : figure_for(demand.ceiling);
     if (!figure) continue;

@@ -25,7 +25,7 @@ struct Demand {
   double amount = 0;
   std::string waste_cause;
   double waste = 0;
-  ptx::Place place;
+  counting::Place place;
   std::string detail;  // {each} is the ceiling's time for one.
   Habit habit = Habit::none;
 };

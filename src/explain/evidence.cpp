@@ -4,22 +4,22 @@
 
 #include "base/enum_names.h"
 
+template <class Enum>
+  requires requires(Enum value) { warpsweep::names_of(value); }
+struct nlohmann::adl_serializer<Enum> {
+  static void to_json(nlohmann::json& json, Enum value) { json = warpsweep::name_of(value); }
+  static void from_json(const nlohmann::json& json, Enum& value) {
+    value = warpsweep::parse_enum<Enum>("name", json.get<std::string>());
+  }
+};
+
 // NOLINTBEGIN(misc-use-internal-linkage): the JSON library finds these by their arguments.
-namespace warpsweep::ptx {
+namespace warpsweep::counting {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Place, file, line, kernel)
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::counting
 
 namespace warpsweep {
 
-void to_json(nlohmann::json& json, CardPart part) { json = name_of(part); }
-void from_json(const nlohmann::json& json, CardPart& part) {
-  part = parse_enum<CardPart>("part", json.get<std::string>());
-}
-void to_json(nlohmann::json& json, Habit habit) { json = name_of(habit); }
-void from_json(const nlohmann::json& json, Habit& habit) {
-  habit = parse_enum<Habit>("habit", json.get<std::string>());
-}
-NLOHMANN_JSON_SERIALIZE_ENUM(Basis, {{Basis::plan, "plan"}, {Basis::ptx, "ptx"}, {Basis::machine_code, "machine_code"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Cost, part, cause, time_us, waste_cause, waste_us, place, detail, habit)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timeline, busy_units_share, resident_share, longest_group_share, barrier_share)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Thinning, was_tried, resident, fewer, slowdown)

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>
+#include <vector>
 
+#include "counting/place.h"
 #include "explain/card_part.h"
-#include "ptx/listing.h"
 
 namespace warpsweep {
 
@@ -20,7 +21,7 @@ struct Cost {
   double time_us = 0;
   std::string waste_cause;
   double waste_us = 0;  // Of time_us: what a better access pattern, say, would save.
-  ptx::Place place;
+  counting::Place place;
   std::string detail;  // Continues "This line ...".
   Habit habit = Habit::none;
 };
@@ -41,7 +42,9 @@ struct Thinning {
   double slowdown = 0;
 };
 
-enum class Basis : std::uint8_t { plan, ptx, machine_code };
+// What was counted: nothing, the PTX, that with the machine code's instructions, or the machine code itself.
+enum class Basis : std::uint8_t { stated, ptx, machine_code, traced };
+constexpr auto names_of(Basis /*tag*/) { return std::array{"stated", "ptx", "machine_code", "traced"}; }
 
 // All that a row's reason rests on.
 struct Evidence {
@@ -51,7 +54,7 @@ struct Evidence {
   std::int64_t groups = 0;     // 0 unless there is exactly one launch.
   double resident_warps = 0;   // In a unit.
   double dram_efficiency = 1;  // The measured ceiling over the bus's peak, against which a share is stated.
-  Basis basis = Basis::plan;
+  Basis basis = Basis::stated;
   std::vector<Cost> costs;
   Timeline timeline;
   Thinning thinning;

@@ -26,20 +26,13 @@ constexpr double leaders_s = 3;        // For all the problems of a sweep that e
 constexpr double disassembly_s = 0.5;  // Most of it is the tool's start.
 
 // Evidence is a bonus, so its failure is only noted.
-void attempt(Case& each, void (Case::*step)()) {
+void attempt(Case& each, const auto& step) {
   try {
-    if (!each.has_failed) (each.*step)();
+    if (!each.has_failed) std::invoke(step, each);
   } catch (const RowFailure& failure) {
     each.has_failed = true;
-    each.row->add_note("its work could not be examined on the card: " + split(failure.what(), '\n').front());
+    each.row->add_note("its work could not be examined on the card: " + first_line(failure.what()));
   }
-}
-
-const Instrumented& instrument(Case& each, CodeCache& cache) {
-  auto& code = cache[fmt::format("{} {}", each.job.plan.program_key, fmt::join(kernels_of(each.job), " "))];
-  if (!code) code = std::make_shared<const Instrumented>(each.job);
-  each.code = code;
-  return *code;
 }
 
 }  // namespace
@@ -49,6 +42,7 @@ Explainer::Explainer(Session& session, Progress& progress, std::filesystem::path
       progress_(progress),
       evidence_file_(std::move(evidence_file)),
       ceilings_(session),
+      instrumenter_(session.device),
       counts_(session.options.counts) {
   if (counts_ && !backend_of(session.device).has_counters) {
     const auto able = std::ranges::find_if(all_backends(), &Backend::has_counters);
@@ -58,6 +52,15 @@ Explainer::Explainer(Session& session, Progress& progress, std::filesystem::path
   if (!session.options.explains) return;
   ceilings_.prefetch({"launch", "dram"});
   if (runs_ptx(session.device)) ceilings_.prefetch({"l2", "pipes"});
+}
+
+void Explainer::prepare(const ProblemSpace& space) try {
+  if (!session_.options.explains || !backend_of(session_.device).machine_kernel_of || space.chosen.empty()) return;
+  const ResolvedVariant first = space.resolve(space.chosen.front(), session_.device);
+  if (!first.program || first.program->compiled_ending.empty()) return;
+  if (const Job job = session_.job_for(first); can_be_instrumented(job, session_.device)) instrumenter_.start(job);
+} catch (const RowFailure&) {
+  return;  // Its row will tell.
 }
 
 void Explainer::explain(const ProblemSpace& space, std::vector<Row>& rows) {
@@ -91,6 +94,7 @@ void Explainer::explain(const ProblemSpace& space, std::vector<Row>& rows) {
     for (Case& each : cases) each.is_spoken_of = std::ranges::count(spoken_of, each.row) > 0;
     if (session_.options.explains) examine(cases);
     for (Case& each : cases) conclude(each);
+    for (const Case& each : cases) instrumenter_.forget(each.job);
     session_.bench.forget_plans_except({});
   }
   if (!ceilings_.failure().empty()) progress_.warn(ceilings_.failure());
@@ -117,13 +121,22 @@ std::vector<Case> Explainer::open_cases(const ProblemSpace& space, const std::ve
 
 bool Explainer::has_time_for(const Case& each) const { return each.is_spoken_of || spent_s() < budget_s_; }
 
+bool Explainer::instrument(Case& each) {
+  attempt(each, [&](Case& /*each*/) {
+    each.instrumented = instrumenter_.get(each.job);
+    each.instrumented->counting.prefetch(session_.compiler);
+  });
+  return !each.has_failed;
+}
+
 void Explainer::examine(std::vector<Case>& cases) {
   std::vector<Case*> queue;
-  CodeCache code;
+  for (const Case& each : cases) {
+    if (each.is_spoken_of && each.can_be_counted()) instrumenter_.start(each.job);
+  }
   for (Case& each : cases) {
-    if (!each.is_spoken_of || !each.can_be_counted()) continue;
-    session_.compiler.prefetch(instrument(each, code).counting);
-    session_.compiler.prefetch(each.code->stamping);
+    if (each.is_spoken_of && each.can_be_counted() && instrument(each))
+      each.instrumented->stamping.prefetch(session_.compiler);
   }
   for (Case& each : cases) {
     each.take_stated_work(overstatement_);
@@ -133,11 +146,11 @@ void Explainer::examine(std::vector<Case>& cases) {
                                 [](const Case* each) { return each->is_spoken_of || each->finding.named.empty(); });
   // Nearly every count needs these, and the card is free while the first copies compile.
   if (!queue.empty()) std::ranges::for_each(std::array{"pipes", "l2"}, [&](const char* name) { ceilings_.rows(name); });
-  count(queue, code);
+  count(queue);
   for (Case* each : queue) each->settle_counts();
   weigh_by_machine_code(queue);
   for (const Case* each : queue) {
-    if (each->finding.wants_timeline && has_time_for(*each)) session_.compiler.prefetch(each->code->stamping);
+    if (each->finding.wants_timeline && has_time_for(*each)) each->instrumented->stamping.prefetch(session_.compiler);
   }
   for (Case* each : queue) {
     if (each->finding.wants_timeline && has_time_for(*each)) attempt(*each, &Case::stamp);
@@ -145,13 +158,13 @@ void Explainer::examine(std::vector<Case>& cases) {
   }
 }
 
-void Explainer::count(const std::vector<Case*>& queue, CodeCache& code) {
+void Explainer::count(const std::vector<Case*>& queue) {
   constexpr std::size_t compiles_ahead = 16;
   for (std::size_t i = 0, compiling = 0; i < queue.size() && has_time_for(*queue[i]); ++i) {
     // Half of the time is left for what follows.
     if (!queue[i]->is_spoken_of && 2 * spent_s() > budget_s_) break;
     for (; compiling < std::min(i + compiles_ahead, queue.size()) && has_time_for(*queue[compiling]); ++compiling)
-      session_.compiler.prefetch(instrument(*queue[compiling], code).counting);
+      instrument(*queue[compiling]);
     const double before_s = spent_s();
     attempt(*queue[i], &Case::count);
     // The others compile meanwhile, so a small sweep loses no rows to one slow compile.
@@ -201,9 +214,9 @@ void Explainer::conclude(Case& each) {
   row.bound = each.finding.bound();
   row.explanation = each.finding.explanation + (counts_ && each.job.program ? counters.remark_on(row.bound) : "");
   row.advice = advice_for(each.finding, each.evidence);
-  row.evidence = std::array{"stated", "ptx", "machine_code"}.at(static_cast<std::size_t>(each.evidence.basis));
+  row.evidence = name_of(each.evidence.basis);
   const bool is_unfinished =
-      each.evidence.basis == Basis::plan || each.finding.wants_timeline || each.finding.wants_thinning;
+      each.evidence.basis == Basis::stated || each.finding.wants_timeline || each.finding.wants_thinning;
   if (is_unfinished && each.job.program && each.finding.named.empty()) {
     const std::int64_t spill_bytes = row.spill_bytes.value_or(0);
     if (spill_bytes > 0)
@@ -212,7 +225,8 @@ void Explainer::conclude(Case& each) {
     if (!session_.device.is_gpu || (session_.options.explains_only_leaders && !each.is_spoken_of)) {
       row.explanation.clear();
     } else if (!each.can_be_counted()) {
-      row.explanation += " (without NVIDIA's PTX its work cannot be counted, so the evidence is thin)";
+      row.explanation +=
+          " (its work can be counted only through CUDA or OpenCL on NVIDIA's cards, so the evidence is thin)";
     } else if (!each.has_failed) {
       row.explanation = "was not examined, to save time; sweep fewer variants to have it examined";
     }

@@ -9,20 +9,20 @@
 
 namespace warpsweep {
 
-using CodeCache = std::map<std::string, std::shared_ptr<const Instrumented>>;
-
 // Gives timed rows their limits, their bound and advice. It decides which evidence is worth its time.
 class Explainer {
  public:
   // `evidence_file` gets a line for each row, unless it is empty.
   Explainer(Session& session, Progress& progress, std::filesystem::path evidence_file);
 
+  void prepare(const ProblemSpace& space);  // Starts what is slow, so that it goes on during the contests.
   void explain(const ProblemSpace& space, std::vector<Row>& rows);
 
  private:
   std::vector<Case> open_cases(const ProblemSpace& space, const std::vector<Row*>& rows);
   void examine(std::vector<Case>& cases);
-  void count(const std::vector<Case*>& queue, CodeCache& code);
+  void count(const std::vector<Case*>& queue);
+  bool instrument(Case& each);
   void weigh_by_machine_code(const std::vector<Case*>& cases);
   bool has_time_for(const Case& each) const;
   double spent_s() const { return monotonic_s() - start_s_; }
@@ -32,6 +32,7 @@ class Explainer {
   Progress& progress_;
   std::filesystem::path evidence_file_;
   Ceilings ceilings_;
+  Instrumenter instrumenter_;
   Overstatement overstatement_;  // In the problem at hand.
   bool counts_;
   bool is_small_ = true;

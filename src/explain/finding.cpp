@@ -95,7 +95,7 @@ class Judge {
   }
 
   void name_what_holds_it_back() {
-    const bool is_counted = evidence_.basis != Basis::plan;
+    const bool is_counted = evidence_.basis != Basis::stated;
     finding_.wants_timeline = is_counted && evidence_.groups > 0 && evidence_.timeline.busy_units_share == 0;
     const std::vector<Floor> notable = by_claim(notable_share);
     if (finding_.wants_timeline) return;

@@ -6,15 +6,16 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "counting/caches.h"
+#include "counting/chains.h"
+#include "counting/requests.h"
 #include "explain/counted_demands.h"
-#include "ptx/caches.h"
-#include "ptx/chains.h"
 #include "sweep/row_facts.h"
 
 namespace warpsweep {
 namespace {
 
-using Kind = ptx::Site::Kind;
+using Kind = counting::Site::Kind;
 
 // An H100's latency of a load, and what each further level adds.
 constexpr double l1_cycles = 35;
@@ -27,12 +28,12 @@ double usable_l2_share(const DeviceInfo& device) {
   return capability == 80 || capability / 10 == 9 || capability / 10 == 10 ? 0.6 : 1;
 }
 
-double fewest_sectors(const ptx::RequestCost& cost) { return std::max(cost.useful_bytes / 32, 1.0); }
+double fewest_sectors(const counting::RequestCost& cost) { return std::max(cost.useful_bytes / 32, 1.0); }
 
 // An orderly request that merely starts within a sector needs one more, which is less than half as many again.
-bool is_scattered(const ptx::RequestCost& cost) { return cost.sectors >= 1.5 * std::ceil(fewest_sectors(cost)); }
+bool is_scattered(const counting::RequestCost& cost) { return cost.sectors >= 1.5 * std::ceil(fewest_sectors(cost)); }
 
-const char* verb_of(const ptx::Site& site) {
+const char* verb_of(const counting::Site& site) {
   if (site.kind == Kind::load) return "loads";
   return site.kind == Kind::store ? "stores" : "updates";
 }
@@ -42,18 +43,18 @@ class MemoryDemands {
   explicit MemoryDemands(const CountedRow& counted)
       : counted_(counted),
         l2_bytes_(usable_l2_share(counted.device) * static_cast<double>(counted.device.cache_bytes)),
-        traffic_(ptx::replay_caches(counted.code.sites, counted.counts.header, counted.counts.log,
-                                    {l1_bytes_of(counted), l2_bytes_})),
-        load_cycles_(counted.code.listing.instructions.size()) {
-    const std::vector<ptx::RequestCost> costs =
-        ptx::request_costs(counted.code.sites, counted.counts.log, nvidia_capability(counted.device.architecture));
+        traffic_(counting::replay_caches(counted.code.sites, counted.counts.header, counted.counts.log,
+                                         {l1_bytes_of(counted), l2_bytes_})),
+        load_cycles_(counted.code.operations.size()) {
+    const std::vector<counting::RequestCost> costs =
+        counting::request_costs(counted.code.sites, counted.counts.log, nvidia_capability(counted.device.architecture));
     for (std::size_t i = 0; i < costs.size(); ++i) {
-      const ptx::Site& site = counted.code.sites[i];
-      if (counted.warps_at(*site.instruction) == 0) continue;
-      if (costs[i].space == ptx::Space::global) add_global(site, costs[i], traffic_.sites[i]);
-      if (costs[i].space == ptx::Space::shared) add_shared(site, costs[i]);
-      if (costs[i].space == ptx::Space::local) add_local(site, costs[i]);
-      if (costs[i].space == ptx::Space::constant) add_constant(site, costs[i]);
+      const counting::Site& site = counted.code.sites[i];
+      if (counted.warps_at(site.block) == 0) continue;
+      if (costs[i].space == counting::Space::global) add_global(site, costs[i], traffic_.sites[i]);
+      if (costs[i].space == counting::Space::shared) add_shared(site, costs[i]);
+      if (costs[i].space == counting::Space::local) add_local(site, costs[i]);
+      if (costs[i].space == counting::Space::constant) add_constant(site, costs[i]);
     }
     for (const CardPart part : {CardPart::l2, CardPart::dram}) forgive_what_neighbours_use(part);
     add_host_memory();
@@ -63,45 +64,50 @@ class MemoryDemands {
   std::vector<Demand> demands;
 
  private:
+  const counting::Operation& operation_of(const counting::Site& site) const {
+    return counted_.code.operations[site.operation];
+  }
+
   // The amounts are those of one request.
-  void add(const ptx::Site& site, Demand demand) {
-    const double warps = counted_.warps_at(*site.instruction);
+  void add(const counting::Site& site, Demand demand) {
+    const double warps = counted_.warps_at(site.block);
     demand.amount *= warps;
     demand.waste = std::max(demand.waste * warps, 0.0);
-    demand.place = site.instruction->place;
+    demand.place = operation_of(site).place;
     demands.push_back(std::move(demand));
   }
 
-  double l1_miss_share(const ptx::Site& site, const ptx::RequestCost& cost, const ptx::Misses& misses) const {
-    const ptx::BlockCount& watched = counted_.counts.watched_blocks[site.instruction->block];
+  double l1_miss_share(const counting::Site& site, const counting::RequestCost& cost,
+                       const counting::Misses& misses) const {
+    const counting::BlockCount& watched = counted_.counts.watched_blocks[site.block];
     if (site.skips_l1 || watched.warps == 0) return 1;
     // By lanes, since logging may split a warp.
     const double requests = static_cast<double>(watched.warps) * busy_lane_share(watched) /
-                            busy_lane_share(counted_.counts.blocks[site.instruction->block]);
+                            busy_lane_share(counted_.counts.blocks[site.block]);
     return std::min(misses.l1_sectors / (requests * cost.sectors), 1.5);
   }
 
   // Whether the same thread reaches a value close by, with the same register.
-  bool has_neighbouring_field(const ptx::Site& site) const {
+  bool has_neighbouring_field(const counting::Site& site) const {
     constexpr std::int64_t largest_struct_bytes = 64;
-    return std::ranges::any_of(counted_.code.sites, [&](const ptx::Site& other) {
-      const std::int64_t distance = std::abs(static_cast<std::int64_t>(other.address.number - site.address.number));
-      return other.instruction->block == site.instruction->block && other.address.name == site.address.name &&
-             distance > 0 && distance < largest_struct_bytes;
+    return std::ranges::any_of(counted_.code.sites, [&](const counting::Site& other) {
+      const std::int64_t distance = std::abs(static_cast<std::int64_t>(other.offset - site.offset));
+      return operation_of(other).block == operation_of(site).block && other.base == site.base && distance > 0 &&
+             distance < largest_struct_bytes;
     });
   }
 
-  Habit habit_of(const ptx::Site& site, const ptx::RequestCost& cost) const {
+  Habit habit_of(const counting::Site& site, const counting::RequestCost& cost) const {
     constexpr double lines_of_strangers = 24;  // With more, neighbouring threads are too far apart for structs.
     constexpr double most_lanes = 24;
-    if (site.kind == Kind::atomic || site.rows > 0) return Habit::none;
+    if (site.kind == Kind::atomic || site.is_fragment) return Habit::none;
     if (is_scattered(cost))
       return cost.lines < lines_of_strangers && has_neighbouring_field(site) ? Habit::neighbouring_fields : Habit::none;
     return site.bytes <= 4 && cost.addresses >= most_lanes ? Habit::narrow_access : Habit::none;
   }
 
-  void add_global(const ptx::Site& site, const ptx::RequestCost& cost, const ptx::Misses& misses) {
-    const double warps = counted_.warps_at(*site.instruction);
+  void add_global(const counting::Site& site, const counting::RequestCost& cost, const counting::Misses& misses) {
+    const double warps = counted_.warps_at(site.block);
     const Habit habit = habit_of(site, cost);
     std::string pattern;
     if (habit == Habit::narrow_access)
@@ -149,7 +155,7 @@ class MemoryDemands {
     } else if (site.kind == Kind::store) {
       add(site, {CardPart::l2_writes, "cache_bandwidth", pipe_ceiling("l2_store"), cost.sectors / 4});
     }
-    if (site.kind == Kind::store || site.instruction->name == "red") return;
+    if (site.kind == Kind::store || !site.has_result) return;
 
     // A unit asks for at most one line in the time of two sectors.
     if (site.kind == Kind::load)
@@ -157,18 +163,16 @@ class MemoryDemands {
                   32 * miss_share * std::max(cost.sectors, is_scattered(cost) ? 2 * cost.lines : 0));
     // A warp waits for its slowest sector.
     const auto any_sector = [&](double share) { return std::min(share * cost.lines, 1.0); };
-    load_cycles_[site.instruction - counted_.code.listing.instructions.data()] =
-        l1_cycles + more_l2_cycles * any_sector(miss_share) +
-        more_dram_cycles * any_sector(read_bytes / 32 / cost.sectors);
+    load_cycles_[site.operation] = l1_cycles + more_l2_cycles * any_sector(miss_share) +
+                                   more_dram_cycles * any_sector(read_bytes / 32 / cost.sectors);
   }
 
-  void add_global_atomic(const ptx::Site& site, const ptx::RequestCost& cost) {
-    const bool is_float = site.instruction->last_type.is_float();
+  void add_global_atomic(const counting::Site& site, const counting::RequestCost& cost) {
+    const bool is_float = site.is_on_floats;
     const Ceiling by_slice{"atomics", "atomic_ns", "place=global addresses=one"};
     const Ceiling in_turn = is_float ? pipe_ceiling("global_float_atomic") : by_slice;
-    const std::string crowded =
-        fmt::format("makes {} updates of one address, which take turns of {{each}}",
-                    format_count(cost.hottest_sector.turns * counted_.warps_at(*site.instruction)));
+    const std::string crowded = fmt::format("makes {} updates of one address, which take turns of {{each}}",
+                                            format_count(cost.hottest_sector.turns * counted_.warps_at(site.block)));
     add(site, {CardPart::one_address, "atomics", in_turn, cost.hottest_sector.turns, "", 0, {}, crowded});
     add(site, {CardPart::one_slice,
                "atomics",
@@ -190,7 +194,7 @@ class MemoryDemands {
                fmt::format("makes {:.0f} atomic updates of a sector for each warp", cost.sector_turns)});
   }
 
-  void add_shared(const ptx::Site& site, const ptx::RequestCost& cost) {
+  void add_shared(const counting::Site& site, const counting::RequestCost& cost) {
     if (site.kind != Kind::atomic) {
       const std::string detail =
           fmt::format("takes {:.1f} passes over the banks where {:.0f} would do", cost.passes, cost.fewest_passes);
@@ -204,7 +208,7 @@ class MemoryDemands {
                         cost.passes > 1.2 * cost.fewest_passes ? detail : ""});
     }
     // Floats have no atomics of their own there, so a loop compares and swaps until every lane has had its turn.
-    const bool loops = site.instruction->last_type.is_float();
+    const bool loops = site.is_on_floats;
     add(site, {CardPart::l1,
                "atomics",
                pipe_ceiling("shared_pass"),
@@ -216,7 +220,7 @@ class MemoryDemands {
   }
 
   // The first pass of each is among the spills.
-  void add_local(const ptx::Site& site, const ptx::RequestCost& cost) {
+  void add_local(const counting::Site& site, const counting::RequestCost& cost) {
     add(site, {CardPart::l1, "spills", pipe_ceiling("shared_pass"), cost.passes - cost.fewest_passes, "spills",
                cost.passes - cost.fewest_passes});
     if (site.kind == Kind::store && cost.addresses >= 2)
@@ -228,11 +232,11 @@ class MemoryDemands {
                  cost.addresses,
                  {},
                  "stores to an array of the thread's own at an index that differs between lanes"});
-    if (site.kind == Kind::load) load_cycles_[site.instruction - counted_.code.listing.instructions.data()] = l1_cycles;
+    if (site.kind == Kind::load) load_cycles_[site.operation] = l1_cycles;
   }
 
-  void add_constant(const ptx::Site& site, const ptx::RequestCost& cost) {
-    if (site.address_bits == 0) return;  // It becomes an operand.
+  void add_constant(const counting::Site& site, const counting::RequestCost& cost) {
+    if (site.has_fixed_address) return;  // It becomes an operand.
     add(site, {CardPart::constant,
                "constant",
                pipe_ceiling("constant_address"),
@@ -272,13 +276,13 @@ class MemoryDemands {
   void add_waits() {
     const double warps = counted_.resident_warps * static_cast<double>(counted_.device.units);
     if (warps == 0) return;
-    for (const ptx::Chain& chain : ptx::chains_of(counted_.code.listing, load_cycles_)) {
+    for (const counting::Chain& chain : counting::chains_of(counted_.code, load_cycles_)) {
       const double ns = chain.cycles * 1000 / static_cast<double>(std::max<std::int64_t>(counted_.device.clock_mhz, 1));
       demands.push_back(
           {CardPart::waits,
            "latency",
            {},
-           ns * counted_.warps_at(*chain.slowest) / warps,
+           ns * counted_.warps_at(chain.slowest->block) / warps,
            "",
            0,
            chain.slowest->place,
@@ -288,7 +292,7 @@ class MemoryDemands {
 
   const CountedRow& counted_;
   double l2_bytes_;
-  ptx::CacheTraffic traffic_;
+  counting::CacheTraffic traffic_;
   std::vector<double> load_cycles_;
   std::map<CardPart, double> unused_;  // Bytes that scattered requests moved, less those that they asked for.
 };

@@ -5,10 +5,13 @@
 #include <algorithm>
 #include <map>
 
+#include "counting/findings.h"
+
 namespace warpsweep::ptx {
 namespace {
 
-static_assert(sizeof(CountingHeader) == 32 && sizeof(Record) == 16 && sizeof(UnitStamps) == 64);
+using counting::BlockCount;
+using counting::golden_ratio_bits;
 
 constexpr const char* own_registers = R"(
 .reg .pred %ws_p, %ws_q, %ws_counts, %ws_sampled;
@@ -209,10 +212,10 @@ std::string under_guard(const Statement& statement) {
 }
 
 std::string address_code(const Site& site) {
-  const std::string_view base = site.address.name.empty() ? "0" : site.address.name;
-  std::string code = fmt::format("\n{} %ws_at, {};\nadd.s64 %ws_at, %ws_at, {};\n",
-                                 site.address_bits == 32 ? "cvt.u64.u32" : "mov.u64", base,
-                                 static_cast<std::int64_t>(site.address.number));
+  const std::string_view base = site.base.empty() ? "0" : std::string_view(site.base);
+  std::string code =
+      fmt::format("\n{} %ws_at, {};\nadd.s64 %ws_at, %ws_at, {};\n",
+                  site.address_bits == 32 ? "cvt.u64.u32" : "mov.u64", base, static_cast<std::int64_t>(site.offset));
   if (site.rows == 0) return code;
   // Each lane stands for a piece of one row.
   return code + fmt::format(
@@ -232,7 +235,8 @@ std::string logging_code(const Site& site, std::size_t number) {
               : "mov.pred %ws_p, %ws_sampled;\n";
   if (site.space == Space::generic)
     code += "isspacep.global %ws_q, %ws_at;\nor.pred %ws_q, %ws_q, %ws_sampled;\nand.pred %ws_p, %ws_p, %ws_q;\n";
-  return code + under_guard(*site.instruction) + fmt::format(log_call, number << 9U | 32U, number << 9U);
+  return code + under_guard(*site.instruction) +
+         fmt::format(log_call, number << counting::site_shift | counting::sampled_bit, number << counting::site_shift);
 }
 
 }  // namespace
@@ -241,7 +245,7 @@ std::string counting_copy(const Listing& listing, const std::vector<Site>& sites
   constexpr std::int64_t registers_of_any_shape = 64;
   Edits edits(listing, std::max(registers, registers_of_any_shape));
   edits.insert(listing.text.find('\n', listing.text.find("\n.address_size") + 1),
-               fmt::format(log_function, fmt::arg("log", log_offset(listing.blocks))));
+               fmt::format(log_function, fmt::arg("log", counting::log_offset(listing.blocks))));
   const auto& functions = listing.outline.functions;
   const bool has_calls =
       std::ranges::any_of(functions, [&](const Function& each) { return !each.is_kernel && listing.lists(each); });
@@ -253,7 +257,7 @@ std::string counting_copy(const Listing& listing, const std::vector<Site>& sites
                     function.is_kernel ? "ld.param.u64 %ws_base, [ws_findings];\ncvta.to.global.u64 %ws_base, %ws_base;"
                                        : "ld.global.u64 %ws_base, [ws_findings_address];",
                     function.is_kernel && has_calls ? sharing_of_the_address : "",
-                    fmt::format(counting_prologue, fmt::arg("last_slot", counter_slots - 1),
+                    fmt::format(counting_prologue, fmt::arg("last_slot", counting::counter_slots - 1),
                                 fmt::arg("slot_bytes", listing.blocks * sizeof(BlockCount)))));
   }
   std::set<std::size_t> accessing;
@@ -261,10 +265,11 @@ std::string counting_copy(const Listing& listing, const std::vector<Site>& sites
   std::size_t block = 0;
   for (const Instruction& instruction : listing.instructions) {
     if (instruction.block < block) continue;
-    const std::size_t counter = counts_offset(listing.blocks) + block * sizeof(BlockCount);
+    const std::size_t counter = counting::counts_offset(listing.blocks) + block * sizeof(BlockCount);
     edits.insert(instruction.offset, fmt::format(block_count, counter, counter + 8));
     if (accessing.contains(block))
-      edits.insert(instruction.offset, fmt::format(block_lot, golden_ratio_bits, sizeof(CountingHeader) + 4 * block));
+      edits.insert(instruction.offset,
+                   fmt::format(block_lot, golden_ratio_bits, sizeof(counting::CountingHeader) + 4 * block));
     ++block;
   }
   for (std::size_t i = 0; i < sites.size(); ++i) {
@@ -282,7 +287,8 @@ std::string stamping_copy(const Listing& listing, std::int64_t registers) {
     for (const Instruction& instruction : listing.instructions) {
       if (instruction.offset < start || instruction.offset > listing.offset_of(function.body.back())) continue;
       if (instruction.name == "ret" || instruction.name == "exit")
-        edits.insert(instruction.offset, fmt::format(stamps_at_exit, under_guard(instruction), stamp_slots - 1));
+        edits.insert(instruction.offset,
+                     fmt::format(stamps_at_exit, under_guard(instruction), counting::stamp_slots - 1));
       if (!is_barrier(instruction)) continue;
       edits.insert(instruction.offset, "mov.u32 %ws_b, %clock;\n");
       edits.insert(listing.text.find(';', instruction.offset) + 1, stamp_after_barrier);

@@ -15,14 +15,6 @@ Location read_location(Cursor& cursor) {
   return location;
 }
 
-// Or a file that a framework wrote.
-bool is_library(std::string_view file) {
-  constexpr std::array marks{
-      "/targets/",          "cuda/include/", "-packages/", "nvrtc",         "warpsweep/portable.h",
-      "warpsweep/nvidia.h", "/usr/include/", "/Kokkos_",   "torchinductor", ".cubin.cu"};
-  return std::ranges::any_of(marks, [&](const char* mark) { return file.find(mark) != std::string_view::npos; });
-}
-
 // With line information, most labels only mark where inlined code begins.
 std::set<std::string_view> jump_targets(Tokens body) {
   std::set<std::string_view> targets;
@@ -105,7 +97,7 @@ void Listing::find_places() {
       Cursor own(words);
       Cursor caller(Tokens(std::ranges::find(words, "inlined_at"), words.end()));
       const Location location = read_location(own);
-      if (is_library(files[location[0]])) {
+      if (counting::is_library(files[location[0]])) {
         place = caller.skip("inlined_at") ? places[read_location(caller)] : Place{};
       } else if (location[1] > 0) {
         place = {files[location[0]], static_cast<std::int64_t>(location[1])};

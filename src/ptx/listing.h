@@ -1,22 +1,16 @@
 #pragma once
 
-#include <compare>
 #include <set>
 #include <string>
 
 #include "base/handle.h"
+#include "counting/place.h"
 #include "ptx/outline.h"
 #include "ptx/statement.h"
 
 namespace warpsweep::ptx {
 
-// A line of the user's source. The file is empty where the compiler did not say.
-struct Place {
-  std::string file;
-  std::int64_t line = 0;
-  std::string kernel;  // Empty in a function that kernels call.
-  auto operator<=>(const Place&) const = default;
-};
+using counting::Place;
 
 struct Instruction : Statement {
   std::size_t offset = 0;  // In the text.

@@ -3,14 +3,14 @@
 
 #include "base/text.h"
 #include "ptx/pipes.h"
+#include "sass/pipes.h"
 
 namespace warpsweep::ptx {
 namespace {
 
-struct MachineInstruction {
-  std::string opcode;  // "LDG.E.64"
-  std::string name;    // "LDG"
-  bool is_predicated = false;
+using counting::BlockCount;
+
+struct MachineInstruction : sass::Instruction {
   std::size_t origin = 0;  // An instruction of the listing.
 };
 
@@ -22,32 +22,6 @@ struct MachineBlock {
 };
 
 bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
-
-Pipe pipe_of(const MachineInstruction& instruction) {
-  static const std::vector<std::pair<Pipe, std::string_view>> names{
-      {Pipe::fp32, " FFMA FADD FMUL FSWZADD FFMA2 FADD2 FMUL2 "},
-      {Pipe::fp64, " DFMA DADD DMUL DSETP "},
-      {Pipe::fp16, " HFMA2 HADD2 HMUL2 HSETP2 HSET2 "},
-      {Pipe::multiply, " IMAD IDP IMUL VIADD "},
-      {Pipe::logic,
-       " IADD3 IADD LOP3 SHF LEA ISETP FSETP FSET FMNMX IMNMX VIMNMX VIADDMNMX HMNMX2 SEL FSEL PRMT MOV IABS PLOP3 P2R "
-       "R2P BMSK SGXT VABSDIFF VABSDIFF4 I2FP F2FP F2IP FCHK VOTE FMNMX3 VIMNMX3 "},
-      {Pipe::special, " MUFU F2F F2I I2F FRND POPC FLO BREV "},
-      {Pipe::shuffle, " SHFL MATCH "},
-      {Pipe::spill, " LDL STL "}};
-  const auto found = std::ranges::find_if(
-      names, [&](const auto& entry) { return contains(entry.second, " " + instruction.name + " "); });
-  return found == names.end() ? Pipe::issue : found->first;
-}
-
-// A wide result takes a pipe twice. The largest chips reach their rate for halves only with the tensor cores' help.
-double turns_of(const MachineInstruction& instruction, bool splits_halves) {
-  if (splits_halves && pipe_of(instruction) == Pipe::fp16) return contains(instruction.opcode, ".MMA") ? 0 : 2;
-  if (pipe_of(instruction) == Pipe::fp32 && instruction.name.ends_with('2')) return 2;
-  if (pipe_of(instruction) == Pipe::spill && contains(instruction.opcode, ".128")) return 4;
-  if (pipe_of(instruction) == Pipe::spill) return contains(instruction.opcode, ".64") ? 2 : 1;
-  return instruction.opcode.starts_with("IMAD.WIDE") || instruction.opcode.starts_with("IMAD.HI") ? 2 : 1;
-}
 
 class BlockReader {
  public:
@@ -64,9 +38,8 @@ class BlockReader {
       origin_ = std::min<std::size_t>(found - instructions.begin(), instructions.size() - 1);
     } else if (words[0].ends_with(':')) {
       add_label(words[0].substr(0, words[0].size() - 1));
-    } else if (words[0].starts_with("/*") && words.size() > 2) {
-      const bool is_predicated = words[1].starts_with('@');
-      add_instruction(words[is_predicated ? 2 : 1], is_predicated, line);
+    } else if (const auto instruction = sass::read_instruction(line)) {
+      add_instruction(*instruction);
     }
   }
 
@@ -79,10 +52,10 @@ class BlockReader {
     blocks.push_back({label.starts_with(".L") ? blocks.back().routine : routine});
   }
 
-  void add_instruction(const std::string& opcode, bool is_predicated, const std::string& line) {
-    const std::string name = opcode.substr(0, opcode.find_first_of(".;"));
-    blocks.back().instructions.push_back({opcode, name, is_predicated, origin_});
-    const std::string target = contains(line, "`(") ? split(split(line, '(').back(), ')').front() : "";
+  void add_instruction(const sass::Instruction& instruction) {
+    blocks.back().instructions.push_back({instruction, origin_});
+    const std::string& name = instruction.name;
+    const std::string target = instruction.label();
     if (name == "CALL") blocks.back().callee = target;
     if (name == "BRA" && labels_.contains(target)) {
       for (std::size_t i = labels_[target]; i < blocks.size(); ++i) blocks[i].is_in_loop = true;
@@ -117,7 +90,7 @@ bool marks_a_copy(const Instruction& original, const MachineInstruction& made) {
     return made.name == "LDG" || made.name == "STG" || made.name == "LDS" || made.name == "STS";
   if (name == "xor" && original.last_type.bits == 32) return made.name == "LOP3";
   if (name == "mad" && original.last_type.bits == 32) return made.opcode == "IMAD";
-  const Pipe pipe = pipe_of(made);
+  const Pipe pipe = sass::pipe_of(made);
   return original.last_type.is_float() && (name == "fma" || name == "add" || name == "mul" || name == "sub") &&
          (pipe == Pipe::fp32 || pipe == Pipe::fp64 ||
           (pipe == Pipe::fp16 && original.last_type.kind == Type::Kind::half));
@@ -156,7 +129,8 @@ std::vector<Frequency> votes_of(const MachineBlock& block, const Listing& listin
   std::vector<Frequency> votes;
   for (const MachineInstruction& made : block.instructions) {
     const Instruction& original = listing.instructions[made.origin];
-    if (made.name == "NOP" || (made.is_predicated && (&made != &block.instructions.back() || !votes.empty()))) continue;
+    if (made.name == "NOP" || (!made.guard.empty() && (&made != &block.instructions.back() || !votes.empty())))
+      continue;
     const double warps = static_cast<double>(counts[original.block].warps) / copies[original.block];
     const bool repeats = block.is_in_loop || copies[original.block] > 1;
     votes.push_back(
@@ -173,31 +147,24 @@ bool is_slow_path(const std::string& routine) {
 
 }  // namespace
 
-std::optional<std::vector<Executed>> executed_by_machine_code(const Listing& listing,
+std::optional<std::vector<PipeLoad>> executed_by_machine_code(const Listing& listing,
                                                               const std::vector<BlockCount>& counts,
                                                               const std::string& disassembly, int capability) {
   if (!contains(disassembly, "//## File") || listing.instructions.empty()) return std::nullopt;
   const std::vector<MachineBlock> blocks = read_blocks(listing, disassembly);
   const std::vector<double> copies = copies_of_blocks(listing, blocks);
-  const bool splits_halves = capability == 80 || capability == 90;
   std::map<std::string, Frequency> calls;
-  std::vector<Executed> executed(listing.instructions.size());
+  std::vector<PipeLoad> executed(listing.instructions.size());
   for (const MachineBlock& block : blocks) {
     if (is_slow_path(block.callee) || is_slow_path(block.routine)) continue;
     const std::vector<Frequency> votes = votes_of(block, listing, counts, copies);
     if (votes.empty()) continue;
     const Frequency frequency = block.routine.empty() ? middle_of(votes) : calls[block.routine];
     if (!block.callee.empty()) calls[block.callee] = {calls[block.callee].warps + frequency.warps, frequency.origin};
-    for (const MachineInstruction& made : block.instructions) {
-      Executed& sum = executed[block.routine.empty() ? made.origin : frequency.origin];
-      const Pipe pipe = pipe_of(made);
-      sum.load[Pipe::issue] += frequency.warps;
-      if (pipe != Pipe::issue) sum.load[pipe] += turns_of(made, splits_halves) * frequency.warps;
-      if (made.name == "STL") sum.spill_stores += turns_of(made, splits_halves) * frequency.warps;
-    }
+    for (const MachineInstruction& made : block.instructions)
+      executed[block.routine.empty() ? made.origin : frequency.origin].add(sass::load_of(made, capability),
+                                                                           frequency.warps);
   }
-  for (std::size_t i = 0; i < executed.size(); ++i)
-    executed[i].busy_lane_share = busy_lane_share(counts[listing.instructions[i].block]);
   return executed;
 }
 

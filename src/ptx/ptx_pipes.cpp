@@ -56,6 +56,8 @@ PipeLoad load_of_integers(const Statement& statement) {
   return load_of({{Pipe::logic, is_one_of(name, {"and", "or", "xor", "not", "shl"}) ? 0.6 * words : words}});
 }
 
+}  // namespace
+
 PipeLoad estimated_load(const Statement& statement) {
   const std::string_view name = statement.name;
   if (is_one_of(name, {"mov", "cvta"}) || statement.space == Space::parameter) return {};
@@ -66,18 +68,6 @@ PipeLoad estimated_load(const Statement& statement) {
       is_one_of(name, {"ld", "st", "atom", "red", "tex", "mma", "wmma", "wgmma", "tcgen05", "ldmatrix"}))
     return load_of({{Pipe::issue, 1}});
   return statement.last_type.is_float() ? load_of_floats(statement) : load_of_integers(statement);
-}
-
-}  // namespace
-
-std::vector<Executed> executed_by_ptx(const Listing& listing, const std::vector<BlockCount>& counts) {
-  std::vector<Executed> executed;
-  for (const Instruction& instruction : listing.instructions) {
-    const BlockCount& count = counts[instruction.block];
-    Executed& added = executed.emplace_back(Executed{estimated_load(instruction), busy_lane_share(count)});
-    for (double& amount : added.load.all) amount *= static_cast<double>(count.warps);
-  }
-  return executed;
 }
 
 }  // namespace warpsweep::ptx

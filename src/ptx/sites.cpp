@@ -18,6 +18,8 @@ void describe_fragment(Site& site, const Statement& statement) {
   unsigned rows = statement.has("b") ? k : m;
   unsigned columns = statement.has("a") ? k : n;
   if (statement.has("col")) std::swap(rows, columns);
+  site.is_fragment = true;
+  site.may_merge = false;
   site.rows = std::clamp(rows, 1U, 32U);
   site.element_bits = std::max(statement.last_type.bits, 4U);
   site.bytes = std::max(rows * columns * site.element_bits / 256, 1U);
@@ -31,9 +33,22 @@ Site* add_site(std::vector<Site>& sites, const Instruction& instruction, Site::K
   const bool skips_l1 =
       kind != Site::Kind::load || std::ranges::any_of(std::array{"cg", "cv", "volatile", "gpu", "sys"},
                                                       [&](const char* word) { return instruction.has(word); });
-  return &sites.emplace_back(Site{&instruction, kind, instruction.space, *address, instruction.address_bits,
-                                  std::max(instruction.vector_length * instruction.last_type.bits / 8, 1U), 32,
-                                  skips_l1});
+  const bool is_atomic = kind == Site::Kind::atomic;
+  return &sites.emplace_back(
+      Site{{.block = instruction.block,
+            .kind = kind,
+            .space = instruction.space,
+            .base = std::string(address->name),
+            .offset = address->number,
+            .has_fixed_address = instruction.address_bits == 0,
+            .bytes = std::max(instruction.vector_length * instruction.last_type.bits / 8, 1U),
+            .skips_l1 = skips_l1,
+            .may_merge = instruction.space == Space::shared && !is_atomic && !instruction.has("volatile"),
+            .is_on_floats = instruction.last_type.is_float(),
+            .adds_one = is_atomic && instruction.has("add") && Cursor(instruction.operands.back()).peek() == "1",
+            .has_result = instruction.name != "red"},
+           &instruction,
+           instruction.address_bits});
 }
 
 // Eight lanes give the rows of each matrix.
@@ -81,8 +96,9 @@ std::vector<Site> sites_of(const Listing& listing) {
   std::map<std::tuple<std::size_t, Space, std::string_view>, std::size_t> leaders;
   for (std::size_t i = 0; i < sites.size(); ++i) {
     Site& site = sites[i];
+    site.operation = site.instruction - listing.instructions.data();
     if (site.may_be_global() || site.rows > 0 || !site.instruction->guard.empty()) continue;
-    const auto [leader, is_new] = leaders.try_emplace({site.instruction->block, site.space, site.address.name}, i);
+    const auto [leader, is_new] = leaders.try_emplace({site.block, site.space, site.base}, i);
     if (!is_new) site.follows = leader->second;
   }
   return sites;

@@ -4,9 +4,11 @@
 #include <optional>
 #include <string_view>
 
+#include "counting/space.h"
+
 namespace warpsweep::ptx {
 
-enum class Space : std::uint8_t { generic, global, shared, local, constant, parameter, registers };
+using counting::Space;
 
 struct Type {
   // `packed` is several integers in one register, `half` any floating-point type narrower than 32 bits.

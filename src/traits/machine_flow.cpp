@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "c_code/code.h"
+#include "sass/instruction.h"
 #include "traits/flow.h"
 
 namespace warpsweep {
@@ -12,45 +13,8 @@ using flow::Bits;
 using flow::Flow;
 using flow::Name;
 using flow::Op;
-
-// "/*0030*/ @!P0 IMAD.WIDE R2, R0, 0x4, R2 ;"
-struct MachineInstruction {
-  std::uint64_t address = 0;
-  std::string guard;
-  std::string opcode;
-  std::string name;
-  std::vector<std::string> operands;
-
-  bool has(const std::string& modifier) const { return (opcode + ".").find("." + modifier + ".") != std::string::npos; }
-};
-
-std::optional<MachineInstruction> read_instruction(const std::string& line) {
-  const std::size_t start = line.find("*/");
-  const std::size_t end = line.find(';');
-  if (!trimmed(line).starts_with("/*") || end == std::string::npos || start > end) return std::nullopt;
-  MachineInstruction read{std::strtoull(&line[line.find("/*") + 2], nullptr, 16)};
-  std::string rest = trimmed(line.substr(start + 2, end - start - 2));
-  const auto take_word = [&] {
-    std::string word = rest.substr(0, rest.find(' '));
-    rest = trimmed(rest.substr(word.size()));
-    return word;
-  };
-  if (rest.starts_with('@')) read.guard = take_word();
-  read.opcode = take_word();
-  read.name = read.opcode.substr(0, read.opcode.find('.'));
-  for (const std::string& operand : split(rest, ',')) read.operands.push_back(trimmed(operand));
-  return read;
-}
-
-// Those that an operand names, such as R2 and UR4 in "desc[UR4][R2.64+0x10]".
-std::vector<std::string> registers_in(const std::string& operand) {
-  std::vector<std::string> found = c_code::c_tokens(operand);
-  std::erase_if(found, [](const std::string& word) {
-    const std::size_t digits = word.find_first_of("0123456789");
-    return digits == std::string::npos || !is_any(word.substr(0, digits), "R UR P UP");
-  });
-  return found;
-}
+using MachineInstruction = sass::Instruction;
+using sass::registers_in;
 
 Bits result_of(const MachineInstruction& each) {
   const std::string& name = each.name;
@@ -241,7 +205,7 @@ std::optional<KernelTraits> traits_of_machine_code(const std::string& listing, u
   MachineReader reader(architecture, offsets);
   bool has_code = false;
   for (const std::string& line : split(listing, '\n')) {
-    const auto instruction = read_instruction(line);
+    const auto instruction = sass::read_instruction(line);
     if (instruction) reader.read(*instruction);
     has_code |= instruction.has_value();
   }

@@ -5,13 +5,17 @@
 //   FAKE_FAULTING_THREADS            a launch with groups of this size faults, and so does every later call
 //   FAKE_WATCHDOG                    1 for a card with a display; that fault is then its time limit
 //   FAKE_PAGES_ON_DEMAND             0 as on WSL2
+//   FAKE_MODULES                     a folder that gets each cubin that is loaded
 //   FAKE_TAKEN_ONCE                  a file; while it exists, a fixed address is refused and the file is removed
 #include <cuda.h>
 #include <sys/mman.h>
 
+#include <elf.h>
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <cstring>
+#include <fstream>
 #include <map>
 
 #include "fake.h"
@@ -70,7 +74,17 @@ CUresult cuTexObjectCreate(CUtexObject* handle, const CUDA_RESOURCE_DESC* /*reso
   return outcome("cuTexObjectCreate");
 }
 SUCCEEDS(cuTexObjectDestroy, CUtexObject)
-SUCCEEDS(cuModuleLoadData, CUmodule*, const void*)
+CUresult cuModuleLoadData(CUmodule* /*module*/, const void* image) {
+  static int loaded = 0;
+  const auto* header = static_cast<const Elf64_Ehdr*>(image);
+  if (const std::string folder = setting("MODULES"); !folder.empty() && std::memcmp(image, ELFMAG, SELFMAG) == 0) {
+    const std::uint64_t bytes = std::max(header->e_phoff + header->e_phnum * sizeof(Elf64_Phdr),
+                                         header->e_shoff + header->e_shnum * sizeof(Elf64_Shdr));
+    std::ofstream(folder + "/" + std::to_string(++loaded) + ".cubin")
+        .write(static_cast<const char*>(image), static_cast<std::streamsize>(bytes));
+  }
+  return outcome("cuModuleLoadData");
+}
 SUCCEEDS(cuModuleUnload, CUmodule)
 SUCCEEDS(cuFuncSetAttribute, CUfunction, CUfunction_attribute, int)
 SUCCEEDS(cuStreamCreate, CUstream*, unsigned)

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "backends/cuda/capture_support.h"
+#include "backends/cuda/cubin_editing.h"
 #include "backends/cuda/headers.h"
 #include "backends/cuda/runtime.h"
 #include "backends/cuda/toolchains.h"
@@ -125,6 +126,8 @@ Backend backend() {
       .adapt_launch = adapt_launch,
       .disassemble = disassemble,
       .disassemble_by_ptx_line = disassemble_by_ptx_line,
+      .machine_kernel_of = machine_kernel_of,
+      .with_edit = with_edit,
       .launch_bounds_options = launch_bounds_options,
 #ifdef WARPSWEEP_CAPTURES_CUDA
       .capture_environment = capture_environment,

@@ -61,14 +61,18 @@ std::vector<CubinSymbol> Cubin::symbols() const {
   return all;
 }
 
-bool Cubin::is_set_by_loader(const CubinSymbol& variable) const {
+std::set<std::uint64_t> Cubin::relocations_in(const std::string& section_name) const {
+  std::set<std::uint64_t> offsets;
   for (const auto& [prefix, step] : {std::pair{".rel", sizeof(Elf64_Rel)}, {".rela", sizeof(Elf64_Rela)}}) {
-    const std::string_view entries = content(prefix + variable.section);
-    for (std::size_t offset = 0; offset < entries.size(); offset += step) {
-      if (item_at<Elf64_Rel>(entries, offset).r_offset - variable.offset < variable.bytes) return true;
-    }
+    const std::string_view entries = content(prefix + section_name);
+    for (std::size_t at = 0; at < entries.size(); at += step) offsets.insert(item_at<Elf64_Rel>(entries, at).r_offset);
   }
-  return false;
+  return offsets;
+}
+
+bool Cubin::is_set_by_loader(const CubinSymbol& variable) const {
+  return std::ranges::any_of(relocations_in(variable.section),
+                             [&](std::uint64_t offset) { return offset - variable.offset < variable.bytes; });
 }
 
 std::vector<ParameterPlace> Cubin::parameters_of(const std::string& kernel) const {

@@ -26,11 +26,21 @@ Item item_at(std::string_view bytes, std::uint64_t offset) {
 // The records of a cubin's .nv.info sections, by NVIDIA's numbers.
 enum class Attribute : std::uint8_t {
   max_threads = 0x05,
+  parameter_bank = 0x0a,
   externs = 0x0f,
   required_threads = 0x10,
   frame_size = 0x11,
+  stack_size = 0x12,
   parameter = 0x17,
+  parameter_bytes = 0x19,
+  most_registers = 0x1b,
+  exits = 0x1c,
+  group_index_reads = 0x1d,
+  cached_loads = 0x25,
+  system_atomics = 0x27,
+  group_instructions = 0x28,
   registers = 0x2f,
+  warp_instructions = 0x31,
   large_parameter = 0x45,
   barriers = 0x4c,
 };
@@ -59,7 +69,8 @@ class Cubin {
   unsigned architecture() const;                      // 90 for sm_90.
   Elf64_Shdr section(const std::string& name) const;  // All zeros where there is none.
   std::string_view content(const std::string& section_name) const;
-  std::vector<CubinSymbol> symbols() const;                  // By their numbers.
+  std::vector<CubinSymbol> symbols() const;                                       // By their numbers.
+  std::set<std::uint64_t> relocations_in(const std::string& section_name) const;  // Their offsets.
   bool is_set_by_loader(const CubinSymbol& variable) const;  // To the address of a function or another variable.
 
   std::vector<ParameterPlace> parameters_of(const std::string& kernel) const;

@@ -11,6 +11,7 @@
 #include "backends/seam/shader_interface.h"
 #include "backends/seam/toolchain.h"
 #include "capture/recording.h"
+#include "plan/machine_kernel.h"
 #include "plan/plan.h"
 
 namespace warpsweep {
@@ -75,6 +76,10 @@ struct Backend {
   // The same for any program with PTX, with the line of it that each instruction came from. Empty without the tools.
   // May be null.
   std::string (*disassemble_by_ptx_line)(const CompiledProgram& program, const std::string& architecture) = nullptr;
+  // For instrumented copies of machine code. The first gives none without the tools. Both throw RowFailure, and may be
+  // null.
+  std::optional<MachineKernel> (*machine_kernel_of)(const std::string& binary, const std::string& symbol) = nullptr;
+  std::string (*with_edit)(std::string binary, const MachineEdit& edit) = nullptr;
   // Those that assemble one kernel of a PTX file, with launch bounds unless `groups` is 0. May be null.
   std::string (*launch_bounds_options)(const std::string& symbol, std::int64_t threads, std::int64_t groups) = nullptr;
   // What a shader's first entry point takes. It needs no device. Throws RowFailure. Null for other languages.

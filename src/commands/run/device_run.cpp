@@ -106,7 +106,12 @@ void run_spaces(Session& session, const std::vector<ProblemSpace>& spaces, const
   }
   const double deadline_s = monotonic_s() + session.options.time_budget_s.value_or(INFINITY);
   auto spaces_left = static_cast<double>(unfinished.size());
+  constexpr std::size_t prepared_ahead = 8;
+  std::size_t prepared = 0;
   for (const ProblemSpace* space : unfinished) {
+    const std::size_t begun = unfinished.size() - static_cast<std::size_t>(spaces_left);
+    for (; prepared < std::min(begun + prepared_ahead, unfinished.size()); ++prepared)
+      explainer.prepare(*unfinished[prepared]);
     const double space_deadline_s = monotonic_s() + (deadline_s - monotonic_s()) / spaces_left--;
     const std::string key = key_of(*space, session);
     const std::string activity = trimmed(space->study->name + " " + describe(space->problem()));

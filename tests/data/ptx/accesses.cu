@@ -62,3 +62,16 @@ __global__ void fragments(float* data) {
   mma_sync(c, a, b, c);
   store_matrix_sync(data + 1024, c, 16, mem_row_major);
 }
+
+__global__ void many_registers(float* data) {
+  float own[80];
+  for (int i = 0; i < 80; ++i) own[i] = data[threadIdx.x + 32 * i];
+  __syncthreads();
+#pragma unroll 1
+  for (int turn = 0; turn < data[0] * 4; ++turn) {
+    for (int i = 0; i < 80; ++i) own[i] += own[(i + 7) % 80] * own[(i + 31) % 80];
+  }
+  float sum = 0;
+  for (int i = 0; i < 80; ++i) sum += own[i];
+  data[3000 + threadIdx.x] = sum;
+}

@@ -1,12 +1,17 @@
 #include <gmock/gmock.h>
 
-#include "ptx/caches.h"
-#include "ptx/chains.h"
+#include "counting/caches.h"
+#include "counting/chains.h"
+#include "counting/requests.h"
+#include "ptx/operations.h"
 #include "ptx/pipes.h"
-#include "ptx/requests.h"
 
 namespace warpsweep::ptx {
 namespace {
+
+using namespace counting;  // NOLINT(google-build-using-namespace)
+
+Code code_of(const Listing& listing) { return ptx::code_of(listing, sites_of(listing)); }
 
 constexpr const char* looping_module = R"(
 .version 9.0
@@ -53,19 +58,20 @@ struct Counting : testing::Test {
   }
 
   const Listing listing{looping_module, {"work"}};
-  const std::vector<Site> sites = sites_of(listing);
+  const Code code = code_of(listing);
+  const std::vector<counting::Site>& sites = code.sites;
   std::vector<Record> log;
   std::uint32_t requests = 0;
 };
 
 TEST_F(Counting, BlocksEndAtJumpsAndTheirTargetsOnly) {
   EXPECT_EQ(listing.blocks, 3);
-  EXPECT_EQ(sites.at(global_load).instruction->block, sites.at(second_shared).instruction->block);
+  EXPECT_EQ(sites.at(global_load).block, sites.at(second_shared).block);
 }
 
 TEST_F(Counting, ALibrarysCodeBelongsToTheLineThatCalledIt) {
-  EXPECT_EQ(sites.at(global_atomic).instruction->place, (Place{"mine.cu", 9, "work"}));
-  EXPECT_EQ(sites.at(first_shared).instruction->place.line, 10);
+  EXPECT_EQ(code.operations.at(sites.at(global_atomic).operation).place, (Place{"mine.cu", 9, "work"}));
+  EXPECT_EQ(code.operations.at(sites.at(first_shared).operation).place.line, 10);
 }
 
 TEST_F(Counting, SectorsFollowStrideAndAlignment) {
@@ -101,17 +107,17 @@ TEST_F(Counting, DataThatOutgrowsACacheIsFetchedAgain) {
 }
 
 TEST_F(Counting, TheCopiesOfAnUnrolledLoopShareItsTurns) {
-  const auto from = [&](std::size_t instruction, const char* code) {
+  const auto from = [&](std::size_t instruction, const char* text) {
     return "//## File \".nv_debug_ptx_txt\", line " + std::to_string(listing.instructions.at(instruction).ptx_line) +
-           "\n/*0010*/ " + code + " ;\n";
+           "\n/*0010*/ " + text + " ;\n";
   };
   const std::string turn = from(1, "LDG.E R1, [R2]") + from(5, "FFMA R3, R1, R2, R3") + from(5, "STL.64 [R1], R2");
-  const std::string code = ".text.work:\n" + from(0, "LDC R1, c[0][0]") + ".L_x_0:\n" + turn + turn +
-                           from(6, "@P0 BRA `(.L_x_0)") + from(7, "EXIT");
+  const std::string machine_code = ".text.work:\n" + from(0, "LDC R1, c[0][0]") + ".L_x_0:\n" + turn + turn +
+                                   from(6, "@P0 BRA `(.L_x_0)") + from(7, "EXIT");
   PipeLoad sum;
-  for (const Executed& each :
-       executed_by_machine_code(listing, {{10}, {1000}, {10}}, code, 90).value_or(std::vector<Executed>())) {
-    for (const Pipe pipe : {Pipe::issue, Pipe::fp32, Pipe::spill}) sum[pipe] += each.load[pipe];
+  for (const PipeLoad& each :
+       executed_by_machine_code(listing, {{10}, {1000}, {10}}, machine_code, 90).value_or(std::vector<PipeLoad>())) {
+    for (const Pipe pipe : {Pipe::issue, Pipe::fp32, Pipe::spill}) sum[pipe] += each[pipe];
   }
   EXPECT_EQ(sum[Pipe::fp32], 1000);
   EXPECT_EQ(sum[Pipe::spill], 2000);
@@ -120,10 +126,10 @@ TEST_F(Counting, TheCopiesOfAnUnrolledLoopShareItsTurns) {
 
 TEST_F(Counting, AChainAddsOnlyWhatDependsOnTheStepBefore) {
   std::vector<double> load_cycles(listing.instructions.size());
-  EXPECT_EQ(chains_of(listing, load_cycles).at(1).cycles, 29);
+  EXPECT_EQ(chains_of(code, load_cycles).at(1).cycles, 29);
   load_cycles.at(1) = 600;
-  EXPECT_NEAR(chains_of(listing, load_cycles).at(1).cycles, 600, 10);
-  EXPECT_EQ(chains_of(listing, load_cycles).at(1).slowest->place.line, 9);
+  EXPECT_NEAR(chains_of(code, load_cycles).at(1).cycles, 600, 10);
+  EXPECT_EQ(chains_of(code, load_cycles).at(1).slowest->place.line, 9);
 }
 
 }  // namespace
@@ -132,14 +138,14 @@ TEST(Chips, IncrementsOfOneSharedWordTakeTurnsBeforeAmpere) {
   const Listing listing(".version 9.0 .target sm_75 .visible .entry k() { red.shared.add.u32 [%r1], 1; ret; }", {"k"});
   std::vector<Record> log(32);
   for (unsigned lane = 0; lane < 32; ++lane) log[lane] = {0, lane & 31U, 1, 1, 0, 0, 0, 1};
-  EXPECT_EQ(request_costs(sites_of(listing), log, 75).at(0).passes, 32);
-  EXPECT_EQ(request_costs(sites_of(listing), log, 80).at(0).passes, 1);
+  EXPECT_EQ(request_costs(code_of(listing).sites, log, 75).at(0).passes, 32);
+  EXPECT_EQ(request_costs(code_of(listing).sites, log, 80).at(0).passes, 1);
 }
 
 TEST(Chips, APackedPairOfFloatsTakesOneSlotAndTwoTurns) {
   const Listing listing(".version 9.0 .target sm_100 .visible .entry k() { fma.rn.f32x2 %rd1, %rd2, %rd3, %rd1; }",
                         {"k"});
-  const PipeLoad load = executed_by_ptx(listing, {{10}}).at(0).load;
+  const PipeLoad load = executed_loads(code_of(listing), {{10}}).at(0);
   EXPECT_EQ(load[Pipe::fp32], 20);
   EXPECT_EQ(load[Pipe::issue], 10);
 }

@@ -1,12 +1,13 @@
-#include "ptx/requests.h"
+#include "counting/requests.h"
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <ranges>
+#include <set>
 #include <tuple>
 
-namespace warpsweep::ptx {
+namespace warpsweep::counting {
 namespace {
 
 using Lanes = std::span<const Record>;  // Of one request, in their order.
@@ -51,8 +52,7 @@ void add_passes(RequestCost& cost, const Site& site, Lanes lanes, int capability
   if (phase_lanes < 32 && site.kind == Site::Kind::load && (reads_in_pairs(lanes, 1) || reads_in_pairs(lanes, 2)))
     phase_lanes *= 2;
   // From sm_80 on, the hardware counts the lanes that add one to an address. Other atomics take their turns.
-  const bool is_increment =
-      capability >= 80 && site.instruction->has("add") && site.instruction->operands.back().front() == "1";
+  const bool is_increment = capability >= 80 && site.adds_one;
   const bool takes_turns = site.kind == Site::Kind::atomic && cost.space == Space::shared && !is_increment;
   const double repeats = std::max(site.bytes / 16.0, 1.0);
   while (!lanes.empty()) {
@@ -109,6 +109,19 @@ std::map<std::uint64_t, double> turns_by_sector(Lanes lanes) {
   return by_sector;
 }
 
+// The usual distance from a lane's address to the next one's. None where they follow no pattern, as when they come
+// from data.
+std::optional<std::uint64_t> stride_of(Lanes lanes) {
+  constexpr std::size_t most_distances = 4;  // A warp may span several rows of its group.
+  std::map<std::uint64_t, int> counts;
+  for (std::size_t i = 1; i < lanes.size(); ++i) {
+    const auto [low, high] = std::minmax(lanes[i - 1].address, lanes[i].address);
+    if (high > low) ++counts[high - low];
+  }
+  if (counts.size() > most_distances) return std::nullopt;
+  return counts.empty() ? 0 : std::ranges::max_element(counts, {}, [](const auto& each) { return each.second; })->first;
+}
+
 RequestCost cost_of(const Site& site, Lanes records, int capability) {
   RequestCost cost{.space = site.space};
   if (site.space == Space::generic) {
@@ -118,6 +131,7 @@ RequestCost cost_of(const Site& site, Lanes records, int capability) {
   }
   Crowding in_sectors(32);
   Crowding in_slices(256);
+  std::map<std::uint64_t, double> strides;
   while (!records.empty()) {
     const Lanes lanes(records.begin(), std::ranges::find_if(records, [&](const Record& lane) {
                         return lane.request != records.front().request;
@@ -128,12 +142,16 @@ RequestCost cost_of(const Site& site, Lanes records, int capability) {
     cost.sectors += count_of_units(lanes, 32) * std::max(site.bytes / 32, 1U);
     cost.lines += count_of_units(lanes, 128);
     add_passes(cost, site, lanes, capability);
+    if (const auto stride = stride_of(lanes)) ++strides[*stride];
     if (site.kind != Site::Kind::atomic) continue;
     const auto turns = turns_by_sector(lanes);
     in_sectors.add(turns);
     in_slices.add(turns);
     cost.collisions += std::ranges::max(turns | std::views::values);
     for (const auto& [sector, own_turns] : turns) cost.sector_turns += own_turns;
+  }
+  for (const auto& [stride, samples] : strides) {
+    if (samples > cost.samples / 2) cost.stride_bytes = stride;
   }
   cost.hottest_sector = in_sectors.hottest(cost.samples);
   cost.hottest_slice = in_slices.hottest(cost.samples);
@@ -164,14 +182,12 @@ RequestCost ideal_cost(const Site& site) {
 std::vector<Site> merged(std::vector<Site> sites, const std::vector<std::vector<Record>>& records) {
   using Key = std::tuple<std::size_t, Site::Kind, std::string_view, unsigned, std::uint64_t>;
   const auto key_of = [](const Site& site, unsigned beyond) {
-    return Key{site.instruction->block, site.kind, site.address.name, site.bytes, site.address.number + beyond};
+    return Key{site.block, site.kind, site.base, site.bytes, site.offset + beyond};
   };
   std::multimap<Key, std::size_t> loose;
   for (std::size_t i = 0; i < sites.size(); ++i) {
     const Site& site = sites[i];
-    if (site.space == Space::shared && site.kind != Site::Kind::atomic && site.rows == 0 &&
-        !site.instruction->has("volatile") && !records[i].empty())
-      loose.emplace(key_of(site, 0), i);
+    if (site.may_merge && !records[i].empty()) loose.emplace(key_of(site, 0), i);
   }
   for (const unsigned width : {16U, 8U, 4U}) {
     for (auto first = loose.begin(); first != loose.end();) {
@@ -206,8 +222,7 @@ std::vector<RequestCost> request_costs(const std::vector<Site>& sites, std::span
   for (std::size_t i = 0; i < sites.size(); ++i) {
     const auto& leader = sites[i].follows;
     if (leader) by_site[i] = by_site[*leader];
-    for (Record& record : by_site[i])
-      record.address += leader ? sites[i].address.number - sites[*leader].address.number : 0;
+    for (Record& record : by_site[i]) record.address += leader ? sites[i].offset - sites[*leader].offset : 0;
   }
   for (std::size_t i = 0; i < sites.size(); ++i)
     std::erase_if(by_site[i], [&](const Record& record) { return record.lane >= sites[i].lanes; });
@@ -225,4 +240,4 @@ std::vector<RequestCost> request_costs(const std::vector<Site>& sites, std::span
   return costs;
 }
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::counting

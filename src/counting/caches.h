@@ -2,10 +2,10 @@
 
 #include <span>
 
-#include "ptx/instrument.h"
+#include "counting/code.h"
 
 // A cache that holds a sample of the lines, in the same share of its room, misses as often as the whole one.
-namespace warpsweep::ptx {
+namespace warpsweep::counting {
 
 struct CacheSizes {
   double l1_bytes = 0;
@@ -29,4 +29,4 @@ struct CacheTraffic {
 CacheTraffic replay_caches(const std::vector<Site>& sites, const CountingHeader& header, std::span<const Record> log,
                            const CacheSizes& sizes);
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::counting

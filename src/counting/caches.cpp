@@ -1,11 +1,11 @@
-#include "ptx/caches.h"
+#include "counting/caches.h"
 
 #include <algorithm>
 #include <bit>
 #include <list>
 #include <unordered_map>
 
-namespace warpsweep::ptx {
+namespace warpsweep::counting {
 namespace {
 
 // Of the four sectors of a line, a bit for each.
@@ -100,4 +100,4 @@ CacheTraffic replay_caches(const std::vector<Site>& sites, const CountingHeader&
   return traffic;
 }
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::counting

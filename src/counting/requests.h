@@ -2,9 +2,9 @@
 
 #include <span>
 
-#include "ptx/instrument.h"
+#include "counting/code.h"
 
-namespace warpsweep::ptx {
+namespace warpsweep::counting {
 
 // The piece of memory that a site's atomics crowd most.
 struct HottestPiece {
@@ -25,10 +25,11 @@ struct RequestCost {
   double collisions = 0;    // The most lanes with one address.
   double sector_turns = 0;  // The same for each sector, summed.
   HottestPiece hottest_sector;
-  HottestPiece hottest_slice;  // Neighbouring sectors queue at the same slice of the L2 cache.
+  HottestPiece hottest_slice;                 // Neighbouring sectors queue at the same slice of the L2 cache.
+  std::optional<std::uint64_t> stride_bytes;  // Between neighbouring lanes, where most requests have the same.
 };
 
 // `capability` is 90 for sm_90.
 std::vector<RequestCost> request_costs(const std::vector<Site>& sites, std::span<const Record> log, int capability);
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::counting
