@@ -14,7 +14,7 @@ import nsight
 from common import ROOT, Json, argument_parser, json_of, output_of, print_table
 
 CORPUS = Path(__file__).with_name("causes")
-PARTS = ["seen", "unseen"]
+PARTS = ["seen", "unseen", "held_out"]
 
 
 @dataclass

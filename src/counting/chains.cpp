@@ -1,6 +1,8 @@
 #include "counting/chains.h"
 
+#include <algorithm>
 #include <map>
+#include <set>
 
 namespace warpsweep::counting {
 namespace {
@@ -63,6 +65,25 @@ std::vector<Chain> chains_of(const Code& code, const std::vector<double>& load_c
     chains.back() = block.longest();
   }
   return chains;
+}
+
+bool feeds_itself(const Code& code, const Operation& operation) {
+  const auto [first, last] = std::ranges::equal_range(code.operations, operation.block, {}, &Operation::block);
+  const std::ptrdiff_t count = last - first;
+  const std::ptrdiff_t own = &operation - &*first;
+  std::set<std::string> fed(operation.writes.begin(), operation.writes.end());
+  const auto is_fed = [&](const Operation& each) {
+    return std::ranges::any_of(each.reads, [&](const std::string& name) { return fed.contains(name); });
+  };
+  for (std::ptrdiff_t step = 1; step < count; ++step) {
+    const Operation& each = first[(own + step) % count];
+    if (is_fed(each)) {
+      fed.insert(each.writes.begin(), each.writes.end());
+    } else {
+      for (const std::string& name : each.writes) fed.erase(name);
+    }
+  }
+  return is_fed(operation);
 }
 
 }  // namespace warpsweep::counting

@@ -3,67 +3,19 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 
+#include "explain/cures.h"
 #include "explain/forecast.h"
 
 namespace warpsweep {
 namespace {
 
-struct Cure {
-  const char* text;
-  std::string_view lifts;  // The other causes that it usually lightens too.
-};
-
-const Cure& cure_for(const std::string& cause) {
-  constexpr std::string_view overhead = "issue integer divergence";
-  constexpr std::string_view reuse =
-      "issue integer l1_bandwidth shared_bandwidth cache_bandwidth barrier texture dispatch";
-  constexpr std::string_view any_work =
-      "issue integer compute special_functions l1_bandwidth shared_bandwidth constant";
-  static const std::map<std::string, Cure> cures{
-      {"launch", {"give each launch more work, or fuse kernels", "dispatch"}},
-      {"dispatch", {"use larger groups, or give each thread more elements", overhead}},
-      {"transfer", {"keep the data on the card, pin the host's memory, or overlap the copies with kernels", ""}},
-      {"bandwidth",
-       {"move fewer bytes: use narrower types, or fuse it with the kernels around it", "cache_bandwidth dispatch"}},
-      {"cache_bandwidth", {"reuse the data in registers or shared memory", reuse}},
-      {"l1_bandwidth", {"compute several outputs in each thread, so that values are reused from registers", reuse}},
-      {"shared_bandwidth", {"compute several outputs in each thread, so that values are reused from registers", reuse}},
-      {"texture", {"fetch less often: reuse values from registers, or read with plain loads", reuse}},
-      {"access_pattern",
-       {"let neighbouring threads touch neighbouring addresses: make the thread's x the fastest index, or pass the "
-        "data through shared memory",
-        overhead}},
-      {"bank_conflicts", {"pad each row of the array by one access's width, or swizzle its index", overhead}},
-      {"constant", {"hold a table that lanes index differently in shared memory", overhead}},
-      {"atomics",
-       {"combine the updates within each warp or group first",
-        "issue integer l1_bandwidth cache_bandwidth shared_bandwidth"}},
-      {"spills",
-       {"allow more registers, keep fewer values alive, and index a thread's arrays only with constants", overhead}},
-      {"compute", {"do less arithmetic, or use a narrower type or the tensor cores", any_work}},
-      {"integer", {"simplify the index arithmetic, and divide only by constants or powers of two", any_work}},
-      {"issue", {"use fewer instructions: unroll, load vectors, and move checks out of loops", any_work}},
-      {"special_functions",
-       {"take roots, exponentials and conversions out of loops, or share their results", any_work}},
-      {"tensor",
-       {"use a narrower type, or the card's newest matrix instructions",
-        "issue integer compute l1_bandwidth shared_bandwidth cache_bandwidth"}},
-      {"divergence",
-       {"let the threads of a warp take the same path, as by sorting the work, and fill whole warps",
-        "issue integer l1_bandwidth shared_bandwidth"}},
-      {"barrier",
-       {"use fewer barriers, smaller groups, or shuffles within a warp", "issue integer divergence shared_bandwidth"}},
-      {"tail", {"split the work into more groups of equal length", overhead}},
-      {"latency", {"keep more warps resident, or give each thread independent loads and sums", overhead}}};
-  return cures.at(cause);
-}
-
 constexpr double least_gain_to_tell = 1.05;
 constexpr double most_gain_at_a_roof = 1.1;     // The ceiling itself was measured on the plainest of loops.
 constexpr double least_share_of_a_habit = 0.6;  // Of the limiting work, for its cure to be the bound's.
 constexpr double least_share_of_a_line = 0.2;   // Or the cure of a further line would hardly show.
+constexpr double least_streaming_share = 0.25;  // Of the time in DRAM, for a kernel's waiting to be for its stream.
+constexpr double most_gain_of_widening = 4;     // From 4 bytes in flight to 16.
 constexpr std::size_t most_lines = 3;
 
 // For the parts of which a kernel can ask no more.
@@ -85,29 +37,56 @@ class Adviser {
   }
 
   std::vector<Advice> advise() const {
-    const std::string cure = cure_for(floor_.cause).text;
-    const auto expected = speedup_expected(floor_, at_most_);
-    if (floor_.is_waste && is_mostly(Habit::neighbouring_fields))
-      return by_line(
-          "its threads each take neighbouring values, as from an array of structs, so keep each field in an "
-          "array of its own, or load them as one vector",
-          expected, Habit::neighbouring_fields);
+    if (floor_.is_waste && is_mostly(Habit::neighbouring_fields)) return on(Habit::neighbouring_fields, forecast());
+    // Nothing tells how far these can be cured.
+    if (floor_.is_waste && is_mostly(Habit::irregular_addresses)) return on(Habit::irregular_addresses, std::nullopt);
+    if (is_mostly(Habit::chasing_pointers)) return on(Habit::chasing_pointers, std::nullopt);
     if (!floor_.is_waste && is_mostly(Habit::passing_through_double))
-      return by_line(
-          "it turns floats into doubles and back, so write constants as 0.5f and call sinf and the like, "
-          "unless that precision is meant",
-          std::nullopt, Habit::passing_through_double);
+      return on(Habit::passing_through_double, std::nullopt);
+    if (auto widening = on_a_narrow_stream(); !widening.empty()) return widening;
+    const std::string cure = usual_cure();
     if (const char* roof = floor_.is_waste ? nullptr : roof_in_words(floor_.part)) {
       const double headroom = speedup_at_the_ceiling(floor_, evidence_);
       if (headroom < most_gain_at_a_roof)
         return {{fmt::format("is at the device's roof for {}; to gain, {}", roof, cure), "", std::nullopt, at_most_}};
-      if (floor_.part == CardPart::dram && is_mostly(Habit::narrow_access))
-        return by_line("let each thread move 16 bytes at once, as a float4", headroom, Habit::narrow_access);
+      if (floor_.part == CardPart::dram && is_mostly(Habit::narrow_access)) return on(Habit::narrow_access, headroom);
     }
-    return by_line(cure, expected, Habit::none);
+    // Nor does anything tell how much needed work can be saved, or how well it splits.
+    const bool is_avoidable = floor_.is_waste || floor_.cause == Cause::atomics || floor_.cause == Cause::dispatch;
+    return by_line(cure, is_avoidable ? forecast() : std::nullopt, Habit::none);
   }
 
  private:
+  std::optional<double> forecast() const {
+    return at_most_ ? std::optional(speedup_expected(*at_most_)) : std::nullopt;
+  }
+
+  std::string usual_cure() const {
+    if (floor_.cause != Cause::tail || evidence_.groups >= evidence_.units) return cure_for(floor_.cause).text;
+    return fmt::format(
+        "split the work among {} groups or more: make the groups smaller, or share each thread's loop among more "
+        "threads",
+        evidence_.units);
+  }
+
+  std::vector<Advice> on(Habit habit, std::optional<double> expected) const {
+    return by_line(cure_for(habit), expected, habit);
+  }
+
+  // A kernel that streams through DRAM and waits has too few bytes in flight.
+  std::vector<Advice> on_a_narrow_stream() const {
+    const std::vector<Floor> floors = floors_of(evidence_);
+    const auto dram = std::ranges::find(floors, CardPart::dram, &Floor::part);
+    if (floor_.cause != Cause::latency || dram == floors.end() || dram->is_waste ||
+        dram->floor_us < least_streaming_share * evidence_.time_us)
+      return {};
+    Adviser stream(*dram, evidence_);
+    stream.at_most_ = at_most_;
+    if (!stream.is_mostly(Habit::narrow_access)) return {};
+    return stream.on(Habit::narrow_access, std::min({forecast().value_or(1), speedup_at_the_ceiling(*dram, evidence_),
+                                                     most_gain_of_widening}));
+  }
+
   double weight_of(const Cost& cost) const { return floor_.is_waste ? cost.waste_us : cost.time_us; }
 
   bool is_mostly(Habit habit) const {
@@ -116,10 +95,10 @@ class Adviser {
     return sum_us > least_share_of_a_habit * whole_us_;
   }
 
-  // A line's detail is about its waste or its habit, where it has one.
-  bool tells_of_the_limit(const Cost& cost, Habit habit) const {
-    if (cost.habit == Habit::narrow_access) return habit == Habit::narrow_access;
-    return !cost.detail.empty() && (floor_.is_waste || cost.waste_cause.empty());
+  // Empty where nothing is known of it that bears on this limit.
+  std::string fault_of(const Cost& cost, Habit habit) const {
+    if (habit == Habit::narrow_access) return cost.access;
+    return floor_.is_waste || cost.waste_cause == Cause::none ? cost.detail : "";
   }
 
   // `habit` is the one that the cure is for, if any.
@@ -133,16 +112,17 @@ class Adviser {
           (!all.empty() && weight_of(cost) < least_share_of_a_line * whole_us_) ||
           std::ranges::any_of(all, is_same_line))
         continue;
-      const std::string what =
-          tells_of_the_limit(cost, habit)
-              ? cost.detail
-              : fmt::format("causes {} of the limiting work", share_in_words(weight_of(cost) / whole_us_));
+      std::string what = fault_of(cost, habit);
+      if (what.empty())
+        what = fmt::format("causes {} of the limiting work", share_in_words(weight_of(cost) / whole_us_));
       all.push_back({fmt::format("{}; {}", what, cure), cost.place.file, cost.place.line, at_most_, expected});
     }
     if (!all.empty()) return all;
-    const bool has_detail = !costs_.empty() && tells_of_the_limit(costs_.front(), habit);
-    const bool could_have_a_line = !costs_.empty() && !costs_.front().place.kernel.empty();
-    return {{fmt::format("{}; {}{}", has_detail ? costs_.front().detail : floor_.phrase, cure,
+    const auto worst =
+        std::ranges::find_if(costs_, [&](const Cost& cost) { return habit == Habit::none || cost.habit == habit; });
+    const std::string fault = worst == costs_.end() ? "" : fault_of(*worst, habit);
+    const bool could_have_a_line = worst != costs_.end() && !worst->place.kernel.empty();
+    return {{fmt::format("{}; {}{}", fault.empty() ? floor_.phrase : fault, cure,
                          could_have_a_line ? " (if the kernel is yours, -lineinfo has its line named)" : ""),
              "", std::nullopt, at_most_, expected}};
   }

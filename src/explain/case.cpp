@@ -53,7 +53,7 @@ void Case::take_stated_work(Overstatement& overstatement) {
     evidence.dram_efficiency = std::min(figure_of(ceilings_->rows("dram"), "gb_per_s").value_or(peak) / peak, 1.0);
   std::vector<Demand> demands = stated_demands(*row, job.plan, session_->device);
   // Counts will tell more, so a slow ceiling is not measured for this.
-  if (can_be_counted()) std::erase_if(demands, [](const Demand& demand) { return demand.cause == "compute"; });
+  if (can_be_counted()) std::erase_if(demands, [](const Demand& demand) { return demand.cause == Cause::compute; });
   stated_costs_ = overstatement.discounted(priced(std::move(demands)), evidence.time_us);
   judge({});
 }
@@ -73,6 +73,7 @@ void Case::judge(std::vector<Cost> costs) {
   evidence.costs = std::move(costs);
   append(evidence.costs, stated_costs_);
   append(evidence.costs, priced(demands_of_steps(job.plan, session_->device)));
+  if (counters) counters->correct(evidence, figure_of(ceilings_->rows("dram"), "gb_per_s"));
 
   // Compilers put the working folder in front of a file's name.
   const std::string folder = std::filesystem::current_path() / "";

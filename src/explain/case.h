@@ -4,6 +4,7 @@
 
 #include "explain/ceilings.h"
 #include "explain/counted_demands.h"
+#include "explain/counter_evidence.h"
 #include "explain/finding.h"
 
 namespace warpsweep {
@@ -25,6 +26,7 @@ class Case {
   Row* row;
   Job job;
   std::shared_ptr<const Instrumented> instrumented;
+  std::optional<CounterEvidence> counters;
   Evidence evidence;
   Finding finding;
   bool is_spoken_of = false;  // By the verdict.

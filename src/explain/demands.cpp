@@ -23,10 +23,10 @@ void add_transfer(std::vector<Demand>& demands, const Transfer& transfer, bool i
     const CardPart part = is_host(from) ? CardPart::to_card : CardPart::to_host;
     const std::string route =
         fmt::format("kind={} to={}", name_of(is_host(from) ? from : to), is_host(from) ? "card" : "host");
-    demands.push_back({part, "transfer", {"host", "gb_per_s", route}, bytes});
-    if (is_first) demands.push_back({part, "transfer", {"small-copy", "copy_ns", route}, 1});
+    demands.push_back({part, Cause::transfer, {"host", "gb_per_s", route}, bytes});
+    if (is_first) demands.push_back({part, Cause::transfer, {"small-copy", "copy_ns", route}, 1});
   } else if (plan.footprint_bytes() > device.cache_bytes) {
-    demands.push_back({CardPart::dram, "bandwidth", {"dram", "gb_per_s"}, 2 * bytes});
+    demands.push_back({CardPart::dram, Cause::bandwidth, {"dram", "gb_per_s"}, 2 * bytes});
   }
 }
 
@@ -44,8 +44,10 @@ std::vector<Demand> demands_of_steps(const Plan& plan, const DeviceInfo& device)
   std::vector<Demand> demands;
   demands.reserve(groups_by_size.size());
   for (const auto& [threads, groups] : groups_by_size) {
-    demands.push_back(
-        {CardPart::dispatch, "dispatch", {"dispatch", "group_start_ns", fmt::format("threads={}", threads)}, groups});
+    demands.push_back({CardPart::dispatch,
+                       Cause::dispatch,
+                       {"dispatch", "group_start_ns", fmt::format("threads={}", threads)},
+                       groups});
     demands.back().detail = fmt::format("needs {} groups and this {} starts one every {{each}}",
                                         format_count(all_groups), device.is_gpu ? "card" : "device");
   }
@@ -70,11 +72,11 @@ std::vector<Demand> stated_demands(const Row& row, const Plan& plan, const Devic
   std::vector<Demand> demands;
   if (plan.footprint_bytes() <= device.cache_bytes) {
     // A CPU has several levels, and nothing says which one serves the data.
-    if (device.is_gpu) demands.push_back({CardPart::l2, "cache_bandwidth", {"l2", "gb_per_s"}, stated});
+    if (device.is_gpu) demands.push_back({CardPart::l2, Cause::cache_bandwidth, {"l2", "gb_per_s"}, stated});
     // Of data that fits, a cold run must fetch the inputs once, and a warm one nothing.
     dram_bytes = row.cache == "cold" ? std::min(dram_bytes, input_bytes) : 0;
   }
-  demands.push_back({CardPart::dram, "bandwidth", {"dram", "gb_per_s"}, dram_bytes});
+  demands.push_back({CardPart::dram, Cause::bandwidth, {"dram", "gb_per_s"}, dram_bytes});
   const auto holds = [&](Scalar scalar) {
     return std::ranges::any_of(plan.buffers, [&](const Buffer& buffer) { return buffer.type.scalar == scalar; });
   };
@@ -83,32 +85,32 @@ std::vector<Demand> stated_demands(const Row& row, const Plan& plan, const Devic
   const CardPart without_f32 = holds(Scalar::f64) ? CardPart::fp64 : CardPart::multiply;
   const CardPart pipe = holds(Scalar::f32) ? CardPart::fp32 : without_f32;
   const std::string study = pipe == CardPart::multiply ? "int32" : name_of(pipe);
-  demands.push_back({pipe, "compute", {study, "gflop_per_s"}, row.flops.value_or(0)});
+  demands.push_back({pipe, Cause::compute, {study, "gflop_per_s"}, row.flops.value_or(0)});
   return demands;
 }
 
 std::vector<Cost> costs_of(const std::vector<Demand>& demands,
                            const std::function<std::optional<double>(const Ceiling&)>& figure_for) {
-  std::map<std::tuple<CardPart, std::string, std::string, counting::Place>, std::pair<Cost, double>> lines;
+  std::map<std::tuple<CardPart, Cause, Cause, counting::Place, Habit>, std::pair<Cost, double>> lines;
   for (const Demand& demand : demands) {
     const auto figure = demand.ceiling.study.empty() ? 1.0 : figure_for(demand.ceiling);
     if (!figure) continue;
     const double each_us = (demand.ceiling.figure.ends_with("_ns") ? *figure : 1 / *figure) / 1000;
-    auto& [cost, greatest] = lines[{demand.part, demand.cause, demand.waste_cause, demand.place}];
+    const Cost empty{.part = demand.part,
+                     .cause = demand.cause,
+                     .waste_cause = demand.waste_cause,
+                     .place = demand.place,
+                     .habit = demand.habit};
+    auto& [cost, greatest] =
+        lines.try_emplace({demand.part, demand.cause, demand.waste_cause, demand.place, demand.habit}, empty, 0)
+            .first->second;
+    cost.time_us += demand.amount * each_us;
+    cost.waste_us += demand.waste * each_us;
     const double weight = (demand.amount + demand.waste) * each_us;
-    if (weight > greatest) {
-      cost.detail = boost::replace_all_copy(demand.detail, "{each}", format_time(each_us));
-      cost.habit = demand.habit;
-    }
-    greatest = std::max(greatest, weight);
-    cost = {demand.part,
-            demand.cause,
-            cost.time_us + demand.amount * each_us,
-            demand.waste_cause,
-            cost.waste_us + demand.waste * each_us,
-            demand.place,
-            cost.detail,
-            cost.habit};
+    if (weight <= greatest) continue;
+    greatest = weight;
+    cost.detail = boost::replace_all_copy(demand.detail, "{each}", format_time(each_us));
+    cost.access = demand.access;
   }
   std::vector<Cost> costs;
   costs.reserve(lines.size());

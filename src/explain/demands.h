@@ -20,14 +20,15 @@ struct Ceiling {
 // A Cost, before its ceiling has made a time of the amounts.
 struct Demand {
   CardPart part{};
-  std::string cause;
+  Cause cause{};
   Ceiling ceiling;
   double amount = 0;
-  std::string waste_cause;
+  Cause waste_cause{};
   double waste = 0;
   counting::Place place;
   std::string detail;  // {each} is the ceiling's time for one.
   Habit habit = Habit::none;
+  std::string access;
 };
 
 // Starting groups and copying, which no kernel's code shows.
@@ -36,7 +37,7 @@ std::vector<Demand> demands_of_steps(const Plan& plan, const DeviceInfo& device)
 // From the config's bytes and flops, for a row whose work was not counted.
 std::vector<Demand> stated_demands(const Row& row, const Plan& plan, const DeviceInfo& device);
 
-// One for each part, cause and source line. A demand whose ceiling has no figure is left out.
+// One for each part, cause, source line and habit. A demand whose ceiling has no figure is left out.
 std::vector<Cost> costs_of(const std::vector<Demand>& demands,
                            const std::function<std::optional<double>(const Ceiling&)>& figure_for);
 

@@ -20,11 +20,13 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Place, file, line, kernel)
 
 namespace warpsweep {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Cost, part, cause, time_us, waste_cause, waste_us, place, detail, habit)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Cost, part, cause, time_us, waste_cause, waste_us, place, detail, habit,
+                                                access)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Readings, has_dram_bytes, waiting_share)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timeline, busy_units_share, resident_share, longest_group_share, barrier_share)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Thinning, was_tried, resident, fewer, slowdown)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Evidence, time_us, launch_us, units, groups, resident_warps,
-                                                dram_efficiency, basis, costs, timeline, thinning,
+                                                dram_efficiency, basis, costs, timeline, thinning, readings,
                                                 has_unpriced_products)
 // NOLINTEND(misc-use-internal-linkage)
 

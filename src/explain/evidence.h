@@ -5,25 +5,39 @@
 
 #include "counting/place.h"
 #include "explain/card_part.h"
+#include "explain/cause.h"
 
 namespace warpsweep {
 
 // A way of writing a line that has a cure of its own.
-enum class Habit : std::uint8_t { none, narrow_access, neighbouring_fields, passing_through_double };
+enum class Habit : std::uint8_t {
+  none,
+  narrow_access,
+  neighbouring_fields,
+  irregular_addresses,
+  chasing_pointers,
+  passing_through_double,
+};
 constexpr auto names_of(Habit /*tag*/) {
-  return std::array{"none", "narrow_access", "neighbouring_fields", "passing_through_double"};
+  return std::array{"none",
+                    "narrow_access",
+                    "neighbouring_fields",
+                    "irregular_addresses",
+                    "chasing_pointers",
+                    "passing_through_double"};
 }
 
 // The time that one source line takes of one part of the card, if nothing else held it up.
 struct Cost {
   CardPart part{};
-  std::string cause;
+  Cause cause{};
   double time_us = 0;
-  std::string waste_cause;
+  Cause waste_cause{};
   double waste_us = 0;  // Of time_us: what a better access pattern, say, would save.
   counting::Place place;
-  std::string detail;  // Continues "This line ...".
+  std::string detail;  // Continues "This line ...". It is about the waste, where the cost can have one.
   Habit habit = Habit::none;
+  std::string access;  // Likewise, about its width.
 };
 
 // From the stamps of every warp's start and end.
@@ -42,6 +56,12 @@ struct Thinning {
   double slowdown = 0;
 };
 
+// From the hardware's counters, where they were asked for.
+struct Readings {
+  bool has_dram_bytes = false;  // DRAM's costs then add up to those.
+  double waiting_share = 0;     // Of the warps' time, for the results of earlier instructions.
+};
+
 // What was counted: nothing, the PTX, that with the machine code's instructions, or the machine code itself.
 enum class Basis : std::uint8_t { stated, ptx, machine_code, traced };
 constexpr auto names_of(Basis /*tag*/) { return std::array{"stated", "ptx", "machine_code", "traced"}; }
@@ -58,6 +78,7 @@ struct Evidence {
   std::vector<Cost> costs;
   Timeline timeline;
   Thinning thinning;
+  Readings readings;
   bool has_unpriced_products = false;  // The tensor cores may be its limit, whatever the costs say.
 };
 

@@ -22,7 +22,7 @@ namespace {
 
 constexpr std::size_t most_rows_in_full = 64;  // A larger sweep is after its winner, and gets less time.
 constexpr std::size_t batch_size = 64;
-constexpr double leaders_s = 3;        // For all the problems of a sweep that explains only those.
+constexpr double leaders_s = 3;  // A sweep that explains only those may spend this on it, and as long as on all else.
 constexpr double disassembly_s = 0.5;  // Most of it is the tool's start.
 
 // Evidence is a bonus, so its failure is only noted.
@@ -80,11 +80,11 @@ void Explainer::explain(const ProblemSpace& space, std::vector<Row>& rows) {
     std::copy_n(timed.begin(), std::min<std::size_t>(timed.size(), 3), std::back_inserter(spoken_of));
   if (!timed.empty() && !has_only_leaders) spoken_of.push_back(timed.back());
   std::ranges::copy_if(timed, std::back_inserter(spoken_of), &Row::is_baseline);
-  if (has_only_leaders && session_.wall_s["explain"] > leaders_s) spoken_of.clear();
-  std::ranges::stable_partition(timed, [&](const Row* row) { return std::ranges::count(spoken_of, row) > 0; });
-
   double sweep_s = 0;
   for (const auto& [name, seconds] : wall_before_s) sweep_s += name == "explain" ? 0 : seconds;
+  if (has_only_leaders && session_.wall_s["explain"] > leaders_s + sweep_s) spoken_of.clear();
+  std::ranges::stable_partition(timed, [&](const Row* row) { return std::ranges::count(spoken_of, row) > 0; });
+
   is_small_ = timed.size() <= most_rows_in_full && !has_only_leaders;
   const double spare_s = has_only_leaders ? 0 : (sweep_s - 1) / 2 - spent_on_large_s_;
   budget_s_ = is_small_ ? std::max(10.0, spare_s) : spare_s;
@@ -92,8 +92,13 @@ void Explainer::explain(const ProblemSpace& space, std::vector<Row>& rows) {
     const auto batch = std::span(timed).subspan(first, std::min(batch_size, timed.size() - first));
     std::vector<Case> cases = open_cases(space, {batch.begin(), batch.end()});
     for (Case& each : cases) each.is_spoken_of = std::ranges::count(spoken_of, each.row) > 0;
-    if (session_.options.explains) examine(cases);
-    for (Case& each : cases) conclude(each);
+    const double before_counters_s = spent_s();
+    for (Case& each : cases) read_counters(each);
+    budget_s_ += spent_s() - before_counters_s;  // The user asked for those.
+    if (session_.options.explains) {
+      examine(cases);
+      for (Case& each : cases) conclude(each);
+    }
     for (const Case& each : cases) instrumenter_.forget(each.job);
     session_.bench.forget_plans_except({});
   }
@@ -154,7 +159,10 @@ void Explainer::examine(std::vector<Case>& cases) {
   }
   for (Case* each : queue) {
     if (each->finding.wants_timeline && has_time_for(*each)) attempt(*each, &Case::stamp);
+    // Thinning needs no copy, so it is tried even where that failed.
+    const bool has_failed = std::exchange(each->has_failed, false);
     if (each->finding.wants_thinning && has_time_for(*each)) attempt(*each, &Case::thin);
+    each->has_failed |= has_failed;
   }
 }
 
@@ -194,27 +202,26 @@ void Explainer::weigh_by_machine_code(const std::vector<Case*>& cases) {
   finish();
 }
 
+void Explainer::read_counters(Case& each) try {
+  if (!counts_ || !each.job.program) return;
+  const std::vector<double> readings =
+      session_.bench.read_counters(each.job, parse_enum<Cache>("cache", each.row->cache), wanted_counters());
+  each.counters.emplace().add(wanted_counters(), readings);
+  std::ranges::copy(each.counters->metrics(), std::back_inserter(each.row->metrics));
+} catch (const std::runtime_error& failure) {
+  progress_.warn(fmt::format("the sweep goes on without counters: {}", failure.what()));
+  counts_ = false;
+}
+
 void Explainer::conclude(Case& each) {
   Row& row = *each.row;
-  CounterEvidence counters;
-  try {
-    if (counts_ && each.job.program) {
-      counters.add(traffic_counters(),
-                   session_.bench.read_counters(each.job, parse_enum<Cache>("cache", row.cache), traffic_counters()));
-      std::ranges::copy(counters.metrics(), std::back_inserter(row.metrics));
-    }
-  } catch (const std::runtime_error& failure) {
-    progress_.warn(fmt::format("the sweep goes on without counters: {}", failure.what()));
-    counts_ = false;
-  }
-  if (!session_.options.explains) return;
-
   row.limits.clear();
-  for (const Floor& limit : each.finding.limits) row.limits.push_back({limit.cause, limit.floor_us, limit.phrase});
+  for (const Floor& limit : each.finding.limits)
+    row.limits.push_back({name_of(limit.cause), limit.floor_us, limit.phrase});
   row.bound = each.finding.bound();
-  row.explanation = each.finding.explanation + (counts_ && each.job.program ? counters.remark_on(row.bound) : "");
+  row.explanation = each.finding.explanation + (each.counters ? each.counters->remark_on(each.finding.cause()) : "");
   row.advice = advice_for(each.finding, each.evidence);
-  row.evidence = name_of(each.evidence.basis);
+  row.evidence = each.counters ? "counters" : name_of(each.evidence.basis);
   const bool is_unfinished =
       each.evidence.basis == Basis::stated || each.finding.wants_timeline || each.finding.wants_thinning;
   if (is_unfinished && each.job.program && each.finding.named.empty()) {

@@ -20,6 +20,7 @@ class Explainer {
 
  private:
   std::vector<Case> open_cases(const ProblemSpace& space, const std::vector<Row*>& rows);
+  void read_counters(Case& each);
   void examine(std::vector<Case>& cases);
   void count(const std::vector<Case*>& queue);
   bool instrument(Case& each);

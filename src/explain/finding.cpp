@@ -33,8 +33,15 @@ constexpr double contending_share = 0.75;  // Of the highest floor. Machine code
 
 // Shares of the card that is in use.
 constexpr double idle_card_share = 0.72;   // A full card reaches more, even with its start and its end.
+constexpr double few_units_share = 0.25;   // So few cannot saturate any part that all share.
 constexpr double even_spread_share = 0.8;  // By the count of groups alone.
 constexpr double straggling_share = 0.4;   // Of the threads that could be resident, while one long group runs on.
+
+// What fewer resident groups do to the time.
+constexpr double least_need_for_warps = 0.25;   // With less, some rate holds it back, whatever its warps wait for.
+constexpr double notable_need_for_warps = 0.5;  // Enough where the counts show no busy part.
+constexpr double sole_need_for_warps = 0.85;    // No part can be much over half busy, so no counts are needed.
+constexpr double thrashing_slowdown = 0.7;      // Noise never makes it this much faster.
 
 class Judge {
  public:
@@ -50,7 +57,7 @@ class Judge {
   }
 
   Finding find() {
-    const Floor launch{CardPart::launch, "launch", launch_us_, false,
+    const Floor launch{CardPart::launch, Cause::launch, launch_us_, false,
                        fmt::format("spends {} of its time on launching, which takes {} with empty kernels",
                                    format_percent(launch_us_ / evidence_.time_us), format_time(launch_us_))};
     if (launch_us_ < sole_launch_share * evidence_.time_us) name_the_saturated();
@@ -60,7 +67,7 @@ class Judge {
     if (launch_us_ >= (finding_.named.empty() ? sole_launch_share : notable_launch_share) * evidence_.time_us)
       finding_.named.push_back(launch);
     const auto hangs_on_the_estimate = [&](const Floor& floor) {
-      return floor.cause == "spills" ||
+      return floor.cause == Cause::spills ||
              (is_ordinary_pipe(floor.part) &&
               floor.floor_us >= contending_share * std::max(floors_.front().floor_us, notable_share * net_us_));
     };
@@ -100,15 +107,16 @@ class Judge {
     const std::vector<Floor> notable = by_claim(notable_share);
     if (finding_.wants_timeline) return;
     if (const auto tail = idle_units()) return name(*tail);
-    if (!notable.empty() && (notable.front().is_waste || notable.front().cause == "atomics"))
+    if (!notable.empty() && (notable.front().is_waste || notable.front().cause == Cause::atomics))
       return name(notable.front());
     if (evidence_.timeline.barrier_share >= notable_share) {
-      return name({CardPart::barrier, "barrier", evidence_.timeline.barrier_share * net_us_, false,
+      return name({CardPart::barrier, Cause::barrier, evidence_.timeline.barrier_share * net_us_, false,
                    fmt::format("has warps that wait at barriers for {} of their time",
                                format_percent(evidence_.timeline.barrier_share))});
     }
-    finding_.wants_thinning = is_counted && !evidence_.thinning.was_tried;
-    if (!is_counted || finding_.wants_thinning || floors_.empty()) return;
+    finding_.wants_thinning = !evidence_.thinning.was_tried;
+    if (finding_.wants_thinning || floors_.empty()) return;
+    if (!is_counted) return judge_uncounted();
     evidence_.thinning.fewer > 0 ? judge_by_thinning() : judge_by_chains();
   }
 
@@ -119,9 +127,10 @@ class Judge {
     if (evidence_.groups == 0) return std::nullopt;
     const double by_count = groups / (std::ceil(groups / units) * units);
     double share = timeline.busy_units_share;
-    // Without stamps, only a busiest unit that is saturated shows it.
+    // Without stamps, only a busiest unit that is saturated shows it, or units that are plainly too few.
     if (share == 0 && !floors_.empty() && floors_.front().floor_us >= saturated_share * by_count * net_us_)
       share = by_count;
+    if (share == 0 && by_count <= few_units_share) share = by_count;
     if (timeline.longest_group_share > notable_share && timeline.resident_share < straggling_share && groups > units)
       share = std::min(share, timeline.resident_share);
     if (share == 0 || share > idle_card_share) return std::nullopt;
@@ -132,25 +141,47 @@ class Judge {
       spread = fmt::format("spreads {} groups unevenly over {} units", evidence_.groups, evidence_.units);
     if (groups < units)
       spread = fmt::format("has {} for {} units", counted(evidence_.groups, "group"), evidence_.units);
-    return Floor{CardPart::units, "tail", net_us_, false,
+    return Floor{CardPart::units, Cause::tail, net_us_, false,
                  fmt::format("{}, which leaves the card {} idle", spread, format_percent(1 - share))};
   }
 
-  // By Little's law, a kernel that only waits takes twice as long with half the warps.
-  void judge_by_thinning() {
+  // By Little's law, a kernel that only waits takes twice as long with half the warps. This is 1 for such a kernel, and
+  // 0 for one that does not mind.
+  double need_for_warps() const {
     const auto [was_tried, resident, fewer, slowdown] = evidence_.thinning;
-    const double ratio = static_cast<double>(resident) / static_cast<double>(fewer);
-    if (slowdown - 1 >= (ratio - 1) / 2) {
-      return name({CardPart::waits, "latency", std::min(slowdown / ratio, 1.0) * net_us_, false,
-                   fmt::format("is bound by latency: no part of the card is near its ceiling, and with {} a unit in "
-                               "place of {} it takes {:.1f}× as long",
-                               counted(fewer, "group"), resident, slowdown)});
-    }
+    return (slowdown - 1) / (static_cast<double>(resident) / static_cast<double>(fewer) - 1);
+  }
+
+  void name_latency_by_thinning(const char* further_evidence) {
+    const auto [was_tried, resident, fewer, slowdown] = evidence_.thinning;
+    const double share = std::min(slowdown * static_cast<double>(fewer) / static_cast<double>(resident), 1.0);
+    name({CardPart::waits, Cause::latency, share * net_us_, false,
+          fmt::format("is bound by latency: {}with {} a unit in place of {} it takes {:.1f}× as long", further_evidence,
+                      counted(fewer, "group"), resident, slowdown)});
+  }
+
+  void judge_uncounted() {
+    if (evidence_.thinning.fewer > 0 && need_for_warps() >= sole_need_for_warps) name_latency_by_thinning("");
+  }
+
+  // Its warps evict each other's lines. Counting keeps them in step, and so shows too few misses.
+  void name_what_thrashes() {
+    const std::vector<Floor> floors = by_claim(least_waiting_share);
+    const auto scattered = std::ranges::find(floors, Cause::access_pattern, &Floor::cause);
+    if (scattered == floors.end()) return;
+    name(*scattered);
+    finding_.named.back().phrase += ", and its warps evict each other's data from the caches";
+  }
+
+  void judge_by_thinning() {
+    if (need_for_warps() >= notable_need_for_warps)
+      return name_latency_by_thinning("no part of the card is near its ceiling, and ");
+    if (evidence_.thinning.slowdown < thrashing_slowdown) return name_what_thrashes();
     // So some rate holds it back.
     const std::vector<Floor> floors = by_claim(disorderly_share);
     if (floors.empty() || (floors.front().floor_us < notable_share * net_us_ && !floors.front().is_waste &&
                            floors.front().part != CardPart::texture))
-      return;
+      return need_for_warps() >= least_need_for_warps ? judge_by_stalls() : void();
     name(floors.front());
     finding_.named.back().phrase += ", and fewer resident warps do nearly as well";
   }
@@ -161,11 +192,20 @@ class Judge {
     if (!busy.empty() && busy.front().floor_us > waits_.floor_us) return name(busy.front());
     if (waits_.floor_us < least_waiting_share * net_us_ ||
         waits_.floor_us + floors_.front().floor_us < accounted_share * net_us_)
-      return;
-    name({CardPart::waits, "latency", waits_.floor_us, false,
+      return judge_by_stalls();
+    name({CardPart::waits, Cause::latency, waits_.floor_us, false,
           fmt::format("is bound by latency: no part of the card is near its ceiling, and its {:.0f} warps a unit are "
                       "too few to hide their chains of dependent instructions",
                       evidence_.resident_warps)});
+  }
+
+  void judge_by_stalls() {
+    const double share = evidence_.readings.waiting_share;
+    if (share < busy_share) return;
+    name({CardPart::waits, Cause::latency, share * net_us_, false,
+          fmt::format("is bound by latency: no part of the card is near its ceiling, and its warps wait for earlier "
+                      "results for {} of their time",
+                      format_percent(share))});
   }
 
   void list_limits(const Floor& launch) {
@@ -175,7 +215,7 @@ class Judge {
     if (launch_us_ > 0) limits.push_back(launch);
     for (Floor& limit : limits) limit.floor_us = std::min(limit.floor_us, evidence_.time_us);
     std::ranges::stable_sort(limits, std::greater{}, &Floor::floor_us);
-    std::set<std::string> causes;
+    std::set<Cause> causes;
     std::erase_if(limits, [&](const Floor& limit) { return !causes.insert(limit.cause).second; });
   }
 
@@ -185,7 +225,7 @@ class Judge {
     if (!finding_.named.empty() || finding_.limits.empty()) return;
     std::vector<std::string> shares;
     for (const Floor& limit : std::span(finding_.limits).first(std::min<std::size_t>(finding_.limits.size(), 3)))
-      shares.push_back(fmt::format("{} {}", limit.cause, format_percent(limit.floor_us / evidence_.time_us)));
+      shares.push_back(fmt::format("{} {}", name_of(limit.cause), format_percent(limit.floor_us / evidence_.time_us)));
     finding_.explanation = "is unexplained: of its time, the nearest limits account for " + listed(shares);
   }
 

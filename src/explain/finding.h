@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/enum_names.h"
 #include "explain/floors.h"
 
 namespace warpsweep {
@@ -14,7 +15,8 @@ struct Finding {
   bool wants_timeline = false;
   bool wants_thinning = false;
 
-  std::string bound() const { return named.empty() ? "unexplained" : named.front().cause; }
+  Cause cause() const { return named.empty() ? Cause::none : named.front().cause; }
+  std::string bound() const { return name_of(cause()); }
 };
 
 Finding find_bound(const Evidence& evidence);

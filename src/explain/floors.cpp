@@ -44,21 +44,21 @@ std::string load_in_words(CardPart part, const std::string& share) {
                                 : fmt::format("keeps the {} units busy {} of the time", name_of(part), share);
 }
 
-std::string waste_in_words(const std::string& cause, const std::string& detail) {
-  static const std::map<std::string, const char*> phrases{
-      {"access_pattern", "has an uncoalesced access pattern"},
-      {"bank_conflicts", "has bank conflicts"},
-      {"divergence", "leaves many lanes of its warps idle"},
-      {"spills", "holds registers or arrays in local memory"},
-      {"constant", "reads constant memory at many addresses a warp"}};
+std::string waste_in_words(Cause cause, const std::string& detail) {
+  static const std::map<Cause, const char*> phrases{
+      {Cause::access_pattern, "has an uncoalesced access pattern"},
+      {Cause::bank_conflicts, "has bank conflicts"},
+      {Cause::divergence, "leaves many lanes of its warps idle"},
+      {Cause::spills, "holds registers or arrays in local memory"},
+      {Cause::constant, "reads constant memory at many addresses a warp"}};
   if (!phrases.contains(cause)) return "";
   return fmt::format("{}{}, and so ", phrases.at(cause), detail.empty() ? "" : " (it " + detail + ")");
 }
 
 Floor floor_of(CardPart part, const Evidence& evidence) {
   Floor floor{part};
-  std::map<std::string, double> wasted_us;
-  std::map<std::string, double> needed_us;
+  std::map<Cause, double> wasted_us;
+  std::map<Cause, double> needed_us;
   for (const Cost& cost : evidence.costs) {
     if (cost.part != part) continue;
     floor.floor_us += cost.time_us;
@@ -74,13 +74,10 @@ Floor floor_of(CardPart part, const Evidence& evidence) {
   if (!floor.phrase.empty()) return floor;
   const double share =
       std::min(floor.floor_us / evidence.time_us, 1.0) * (part == CardPart::dram ? evidence.dram_efficiency : 1);
-  if (floor.is_waste) {
-    const Cost worst = costs_behind(floor, evidence).front();
-    floor.phrase = waste_in_words(floor.cause, worst.habit == Habit::narrow_access ? "" : worst.detail);
-  }
+  if (floor.is_waste) floor.phrase = waste_in_words(floor.cause, costs_behind(floor, evidence).front().detail);
   // How much of a scattered load the L2 cache serves depends on the order of the warps, which counting disturbs. So
-  // that share is too rough to state.
-  floor.phrase += floor.is_waste && part == CardPart::dram
+  // that share is too rough to state, unless the hardware counted it.
+  floor.phrase += floor.is_waste && part == CardPart::dram && !evidence.readings.has_dram_bytes
                       ? "spends much of DRAM's bandwidth on bytes that it does not need"
                       : load_in_words(part, share_in_words(share));
   return floor;
@@ -112,12 +109,13 @@ Floor floor_of_turns(const Evidence& evidence, const std::vector<Floor>& unrefut
   }
   if (by_kernel.size() < 2) return {};
   std::vector<Floor> turns;
-  std::map<std::string, double> by_cause_us;
+  std::map<Cause, double> by_cause_us;
   for (const auto& [kernel, costs] : by_kernel) {
     const std::vector<Floor> floors = floors_of_parts({.time_us = evidence.time_us, .costs = costs});
     if (floors.empty()) continue;
     Floor& turn = turns.emplace_back(*std::ranges::max_element(floors, {}, &Floor::claim));
-    turn.phrase = fmt::format("{} for {} in {}", share_in_words(turn.floor_us / evidence.time_us), turn.cause, kernel);
+    turn.phrase =
+        fmt::format("{} for {} in {}", share_in_words(turn.floor_us / evidence.time_us), name_of(turn.cause), kernel);
     by_cause_us[turn.cause] += turn.floor_us;
   }
   if (turns.empty()) return {};
@@ -140,7 +138,7 @@ Floor floor_of_turns(const Evidence& evidence, const std::vector<Floor>& unrefut
 // which they feed, is not as busy. A waste comes before what is needed.
 double Floor::claim() const {
   if (is_waste || part == CardPart::dispatch) return clear_lead * floor_us;
-  return (cause == "issue" || part == CardPart::l2_writes ? indirect_weight : 1) * floor_us;
+  return (cause == Cause::issue || part == CardPart::l2_writes ? indirect_weight : 1) * floor_us;
 }
 
 std::vector<Cost> Overstatement::discounted(std::vector<Cost> stated, double time_us) {

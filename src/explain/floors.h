@@ -9,7 +9,7 @@ namespace warpsweep {
 // The time that one part of the card needs, launch excluded, and what it goes on.
 struct Floor {
   CardPart part{};
-  std::string cause;
+  Cause cause{};
   double floor_us = 0;
   bool is_waste = false;  // Much of it would go with a cure of the cause.
   std::string phrase;     // Continues "It ...".

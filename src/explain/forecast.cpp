@@ -1,14 +1,12 @@
 #include "explain/forecast.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 namespace warpsweep {
 
-std::optional<double> speedup_at_most(const Floor& floor, const Evidence& evidence, std::string_view lightened_causes) {
-  const std::string lifted = fmt::format(" {} {} latency ", floor.cause, lightened_causes);
-  const auto is_lifted = [&](const std::string& name) { return lifted.find(" " + name + " ") != std::string::npos; };
+std::optional<double> speedup_at_most(const Floor& floor, const Evidence& evidence, std::set<Cause> lightened) {
+  lightened.insert({floor.cause, Cause::latency});
+  const auto is_lifted = [&](Cause cause) { return lightened.contains(cause); };
   std::map<CardPart, double> left_us;
   for (const Cost& cost : evidence.costs) {
     if (!is_lifted(cost.cause)) left_us[cost.part] += cost.time_us - (is_lifted(cost.waste_cause) ? cost.waste_us : 0);
@@ -20,12 +18,10 @@ std::optional<double> speedup_at_most(const Floor& floor, const Evidence& eviden
   return std::max(evidence.time_us / std::max({next_us, evidence.launch_us, evidence.time_us / 1000}), 1.0);
 }
 
-std::optional<double> speedup_expected(const Floor& floor, std::optional<double> at_most) {
-  // Of the time that could go. A cure has costs of its own. Fitted to the twins of scripts/bench/causes/seen.
+double speedup_expected(double at_most) {
+  // Of the time that could go. Fitted to the twins of scripts/bench/causes/seen.
   constexpr double share_that_stays = 0.06;
-  const bool is_avoidable = floor.is_waste || floor.cause == "atomics" || floor.part == CardPart::dispatch;
-  if (!is_avoidable || !at_most) return std::nullopt;
-  return 1 / (1 / *at_most + share_that_stays * (1 - 1 / *at_most));
+  return 1 / (1 / at_most + share_that_stays * (1 - 1 / at_most));
 }
 
 double speedup_at_the_ceiling(const Floor& floor, const Evidence& evidence) {

@@ -14,30 +14,32 @@ using counting::Pipe;
 struct PipeName {
   Pipe pipe;
   CardPart part;
-  const char* cause;
+  Cause cause;
 };
 
-constexpr std::array<PipeName, 7> pipe_names{{{Pipe::issue, CardPart::issue, "issue"},
-                                              {Pipe::fp32, CardPart::fp32, "compute"},
-                                              {Pipe::fp64, CardPart::fp64, "compute"},
-                                              {Pipe::fp16, CardPart::fp16, "compute"},
-                                              {Pipe::multiply, CardPart::multiply, "integer"},
-                                              {Pipe::logic, CardPart::logic, "integer"},
-                                              {Pipe::special, CardPart::special, "special_functions"}}};
+constexpr std::array<PipeName, 7> pipe_names{{{Pipe::issue, CardPart::issue, Cause::issue},
+                                              {Pipe::fp32, CardPart::fp32, Cause::compute},
+                                              {Pipe::fp64, CardPart::fp64, Cause::compute},
+                                              {Pipe::fp16, CardPart::fp16, Cause::compute},
+                                              {Pipe::multiply, CardPart::multiply, Cause::integer},
+                                              {Pipe::logic, CardPart::logic, Cause::integer},
+                                              {Pipe::special, CardPart::special, Cause::special_functions}}};
 
 void add_other_units(std::vector<Demand>& demands, const counting::Operation& operation, double warps) {
-  const auto add = [&](CardPart part, const Ceiling& ceiling, double each) {
-    demands.push_back({part, name_of(part), ceiling, each * warps, "", 0, operation.place});
+  const auto add = [&](CardPart part, Cause cause, const Ceiling& ceiling, double each) {
+    demands.push_back({part, cause, ceiling, each * warps, Cause::none, 0, operation.place});
   };
   if (const auto& product = operation.product) {
     // Four warps share a wgmma, which is faster than the instructions that were measured: in 16 bits they reach 59%
     // of the 4096 operations a clock that Hopper's unit has, and in other types at least half.
     const double gain = product->type.find("f16") != std::string::npos ? 1 / 0.59 : 2;
     const double sharing = (product->is_sparse ? 2 : 1) * (product->is_of_four_warps ? 4 * gain : 1);
-    add(CardPart::tensor, {"tensor", "gflop_per_s", "type=" + product->type}, product->flops / sharing);
+    add(CardPart::tensor, Cause::tensor, {"tensor", "gflop_per_s", "type=" + product->type}, product->flops / sharing);
   }
-  if (operation.role == counting::Operation::Role::texture_fetch) add(CardPart::texture, {"texture", "each_ns"}, 1);
-  if (operation.role == counting::Operation::Role::barrier) add(CardPart::barrier, {"barrier", "arrival_ns"}, 1);
+  if (operation.role == counting::Operation::Role::texture_fetch)
+    add(CardPart::texture, Cause::texture, {"texture", "each_ns"}, 1);
+  if (operation.role == counting::Operation::Role::barrier)
+    add(CardPart::barrier, Cause::barrier, {"barrier", "arrival_ns"}, 1);
 }
 
 std::string spills_in_words(const Row& row) {
@@ -60,7 +62,7 @@ void add_spills(std::vector<Demand>& demands, const CountedRow& counted, const c
                                         unit_bytes * static_cast<double>(counted.device.units));
   const std::string detail = spills_in_words(counted.row);
   const auto add = [&](CardPart part, const Ceiling& ceiling, double amount) {
-    demands.push_back({part, "spills", ceiling, amount, "spills", amount, place, detail});
+    demands.push_back({part, Cause::spills, ceiling, amount, Cause::spills, amount, place, detail});
   };
   add(CardPart::l1, pipe_ceiling("shared_pass"), words);
   add(CardPart::l2, {"l2", "gb_per_s"}, 128 * (words - stored_words) * l1_misses);
@@ -117,7 +119,7 @@ std::vector<Demand> instruction_demands(const CountedRow& counted, const std::ve
     const double busy_lane_share = counting::busy_lane_share(counted.counts.blocks[operation.block]);
     for (const auto& [pipe, part, cause] : pipe_names) {
       if (load[pipe] == 0) continue;
-      demands.push_back({part, cause, pipe_ceiling(name_of(part)), load[pipe], "divergence",
+      demands.push_back({part, cause, pipe_ceiling(name_of(part)), load[pipe], Cause::divergence,
                          load[pipe] * (1 - busy_lane_share), operation.place,
                          busy_lane_share < 0.7 ? fmt::format("runs with {:.0f} of a warp's 32 lanes busy",
                                                              std::max(32 * busy_lane_share, 1.0))
@@ -126,8 +128,8 @@ std::vector<Demand> instruction_demands(const CountedRow& counted, const std::ve
         demands.back().habit = Habit::passing_through_double;
     }
     if (load[Pipe::shuffle] > 0)
-      demands.push_back({CardPart::l1, "shared_bandwidth", pipe_ceiling("shuffle"), load[Pipe::shuffle], "", 0,
-                         operation.place, "shuffles, which takes shared memory's path"});
+      demands.push_back({CardPart::l1, Cause::shared_bandwidth, pipe_ceiling("shuffle"), load[Pipe::shuffle],
+                         Cause::none, 0, operation.place, "shuffles, which takes shared memory's path"});
     if (load[Pipe::spill] > 0) add_spills(demands, counted, operation.place, load[Pipe::spill], load.spill_stores);
     add_other_units(demands, operation, counted.warps_at(operation.block));
   }

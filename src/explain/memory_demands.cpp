@@ -38,6 +38,23 @@ const char* verb_of(const counting::Site& site) {
   return site.kind == Kind::store ? "stores" : "updates";
 }
 
+std::string scattering_in_words(const counting::Site& site, const counting::RequestCost& cost) {
+  const std::uint64_t stride = cost.stride_bytes.value_or(0);
+  return fmt::format("{} {:.0f} sectors a warp where {:.0f} would do{}", verb_of(site), cost.sectors,
+                     std::ceil(fewest_sectors(cost)),
+                     stride > site.bytes ? fmt::format(", with its threads {} bytes apart", stride) : "");
+}
+
+std::string chain_in_words(const counting::Chain& chain, bool chases) {
+  if (chain.loads == 0)
+    return fmt::format("is part of a chain of dependent instructions that takes about {:.0f} cycles", chain.cycles);
+  if (chases)
+    return fmt::format("needs each load's result for the next one's address, about {:.0f} cycles a step",
+                       chain.cycles / chain.loads);
+  return fmt::format("waits about {:.0f} cycles for {}", chain.cycles,
+                     chain.loads == 1 ? "a load" : fmt::format("{} loads in turn", chain.loads));
+}
+
 class MemoryDemands {
  public:
   explicit MemoryDemands(const CountedRow& counted)
@@ -101,6 +118,7 @@ class MemoryDemands {
     constexpr double lines_of_strangers = 24;  // With more, neighbouring threads are too far apart for structs.
     constexpr double most_lanes = 24;
     if (site.kind == Kind::atomic || site.is_fragment) return Habit::none;
+    if (is_scattered(cost) && !cost.stride_bytes) return Habit::irregular_addresses;
     if (is_scattered(cost))
       return cost.lines < lines_of_strangers && has_neighbouring_field(site) ? Habit::neighbouring_fields : Habit::none;
     return site.bytes <= 4 && cost.addresses >= most_lanes ? Habit::narrow_access : Habit::none;
@@ -109,23 +127,18 @@ class MemoryDemands {
   void add_global(const counting::Site& site, const counting::RequestCost& cost, const counting::Misses& misses) {
     const double warps = counted_.warps_at(site.block);
     const Habit habit = habit_of(site, cost);
-    std::string pattern;
-    if (habit == Habit::narrow_access)
-      pattern = fmt::format("{} {} a thread", verb_of(site), counted(site.bytes, "byte"));
-    if (is_scattered(cost)) {
-      pattern = fmt::format("{} {:.0f} sectors a warp where {:.0f} would do", verb_of(site), cost.sectors,
-                            std::ceil(fewest_sectors(cost)));
-    }
-    const auto add_traffic = [&](CardPart part, const char* cause, const Ceiling& ceiling, double bytes) {
+    const std::string pattern = is_scattered(cost) ? scattering_in_words(site, cost) : "";
+    const std::string access = fmt::format("{} {} a thread", verb_of(site), counted(site.bytes, "byte"));
+    const auto add_traffic = [&](CardPart part, Cause cause, const Ceiling& ceiling, double bytes) {
       const double needed = is_scattered(cost) ? 32 * fewest_sectors(cost) : bytes;
-      add(site, {part, cause, ceiling, bytes, "access_pattern", bytes - needed, {}, pattern, habit});
+      add(site, {part, cause, ceiling, bytes, Cause::access_pattern, bytes - needed, {}, pattern, habit, access});
       unused_[part] += (bytes - needed) * warps;
     };
     add(site, {CardPart::l1,
-               "l1_bandwidth",
+               Cause::l1_bandwidth,
                pipe_ceiling("shared_pass"),
                cost.passes,
-               "access_pattern",
+               Cause::access_pattern,
                cost.passes - cost.fewest_passes,
                {},
                pattern,
@@ -138,28 +151,28 @@ class MemoryDemands {
     const double miss_share = l1_miss_share(site, cost, misses);
     // The L2 cache is asked only for what the L1 cache lacks.
     const double read_bytes = stays ? 0 : std::min(misses.dram_read_bytes / warps, 2 * 64 * miss_share * cost.sectors);
-    add_traffic(CardPart::dram, "bandwidth", {"dram", "gb_per_s"},
+    add_traffic(CardPart::dram, Cause::bandwidth, {"dram", "gb_per_s"},
                 stays ? 0 : read_bytes + evicted_share * misses.dram_written_bytes / warps);
 
     if (site.kind == Kind::atomic) add_global_atomic(site, cost);
     if (site.kind == Kind::store && is_scattered(cost)) {
       add(site, {CardPart::l2_writes,
-                 "cache_bandwidth",
+                 Cause::cache_bandwidth,
                  {"scattered-stores", "sector_ns"},
                  cost.lines,
-                 "access_pattern",
+                 Cause::access_pattern,
                  cost.lines - fewest_sectors(cost) / 4,
                  {},
                  pattern,
                  habit});
     } else if (site.kind == Kind::store) {
-      add(site, {CardPart::l2_writes, "cache_bandwidth", pipe_ceiling("l2_store"), cost.sectors / 4});
+      add(site, {CardPart::l2_writes, Cause::cache_bandwidth, pipe_ceiling("l2_store"), cost.sectors / 4});
     }
     if (site.kind == Kind::store || !site.has_result) return;
 
     // A unit asks for at most one line in the time of two sectors.
     if (site.kind == Kind::load)
-      add_traffic(CardPart::l2, "cache_bandwidth", {"l2", "gb_per_s"},
+      add_traffic(CardPart::l2, Cause::cache_bandwidth, {"l2", "gb_per_s"},
                   32 * miss_share * std::max(cost.sectors, is_scattered(cost) ? 2 * cost.lines : 0));
     // A warp waits for its slowest sector.
     const auto any_sector = [&](double share) { return std::min(share * cost.lines, 1.0); };
@@ -173,22 +186,29 @@ class MemoryDemands {
     const Ceiling in_turn = is_float ? pipe_ceiling("global_float_atomic") : by_slice;
     const std::string crowded = fmt::format("makes {} updates of one address, which take turns of {{each}}",
                                             format_count(cost.hottest_sector.turns * counted_.warps_at(site.block)));
-    add(site, {CardPart::one_address, "atomics", in_turn, cost.hottest_sector.turns, "", 0, {}, crowded});
+    add(site, {CardPart::one_address, Cause::atomics, in_turn, cost.hottest_sector.turns, Cause::none, 0, {}, crowded});
     add(site, {CardPart::one_slice,
-               "atomics",
+               Cause::atomics,
                by_slice,
                cost.hottest_slice.turns,
-               "",
+               Cause::none,
                0,
                {},
                "makes many threads update a few neighbouring addresses, and they take turns of {each}"});
     // The assembler merges a warp's additions where it can tell that they meet. The time then refutes the floors above.
-    add(site, {CardPart::one_address_by_warp, "atomics", in_turn, cost.hottest_sector.requests, "", 0, {}, crowded});
+    add(site, {CardPart::one_address_by_warp,
+               Cause::atomics,
+               in_turn,
+               cost.hottest_sector.requests,
+               Cause::none,
+               0,
+               {},
+               crowded});
     add(site, {CardPart::atomic_units,
-               "atomics",
+               Cause::atomics,
                {"atomics", "atomic_ns", "place=global addresses=different"},
                8 * cost.sector_turns,
-               "",
+               Cause::none,
                0,
                {},
                fmt::format("makes {:.0f} atomic updates of a sector for each warp", cost.sector_turns)});
@@ -199,10 +219,10 @@ class MemoryDemands {
       const std::string detail =
           fmt::format("takes {:.1f} passes over the banks where {:.0f} would do", cost.passes, cost.fewest_passes);
       return add(site, {CardPart::l1,
-                        "shared_bandwidth",
+                        Cause::shared_bandwidth,
                         pipe_ceiling("shared_pass"),
                         cost.passes,
-                        "bank_conflicts",
+                        Cause::bank_conflicts,
                         cost.passes - cost.fewest_passes,
                         {},
                         cost.passes > 1.2 * cost.fewest_passes ? detail : ""});
@@ -210,10 +230,10 @@ class MemoryDemands {
     // Floats have no atomics of their own there, so a loop compares and swaps until every lane has had its turn.
     const bool loops = site.is_on_floats;
     add(site, {CardPart::l1,
-               "atomics",
+               Cause::atomics,
                pipe_ceiling("shared_pass"),
                loops ? 3 * cost.collisions * cost.passes : cost.passes,
-               "",
+               Cause::none,
                0,
                {},
                fmt::format("makes a warp's atomics in shared memory take {:.1f} turns", cost.passes)});
@@ -221,14 +241,14 @@ class MemoryDemands {
 
   // The first pass of each is among the spills.
   void add_local(const counting::Site& site, const counting::RequestCost& cost) {
-    add(site, {CardPart::l1, "spills", pipe_ceiling("shared_pass"), cost.passes - cost.fewest_passes, "spills",
-               cost.passes - cost.fewest_passes});
+    add(site, {CardPart::l1, Cause::spills, pipe_ceiling("shared_pass"), cost.passes - cost.fewest_passes,
+               Cause::spills, cost.passes - cost.fewest_passes});
     if (site.kind == Kind::store && cost.addresses >= 2)
       add(site, {CardPart::l2_writes,
-                 "spills",
+                 Cause::spills,
                  {"scattered-stores", "sector_ns"},
                  cost.addresses,
-                 "spills",
+                 Cause::spills,
                  cost.addresses,
                  {},
                  "stores to an array of the thread's own at an index that differs between lanes"});
@@ -238,10 +258,10 @@ class MemoryDemands {
   void add_constant(const counting::Site& site, const counting::RequestCost& cost) {
     if (site.has_fixed_address) return;  // It becomes an operand.
     add(site, {CardPart::constant,
-               "constant",
+               Cause::constant,
                pipe_ceiling("constant_address"),
                cost.addresses,
-               "constant",
+               Cause::constant,
                cost.addresses - 1,
                {},
                fmt::format("reads {:.0f} addresses of constant memory a warp, one after another", cost.addresses)});
@@ -263,30 +283,31 @@ class MemoryDemands {
       if (buffer.space == Space::pinned && std::ranges::none_of(counted_.plan.steps, copies)) {
         const bool is_read = buffer.role != Role::output;
         demands.push_back({is_read ? CardPart::to_card : CardPart::to_host,
-                           "transfer",
+                           Cause::transfer,
                            {"host", "gb_per_s", is_read ? "kind=pinned to=card" : "kind=pinned to=host"},
                            std::min(bytes, is_read ? traffic_.first_read_bytes : traffic_.written_bytes)});
       }
       if (buffer.space == Space::texture && (counted_.row.cache == "cold" || bytes > l2_bytes_))
-        demands.push_back({CardPart::dram, "bandwidth", {"dram", "gb_per_s"}, bytes});
+        demands.push_back({CardPart::dram, Cause::bandwidth, {"dram", "gb_per_s"}, bytes});
     }
   }
 
   // By Little's law: all the waiting, shared out among the resident warps.
   void add_waits() {
     const double warps = counted_.resident_warps * static_cast<double>(counted_.device.units);
+    constexpr double least_turns_of_a_loop = 2;
     if (warps == 0) return;
     for (const counting::Chain& chain : counting::chains_of(counted_.code, load_cycles_)) {
       const double ns = chain.cycles * 1000 / static_cast<double>(std::max<std::int64_t>(counted_.device.clock_mhz, 1));
-      demands.push_back(
-          {CardPart::waits,
-           "latency",
-           {},
-           ns * counted_.warps_at(chain.slowest->block) / warps,
-           "",
-           0,
-           chain.slowest->place,
-           fmt::format("is part of a chain of dependent instructions that takes about {:.0f} cycles", chain.cycles)});
+      const double turns = counted_.warps_at(chain.slowest->block);
+      const bool chases = chain.loads > 0 && turns > least_turns_of_a_loop * counted_.warps_at(0) &&
+                          counting::feeds_itself(counted_.code, *chain.slowest);
+      demands.push_back({.part = CardPart::waits,
+                         .cause = Cause::latency,
+                         .amount = ns * turns / warps,
+                         .place = chain.slowest->place,
+                         .detail = chain_in_words(chain, chases),
+                         .habit = chases ? Habit::chasing_pointers : Habit::none});
     }
   }
 

@@ -24,6 +24,7 @@ std::string resources_in_words(const Row& row) {
 
 const char* basis_in_words(const std::string& evidence) {
   if (evidence == "machine_code") return "Its work was counted on the card, and weighed by its machine code.";
+  if (evidence == "counters") return "The hardware's counters gave its DRAM traffic and what its warps wait for.";
   if (evidence == "traced") return "Its machine code was traced on the card.";
   if (evidence == "ptx") return "Its work was counted on the card, and weighed by its PTX.";
   return "Its work was not counted, so these limits rest on the grid and on the config's bytes and flops.";

@@ -83,15 +83,21 @@ std::vector<std::string> advice_on(const Tuning& tuning) {
     const Advice& best = kernel.advice.front();
     const double saved_us = kernel.total_us / kernel.speedup.value_or(1) * (1 - 1 / best.speedup_expected.value_or(1));
     const std::string after = kernel.edits.empty() ? "" : " after its edit";
-    pieces.emplace(saved_us, fmt::format("Advice on {}{}: {}.", kernel.name, after, advice_in_words(best, "it")));
+    const auto& [file, line, function] = kernel.site;
+    const std::string site = !best.line && file && line
+                                 ? fmt::format(" at {}:{}", std::filesystem::path(*file).filename().string(), *line)
+                                 : "";
+    pieces.emplace(saved_us,
+                   fmt::format("Advice on {}{}{}: {}.", kernel.name, site, after, advice_in_words(best, "it")));
   }
   std::vector<std::string> lines;
   for (const auto& [saved_us, line] : pieces) lines.push_back(line);
   return lines;
 }
 
-// The edits by what they save, and then the hindrances by their kernels' time. Kernels with the same one share a line.
-std::vector<std::string> remarks_on(const Tuning& tuning, Extent extent) {
+// The edits by what they save, the advice, and then the hindrances by their kernels' time. Kernels with the same one
+// share a line.
+std::vector<std::string> remarks_on(const Tuning& tuning, Extent extent, const std::vector<std::string>& advice = {}) {
   std::multimap<double, std::string, std::greater<>> edits;
   std::vector<std::pair<std::string, std::vector<std::string>>> hindrances;
   for (const KernelSummary& kernel : tuning.kernels) {
@@ -105,8 +111,9 @@ std::vector<std::string> remarks_on(const Tuning& tuning, Extent extent) {
     same->second.push_back(kernel.name);
   }
   std::vector<std::string> remarks;
-  remarks.reserve(edits.size() + hindrances.size());
+  remarks.reserve(edits.size() + advice.size() + hindrances.size());
   for (const auto& [saved_us, edit] : edits) remarks.push_back(edit);
+  std::ranges::copy(advice, std::back_inserter(remarks));
   for (auto& [words, names] : hindrances) {
     constexpr std::size_t most_names = 3;
     if (const std::size_t count = names.size(); extent == Extent::one_screen && count > most_names) {
@@ -125,8 +132,7 @@ std::string summary_text(const Tuning& tuning, Extent extent, bool is_markdown) 
   add_table(page, tuning, rows_for(tuning, extent));
   if (tuning.constants) page.paragraph(constants_remark(*tuning.constants));
   if (tuning.constants && extent == Extent::everything) add_attempts(page, *tuning.constants);
-  std::vector<std::string> remarks = remarks_on(tuning, extent);
-  std::ranges::copy(advice_on(tuning), std::back_inserter(remarks));
+  const std::vector<std::string> remarks = remarks_on(tuning, extent, advice_on(tuning));
   for (std::size_t i = 0; i < remarks.size(); ++i) {
     if (extent == Extent::one_screen && tuning.is_tuned && std::ranges::count(page.text(), '\n') >= screen_lines) {
       page.paragraph(fmt::format("'warpsweep report' shows {} more.", remarks.size() - i));

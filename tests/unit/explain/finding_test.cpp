@@ -25,14 +25,14 @@ Evidence with_costs(std::vector<Cost> costs) {
 }
 
 TEST(Finding, BlamesAWasteOnlyWhereItIsMuchOfTheLoad) {
-  EXPECT_EQ(find_bound(with_costs({{CardPart::l1, "shared_bandwidth", 90, "bank_conflicts", 10}})).bound(),
+  EXPECT_EQ(find_bound(with_costs({{CardPart::l1, Cause::shared_bandwidth, 90, Cause::bank_conflicts, 10}})).bound(),
             "shared_bandwidth");
-  EXPECT_EQ(find_bound(with_costs({{CardPart::l1, "shared_bandwidth", 90, "bank_conflicts", 60}})).bound(),
+  EXPECT_EQ(find_bound(with_costs({{CardPart::l1, Cause::shared_bandwidth, 90, Cause::bank_conflicts, 60}})).bound(),
             "bank_conflicts");
 }
 
 TEST(Finding, SeesNoTailInTheStartAndEndOfAVeryShortKernel) {
-  Evidence evidence = with_costs({{CardPart::dram, "bandwidth", 1}});
+  Evidence evidence = with_costs({{CardPart::dram, Cause::bandwidth, 1}});
   evidence.timeline = {.busy_units_share = 0.8, .resident_share = 0.35, .longest_group_share = 0.7};
   EXPECT_EQ(find_bound(evidence).bound(), "tail");
   evidence.time_us = 5.9;
@@ -40,25 +40,26 @@ TEST(Finding, SeesNoTailInTheStartAndEndOfAVeryShortKernel) {
 }
 
 TEST(Finding, NeverClaimsTheWholeTime) {
-  EXPECT_EQ(find_bound(with_costs({{CardPart::fp64, "compute", 110}})).explanation,
+  EXPECT_EQ(find_bound(with_costs({{CardPart::fp64, Cause::compute, 110}})).explanation,
             "keeps the fp64 units busy about all of the time");
 }
 
 TEST(Finding, StatesNoDramShareOfScatteredAccesses) {
-  EXPECT_THAT(find_bound(with_costs({{CardPart::dram, "bandwidth", 92.7, "access_pattern", 70}})).explanation,
+  EXPECT_THAT(find_bound(with_costs({{CardPart::dram, Cause::bandwidth, 92.7, Cause::access_pattern, 70}})).explanation,
               testing::Not(HasSubstr("%")));
-  EXPECT_EQ(find_bound(with_costs({{CardPart::dram, "bandwidth", 92.7}})).explanation, "reaches 90% of DRAM bandwidth");
+  EXPECT_EQ(find_bound(with_costs({{CardPart::dram, Cause::bandwidth, 92.7}})).explanation,
+            "reaches 90% of DRAM bandwidth");
 }
 
 TEST(Finding, DropsAFloorThatTheTimeRefutes) {
   const Finding finding =
-      find_bound(with_costs({{CardPart::dram, "bandwidth", 300}, {CardPart::l2, "cache_bandwidth", 80}}));
+      find_bound(with_costs({{CardPart::dram, Cause::bandwidth, 300}, {CardPart::l2, Cause::cache_bandwidth, 80}}));
   EXPECT_EQ(finding.bound(), "cache_bandwidth");
   EXPECT_EQ(finding.limits.size(), 2);
 }
 
 TEST(Overstatement, AStatedCostThatTheWinnerRefutesBindsNoRival) {
-  const std::vector<Cost> stated{{CardPart::l2, "cache_bandwidth", 100}, {CardPart::dram, "bandwidth", 20}};
+  const std::vector<Cost> stated{{CardPart::l2, Cause::cache_bandwidth, 100}, {CardPart::dram, Cause::bandwidth, 20}};
   Overstatement overstatement;
   overstatement.discounted(stated, 50);
   const Finding rival = find_bound(with_costs(overstatement.discounted(stated, 103)));
@@ -67,7 +68,7 @@ TEST(Overstatement, AStatedCostThatTheWinnerRefutesBindsNoRival) {
 }
 
 TEST(Overstatement, NoRivalNeedsLongerForTheSameStatedWorkThanTheWinnerTakes) {
-  const std::vector<Cost> stated{{CardPart::dram, "bandwidth", 100}};
+  const std::vector<Cost> stated{{CardPart::dram, Cause::bandwidth, 100}};
   Overstatement overstatement;
   EXPECT_DOUBLE_EQ(overstatement.discounted(stated, 80).at(0).time_us, 80);
   EXPECT_DOUBLE_EQ(overstatement.discounted(stated, 103).at(0).time_us, 80);
@@ -75,19 +76,19 @@ TEST(Overstatement, NoRivalNeedsLongerForTheSameStatedWorkThanTheWinnerTakes) {
 }
 
 TEST(Finding, ClaimsLatencyOnlyOnEvidence) {
-  Evidence evidence = with_costs({{CardPart::dram, "bandwidth", 20}});
+  Evidence evidence = with_costs({{CardPart::dram, Cause::bandwidth, 20}});
   EXPECT_EQ(find_bound(evidence).bound(), "unexplained");
   EXPECT_THAT(find_bound(evidence).explanation, HasSubstr("bandwidth 19%"));
   evidence.thinning = {true, 8, 4, 1.05};
   EXPECT_EQ(find_bound(evidence).bound(), "unexplained");
   evidence.thinning.slowdown = 1.9;
   EXPECT_EQ(find_bound(evidence).bound(), "latency");
-  evidence.costs.push_back({CardPart::tensor, "tensor", 72});
+  evidence.costs.push_back({CardPart::tensor, Cause::tensor, 72});
   EXPECT_EQ(find_bound(evidence).bound(), "tensor");
 }
 
 TEST(Finding, BlamesNoWaitingWhereTheTensorWorkIsUnknown) {
-  Evidence evidence = with_costs({{CardPart::dram, "bandwidth", 20}});
+  Evidence evidence = with_costs({{CardPart::dram, Cause::bandwidth, 20}});
   evidence.thinning = {true, 8, 4, 1.9};
   evidence.has_unpriced_products = true;
   EXPECT_EQ(find_bound(evidence).bound(), "unexplained");
@@ -95,7 +96,7 @@ TEST(Finding, BlamesNoWaitingWhereTheTensorWorkIsUnknown) {
 }
 
 TEST(Finding, AsksForStampsBeforeItBlamesAnythingUnsaturated) {
-  Evidence evidence = with_costs({{CardPart::dram, "bandwidth", 55, "access_pattern", 50}});
+  Evidence evidence = with_costs({{CardPart::dram, Cause::bandwidth, 55, Cause::access_pattern, 50}});
   evidence.timeline = {};
   EXPECT_TRUE(find_bound(evidence).wants_timeline);
   evidence.timeline = {.busy_units_share = 0.55, .resident_share = 0.5};
@@ -104,9 +105,9 @@ TEST(Finding, AsksForStampsBeforeItBlamesAnythingUnsaturated) {
 
 TEST(Finding, AddsUpTheLimitsOfKernelsThatTakeTurns) {
   const auto costs_with = [](const char* second) {
-    return with_costs({{CardPart::dram, "bandwidth", 41.2, "", 0, {"sort.cu", 3, "merge"}},
-                       {CardPart::logic, "integer", 5, "", 0, {"sort.cu", 4, "merge"}},
-                       {CardPart::logic, "integer", 36.05, "", 0, {"sort.cu", 9, second}}});
+    return with_costs({{CardPart::dram, Cause::bandwidth, 41.2, Cause::none, 0, {"sort.cu", 3, "merge"}},
+                       {CardPart::logic, Cause::integer, 5, Cause::none, 0, {"sort.cu", 4, "merge"}},
+                       {CardPart::logic, Cause::integer, 36.05, Cause::none, 0, {"sort.cu", 9, second}}});
   };
   EXPECT_EQ(find_bound(costs_with("merge")).bound(), "unexplained");
   const Finding finding = find_bound(costs_with("tiles"));
@@ -117,15 +118,21 @@ TEST(Finding, AddsUpTheLimitsOfKernelsThatTakeTurns) {
 }
 
 TEST(Finding, LetsNoSmallKernelBlurTheLimitOfALargeOne) {
-  const Evidence evidence = with_costs({{CardPart::fp64, "compute", 82.4, "", 0, {"", 0, "large"}},
-                                        {CardPart::logic, "integer", 3, "", 0, {"", 0, "small"}}});
+  const Evidence evidence = with_costs({{CardPart::fp64, Cause::compute, 82.4, Cause::none, 0, {"", 0, "large"}},
+                                        {CardPart::logic, Cause::integer, 3, Cause::none, 0, {"", 0, "small"}}});
   EXPECT_EQ(find_bound(evidence).explanation, "keeps the fp64 units busy 80% of the time");
 }
 
 TEST(Advice, NamesTheLineAndTheNextFloor) {
-  const Evidence evidence = with_costs(
-      {{CardPart::l2_writes, "cache_bandwidth", 95, "access_pattern", 90, {"turn.cu", 14}, "stores 32 sectors"},
-       {CardPart::dram, "bandwidth", 20.6, "access_pattern", 0, {"turn.cu", 12}}});
+  const Evidence evidence =
+      with_costs({{CardPart::l2_writes,
+                   Cause::cache_bandwidth,
+                   95,
+                   Cause::access_pattern,
+                   90,
+                   {"turn.cu", 14},
+                   "stores 32 sectors"},
+                  {CardPart::dram, Cause::bandwidth, 20.6, Cause::access_pattern, 0, {"turn.cu", 12}}});
   const std::vector<Advice> advice = advice_for(find_bound(evidence), evidence);
   ASSERT_EQ(advice.size(), 1);
   EXPECT_EQ(advice[0].line, 14);
@@ -141,13 +148,14 @@ std::vector<Advice> advice_on(std::vector<Cost> costs) {
 TEST(Advice, WidensNarrowAccessesUnlessTheKernelIsAtItsRoof) {
   const auto copy_in = [](double time_us) {
     return advice_on({{CardPart::dram,
-                       "bandwidth",
+                       Cause::bandwidth,
                        time_us,
-                       "access_pattern",
+                       Cause::access_pattern,
                        0,
                        {"copy.cu", 4},
-                       "loads 4 bytes a thread",
-                       Habit::narrow_access}});
+                       "",
+                       Habit::narrow_access,
+                       "loads 4 bytes a thread"}});
   };
   const Advice below = copy_in(79.4).at(0);
   EXPECT_THAT(below.text, testing::StartsWith("loads 4 bytes a thread; let each thread move 16 bytes"));
@@ -160,9 +168,9 @@ TEST(Advice, WidensNarrowAccessesUnlessTheKernelIsAtItsRoof) {
 
 TEST(Advice, HasACureForEachHabit) {
   EXPECT_THAT(advice_on({{CardPart::l1,
-                          "l1_bandwidth",
+                          Cause::l1_bandwidth,
                           90,
-                          "access_pattern",
+                          Cause::access_pattern,
                           70,
                           {"a.cu", 4},
                           "loads 24 sectors",
@@ -171,21 +179,88 @@ TEST(Advice, HasACureForEachHabit) {
                   .text,
               HasSubstr("array of structs"));
   EXPECT_THAT(
-      advice_on({{CardPart::fp64, "compute", 99, "", 0, {"a.cu", 4}, "", Habit::passing_through_double}}).at(0).text,
+      advice_on({{CardPart::fp64, Cause::compute, 99, Cause::none, 0, {"a.cu", 4}, "", Habit::passing_through_double}})
+          .at(0)
+          .text,
       HasSubstr("0.5f"));
 }
 
 TEST(Advice, IsLeftOutWhereAnotherLimitIsAsHigh) {
-  const std::vector<Advice> advice =
-      advice_on({{CardPart::l1, "shared_bandwidth", 99, "bank_conflicts", 90}, {CardPart::dram, "bandwidth", 100}});
+  const std::vector<Advice> advice = advice_on({{CardPart::l1, Cause::shared_bandwidth, 99, Cause::bank_conflicts, 90},
+                                                {CardPart::dram, Cause::bandwidth, 100}});
   ASSERT_EQ(advice.size(), 1);
   EXPECT_THAT(advice[0].text, HasSubstr("roof"));
 }
 
 TEST(Advice, SaysHowToGetALine) {
-  const Cost cost{CardPart::l1, "shared_bandwidth", 90, "bank_conflicts", 80, {"", 0, "turn"}, "takes 32.0 passes"};
+  const Cost cost{CardPart::l1,    Cause::shared_bandwidth, 90, Cause::bank_conflicts, 80,
+                  {"", 0, "turn"}, "takes 32.0 passes"};
   EXPECT_THAT(advice_on({cost}).at(0).text,
               testing::AllOf(testing::StartsWith("takes 32.0 passes; pad"), HasSubstr("-lineinfo")));
+}
+
+TEST(Finding, NeedsNoCountsWhereTheTimeFollowsTheWarps) {
+  Evidence evidence = with_costs({{CardPart::dispatch, Cause::dispatch, 1}});
+  evidence.basis = Basis::stated;
+  evidence.timeline = {};
+  evidence.thinning = {};
+  EXPECT_TRUE(find_bound(evidence).wants_thinning);
+  evidence.thinning = {true, 8, 4, 1.6};
+  EXPECT_EQ(find_bound(evidence).bound(), "unexplained");
+  evidence.thinning.slowdown = 1.95;
+  EXPECT_EQ(find_bound(evidence).bound(), "latency");
+  evidence.groups = 1;
+  EXPECT_THAT(
+      advice_for(find_bound(evidence), evidence).at(0).text,
+      testing::StartsWith("has 1 group for 100 units, which leaves the card 99% idle; split the work among 100"));
+}
+
+TEST(Finding, BlamesNoNeededTrafficWhereFewerWarpsAreFaster) {
+  Evidence evidence = with_costs({{CardPart::dram, Cause::bandwidth, 58, Cause::access_pattern, 15}});
+  evidence.thinning = {true, 8, 4, 0.4};
+  EXPECT_EQ(find_bound(evidence).bound(), "unexplained");
+  evidence.costs.push_back({CardPart::l1, Cause::l1_bandwidth, 38, Cause::access_pattern, 30});
+  EXPECT_EQ(find_bound(evidence).bound(), "access_pattern");
+}
+
+TEST(Finding, TakesStallsForLatencyUnlessFewerWarpsDoAsWell) {
+  Evidence evidence = with_costs({{CardPart::issue, Cause::issue, 40}});
+  evidence.thinning = {true, 8, 4, 1.4};
+  EXPECT_EQ(find_bound(evidence).bound(), "unexplained");
+  evidence.readings = {.waiting_share = 0.7};
+  EXPECT_EQ(find_bound(evidence).bound(), "latency");
+  evidence.thinning.slowdown = 1.05;
+  EXPECT_EQ(find_bound(evidence).bound(), "unexplained");
+}
+
+TEST(Advice, WidensAStreamThatWaits) {
+  Evidence evidence = with_costs({{CardPart::dram,
+                                   Cause::bandwidth,
+                                   48.5,
+                                   Cause::access_pattern,
+                                   0,
+                                   {"relu.cu", 4},
+                                   "",
+                                   Habit::narrow_access,
+                                   "loads 2 bytes a thread"}});
+  evidence.thinning = {true, 8, 4, 1.8};
+  const Advice advice = advice_for(find_bound(evidence), evidence).at(0);
+  EXPECT_THAT(advice.text, testing::StartsWith("loads 2 bytes a thread; let each thread move 16 bytes"));
+  EXPECT_NEAR(advice.speedup_expected.value_or(0), 2, 0.02);
+}
+
+TEST(Advice, ForecastsNothingForAddressesThatComeFromData) {
+  const Advice advice = advice_on({{CardPart::l2,
+                                    Cause::cache_bandwidth,
+                                    95,
+                                    Cause::access_pattern,
+                                    80,
+                                    {"find.cu", 4},
+                                    "loads 24 sectors",
+                                    Habit::irregular_addresses}})
+                            .at(0);
+  EXPECT_THAT(advice.text, HasSubstr("sort the work"));
+  EXPECT_EQ(advice.speedup_expected, std::nullopt);
 }
 
 // What an H100 gave for the corpus in scripts/bench/causes.
