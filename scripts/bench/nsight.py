@@ -32,6 +32,12 @@ SHARES = {
 }
 SHARE_METRICS = sorted({name + OF_PEAK for name in SHARES.values()})
 STALLS = ["barrier", "lg_throttle", "long_scoreboard", "math_pipe_throttle", "mio_throttle", "short_scoreboard", "wait"]
+
+
+def stall_metric(reason: str) -> str:
+    return f"smsp__average_warps_issue_stalled_{reason}_per_issue_active.ratio"
+
+
 CAUSE_METRICS = [
     "gpu__time_duration.sum",
     "sm__cycles_active.avg",
@@ -47,11 +53,11 @@ CAUSE_METRICS = [
         for space in ("global", "local")
         for operation in ("ld", "st")
     ),
-    *(f"smsp__average_warps_issue_stalled_{reason}_per_issue_active.ratio" for reason in STALLS),
+    *map(stall_metric, STALLS),
 ]
 
 
-def profile(program: str, config: Path, metrics: Sequence[str]) -> dict[str, Counters]:
+def profile(program: str, configs: Sequence[Path], metrics: Sequence[str]) -> dict[str, Counters]:
     """By symbol, in the order of the launches. warpsweep's own kernels, ws_*, are left out."""
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder, "counters.csv")
@@ -60,7 +66,7 @@ def profile(program: str, config: Path, metrics: Sequence[str]) -> dict[str, Cou
         profiler += ["--kernel-name-base", "mangled", "--print-kernel-base", "mangled"]
         profiler += ["--kernel-id", "::regex:^([^w]|w[^s]).*:1"]
         ours = ["--device", "cuda", "--no-explain", "--final-time", "0", "--out", f"{folder}/out"]
-        output_of(*profiler, program, "run", config, *ours)
+        output_of(*profiler, program, "run", *configs, *ours)
         counters: dict[str, Counters] = {}
         for record in csv.DictReader(line for line in log.read_text().splitlines() if line.startswith('"')):
             value = float(record["Metric Value"].replace(",", ""))
@@ -72,4 +78,4 @@ if __name__ == "__main__":
     parser = argument_parser(__doc__)
     parser.add_argument("config", type=Path)
     options = parser.parse_args()
-    print(json.dumps(profile(options.warpsweep, options.config, SHARE_METRICS + CAUSE_METRICS), indent=1))
+    print(json.dumps(profile(options.warpsweep, [options.config], SHARE_METRICS + CAUSE_METRICS), indent=1))

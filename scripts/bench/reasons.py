@@ -14,7 +14,7 @@ import nsight
 from common import ROOT, Json, argument_parser, json_of, output_of, print_table
 
 CORPUS = Path(__file__).with_name("causes")
-PARTS = ["seen", "unseen", "held_out"]
+PARTS = ["seen", "unseen", "subtle"]
 
 
 @dataclass
@@ -90,7 +90,7 @@ def share_gaps(program: str, config: Path, rows: list[Json]) -> list[float]:
     with tempfile.NamedTemporaryFile("w", suffix=".json", dir=config.parent) as file:
         json.dump({"studies": chosen}, file)
         file.flush()
-        profiles = nsight.profile(program, Path(file.name), nsight.SHARE_METRICS)
+        profiles = nsight.profile(program, [Path(file.name)], nsight.SHARE_METRICS)
     gaps = []
     for row, counters in zip(rows, profiles.values(), strict=True):
         reason = row["explanation"].split("; it also")[0].replace("about all", "99%")

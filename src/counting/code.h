@@ -79,7 +79,9 @@ struct Site {
   // Of an atomic.
   bool is_on_floats = false;
   bool adds_one = false;
+  bool compares = false;  // And swaps, which moves two values.
   bool has_result = true;
+  bool merges_lanes = false;  // The assembler will make one update of a whole warp's.
 
   bool may_be_global() const { return space == Space::global || space == Space::generic; }
 };

@@ -133,10 +133,11 @@ RequestCost cost_of(const Site& site, Lanes records, int capability) {
   Crowding in_slices(256);
   std::map<std::uint64_t, double> strides;
   while (!records.empty()) {
-    const Lanes lanes(records.begin(), std::ranges::find_if(records, [&](const Record& lane) {
-                        return lane.request != records.front().request;
-                      }));
+    Lanes lanes(records.begin(), std::ranges::find_if(records, [&](const Record& lane) {
+                  return lane.request != records.front().request;
+                }));
     records = records.subspan(lanes.size());
+    if (site.merges_lanes && lanes.front().address == lanes.back().address) lanes = lanes.first(1);
     ++cost.samples;
     cost.addresses += count_of_units(lanes, 1);
     cost.sectors += count_of_units(lanes, 32) * std::max(site.bytes / 32, 1U);

@@ -16,6 +16,7 @@ constexpr double least_share_of_a_habit = 0.6;  // Of the limiting work, for its
 constexpr double least_share_of_a_line = 0.2;   // Or the cure of a further line would hardly show.
 constexpr double least_streaming_share = 0.25;  // Of the time in DRAM, for a kernel's waiting to be for its stream.
 constexpr double most_gain_of_widening = 4;     // From 4 bytes in flight to 16.
+constexpr double least_chain_share = 0.8;       // Of the time. The same threads then take as long on any units.
 constexpr std::size_t most_lines = 3;
 
 // For the parts of which a kernel can ask no more.
@@ -58,11 +59,22 @@ class Adviser {
 
  private:
   std::optional<double> forecast() const {
-    return at_most_ ? std::optional(speedup_expected(*at_most_)) : std::nullopt;
+    return at_most_ ? std::optional(speedup_expected(floor_.cause, *at_most_)) : std::nullopt;
+  }
+
+  double floor_us_of(CardPart part) const {
+    const std::vector<Floor> floors = floors_of(evidence_);
+    const auto found = std::ranges::find(floors, part, &Floor::part);
+    return found == floors.end() ? 0 : found->floor_us;
   }
 
   std::string usual_cure() const {
+    if (floor_.part == CardPart::l2_writes && !floor_.is_waste)
+      return "store less: use narrower types, or fuse it with the kernel that reads its output";
     if (floor_.cause != Cause::tail || evidence_.groups >= evidence_.units) return cure_for(floor_.cause).text;
+    if (floor_us_of(CardPart::waits) >= least_chain_share * evidence_.time_us)
+      return "each thread waits for its own results, so smaller groups would not help: share each thread's loop among "
+             "more threads";
     return fmt::format(
         "split the work among {} groups or more: make the groups smaller, or share each thread's loop among more "
         "threads",

@@ -120,6 +120,16 @@ class Judge {
     evidence_.thinning.fewer > 0 ? judge_by_thinning() : judge_by_chains();
   }
 
+  double busy_lane_share() const {
+    double issue_us = 0;
+    double idle_us = 0;
+    for (const Cost& cost : evidence_.costs) {
+      issue_us += cost.part == CardPart::issue ? cost.time_us : 0;
+      idle_us += cost.part == CardPart::issue ? cost.waste_us : 0;
+    }
+    return issue_us > 0 ? 1 - idle_us / issue_us : 1;
+  }
+
   std::optional<Floor> idle_units() const {
     const Timeline& timeline = evidence_.timeline;
     const auto groups = static_cast<double>(evidence_.groups);
@@ -131,8 +141,10 @@ class Judge {
     if (share == 0 && !floors_.empty() && floors_.front().floor_us >= saturated_share * by_count * net_us_)
       share = by_count;
     if (share == 0 && by_count <= few_units_share) share = by_count;
-    if (timeline.longest_group_share > notable_share && timeline.resident_share < straggling_share && groups > units)
-      share = std::min(share, timeline.resident_share);
+    // Lanes that a small group lacks, or that leave early, are not the rest of the card.
+    const double resident_share = timeline.resident_share / busy_lane_share();
+    if (timeline.longest_group_share > notable_share && resident_share < straggling_share && groups > units)
+      share = std::min(share, resident_share);
     if (share == 0 || share > idle_card_share) return std::nullopt;
     // The start and the end of a very short kernel leave the card idle whatever its groups do.
     if (by_count >= even_spread_share && groups >= units && net_us_ < 2 * launch_us_) return std::nullopt;
@@ -190,9 +202,12 @@ class Judge {
   void judge_by_chains() {
     const std::vector<Floor> busy = by_claim(busy_share);
     if (!busy.empty() && busy.front().floor_us > waits_.floor_us) return name(busy.front());
-    if (waits_.floor_us < least_waiting_share * net_us_ ||
-        waits_.floor_us + floors_.front().floor_us < accounted_share * net_us_)
-      return judge_by_stalls();
+    const double work_us = floors_.front().floor_us;
+    const bool adds_up =
+        waits_.floor_us >= least_waiting_share * net_us_ && waits_.floor_us + work_us >= accounted_share * net_us_;
+    // Loads from a large table take longer than is estimated, since their addresses must be translated.
+    const bool only_waits = waits_.floor_us >= notable_share * net_us_ && work_us < least_waiting_share * net_us_;
+    if (!adds_up && !only_waits) return judge_by_stalls();
     name({CardPart::waits, Cause::latency, waits_.floor_us, false,
           fmt::format("is bound by latency: no part of the card is near its ceiling, and its {:.0f} warps a unit are "
                       "too few to hide their chains of dependent instructions",

@@ -39,8 +39,7 @@ InstrumentedCopy copy_of(std::string ptx) {
   return {key, Program{.key = key, .file_name = "instrumented.ptx", .text = std::move(ptx), .compiled_ending = ".ptx"}};
 }
 
-Instrumented instrument_ptx(const Job& job) {
-  const auto listing = std::make_shared<const ptx::Listing>(job.program->ptx, kernels_of(job));
+Instrumented instrument_ptx(const Job& job, const std::shared_ptr<const ptx::Listing>& listing) {
   const std::vector<ptx::Site> sites = ptx::sites_of(*listing);
   return {Basis::ptx, ptx::code_of(*listing, sites), copy_of(ptx::counting_copy(*listing, sites, registers_of(job))),
           copy_of(ptx::stamping_copy(*listing, registers_of(job))), listing};
@@ -69,22 +68,28 @@ Instrumented instrument_machine_code(const Job& job, const Backend& backend) try
   throw RowFailure(Status::skipped, fmt::format("it has no PTX, and its machine code {}", why.what()));
 }
 
-// PTX comes first, since it is the same for every chip. But what a binary holds of it names no line of the source.
-bool reads_machine_code(const Job& job, const Backend& backend) {
-  const CompiledProgram& program = *job.program;
-  const auto alone_has_lines = [&] {
-    return program.binary.find(".debug_line") != std::string::npos && !mentions(program.ptx, {".loc ", ".loc\t"});
-  };
-  return backend.machine_kernel_of && !program.target.empty() && (program.ptx.empty() || alone_has_lines());
+bool has_machine_code(const Job& job, const Backend& backend) {
+  return backend.machine_kernel_of != nullptr && !job.program->target.empty();
+}
+
+// PTX comes first, since it is the same for every chip. But what a binary holds of it names no line of the source, and
+// a long kernel's copy takes far longer to assemble than its sweep took.
+bool is_worse_than_machine_code(const ptx::Listing& listing, const CompiledProgram& program) {
+  constexpr std::size_t most_instructions = 6000;
+  return listing.instructions.size() > most_instructions ||
+         (mentions(program.binary, {".debug_line"}) && !mentions(program.ptx, {".loc ", ".loc\t"}));
 }
 
 Instrumented instrument(const Job& job, const Backend& backend) {
+  if (job.program->ptx.empty()) return instrument_machine_code(job, backend);
+  const auto listing = std::make_shared<const ptx::Listing>(job.program->ptx, kernels_of(job));
+  if (!has_machine_code(job, backend) || !is_worse_than_machine_code(*listing, *job.program))
+    return instrument_ptx(job, listing);
   try {
-    if (reads_machine_code(job, backend)) return instrument_machine_code(job, backend);
+    return instrument_machine_code(job, backend);
   } catch (const RowFailure&) {
-    if (job.program->ptx.empty()) throw;
+    return instrument_ptx(job, listing);
   }
-  return instrument_ptx(job);
 }
 
 }  // namespace
@@ -104,14 +109,14 @@ std::shared_ptr<const CompiledProgram> InstrumentedCopy::compiled(Compiler& comp
 }
 
 bool can_be_instrumented(const Job& job, const DeviceInfo& device) {
-  return job.program && (!job.program->ptx.empty() || reads_machine_code(job, backend_of(device)));
+  return job.program && (!job.program->ptx.empty() || has_machine_code(job, backend_of(device)));
 }
 
 Instrumenter::Pending& Instrumenter::entry(const Job& job) {
   const Backend& backend = backend_of(device_);
   Pending& pending = entries_[key_of(job)];
   if (!pending.valid()) {
-    pending = std::async(reads_machine_code(job, backend) ? std::launch::async : std::launch::deferred,
+    pending = std::async(std::launch::async,
                          [job, &backend] { return std::make_shared<const Instrumented>(instrument(job, backend)); });
   }
   return pending;

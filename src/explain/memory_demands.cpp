@@ -65,6 +65,7 @@ class MemoryDemands {
         load_cycles_(counted.code.operations.size()) {
     const std::vector<counting::RequestCost> costs =
         counting::request_costs(counted.code.sites, counted.counts.log, nvidia_capability(counted.device.architecture));
+    partly_written_share_ = partly_written_share(costs);
     for (std::size_t i = 0; i < costs.size(); ++i) {
       const counting::Site& site = counted.code.sites[i];
       if (counted.warps_at(site.block) == 0) continue;
@@ -102,6 +103,26 @@ class MemoryDemands {
     const double requests = static_cast<double>(watched.warps) * busy_lane_share(watched) /
                             busy_lane_share(counted_.counts.blocks[site.block]);
     return std::min(misses.l1_sectors / (requests * cost.sectors), 1.5);
+  }
+
+  // Of the sectors that are written back. Where the stores fill half of those bytes or less, few sectors are whole.
+  double partly_written_share(const std::vector<counting::RequestCost>& costs) const {
+    double stored_bytes = 0;
+    double written_bytes = 1;
+    for (std::size_t i = 0; i < costs.size(); ++i) {
+      const counting::Site& site = counted_.code.sites[i];
+      if (site.kind != Kind::store || costs[i].space != counting::Space::global) continue;
+      stored_bytes += costs[i].useful_bytes * counted_.warps_at(site.block);
+      written_bytes += traffic_.sites[i].dram_written_bytes;
+    }
+    return std::clamp(2 * (1 - stored_bytes / written_bytes), 0.0, 1.0);
+  }
+
+  // DRAM takes whole pairs of sectors, so it first reads one that is written in part.
+  double write_factor(const counting::Site& site, const counting::RequestCost& cost) const {
+    if (site.kind != Kind::store || !is_scattered(cost)) return 1;
+    const bool writes_both_of_a_pair = cost.stride_bytes && *cost.stride_bytes <= 32;
+    return 1 + partly_written_share_ * (writes_both_of_a_pair ? 1 : 3);
   }
 
   // Whether the same thread reaches a value close by, with the same register.
@@ -152,7 +173,7 @@ class MemoryDemands {
     // The L2 cache is asked only for what the L1 cache lacks.
     const double read_bytes = stays ? 0 : std::min(misses.dram_read_bytes / warps, 2 * 64 * miss_share * cost.sectors);
     add_traffic(CardPart::dram, Cause::bandwidth, {"dram", "gb_per_s"},
-                stays ? 0 : read_bytes + evicted_share * misses.dram_written_bytes / warps);
+                stays ? 0 : read_bytes + evicted_share * write_factor(site, cost) * misses.dram_written_bytes / warps);
 
     if (site.kind == Kind::atomic) add_global_atomic(site, cost);
     if (site.kind == Kind::store && is_scattered(cost)) {
@@ -229,10 +250,11 @@ class MemoryDemands {
     }
     // Floats have no atomics of their own there, so a loop compares and swaps until every lane has had its turn.
     const bool loops = site.is_on_floats;
+    const double plain_turns = site.compares ? 2 : 1;
     add(site, {CardPart::l1,
                Cause::atomics,
                pipe_ceiling("shared_pass"),
-               loops ? 3 * cost.collisions * cost.passes : cost.passes,
+               cost.passes * (loops ? cost.collisions + 2 : plain_turns),
                Cause::none,
                0,
                {},
@@ -292,6 +314,17 @@ class MemoryDemands {
     }
   }
 
+  // The load in that chain's loop whose address comes from its own last result, if any.
+  const counting::Operation* chased_link(const counting::Chain& chain) const {
+    for (const counting::Site& site : counted_.code.sites) {
+      const counting::Operation& load = operation_of(site);
+      if (load.block == chain.slowest->block && load_cycles_[site.operation] > 0 && chain.loads > 0 &&
+          counting::feeds_itself(counted_.code, load))
+        return &load;
+    }
+    return nullptr;
+  }
+
   // By Little's law: all the waiting, shared out among the resident warps.
   void add_waits() {
     const double warps = counted_.resident_warps * static_cast<double>(counted_.device.units);
@@ -300,12 +333,13 @@ class MemoryDemands {
     for (const counting::Chain& chain : counting::chains_of(counted_.code, load_cycles_)) {
       const double ns = chain.cycles * 1000 / static_cast<double>(std::max<std::int64_t>(counted_.device.clock_mhz, 1));
       const double turns = counted_.warps_at(chain.slowest->block);
-      const bool chases = chain.loads > 0 && turns > least_turns_of_a_loop * counted_.warps_at(0) &&
-                          counting::feeds_itself(counted_.code, *chain.slowest);
+      const counting::Operation* link =
+          turns > least_turns_of_a_loop * counted_.warps_at(0) ? chased_link(chain) : nullptr;
+      const bool chases = link != nullptr;
       demands.push_back({.part = CardPart::waits,
                          .cause = Cause::latency,
                          .amount = ns * turns / warps,
-                         .place = chain.slowest->place,
+                         .place = (chases ? link : chain.slowest)->place,
                          .detail = chain_in_words(chain, chases),
                          .habit = chases ? Habit::chasing_pointers : Habit::none});
     }
@@ -315,6 +349,7 @@ class MemoryDemands {
   double l2_bytes_;
   counting::CacheTraffic traffic_;
   std::vector<double> load_cycles_;
+  double partly_written_share_ = 0;
   std::map<CardPart, double> unused_;  // Bytes that scattered requests moved, less those that they asked for.
 };
 

@@ -1,6 +1,7 @@
 #include "ptx/operations.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "ptx/pipes.h"
 
@@ -74,11 +75,40 @@ counting::Operation operation_of(const Instruction& instruction) {
   return operation;
 }
 
+// Those whose values may differ within a warp.
+std::set<std::string> varying_names(const Listing& listing, const counting::Code& code) {
+  std::set<std::string> varying{"%tid.x", "%tid.y", "%tid.z", "%laneid"};
+  for (std::size_t known = 0; std::exchange(known, varying.size()) < varying.size();) {
+    for (std::size_t i = 0; i < code.operations.size(); ++i) {
+      const counting::Operation& operation = code.operations[i];
+      const Instruction& instruction = listing.instructions[i];
+      const bool is_own_value = instruction.name == "atom" || instruction.space == Space::local ||
+                                (instruction.space == Space::parameter && instruction.place.kernel.empty());
+      if (is_own_value ||
+          std::ranges::any_of(operation.reads, [&](const std::string& name) { return varying.contains(name); }))
+        varying.insert(operation.writes.begin(), operation.writes.end());
+    }
+  }
+  return varying;
+}
+
+// It does so for integers, where it can tell that all lanes have one address.
+void note_merged_atomics(const Listing& listing, counting::Code& code) {
+  const auto may_merge = [&](const counting::Site& site) {
+    return site.kind == counting::Site::Kind::atomic && !site.is_on_floats &&
+           has_any(listing.instructions[site.operation], {"add", "min", "max", "and", "or", "xor"});
+  };
+  if (std::ranges::none_of(code.sites, may_merge)) return;
+  const std::set<std::string> varying = varying_names(listing, code);
+  for (counting::Site& site : code.sites) site.merges_lanes = may_merge(site) && !varying.contains(site.base);
+}
+
 }  // namespace
 
 counting::Code code_of(const Listing& listing, const std::vector<Site>& sites) {
   counting::Code code{.sites = {sites.begin(), sites.end()}, .blocks = listing.blocks};
   std::ranges::transform(listing.instructions, std::back_inserter(code.operations), operation_of);
+  note_merged_atomics(listing, code);
   return code;
 }
 

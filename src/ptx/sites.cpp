@@ -46,6 +46,7 @@ Site* add_site(std::vector<Site>& sites, const Instruction& instruction, Site::K
             .may_merge = instruction.space == Space::shared && !is_atomic && !instruction.has("volatile"),
             .is_on_floats = instruction.last_type.is_float(),
             .adds_one = is_atomic && instruction.has("add") && Cursor(instruction.operands.back()).peek() == "1",
+            .compares = instruction.has("cas"),
             .has_result = instruction.name != "red"},
            &instruction,
            instruction.address_bits});

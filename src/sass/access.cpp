@@ -86,6 +86,7 @@ std::optional<Access> access_of(const Instruction& instruction) {
                              (instruction.has("STRONG") && instruction.has("SYS")),
                  .is_on_floats = instruction.has("RN"),
                  .adds_one = instruction.has("POPC"),
+                 .compares = instruction.has("CAS"),
                  .has_result = !instruction.is("RED REDG")},
                 *address,
                 has_condition ? operands.back() : ""};

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstddef>
 #include <span>
 
@@ -18,15 +19,17 @@ class CountingCopy : Probes {
 
   // A block is counted at its first logged access, or else at the first instruction that can move.
   MachineEdit make() {
+    const std::set<std::size_t> polling = polling_blocks();
     std::map<std::size_t, const ListedInstruction*> hosts;
     for (const ListedInstruction& each : kernel_.instructions) {
-      if (!each.is_movable) continue;
+      if (!each.is_movable || polling.contains(block_of(each))) continue;
       const ListedInstruction*& host = hosts[block_of(each)];
       if (host == nullptr || (is_logged(each) && !is_logged(*host))) host = &each;
     }
     const std::size_t entry_block = block_of(kernel_.instructions.front());
     at_entry([&] { start(entry_block); });
     for (const ListedInstruction& each : std::span(kernel_.instructions).subspan(1)) {
+      if (polling.contains(block_of(each))) continue;
       const bool is_host = hosts[block_of(each)] == &each;
       const bool counts_block = is_host && block_of(each) != entry_block;
       const bool has_own_count = each.access && code_.sites[each.site].block != block_of(each);
@@ -55,6 +58,18 @@ class CountingCopy : Probes {
 
   bool is_logged(const ListedInstruction& each) const {
     return each.access && each.is_movable && !code_.sites[each.site].follows && !each.access->site.has_fixed_address;
+  }
+
+  // How often such a block turns says only how slow the copy is.
+  std::set<std::size_t> polling_blocks() const {
+    constexpr std::ptrdiff_t longest_poll = 8;
+    std::set<std::size_t> blocks;
+    for (const ListedInstruction& each : kernel_.instructions) {
+      if (!each.has("TRYWAIT") && each.name != "NANOSLEEP") continue;
+      const auto block = std::ranges::equal_range(code_.operations, block_of(each), {}, &counting::Operation::block);
+      if (std::ssize(block) <= longest_poll) blocks.insert(block_of(each));
+    }
+    return blocks;
   }
 
   Location header(std::size_t field) const { return {findings, static_cast<std::int64_t>(field)}; }

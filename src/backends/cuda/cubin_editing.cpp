@@ -200,7 +200,7 @@ std::optional<MachineKernel> machine_kernel_of(const std::string& binary, const 
   const auto result = run_reader("nvdisasm", {"--print-code", "--print-line-info-inline", "--cuda-function-index",
                                               std::to_string(number), file.path()});
   if (!result) return std::nullopt;
-  const std::size_t start = result->output.find("\n.text." + symbol + ":");
+  const std::size_t start = result->output.find("\n" + symbol + ":");
   if (!result->succeeded || start == std::string::npos)
     refuse_to_edit("nvdisasm failed: " + first_line(trimmed(result->output)));
   kernel.listing = result->output.substr(start, result->output.find("\n\t.section", start) - start);

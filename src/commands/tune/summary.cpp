@@ -77,7 +77,9 @@ void add_table(Page& page, const Tuning& tuning, const std::vector<KernelSummary
 // The best piece for each costly kernel, by what the whole program would gain.
 std::vector<std::string> advice_on(const Tuning& tuning) {
   std::multimap<double, std::string, std::greater<>> pieces;
-  const double least_us = least_costly_share * tuning.total_us();
+  // Where many kernels share the time, the costliest still counts.
+  const double first_us = tuning.kernels.empty() ? 0 : tuning.kernels.front().total_us;
+  const double least_us = std::min(least_costly_share * tuning.total_us(), first_us);
   for (const KernelSummary& kernel : tuning.kernels) {
     if (kernel.advice.empty() || kernel.needs_patch || kernel.total_us < least_us) continue;
     const Advice& best = kernel.advice.front();

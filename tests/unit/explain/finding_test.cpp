@@ -233,6 +233,21 @@ TEST(Finding, TakesStallsForLatencyUnlessFewerWarpsDoAsWell) {
   EXPECT_EQ(find_bound(evidence).bound(), "unexplained");
 }
 
+TEST(Finding, TakesNoSmallGroupsForStragglers) {
+  Evidence evidence = with_costs({{CardPart::issue, Cause::issue, 8, Cause::divergence, 6.5}});
+  evidence.timeline = {.busy_units_share = 0.94, .resident_share = 0.15, .longest_group_share = 0.96};
+  EXPECT_EQ(find_bound(evidence).bound(), "unexplained");
+  evidence.costs[0].waste_us = 0;
+  EXPECT_EQ(find_bound(evidence).bound(), "tail");
+}
+
+TEST(Advice, OffersNoSmallerGroupsToThreadsThatWaitForThemselves) {
+  Evidence evidence = with_costs({{CardPart::waits, Cause::latency, 95}});
+  evidence.groups = 60;
+  evidence.timeline = {.busy_units_share = 0.6, .resident_share = 0.98};
+  EXPECT_THAT(advice_for(find_bound(evidence), evidence).at(0).text, HasSubstr("smaller groups would not help"));
+}
+
 TEST(Advice, WidensAStreamThatWaits) {
   Evidence evidence = with_costs({{CardPart::dram,
                                    Cause::bandwidth,
@@ -246,7 +261,7 @@ TEST(Advice, WidensAStreamThatWaits) {
   evidence.thinning = {true, 8, 4, 1.8};
   const Advice advice = advice_for(find_bound(evidence), evidence).at(0);
   EXPECT_THAT(advice.text, testing::StartsWith("loads 2 bytes a thread; let each thread move 16 bytes"));
-  EXPECT_NEAR(advice.speedup_expected.value_or(0), 2, 0.02);
+  EXPECT_NEAR(advice.speedup_expected.value_or(0), 1.9, 0.02);
 }
 
 TEST(Advice, ForecastsNothingForAddressesThatComeFromData) {
@@ -267,7 +282,7 @@ TEST(Advice, ForecastsNothingForAddressesThatComeFromData) {
 TEST(Finding, IsRightOnTheRecordedCorpus) {
   std::map<std::string, std::vector<std::string>> outcomes;
   double kernels = 0;
-  for (const std::string part : {"seen", "unseen"}) {
+  for (const std::string part : {"seen", "unseen", "subtle", "seen_cubins", "unseen_cubins", "subtle_cubins"}) {
     std::ifstream file(TEST_DATA_DIR "/evidence/" + part + ".jsonl");
     for (std::string text; std::getline(file, text); ++kernels) {
       const auto line = nlohmann::json::parse(text);

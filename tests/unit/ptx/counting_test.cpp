@@ -29,7 +29,7 @@ $loop:
 ld.global.u32 %r1, [%rd1+8];
 $inlined:
 .loc 2 400 1, function_name $name, inlined_at 1 9 2
-red.global.add.u32 [%rd1], %r1;
+red.global.add.f32 [%rd1], %r1;
 .loc 1 10 2
 ld.shared.f32 %f1, [%r2];
 ld.shared.f32 %f2, [%r2+4];
@@ -80,6 +80,12 @@ TEST_F(Counting, SectorsFollowStrideAndAlignment) {
   EXPECT_EQ(cost_of(global_load, 0, 0).sectors, 1);
   EXPECT_EQ(cost_of(global_load, 0, 128).passes, 32);
   EXPECT_EQ(cost_of(global_load, 0, 132).passes, 8);
+}
+
+TEST_F(Counting, AStrideIsToldFromAddressesWithoutAPattern) {
+  EXPECT_EQ(cost_of(global_load, 0, 4096).stride_bytes, 4096);
+  for (Record& record : log) record.address *= record.lane;
+  EXPECT_EQ(request_costs(sites, log, 90).at(global_load).stride_bytes, std::nullopt);
 }
 
 TEST_F(Counting, NeighbouringSharedLoadsMergeOnlyWhereTheyAreAligned) {
@@ -134,8 +140,29 @@ TEST_F(Counting, AChainAddsOnlyWhatDependsOnTheStepBefore) {
 
 }  // namespace
 
+TEST(Atomics, AWarpsIntegersMergeOnlyWhereTheAssemblerSeesOneAddress) {
+  const Code code = code_of(Listing(R"(.version 9.0 .target sm_90 .visible .entry k(.param .u64 data) {
+ld.param.u64 %rd1, [data]; mov.u32 %r1, %tid.x; red.global.add.u32 [%rd1], %r1;
+mad.wide.u32 %rd2, %r1, 4, %rd1; ld.global.u64 %rd3, [%rd2]; red.global.add.u32 [%rd3], %r1; })",
+                                    {"k"}));
+  std::vector<Record> log;
+  for (unsigned i = 0; i < 64; ++i) log.push_back({64, i & 31U, 1, 1, 0, 0, i < 32 ? 0U : 2U, 1});
+  EXPECT_EQ(request_costs(code.sites, log, 90).at(0).hottest_sector.turns, 1);
+  EXPECT_EQ(request_costs(code.sites, log, 90).at(2).hottest_sector.turns, 32);
+}
+
+TEST(Chains, ALoadFeedsItselfOnlyThroughItsAddress) {
+  const Code code = code_of(Listing(R"(.version 9.0 .target sm_90 .visible .entry k() {
+$loop: ld.global.u64 %rd1, [%rd2]; ld.global.u32 %r1, [%rd3]; add.u64 %rd2, %rd1, 8; add.u64 %rd3, %rd3, 4; @%p1 bra $loop; })",
+                                    {"k"}));
+  EXPECT_TRUE(feeds_itself(code, code.operations.at(0)));
+  EXPECT_FALSE(feeds_itself(code, code.operations.at(1)));
+}
+
 TEST(Chips, IncrementsOfOneSharedWordTakeTurnsBeforeAmpere) {
-  const Listing listing(".version 9.0 .target sm_75 .visible .entry k() { red.shared.add.u32 [%r1], 1; ret; }", {"k"});
+  const Listing listing(
+      ".version 9.0 .target sm_75 .visible .entry k() { mov.u32 %r1, %tid.y; red.shared.add.u32 [%r1], 1; ret; }",
+      {"k"});
   std::vector<Record> log(32);
   for (unsigned lane = 0; lane < 32; ++lane) log[lane] = {0, lane & 31U, 1, 1, 0, 0, 0, 1};
   EXPECT_EQ(request_costs(code_of(listing).sites, log, 75).at(0).passes, 32);
