@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Fuzzes the parsers with libFuzzer, ASan and UBSan, all at once.
-#   scripts/fuzz.sh [SECONDS] [expression|signature|npy|journal|cubin|traits|tuning|constants]...
+#   scripts/fuzz.sh [SECONDS] [expression|signature|npy|journal|cubin|machine_code|traits|tuning|constants]...
 # Each one's log, corpus and failing inputs stay in build-fuzz/NAME/.
 set -euo pipefail
 # shellcheck source=scripts/setup.sh
@@ -12,7 +12,7 @@ install_missing
 
 seconds=${1:-600}
 names=("${@:2}")
-((${#names[@]})) || names=(expression signature npy journal cubin traits tuning constants)
+((${#names[@]})) || names=(expression signature npy journal cubin machine_code traits tuning constants)
 
 sources_of() {
   case $1 in
@@ -31,10 +31,11 @@ sources_of() {
       echo src/backends/cuda/{cubin,cubin_toolchain,ptx_program}.cpp src/backends/seam/build_log.cpp src/base/shape.cpp \
         src/occupancy/resource_report.cpp src/ptx/{declarations,outline,tokens,types}.cpp
       ;;
+    machine_code) echo src/sass/*.cpp src/counting/{code,place}.cpp ;;
     traits)
       sources_of expression
       echo src/{traits,c_code}/*.cpp src/base/source_text.cpp src/plan/element_type.cpp \
-        src/ptx/{listing,outline,statement,tokens,types}.cpp
+        src/ptx/{listing,outline,statement,tokens,types}.cpp src/counting/place.cpp src/sass/instruction.cpp
       ;;
     tuning)
       echo src/commands/tune/{out_folder,tuning}.cpp src/capture/{geometry,proposal}.cpp src/results/{json_fields,row,saved_json}.cpp \

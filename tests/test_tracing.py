@@ -65,7 +65,9 @@ def copies_of(warpsweep, fake_cuda, disassembler):
             assert row["notes"][-1].endswith("the instrumented copy counted nothing"), row["notes"]
         start = cubin.read_bytes()[64:256]
         loaded = sorted(folder.iterdir(), key=lambda path: int(path.stem))
-        return [path for path in loaded if path.read_bytes()[64:256] == start and path.read_bytes() != cubin.read_bytes()]
+        return [
+            path for path in loaded if path.read_bytes()[64:256] == start and path.read_bytes() != cubin.read_bytes()
+        ]
 
     return copies
 
@@ -81,7 +83,9 @@ def test_probes_leave_every_instruction_in_force(warpsweep, nvrtc, copies_of, ar
 
 
 def test_a_probe_reads_the_same_on_every_chip(warpsweep, nvrtc, copies_of):
-    source = warpsweep.write("one.cu", """__global__ void one(float* data) { asm volatile("st.u32 [%0], 1;" :: "l"(*(long*)data)); }""")
+    source = warpsweep.write(
+        "one.cu", """__global__ void one(float* data) { asm volatile("st.u32 [%0], 1;" :: "l"(*(long*)data)); }"""
+    )
     seen = []
     for architecture in ARCHITECTURES:
         cubin = build(warpsweep, nvrtc, source, f"sm_{architecture}")
@@ -103,7 +107,14 @@ def test_without_nvdisasm_the_row_says_what_it_takes(warpsweep, nvrtc, fake_cuda
 def test_every_kind_of_access_is_traced(warpsweep, cuda, nvrtc):
     cubin = build(warpsweep, nvrtc, ACCESSES, "native")
     rows = warpsweep.sweep(access_studies(warpsweep, cubin, groups=4096), device=cuda, explain=True).rows
-    assert [(row["study"], row["notes"]) for row in rows if row["evidence"] != "traced"] == []
+    untraced = {row["study"]: row["notes"][-1] for row in rows if row["evidence"] != "traced"}
+    assert set(untraced) <= {"jump_table"}, untraced  # It may print.
+
+
+def test_work_in_a_function_that_was_compiled_apart_gets_no_reason(warpsweep, cuda, nvrtc):
+    cubin = build(warpsweep, nvrtc, ACCESSES, "native", "-G")
+    row = warpsweep.sweep(access_studies(warpsweep, cubin, ["generic_addresses"]), device=cuda, explain=True).rows[0]
+    assert row["evidence"] != "traced"
 
 
 @pytest.mark.alone

@@ -153,7 +153,11 @@ def main() -> None:
         cases = cases_of(options.warpsweep, options.device, part, not options.cubins)
         for case in cases:
             if case.outcome != "right" or case.promise_holds is False:
-                print(f"{case.row['study']}, labelled {case.bounds[0]}, {case.row['explanation']}", *case.row["notes"], file=sys.stderr)
+                print(
+                    f"{case.row['study']}, labelled {case.bounds[0]}, {case.row['explanation']}",
+                    *case.row["notes"],
+                    file=sys.stderr,
+                )
         if options.record:
             record(f"{part}_cubins" if options.cubins else part, cases)
         rows = [case.row for case in cases]

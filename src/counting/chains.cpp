@@ -68,6 +68,7 @@ std::vector<Chain> chains_of(const Code& code, const std::vector<double>& load_c
 }
 
 bool feeds_itself(const Code& code, const Operation& operation) {
+  if (!code.loops.contains(operation.block)) return false;
   const auto [first, last] = std::ranges::equal_range(code.operations, operation.block, {}, &Operation::block);
   const std::ptrdiff_t count = last - first;
   const std::ptrdiff_t own = &operation - &*first;

@@ -15,7 +15,7 @@ struct Chain {
 // and otherwise 0.
 std::vector<Chain> chains_of(const Code& code, const std::vector<double>& load_cycles);
 
-// Whether an operation needs its own result of the last turn, if its block is a loop.
+// Whether an operation needs its own result of the last turn.
 bool feeds_itself(const Code& code, const Operation& operation);
 
 }  // namespace warpsweep::counting

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "counting/findings.h"
@@ -42,6 +43,7 @@ struct Operation {
     widens_a_float,
     narrows_a_double,
     unseen_traffic,    // It moves data, and is no site.
+    unseen_call,       // To a function whose work is not counted.
     unpriced_product,  // Of matrices, whose size or rate is not known.
   };
 
@@ -90,7 +92,12 @@ struct Code {
   std::vector<Operation> operations;
   std::vector<Site> sites;
   std::size_t blocks = 0;
+  // Blocks whose registers are known to carry over from their end to their start. Machine code uses a register for
+  // many values, so there these are only the blocks that jump to themselves.
+  std::set<std::size_t> loops;
 };
+
+bool has_any(const Code& code, Operation::Role role);
 
 // What each operation became, over all its executions.
 std::vector<PipeLoad> executed_loads(const Code& code, const std::vector<BlockCount>& counts);

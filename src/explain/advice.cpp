@@ -59,7 +59,7 @@ class Adviser {
 
  private:
   std::optional<double> forecast() const {
-    return at_most_ ? std::optional(speedup_expected(floor_.cause, *at_most_)) : std::nullopt;
+    return at_most_ ? std::optional(speedup_expected(floor_.cause, *at_most_, evidence_)) : std::nullopt;
   }
 
   double floor_us_of(CardPart part) const {

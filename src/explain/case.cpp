@@ -27,10 +27,6 @@ double resident_warps_of(const Row& row, const Plan& plan, const DeviceInfo& dev
   return most;
 }
 
-bool has_unseen_traffic(const counting::Code& code) {
-  return std::ranges::count(code.operations, counting::Operation::Role::unseen_traffic, &counting::Operation::role) > 0;
-}
-
 template <class Item>
 void append(std::vector<Item>& items, const std::vector<Item>& more) {
   items.insert(items.end(), more.begin(), more.end());
@@ -95,6 +91,9 @@ void Case::judge_counts(const std::vector<counting::PipeLoad>& executed, Basis b
 }
 
 void Case::count() {
+  constexpr double longest_traced_us = 1e5;  // The copy may take tens of times as long, and runs twice or more.
+  if (instrumented->basis == Basis::traced && evidence.time_us > longest_traced_us)
+    throw RowFailure(Status::skipped, "machine code that runs for over 0.1 s is not traced");
   counts_ = count_on_card(*session_, job, *instrumented);
   pending_ = std::async(std::launch::async, [this] { return memory_demands(counted()); });
 }
@@ -103,7 +102,7 @@ void Case::settle_counts() {
   if (!pending_.valid()) return;
   memory_demands_ = pending_.get();
   counts_.log = {};
-  const bool is_unseen = has_unseen_traffic(instrumented->code);
+  const bool is_unseen = has_any(instrumented->code, counting::Operation::Role::unseen_traffic);
   std::erase_if(memory_demands_, [&](const Demand& demand) {
     return is_unseen && (demand.part == CardPart::dram || demand.part == CardPart::waits);
   });

@@ -69,6 +69,14 @@ void require_all_threads(const Job& job, const counting::Code& code, const Count
     throw RowFailure(Status::fault, "the instrumented copy did not count the threads that were launched");
 }
 
+// Many kernels have calls that never run, as for a failed assertion.
+void require_no_calls(const counting::Code& code, const Counts& counts) {
+  for (const counting::Operation& operation : code.operations) {
+    if (operation.role == counting::Operation::Role::unseen_call && counts.blocks[operation.block].warps > 0)
+      throw RowFailure(Status::skipped, "it has no PTX, and its machine code calls a function that was compiled apart");
+  }
+}
+
 }  // namespace
 
 // A first run counts the blocks, which tells how thinly a second one must sample.
@@ -82,6 +90,7 @@ Counts count_on_card(Session& session, const Job& job, const Instrumented& instr
   if (std::ranges::all_of(first.blocks, [](const counting::BlockCount& count) { return count.warps == 0; }))
     throw RowFailure(Status::fault, "the instrumented copy counted nothing");
   if (instrumented.basis == Basis::traced) require_all_threads(job, code, first);
+  require_no_calls(code, first);
   if (code.sites.empty()) return first;
 
   const double samples = std::clamp(256.0 / static_cast<double>(std::ranges::count_if(

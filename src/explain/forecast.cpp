@@ -18,13 +18,15 @@ std::optional<double> speedup_at_most(const Floor& floor, const Evidence& eviden
   return std::max(evidence.time_us / std::max({next_us, evidence.launch_us, evidence.time_us / 1000}), 1.0);
 }
 
-double speedup_expected(Cause cause, double at_most) {
+double speedup_expected(Cause cause, double at_most, const Evidence& evidence) {
   // Of the time that could go. Other addresses cost little, and the other cures add instructions. Fitted to the twins
   // of scripts/bench/causes.
   const bool moves_addresses =
       cause == Cause::access_pattern || cause == Cause::bank_conflicts || cause == Cause::atomics;
   const double share_that_stays = moves_addresses ? 0.04 : 0.1;
-  return 1 / (1 / at_most + share_that_stays * (1 - 1 / at_most));
+  // In a short kernel, the launch weighs more than that.
+  const double left = 1 / at_most;
+  return 1 / std::min(left + std::max(share_that_stays * (1 - left), evidence.launch_us / evidence.time_us), 1.0);
 }
 
 double speedup_at_the_ceiling(const Floor& floor, const Evidence& evidence) {

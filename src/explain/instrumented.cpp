@@ -8,6 +8,7 @@
 #include "backends/table.h"
 #include "base/digest.h"
 #include "base/error.h"
+#include "base/interrupt.h"
 #include "ptx/instrument.h"
 #include "ptx/operations.h"
 #include "sass/instrument.h"
@@ -66,6 +67,9 @@ Instrumented instrument_machine_code(const Job& job, const Backend& backend) try
   return {Basis::traced, listing.code, copy(" counting", sass::counting_copy), copy(" stamping", sass::stamping_copy)};
 } catch (const sass::Untraceable& why) {
   throw RowFailure(Status::skipped, fmt::format("it has no PTX, and its machine code {}", why.what()));
+} catch (const std::runtime_error& failure) {
+  throw_if_interrupted();
+  throw RowFailure(Status::skipped, failure.what());
 }
 
 bool has_machine_code(const Job& job, const Backend& backend) {
@@ -86,7 +90,8 @@ Instrumented instrument(const Job& job, const Backend& backend) {
   if (!has_machine_code(job, backend) || !is_worse_than_machine_code(*listing, *job.program))
     return instrument_ptx(job, listing);
   try {
-    return instrument_machine_code(job, backend);
+    Instrumented traced = instrument_machine_code(job, backend);
+    return has_any(traced.code, counting::Operation::Role::unseen_call) ? instrument_ptx(job, listing) : traced;
   } catch (const RowFailure&) {
     return instrument_ptx(job, listing);
   }

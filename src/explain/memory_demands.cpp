@@ -136,12 +136,13 @@ class MemoryDemands {
   }
 
   Habit habit_of(const counting::Site& site, const counting::RequestCost& cost) const {
-    constexpr double lines_of_strangers = 24;  // With more, neighbouring threads are too far apart for structs.
+    constexpr std::uint64_t longest_struct_stride = 128;  // Threads that lie further apart each have a row.
     constexpr double most_lanes = 24;
     if (site.kind == Kind::atomic || site.is_fragment) return Habit::none;
     if (is_scattered(cost) && !cost.stride_bytes) return Habit::irregular_addresses;
     if (is_scattered(cost))
-      return cost.lines < lines_of_strangers && has_neighbouring_field(site) ? Habit::neighbouring_fields : Habit::none;
+      return cost.stride_bytes <= longest_struct_stride && has_neighbouring_field(site) ? Habit::neighbouring_fields
+                                                                                        : Habit::none;
     return site.bytes <= 4 && cost.addresses >= most_lanes ? Habit::narrow_access : Habit::none;
   }
 
@@ -328,13 +329,11 @@ class MemoryDemands {
   // By Little's law: all the waiting, shared out among the resident warps.
   void add_waits() {
     const double warps = counted_.resident_warps * static_cast<double>(counted_.device.units);
-    constexpr double least_turns_of_a_loop = 2;
     if (warps == 0) return;
     for (const counting::Chain& chain : counting::chains_of(counted_.code, load_cycles_)) {
       const double ns = chain.cycles * 1000 / static_cast<double>(std::max<std::int64_t>(counted_.device.clock_mhz, 1));
       const double turns = counted_.warps_at(chain.slowest->block);
-      const counting::Operation* link =
-          turns > least_turns_of_a_loop * counted_.warps_at(0) ? chased_link(chain) : nullptr;
+      const counting::Operation* link = chased_link(chain);
       const bool chases = link != nullptr;
       demands.push_back({.part = CardPart::waits,
                          .cause = Cause::latency,

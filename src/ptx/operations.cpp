@@ -108,6 +108,7 @@ void note_merged_atomics(const Listing& listing, counting::Code& code) {
 counting::Code code_of(const Listing& listing, const std::vector<Site>& sites) {
   counting::Code code{.sites = {sites.begin(), sites.end()}, .blocks = listing.blocks};
   std::ranges::transform(listing.instructions, std::back_inserter(code.operations), operation_of);
+  for (std::size_t block = 0; block < code.blocks; ++block) code.loops.insert(block);
   note_merged_atomics(listing, code);
   return code;
 }

@@ -20,8 +20,7 @@ bool ends_block(const Instruction& instruction) {
 }
 
 bool does_the_same_anywhere(const ListedInstruction& instruction) {
-  const counting::Pipe pipe = pipe_of(instruction);
-  return instruction.access || (pipe != counting::Pipe::issue && pipe != counting::Pipe::shuffle) ||
+  return instruction.access || pipe_of(instruction) != counting::Pipe::issue ||
          instruction.is("UIADD3 UISETP UIMAD UMOV ULOP3 USHF ULEA ULDC LDCU LDC S2R CS2R R2UR HMMA IMMA DMMA BAR EXIT");
 }
 
@@ -34,11 +33,15 @@ counting::Place place_in(const std::string& line) {
   return {line.substr(start, end - start), std::strtoll(&line[end + mark.size()], nullptr, 10)};
 }
 
-// Every kernel loads R1 first, and then only moves it.
+// Every kernel loads R1 first, and then only moves it by fixed amounts.
 unsigned stack_top_of(const std::vector<ListedInstruction>& instructions) {
   constexpr std::string_view bank = "c[0x0][";
   const auto sets_the_pointer = [](const Instruction& each) {
-    return std::ranges::count(each.operands, "R1") == 1 && each.operands.front() == "R1";
+    const auto names_another = [](const std::string& operand) {
+      return operand != "R1" && !registers_in(operand).empty();
+    };
+    return each.operands.front() == "R1" &&
+           (std::ranges::count(each.operands, "R1") == 1 || std::ranges::any_of(each.operands, names_another));
   };
   if (instructions.empty() || !sets_the_pointer(instructions.front()) ||
       !instructions.front().operands.back().starts_with(bank) ||
@@ -57,6 +60,7 @@ class KernelReader {
       note_place(place_in(text));
     } else if (text.ends_with(':')) {
       starts_block_ = true;
+      labels_[text.substr(0, text.size() - 1)] = code_.blocks;
     } else if (const auto instruction = read_instruction(text)) {
       add(*instruction);
     }
@@ -73,6 +77,9 @@ class KernelReader {
     if (read.address != kernel_.instructions.size() * instruction_bytes || read.address >= kernel_.code.size())
       throw Untraceable("does not match its listing");
     if (starts_block_) block_ = code_.blocks++;
+    if (const auto target = labels_.find(read.label());
+        read.name == "BRA" && target != labels_.end() && target->second == block_)
+      code_.loops.insert(block_);
     starts_block_ = ends_block(read);
     has_used_place_ = true;
     is_collective_ = read.has("COLLECTIVE") || (is_collective_ && read.name != "ENDCOLLECTIVE");
@@ -83,6 +90,9 @@ class KernelReader {
     counting::Operation& operation = code_.operations.emplace_back(operation_of(read, kernel_.capability));
     operation.block = block_;
     operation.place = {place_.file, place_.line, kernel_.symbol};
+    if (listed.is_movable) last_countable_block_ = block_;
+    if (operation.role == counting::Operation::Role::unseen_call && last_countable_block_ != block_)
+      throw Untraceable("calls a function that was compiled apart");
     if (listed.access) add_site(listed, *listed.access);
     for (const std::string& name : operation.writes) ++versions_[name];
   }
@@ -108,6 +118,8 @@ class KernelReader {
   Kernel& kernel_;
   counting::Code& code_;
   std::size_t block_ = 0;
+  std::size_t last_countable_block_ = 0;
+  std::map<std::string, std::size_t> labels_;  // With their blocks.
   bool starts_block_ = true;
   bool is_collective_ = false;  // No branch may leave such a stretch.
   counting::Place place_;

@@ -44,6 +44,7 @@ std::optional<counting::MatrixProduct> product_of(const Instruction& instruction
 
 Role role_of(const Instruction& instruction) {
   if (instruction.name == "BAR" && !instruction.has("ARV")) return Role::barrier;
+  if (instruction.name == "CALL" && instruction.has("ABS")) return Role::unseen_call;
   if (instruction.is("STG ST")) return Role::global_store;
   if (instruction.is("LDG LD ATOM ATOMG") && !instruction.has("CONSTANT")) return Role::coherent_load;
   if (instruction.is("TEX TLD TLD4 TXD")) return Role::texture_fetch;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "counting/chains.h"
 #include "sass/instrument.h"
 #include "sass/operations.h"
 
@@ -87,9 +88,27 @@ TEST(Listing, GivesALibrarysCodeToTheLineThatCalledIt) {
   EXPECT_EQ(code.operations.at(1).place.line, 0);
 }
 
+TEST(Listing, SeesAChaseOnlyInABlockThatJumpsToItself) {
+  const auto chases = [](const char* last) {
+    const counting::Code code = Listing({kernel_of({start, ".L_x_0:", "IMAD.WIDE R2, R7, 0x4, R4", "LDG.E R2, [R2]",
+                                                    "IADD3 R7, R2, 0x1, RZ", last})})
+                                    .code;
+    return feeds_itself(code, code.operations.at(2));
+  };
+  EXPECT_TRUE(chases("@P0 BRA `(.L_x_0)"));
+  EXPECT_FALSE(chases("@P0 BRA `(.L_x_1)"));
+}
+
+TEST(Listing, RefusesACallThatItCouldNotCount) {
+  EXPECT_THROW(Listing({kernel_of({start, ".L_x_0:", "CALL.ABS.NOINC `(other)"})}), Untraceable);
+  EXPECT_TRUE(
+      has_any(Listing({kernel_of({start, "CALL.ABS.NOINC `(other)"})}).code, counting::Operation::Role::unseen_call));
+}
+
 TEST(Listing, RefusesCodeThatUsesTheStackPointerForData) {
   EXPECT_NO_THROW(Listing({kernel_of({start, "VIADD R1, R1, 0xffffffc0", "EXIT"})}));
   EXPECT_THROW(Listing({kernel_of({start, "FADD R1, R2, R3", "EXIT"})}), Untraceable);
+  EXPECT_THROW(Listing({kernel_of({start, "IMAD.IADD R1, R1, 0x1, -R0", "EXIT"})}), Untraceable);
   EXPECT_THROW(Listing({kernel_of({"S2R R0, SR_TID.X", "EXIT"})}), Untraceable);
 }
 
