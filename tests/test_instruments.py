@@ -36,6 +36,7 @@ def test_energy_repeats_and_picks_the_winner(warpsweep, gpu):
     assert joules == pytest.approx([row["watts"] * row["median_us"] / 1e6 for row in sweep.rows])
     assert joules[3] == pytest.approx(joules[2], rel=0.02)
     assert joules[3] == pytest.approx(2 * joules[1], rel=0.15)
+    assert [len(row.get("samples_watts", [])) >= 7 for row in sweep.rows] == [True, True, False, False]
     assert sweep.results["verdicts"][0]["best"] == joules.index(min(joules))
 
 

@@ -105,6 +105,7 @@ void each_field(Is<Row> auto& row, auto field) {
   field("measured_at_s", row.measured_at_s);
   field("compile_key", row.compile_key);
   field("doubt_cause", row.doubt.cause);
+  field("samples_watts", row.samples_watts);
 }
 
 void each_field(Is<DeviceInfo> auto& device, auto field) {
@@ -316,6 +317,7 @@ Json json_of(const Row& row) {
   Json json = Writer::write(row);
   json["message"] = row.message;
   if (!row.doubt) json["doubt_cause"] = nullptr;
+  if (row.samples_watts.empty()) json.erase("samples_watts");
   if (row.occupancy_limit.empty() && !row.groups_per_unit) json["occupancy_limit"] = nullptr;
   return json;
 }

@@ -26,6 +26,7 @@ void Row::fail(Status kind, std::string why) {
   advice.clear();
   speedup.reset();
   watts.reset();
+  samples_watts.clear();
   fastest = fastest_in_memory = false;
   if (kind != Status::wrong_result) verified = Verified::none;
   summarize_samples();
@@ -46,9 +47,11 @@ void Row::summarize_samples() {
 }
 
 std::vector<double> Row::cost_samples() const {
-  std::vector<double> costs = samples_us;
-  // Another tuner's joules need not be its watts times the median.
-  for (double& cost : costs) cost *= objective == Objective::energy ? energy_j.value_or(0) / median_us.value_or(1) : 1;
+  if (objective == Objective::time) return samples_us;
+  // Power varies far more than time does. Another tuner's joules need not be its watts times the median.
+  std::vector<double> costs = samples_watts.empty() ? samples_us : samples_watts;
+  const double typical = (samples_watts.empty() ? median_us : watts).value_or(1);
+  for (double& cost : costs) cost *= energy_j.value_or(0) / typical;
   return costs;
 }
 

@@ -86,7 +86,7 @@ struct Row {
   std::string bound;
   std::string explanation;  // Continues "It ...".
 
-  std::string evidence;  // What the bound rests on: "stated", "ptx" or "machine_code".
+  std::string evidence;  // What the bound rests on: "stated", "traced" and so on.
   std::vector<Advice> advice;
   bool fastest = false;
   bool fastest_in_memory = false;
@@ -94,6 +94,7 @@ struct Row {
   std::optional<double> speedup;  // The baseline's time over its own.
 
   std::optional<double> watts;
+  std::vector<double> samples_watts;  // Of a row whose power was measured again and again.
   std::optional<double> energy_j;
   Objective objective = Objective::time;
   std::optional<double> compile_s;

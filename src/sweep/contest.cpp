@@ -12,6 +12,7 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/units.h"
+#include "sweep/energy_final.h"
 #include "sweep/final.h"
 #include "sweep/guided_search.h"
 #include "sweep/resumed_rows.h"
@@ -61,6 +62,7 @@ std::vector<Row> Contest::run() {
   }
   if (!is_one_cohort) release_candidates();
   run_final(session_, space_, limits_, eligible_among(all_rows()), drift_, std::move(candidates_));
+  if (session_.options.objective == Objective::energy) run_energy_final(session_, space_, eligible_among(all_rows()));
 
   std::vector<Row> rows;
   for (Row* row : all_rows()) {

@@ -43,18 +43,6 @@ std::vector<Row*> seemingly_faster(std::vector<Row*> rows, const std::vector<Row
   return rows;
 }
 
-std::deque<Candidate> candidates_for(const std::vector<Row*>& rows, const ProblemSpace& space, Session& session) {
-  std::deque<Candidate> candidates;
-  for (Row* row : rows) {
-    try {
-      candidates.push_back({row, session.job_for(space.resolve(row->variant, session.device))});
-    } catch (const RowFailure& failure) {
-      row->fail(failure.status, failure.what());
-    }
-  }
-  return candidates;
-}
-
 // Returns the rows that were sampled to the end.
 std::vector<Row*> race(std::deque<Candidate>& candidates, const ProblemSpace& space, const RaceLimits& limits,
                        Session& session, Rounds& rounds) {

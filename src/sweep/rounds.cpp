@@ -24,6 +24,18 @@ std::vector<Candidate*> pointers_to(std::deque<Candidate>& candidates) {
   return pointers;
 }
 
+std::deque<Candidate> candidates_for(const std::vector<Row*>& rows, const ProblemSpace& space, Session& session) {
+  std::deque<Candidate> candidates;
+  for (Row* row : rows) {
+    try {
+      candidates.push_back({row, session.job_for(space.resolve(row->variant, session.device))});
+    } catch (const RowFailure& failure) {
+      row->fail(failure.status, failure.what());
+    }
+  }
+  return candidates;
+}
+
 void Rounds::take(std::vector<Candidate*> candidates) {
   if (!session_.device.is_gpu) {  // The compilers would take the very cores that are being timed.
     const TimeSpent waiting(session_.wall_s["compile"]);
@@ -63,9 +75,11 @@ void Rounds::note_card_state(const std::vector<Candidate*>& candidates) {
 void Rounds::measure_power(const std::vector<Candidate*>& candidates) {
   const TimeSpent spent(session_.wall_s["energy"]);
   for (const Candidate* candidate : candidates) {
-    if (candidate->samples_us.empty()) continue;
+    const std::vector<double>& times_us =
+        candidate->samples_us.empty() ? candidate->row->samples_us : candidate->samples_us;
+    if (times_us.empty()) continue;
     try {
-      candidate->row->watts = session_.bench.watts(candidate->job, candidate->samples_us.back());
+      candidate->row->watts = session_.bench.watts(candidate->job, times_us.back());
     } catch (const RowFailure& failure) {
       candidate->row->fail(failure.status, failure.what());
     }

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "results/row.h"
+#include "sweep/problem_space.h"
 #include "sweep/session.h"
 
 namespace warpsweep {
@@ -21,6 +22,9 @@ struct Candidate {
 
   void commit() const;
 };
+
+// A row that can no longer run is failed, and left out.
+std::deque<Candidate> candidates_for(const std::vector<Row*>& rows, const ProblemSpace& space, Session& session);
 
 std::vector<Candidate*> pointers_to(std::deque<Candidate>& candidates);
 

@@ -103,6 +103,21 @@ TEST_F(SimulatedContest, MeasuresTheEnergyThatAnInterruptedRunLeftOut) {
   EXPECT_THAT(run(3, without_energy), testing::Each(testing::Field(&Row::watts, SimulatedBench::power_watts)));
 }
 
+TEST_F(SimulatedContest, ReadsThePowerOfTheMostFrugalUntilTheirEnergiesAreKnown) {
+  options.measures_energy = true;
+  options.objective = Objective::energy;
+  bench.true_time_us = [](int variant) { return variant == 2 ? 50 : 100; };
+  std::map<int, int> readings;
+  // The first reading flatters variant 0, and the fastest takes the most energy.
+  bench.read_watts = [&](int variant) {
+    return ++readings[variant] == 1 && variant == 0 ? 198 : std::array{208, 200, 600}.at(variant);
+  };
+  const std::vector<Row> rows = run(3);
+  EXPECT_EQ(std::ranges::min(rows, {}, &Row::cost).variant, 1);
+  EXPECT_THAT(rows[0].samples_watts, testing::AllOf(testing::SizeIs(first_look), testing::Each(208)));
+  EXPECT_EQ(readings[2], 1);
+}
+
 TEST_F(SimulatedContest, HoldsTheClockAgainstTheHighestItHasSeen) {
   bench.state = {.clock_mhz = 1750};
   EXPECT_FALSE(run(2).front().is_disturbed);

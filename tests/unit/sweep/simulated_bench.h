@@ -15,6 +15,7 @@ class SimulatedBench : public Bench, public Compiler {  // NOLINT(misc-multiple-
   std::function<double(int variant)> true_time_us = [](int /*variant*/) { return 100; };
   std::function<int(int variant)> output = [](int /*variant*/) { return 0; };
   std::function<void(int variant)> before_sample = [](int /*variant*/) {};
+  std::function<double(int variant)> read_watts = [](int /*variant*/) { return power_watts; };
   double noise = 0.002;
   std::optional<CardState> state;
   std::map<int, int> samples_of;
@@ -55,7 +56,7 @@ class SimulatedBench : public Bench, public Compiler {  // NOLINT(misc-multiple-
   }
 
   std::vector<double> time_steps_us(const Job& job) override { return {true_time_us(variant_of(job))}; }
-  std::optional<double> watts(const Job& /*job*/, double /*run_us*/) override { return power_watts; }
+  std::optional<double> watts(const Job& job, double /*run_us*/) override { return read_watts(variant_of(job)); }
   std::optional<CardState> card_state() override { return state; }
   void save(const Job& /*job*/, const std::filesystem::path& /*folder*/) override {}
   void forget_output(PlanId id) override { kept_.erase(id); }
