@@ -119,7 +119,7 @@ def test_work_in_a_function_that_was_compiled_apart_gets_no_reason(warpsweep, cu
 
 @pytest.mark.alone
 def test_planted_causes_are_named_in_machine_code(warpsweep, cuda, nvrtc):
-    cubin = build(warpsweep, nvrtc, ROOT / "tests/data/planted/planted.cl", "native", "-lineinfo")
+    cubin = build(warpsweep, nvrtc, ROOT / "tests/data/planted/planted.cl", "native", "-lineinfo", "-DWS_NVIDIA")
     configs = [planted_config(warpsweep, case, file=cubin) for case in PLANTED]
     rows = {row["study"]: row for row in warpsweep.sweep(*configs, device=cuda, explain=True).rows}
     assert {case: row["bound"] for case, row in rows.items()} == {case: planted[3] for case, planted in PLANTED.items()}
