@@ -75,6 +75,7 @@ def made_quick(arguments, cpu):
     small += ["--set=width=64", "--set=height=64", "--budget=1"] if "sharpen.json" in arguments else ["--device", cpu]
     small += ["--set=method=naive"] if arguments[1] == "gemm" and "--set" not in arguments else []
     small += ["--set=n=301", "--work-group=32"] if "blur.json" in arguments else []
+    small += ["--set=n=64"] if "examples/stencil84.json" in arguments else []
     return [*arguments, *small, "--no-explain", "--final-time=0"]
 
 
@@ -106,16 +107,38 @@ def test_a_pages_commands_run_at_their_full_size(warpsweep, readers_folder, page
     run_in_order(warpsweep, page, commands_in(page))
 
 
+def lines_not_printed(shown, done):
+    assert done.returncode == 0, done.stderr
+    return [line for line in shown.splitlines() if line not in [*done.stdout.splitlines(), "…"]]
+
+
 def test_the_readme_shows_the_reference_result(warpsweep):
-    shown = re.search(r"```text\n(NVIDIA.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1]
-    printed = warpsweep("report", ROOT / "results/reference/h100/cuda").stdout.splitlines()
-    assert [line for line in shown.splitlines() if line not in printed] == []
+    shown = [block for block in blocks_in("README.md", "text") if block.startswith(("NVIDIA", "workgroup/"))]
+    assert len(shown) == 2
+    assert lines_not_printed("".join(shown), warpsweep("report", ROOT / "results/reference/h100/cuda")) == []
+
+
+@pytest.mark.parametrize(("page", "command"), [("reasons", 1), ("occupancy", 0), ("results", -1)])
+def test_a_pages_first_output_is_what_its_command_prints(warpsweep, page, command):
+    shutil.copytree(ROOT / "results/reference", warpsweep.folder / "results/reference")
+    shutil.copytree(ROOT / "results/reference/h100/cuda", warpsweep.folder / "r")
+    done = warpsweep(*commands_in(f"docs/{page}.md")[command])
+    assert lines_not_printed(blocks_in(f"docs/{page}.md", "text")[0], done) == []
+
+
+def anchors_in(page):
+    """As GitHub makes them of the headings."""
+    prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
+    headings = re.findall(r"^#+ (.+)", prose, re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links(page):
     targets = re.findall(r"\]\(([^)#:]+)[)#]", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+    places = re.findall(r"\]\(([^)#:]*)#([^)]*)\)", page.read_text())
+    assert [(file, name) for file, name in places if name not in anchors_in(page.parent / (file or page.name))] == []
 
 
 def test_the_functions_that_the_architecture_page_follows_exist():
