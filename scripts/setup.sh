@@ -43,7 +43,7 @@ need_build_packages() {
   need g++ has_program "${CXX:-c++}"
   need cmake has_program cmake
   need ninja-build has_program ninja
-  need libboost-dev has_header boost/math/distributions/binomial.hpp
+  need libboost-dev has_header boost/dynamic_bitset.hpp
   need libcli11-dev has_header CLI/CLI.hpp
   need libfmt-dev has_header fmt/format.h
   need nlohmann-json3-dev has_header nlohmann/json.hpp

@@ -1,10 +1,8 @@
 #include "analysis/statistics.h"
 
 #include <algorithm>
-#include <bit>
-#include <boost/math/distributions/binomial.hpp>
 #include <cmath>
-#include <map>
+#include <numbers>
 
 namespace warpsweep {
 namespace {
@@ -15,17 +13,15 @@ double middle_of_sorted(const std::vector<double>& sorted) {
 
 // How many samples at either end lie outside the interval, counting its bound.
 std::size_t safe_ranks_of(std::size_t count, double confidence) {
-  thread_local std::map<std::pair<std::size_t, double>, std::size_t> known;  // The distribution is slow to evaluate.
-  const auto [entry, is_new] = known.try_emplace({count, confidence});
-  std::size_t& safe_ranks = entry->second;
-  if (!is_new) return safe_ranks;
-  // The true median lies below sample k (from 0) only if at most k samples fell below it.
-  const boost::math::binomial below(static_cast<double>(count), 0.5);
-  for (std::size_t step = std::bit_floor(count); step > 0; step /= 2) {
-    const std::size_t rank = safe_ranks + step - 1;
-    if (rank < count && cdf(below, rank) <= (1 - confidence) / 2) safe_ranks += step;
+  // The true median lies below sample k (from 0) only if at most k samples fell below it, as in so many tosses of a
+  // coin.
+  double log_chance = -static_cast<double>(count) * std::numbers::ln2;
+  std::size_t rank = 0;
+  for (double below = std::exp(log_chance); below <= (1 - confidence) / 2; below += std::exp(log_chance)) {
+    log_chance += std::log(static_cast<double>(count - rank) / static_cast<double>(rank + 1));
+    ++rank;
   }
-  return safe_ranks;
+  return rank;
 }
 
 }  // namespace

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
@@ -10,7 +9,6 @@
 #include <csignal>
 #include <string>
 #include <system_error>
-#include <utility>
 
 namespace warpsweep {
 namespace {
@@ -30,7 +28,7 @@ ProcessGroup::ProcessGroup() {
   lifeline_ = Descriptor(ends[0]);
   {
     const Descriptor theirs(ends[1]);
-    guard_ = spawn({.words = {"/bin/sh", "-c", guard_script}, .environment = {{"command", ""}}},
+    guard_ = Child({.words = {"/bin/sh", "-c", guard_script}, .environment = {{"command", ""}}},
                    {{STDOUT_FILENO, theirs.number()}, {STDERR_FILENO, theirs.number()}}, Attachment::detached);
   }
   // Or its start would overlap the command's, which is timed.
@@ -38,23 +36,22 @@ ProcessGroup::ProcessGroup() {
   }
 }
 
-pid_t ProcessGroup::start(const Command& command, const std::map<int, int>& streams) {
-  command_ = spawn(command, streams, Attachment::detached, guard_);
-  const std::string line = fmt::format("{}\n", command_);
+void ProcessGroup::start(const Command& command, const std::map<int, int>& streams) {
+  command_ = Child(command, streams, Attachment::detached, guard_.id());
+  const std::string line = fmt::format("{}\n", command_.id());
   send(lifeline_.number(), line.data(), line.size(), MSG_NOSIGNAL);
-  return command_;
 }
 
 void ProcessGroup::end() {
-  if (guard_ == 0) return;
-  const pid_t guard = std::exchange(guard_, 0);
-  kill(-guard, SIGKILL);
-  if (command_ != 0) {
-    kill(command_, SIGKILL);
-    kill(-command_, SIGKILL);
-  }
-  while (waitpid(guard, nullptr, 0) < 0 && errno == EINTR) {
-  }
+  guard_.signal_its_group(SIGKILL);
+  command_.signal(SIGKILL);
+  command_.signal_its_group(SIGKILL);
+  guard_.reap();
+}
+
+int ProcessGroup::reap() {
+  end();
+  return command_.reap();
 }
 
 }  // namespace warpsweep

@@ -1,11 +1,9 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <map>
 
+#include "base/child.h"
 #include "base/files.h"
-#include "base/spawn.h"
 
 namespace warpsweep {
 
@@ -16,15 +14,17 @@ class ProcessGroup {
   ProcessGroup();  // Throws std::system_error.
   ProcessGroup(const ProcessGroup&) = delete;
   ProcessGroup& operator=(const ProcessGroup&) = delete;
-  ~ProcessGroup() { end(); }
+  ~ProcessGroup() { reap(); }
 
-  pid_t start(const Command& command, const std::map<int, int>& streams);  // Once, and as `spawn`.
-  void end();  // Call it before reaping the command, whose id could then go to another process.
+  void start(const Command& command, const std::map<int, int>& streams);  // Once, and as a Child is.
+  void await_end() const { command_.await_end(); }
+  void end();
+  int reap();  // Ends it, and gives the command's status.
 
  private:
   Descriptor lifeline_;
-  pid_t guard_ = 0;
-  pid_t command_ = 0;
+  Child guard_;
+  Child command_;
 };
 
 }  // namespace warpsweep

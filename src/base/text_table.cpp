@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <boost/algorithm/string/trim.hpp>
 #include <cmath>
 
 #include "base/text.h"
@@ -31,19 +30,24 @@ void drop_empty(std::vector<TextColumn>& columns) {
 
 std::string aligned_columns(std::vector<TextColumn> columns) {
   drop_empty(columns);
-  std::vector<std::string> lines;
+  std::vector<std::size_t> widths;
   for (TextColumn& column : columns) {
     column.cells.insert(column.cells.begin(), column.heading);
-    std::ranges::transform(column.cells, column.cells.begin(), on_one_line);
-    lines.resize(column.cells.size());
-    const std::size_t width = characters_in(std::ranges::max(column.cells, {}, characters_in));
-    for (std::size_t i = 0; i < lines.size(); ++i) {
-      const std::string padding(width - characters_in(column.cells[i]), ' ');
-      lines[i] += (column.numeric ? padding + column.cells[i] : column.cells[i] + padding) + "  ";
+    std::size_t& width = widths.emplace_back(0);
+    for (std::string& cell : column.cells) {
+      cell = on_one_line(cell);
+      width = std::max(width, characters_in(cell));
     }
   }
   std::string text;
-  for (const std::string& line : lines) text += boost::trim_right_copy(line) + '\n';
+  for (std::size_t row = 0; !columns.empty() && row < columns.front().cells.size(); ++row) {
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      const std::string& cell = columns[i].cells[row];
+      const std::size_t padding = widths[i] - characters_in(cell);
+      text.append(columns[i].numeric ? padding : 0, ' ').append(cell).append(columns[i].numeric ? 2 : padding + 2, ' ');
+    }
+    text.erase(text.find_last_not_of(' ') + 1).push_back('\n');
+  }
   return text;
 }
 

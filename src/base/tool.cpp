@@ -2,15 +2,14 @@
 
 #include <fmt/format.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <set>
 
+#include "base/child.h"
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/passing_fault.h"
-#include "base/spawn.h"
 #include "base/text.h"
 
 namespace warpsweep {
@@ -40,12 +39,8 @@ std::optional<std::string> find_tool(const std::vector<std::string>& names, cons
 
 ToolResult run_tool(const std::vector<std::string>& command) {
   const MemoryFile output;
-  const pid_t pid = reported_as<NoDeviceError>([&] {
-    return spawn({command}, {{STDOUT_FILENO, output.number()}, {STDERR_FILENO, output.number()}}, Attachment::attached);
-  });
-  int status = 0;
-  while (waitpid(pid, &status, 0) < 0 && errno == EINTR) {
-  }
+  const std::map<int, int> streams{{STDOUT_FILENO, output.number()}, {STDERR_FILENO, output.number()}};
+  const int status = reported_as<NoDeviceError>([&] { return Child({command}, streams, Attachment::attached); }).reap();
   throw_if_interrupted();
   if (was_killed_from_outside(status))
     throw std::runtime_error(fmt::format("{} was {}", command.front(), killed_from_outside));

@@ -32,4 +32,13 @@ std::int64_t shared_growth(const Geometry& own, const Geometry& other) {
   return groups_for(product_of(*other.work_group), product_of(*own.work_group));
 }
 
+Geometry geometry_of(const Sizes& groups, const Sizes& work_group, std::int64_t shared_bytes) {
+  Geometry geometry{.work_group = work_group, .shared_bytes = shared_bytes};
+  for (std::size_t axis = 0; axis < groups.size(); ++axis) {
+    geometry.threads.at(axis) = groups.at(axis) * work_group.at(axis);
+    if (geometry.threads.at(axis) > 1) geometry.dimensions = static_cast<std::int64_t>(axis) + 1;
+  }
+  return geometry;
+}
+
 }  // namespace warpsweep::capture

@@ -24,6 +24,8 @@ struct Geometry {
   auto operator<=>(const Geometry&) const = default;
 };
 
+Geometry geometry_of(const Sizes& groups, const Sizes& work_group, std::int64_t shared_bytes);
+
 constexpr std::size_t band_count = 33;
 
 // Shared memory may be sized by the group or not, so it grows by this factor with a larger group, and never shrinks.

@@ -78,6 +78,7 @@ struct Proposal {
   std::optional<TritonConfig> triton;
 
   bool changes_code() const { return rebuild || bounds || triton; }
+  bool changes_every_launch() const { return rebuild || bounds; }  // As an edit of the kernel's source does.
   bool can_be_swapped_in() const { return !bounds || bounds->binary; }
   // What takes the place of that launch. None where the rule allows nothing.
   std::optional<Geometry> geometry_for(const Geometry& launch) const;

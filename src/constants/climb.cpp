@@ -75,11 +75,11 @@ class Climber {
       }
     }
     try_new(steps);
+    note_gains(steps);
     for (const auto& [team, step] : moves) {
       const auto time = times_.find(step);
       if (time == times_.end()) continue;
       (time->second ? movable_ : blocked_).insert(team);
-      if (is_gain(time->second)) gains_.emplace(time->second.value_or(0), step);
     }
   }
 
@@ -96,10 +96,7 @@ class Climber {
       }
       std::erase_if(steps, [&](const Values& step) { return times_.contains(step); });
       try_new(steps);
-      for (const Values& step : steps) {
-        const auto time = times_.find(step);
-        if (time != times_.end() && is_gain(time->second)) gains_.emplace(time->second.value_or(0), step);
-      }
+      note_gains(steps);
     }
   }
 
@@ -111,6 +108,13 @@ class Climber {
     tries_left_ -= steps.size();
     const std::vector<std::optional<double>> times = try_steps_(best_, steps);
     for (std::size_t i = 0; i < steps.size(); ++i) times_[steps[i]] = times.at(i);
+  }
+
+  void note_gains(const std::vector<Values>& steps) {
+    for (const Values& step : steps) {
+      const auto time = times_.find(step);
+      if (time != times_.end() && is_gain(time->second)) gains_.emplace(time->second.value_or(best_us_), step);
+    }
   }
 
   bool is_gain(std::optional<double> time_us) const { return time_us && *time_us * least_gain < best_us_; }

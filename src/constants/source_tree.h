@@ -4,8 +4,8 @@
 #include <memory>
 #include <set>
 
+#include "base/command.h"
 #include "base/scratch_folder.h"
-#include "base/spawn.h"
 #include "constants/patch.h"
 #include "constants/root_spellings.h"
 

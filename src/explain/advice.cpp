@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/units.h"
 #include "explain/cures.h"
 #include "explain/forecast.h"
 
@@ -126,7 +127,7 @@ class Adviser {
         continue;
       std::string what = fault_of(cost, habit);
       if (what.empty())
-        what = fmt::format("causes {} of the limiting work", share_in_words(weight_of(cost) / whole_us_));
+        what = fmt::format("causes {} of the limiting work", format_percent(weight_of(cost) / whole_us_));
       all.push_back({fmt::format("{}; {}", what, cure), cost.place.file, cost.place.line, at_most_, expected});
     }
     if (!all.empty()) return all;

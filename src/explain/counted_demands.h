@@ -20,6 +20,9 @@ struct CountedRow {
 // Of its loads, stores and atomics, with the waits that they cause.
 std::vector<Demand> memory_demands(const CountedRow& counted);
 
+// Of its chains of dependent operations. `load_cycles` holds the latency of each that reads memory, and otherwise 0.
+std::vector<Demand> waiting_demands(const CountedRow& counted, const std::vector<double>& load_cycles);
+
 // Of its instructions, spills among them.
 std::vector<Demand> instruction_demands(const CountedRow& counted, const std::vector<counting::PipeLoad>& executed,
                                         Basis basis);

@@ -37,7 +37,7 @@ Counts run_counting(Session& session, const Job& copy, std::size_t blocks, const
                     const std::vector<std::uint32_t>& chances) {
   std::string start(reinterpret_cast<const char*>(&header), sizeof header);
   start.append(reinterpret_cast<const char*>(chances.data()), chances.size() * sizeof(std::uint32_t));
-  const std::string found = session.bench.run_instrumented(
+  const std::string found = session.kernel_bench().run_instrumented(
       copy,
       {start, static_cast<std::int64_t>(counting::log_offset(blocks)), sizeof(counting::Record), header.capacity});
   Counts counts{.blocks = std::vector<counting::BlockCount>(blocks),
@@ -122,7 +122,7 @@ Counts count_on_card(Session& session, const Job& job, const Instrumented& instr
 Timeline stamp_on_card(Session& session, const Job& job, const Instrumented& instrumented, double resident_warps) {
   constexpr std::size_t bytes = counting::stamp_slots * sizeof(counting::UnitStamps);
   const std::string found =
-      session.bench.run_instrumented(job_with(session, job, instrumented.stamping, bytes), {"", bytes});
+      session.kernel_bench().run_instrumented(job_with(session, job, instrumented.stamping, bytes), {"", bytes});
   double longest_span = 1;
   double spans = 0;
   double longest_thread = 0;

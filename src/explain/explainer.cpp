@@ -100,7 +100,7 @@ void Explainer::explain(const ProblemSpace& space, std::vector<Row>& rows) {
       for (Case& each : cases) conclude(each);
     }
     for (const Case& each : cases) instrumenter_.forget(each.job);
-    session_.bench.forget_plans_except({});
+    session_.kernel_bench().forget_plans_except({});
   }
   if (!ceilings_.failure().empty()) progress_.warn(ceilings_.failure());
   spent_on_large_s_ += is_small_ ? 0 : spent_s();
@@ -205,7 +205,7 @@ void Explainer::weigh_by_machine_code(const std::vector<Case*>& cases) {
 void Explainer::read_counters(Case& each) try {
   if (!counts_ || !each.job.program) return;
   const std::vector<double> readings =
-      session_.bench.read_counters(each.job, parse_enum<Cache>("cache", each.row->cache), wanted_counters());
+      session_.kernel_bench().read_counters(each.job, parse_enum<Cache>("cache", each.row->cache), wanted_counters());
   each.counters.emplace().add(wanted_counters(), readings);
   std::ranges::copy(each.counters->metrics(), std::back_inserter(each.row->metrics));
 } catch (const std::runtime_error& failure) {

@@ -7,7 +7,6 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "counting/caches.h"
-#include "counting/chains.h"
 #include "counting/requests.h"
 #include "explain/counted_demands.h"
 #include "sweep/row_facts.h"
@@ -45,16 +44,6 @@ std::string scattering_in_words(const counting::Site& site, const counting::Requ
                      stride > site.bytes ? fmt::format(", with its threads {} bytes apart", stride) : "");
 }
 
-std::string chain_in_words(const counting::Chain& chain, bool chases) {
-  if (chain.loads == 0)
-    return fmt::format("is part of a chain of dependent instructions that takes about {:.0f} cycles", chain.cycles);
-  if (chases)
-    return fmt::format("needs each load's result for the next one's address, about {:.0f} cycles a step",
-                       chain.cycles / chain.loads);
-  return fmt::format("waits about {:.0f} cycles for {}", chain.cycles,
-                     chain.loads == 1 ? "a load" : fmt::format("{} loads in turn", chain.loads));
-}
-
 class MemoryDemands {
  public:
   explicit MemoryDemands(const CountedRow& counted)
@@ -76,7 +65,7 @@ class MemoryDemands {
     }
     for (const CardPart part : {CardPart::l2, CardPart::dram}) forgive_what_neighbours_use(part);
     add_host_memory();
-    add_waits();
+    std::ranges::move(waiting_demands(counted, load_cycles_), std::back_inserter(demands));
   }
 
   std::vector<Demand> demands;
@@ -312,35 +301,6 @@ class MemoryDemands {
       }
       if (buffer.space == Space::texture && (counted_.row.cache == "cold" || bytes > l2_bytes_))
         demands.push_back({CardPart::dram, Cause::bandwidth, {"dram", "gb_per_s"}, bytes});
-    }
-  }
-
-  // The load in that chain's loop whose address comes from its own last result, if any.
-  const counting::Operation* chased_link(const counting::Chain& chain) const {
-    for (const counting::Site& site : counted_.code.sites) {
-      const counting::Operation& load = operation_of(site);
-      if (load.block == chain.slowest->block && load_cycles_[site.operation] > 0 && chain.loads > 0 &&
-          counting::feeds_itself(counted_.code, load))
-        return &load;
-    }
-    return nullptr;
-  }
-
-  // By Little's law: all the waiting, shared out among the resident warps.
-  void add_waits() {
-    const double warps = counted_.resident_warps * static_cast<double>(counted_.device.units);
-    if (warps == 0) return;
-    for (const counting::Chain& chain : counting::chains_of(counted_.code, load_cycles_)) {
-      const double ns = chain.cycles * 1000 / static_cast<double>(std::max<std::int64_t>(counted_.device.clock_mhz, 1));
-      const double turns = counted_.warps_at(chain.slowest->block);
-      const counting::Operation* link = chased_link(chain);
-      const bool chases = link != nullptr;
-      demands.push_back({.part = CardPart::waits,
-                         .cause = Cause::latency,
-                         .amount = ns * turns / warps,
-                         .place = (chases ? link : chain.slowest)->place,
-                         .detail = chain_in_words(chain, chases),
-                         .habit = chases ? Habit::chasing_pointers : Habit::none});
     }
   }
 

@@ -36,8 +36,6 @@ class Bench : public Handle {
   };
   using SampleResult = std::variant<Sample, RowFailure>;
 
-  virtual void start() {}  // Waits until the device is ready.
-
   // Keeps the job's outputs under its id, unless they are kept already.
   virtual void keep(const Job& job) = 0;
   // Outputs that match none of `against` are kept under the job's id.
@@ -48,24 +46,27 @@ class Bench : public Handle {
   virtual void forget_output(PlanId id) = 0;
   virtual void forget_data() = 0;
 
-  // Only a bench of kernels has these.
-  virtual std::vector<double> time_steps_us(const Job& /*job*/) { return {}; }
-  virtual std::int64_t resident_clusters(const Job& /*job*/, std::size_t /*step*/) { return 0; }
-  virtual std::optional<double> watts(const Job& /*job*/, double /*run_us*/) { return std::nullopt; }
-  virtual std::optional<CardState> card_state() { return std::nullopt; }
-  virtual std::vector<double> read_counters(const Job& /*job*/, Cache /*cache*/,
-                                            const std::vector<std::string>& /*names*/) {
-    return {};
-  }
-  // Runs the job once, and gives its findings.
-  virtual std::string run_instrumented(const Job& /*job*/, const FindingsLayout& /*layout*/) { return ""; }
-  // The least, mean and greatest value of each buffer after a run, as "NAME.min" and so on.
-  virtual std::vector<Metric> summarize(const Job& /*job*/, const std::vector<std::string>& /*buffers*/) { return {}; }
-  virtual std::string take_output() { return ""; }  // What kernels have printed.
-  virtual void forget_plans_except(const std::vector<const Job*>& /*jobs*/) {}
+  // Of the job that it ran last. None where the job's plan says all that is launched.
+  virtual std::optional<Observation> observation() = 0;
+};
 
-  // Only a bench of whole programs has this, for the job that it ran last.
-  virtual std::optional<Observation> observation() { return std::nullopt; }
+// What a bench adds that launches the kernels itself.
+class KernelBench : public Bench {
+ public:
+  std::optional<Observation> observation() final { return std::nullopt; }
+
+  virtual void start() = 0;  // Waits until the device is ready.
+  virtual std::vector<double> time_steps_us(const Job& job) = 0;
+  virtual std::int64_t resident_clusters(const Job& job, std::size_t step) = 0;
+  virtual double watts(const Job& job, double run_us) = 0;
+  virtual std::optional<CardState> card_state() = 0;
+  virtual std::vector<double> read_counters(const Job& job, Cache cache, const std::vector<std::string>& names) = 0;
+  // Runs the job once, and gives its findings.
+  virtual std::string run_instrumented(const Job& job, const FindingsLayout& layout) = 0;
+  // The least, mean and greatest value of each buffer after a run, as "NAME.min" and so on.
+  virtual std::vector<Metric> summarize(const Job& job, const std::vector<std::string>& buffers) = 0;
+  virtual std::string take_output() = 0;  // What kernels have printed.
+  virtual void forget_plans_except(const std::vector<const Job*>& jobs) = 0;
 };
 
 }  // namespace warpsweep

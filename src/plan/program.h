@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "base/command.h"
 #include "base/shape.h"
-#include "base/spawn.h"
 
 namespace warpsweep {
 

@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "base/command.h"
 #include "base/shape.h"
-#include "base/spawn.h"
 
 namespace warpsweep {
 

@@ -18,7 +18,6 @@
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/passing_fault.h"
-#include "base/spawn.h"
 #include "process/framing.h"
 
 namespace warpsweep {
@@ -49,7 +48,7 @@ ChildProcess::ChildProcess(const std::vector<std::string>& command,
   Command child{command};
   if (cache_home) child.environment["XDG_CACHE_HOME"] = *cache_home;
   // The terminal's Ctrl-C would look like a kernel's fault.
-  pid_ = reported_as<NoDeviceError>([&] { return spawn(child, streams, Attachment::detached); });
+  child_ = reported_as<NoDeviceError>([&] { return Child(child, streams, Attachment::detached); });
 }
 
 ChildProcess::~ChildProcess() {
@@ -59,16 +58,11 @@ ChildProcess::~ChildProcess() {
 
 void stop_awaiting_children() { awaits_children = false; }
 
-void ChildProcess::kill() const {
-  if (pid_ > 0) ::kill(-pid_, SIGKILL);
-}
+void ChildProcess::kill() const { child_.signal_its_group(SIGKILL); }
 
 int ChildProcess::wait() {
   kill();
-  while (pid_ > 0 && waitpid(pid_, &status_, 0) < 0 && errno == EINTR) {
-  }
-  pid_ = 0;
-  return status_;
+  return child_.reap();
 }
 
 void ChildProcess::send(std::string_view message) {
@@ -123,8 +117,7 @@ bool ChildProcess::let_finish(double timeout_s) {
     pollfd watched{output_pipe_.number(), POLLIN};
     if (poll(&watched, 1, 50) > 0) read_output();
   }
-  siginfo_t unused{};
-  waitid(P_PID, pid_, &unused, WEXITED | WNOWAIT);
+  child_.await_end();
   return true;
 }
 

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <optional>
 #include <stop_token>
 #include <string>
 #include <vector>
 
+#include "base/child.h"
 #include "base/files.h"
 
 namespace warpsweep {
@@ -42,8 +41,7 @@ class ChildProcess {
   void send_pending();
   void read_output();
 
-  pid_t pid_ = 0;
-  int status_ = 0;
+  Child child_;
   Descriptor socket_;
   Descriptor output_pipe_;
   std::string unsent_;

@@ -8,7 +8,7 @@ namespace warpsweep {
 
 // A device in its worker. It knows what that worker holds, so it can replace the worker after any failure and send
 // again what is needed.
-class RemoteBench : public Bench {
+class RemoteBench : public KernelBench {
  public:
   // `support` is kernels/support/. `worker` may be null, or one whose driver has started already. A job
   // that needs addresses beyond `fixed_ranges` costs a new worker.
@@ -31,7 +31,7 @@ class RemoteBench : public Bench {
   std::int64_t resident_clusters(const Job& job, std::size_t step) override {
     return ask_about<std::int64_t>(job, protocol::CountClusters{job.id, step});
   }
-  std::optional<double> watts(const Job& job, double run_us) override {
+  double watts(const Job& job, double run_us) override {
     return ask_about<double>(job, protocol::MeasurePower{job.id, run_us});
   }
   std::optional<CardState> card_state() override;  // A reading serves for a tenth of a second.

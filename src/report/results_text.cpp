@@ -45,22 +45,23 @@ void add_memory_ratios(Page& page, const Rows& rows) {
   page.paragraph(fmt::format("Speed against global memory, best of each: {}.", fmt::join(ratios, ", ")));
 }
 
-// Rows with the same thing to say share one entry.
 std::string why_unverified(const Row& row) {
   return row.timing.empty() ? "the recording does not say what the output was checked against"
                             : "there is no reference, and too few other variants surely give the same output";
 }
 
+// Rows with the same thing to say share one entry.
 void add_remarks(Page& page, const Rows& rows, std::size_t most_entries) {
   const RowLabels label(rows);
   const bool problems_vary = rows.front()->problem != rows.back()->problem;
   std::map<std::pair<std::string, std::string>, std::vector<std::string>> remarks;
   for (const Row* row : rows) {
-    const std::string name = problems_vary ? describe(row->problem) + " " + label(*row) : label(*row);
-    if (row->status != Status::ok) remarks[{name_of(row->status), row->message}].push_back(name);
-    if (row->is_timed() && row->verified == Verified::none && !row->doubt)
-      remarks[{"note", why_unverified(*row)}].push_back(name);
-    for (const std::string& note : row->notes) remarks[{"note", note}].push_back(name);
+    const auto add = [&](const std::string& kind, const std::string& message) {
+      remarks[{kind, message}].push_back(problems_vary ? describe(row->problem) + " " + label(*row) : label(*row));
+    };
+    if (row->status != Status::ok) add(name_of(row->status), row->message);
+    if (row->is_timed() && row->verified == Verified::none && !row->doubt) add("note", why_unverified(*row));
+    for (const std::string& note : row->notes) add("note", note);
   }
   std::map<std::string, std::size_t> entries;
   for (auto& [remark, names] : remarks) {

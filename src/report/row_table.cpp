@@ -36,6 +36,9 @@ class ColumnMaker {
 
   void add(const std::string& heading, bool numeric, const Cell& cell) {
     TextColumn& column = columns.emplace_back(TextColumn{heading, numeric});
+    // Of a long table, most of the optional columns are empty.
+    if (std::ranges::all_of(rows_, [&](const Row* row) { return cell(*row).empty(); })) return;
+    column.cells.reserve(rows_.size() + 1);
     for (const Row* row : rows_) column.cells.push_back(cell(*row));
   }
 

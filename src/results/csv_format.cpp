@@ -54,7 +54,7 @@ std::string results_csv(const Results& results) {
   std::vector<Pointer> places;
   const nlohmann::ordered_json blank = json_of(Row{});
   for (const auto& [field, value] : blank.items()) {
-    if (field == "samples_us" || field == "limits" || field == "advice" || field == "macros") continue;
+    if (field.starts_with("samples_") || field == "limits" || field == "advice" || field == "macros") continue;
     if (!nested.contains(field)) {
       header.push_back(field);
       places.push_back(Pointer() / field);

@@ -272,9 +272,14 @@ struct Reader {
     if constexpr (Record<Type>) {
       if (!json.is_object()) throw InputError(fmt::format("expected an object, not {}", json.type_name()));
       const auto& saved = json.get_ref<const Json::object_t&>();
+      auto next = saved.begin();  // Where the field lies if nobody has edited the file.
       each_field(item, [&](std::string_view key, auto&& member) {
-        const auto found = std::ranges::find(saved, key, &Json::object_t::value_type::first);
-        if (found != saved.end() && !found->second.is_null()) read(found->second, member);
+        const auto found = next != saved.end() && next->first == key
+                               ? next
+                               : std::ranges::find(saved, key, &Json::object_t::value_type::first);
+        if (found == saved.end()) return;
+        next = found + 1;
+        if (!found->second.is_null()) read(found->second, member);
       });
     } else if constexpr (std::is_enum_v<Type>) {
       item = parse_enum<Type>("value", json.get<std::string>());
@@ -317,7 +322,6 @@ Json json_of(const Row& row) {
   Json json = Writer::write(row);
   json["message"] = row.message;
   if (!row.doubt) json["doubt_cause"] = nullptr;
-  if (row.samples_watts.empty()) json.erase("samples_watts");
   if (row.occupancy_limit.empty() && !row.groups_per_unit) json["occupancy_limit"] = nullptr;
   return json;
 }

@@ -68,6 +68,7 @@ void Row::add_note(const std::string& note) {
 
 std::optional<std::size_t> block_size_axis(const std::string& name) {
   constexpr std::array names{"block_size_x", "block_size_y", "block_size_z"};
+  if (name.size() != std::string_view(names.front()).size()) return std::nullopt;
   const std::size_t axis = std::ranges::find(names, lowercase(name)) - names.begin();
   return axis < names.size() ? std::optional(axis) : std::nullopt;
 }

@@ -1,6 +1,7 @@
 #include "results/saved_json.h"
 
 #include <algorithm>
+#include <array>
 #include <istream>
 #include <nlohmann/json.hpp>
 #include <span>
@@ -96,6 +97,8 @@ class RowCutter {
       kept = end;
     };
     for (std::size_t i = 0; i < chunk.size(); ++i) {
+      // Most bytes mean nothing here, but a key of the top level is kept.
+      while (depth_ > 1 && !is_escaped_ && i + 1 < chunk.size() && !is_mark(chunk[i])) ++i;
       const char c = chunk[i];
       if (is_in_string_) {
         read_in_string(c);
@@ -116,6 +119,15 @@ class RowCutter {
   std::string rest() const { return rest_ + row_; }
 
  private:
+  static bool is_mark(char c) {
+    static constexpr auto marks = [] {
+      std::array<bool, 256> all{};
+      for (const char mark : std::string_view("\"\\{}[]")) all.at(mark) = true;
+      return all;
+    }();
+    return marks.at(static_cast<unsigned char>(c));
+  }
+
   void read_in_string(char c) {
     is_in_string_ = is_escaped_ || c != '"';
     is_escaped_ = !is_escaped_ && c == '\\';

@@ -131,7 +131,9 @@ bool Contest::is_out_of_time() const { return to_remeasure_.empty() && !rows_.em
 
 void Contest::release_candidates() {
   candidates_.clear();
-  session_.bench.forget_plans_except(control_ ? std::vector<const Job*>{&control_->job} : std::vector<const Job*>{});
+  if (session_.runs_kernels())
+    session_.kernel_bench().forget_plans_except(control_ ? std::vector<const Job*>{&control_->job}
+                                                         : std::vector<const Job*>{});
 }
 
 void Contest::run_cohort(const std::vector<std::int64_t>& variants) {
@@ -150,7 +152,7 @@ void Contest::run_cohort(const std::vector<std::int64_t>& variants) {
   }
   if (control_) note_drift(*control_);
   rounds_.note_card_state(pointers_to(candidates_));
-  if (session_.options.measures_energy) rounds_.measure_power(pointers_to(candidates_));
+  if (session_.options.measures_energy && session_.runs_kernels()) rounds_.measure_power(pointers_to(candidates_));
   record_candidates();
   const auto survivor =
       std::ranges::find_if(candidates_, [](const Candidate& candidate) { return candidate.row->is_timed(); });
@@ -179,7 +181,7 @@ void Contest::verify_variant(std::int64_t variant) {
       row.add_note(*note);
     if (session_.device.is_slowed_by_cuda && backend_of(session_.device).language.is_for_shaders())
       row.add_note("a CUDA context keeps this GeForce awake, in state P2; your own program may get P0 and run faster");
-    if (const Launch* launch = main_launch(job, session_.bench)) {
+    if (const Launch* launch = main_launch(job, session_)) {
       add_resources(row, job.program->kernel(launch->kernel, launch->work_group), *launch, session_.device);
       add_cluster_limit(row, job, *launch, session_);
     }

@@ -20,7 +20,7 @@ double energy_of(const Row* row) { return row->energy_j.value_or(INFINITY); }
 
 void run_energy_final(Session& session, const ProblemSpace& space, std::vector<Row*> rows) {
   const double final_s = session.options.final_s.value_or(usual_energy_final_s);
-  if (rows.empty() || final_s == 0) return;
+  if (rows.empty() || final_s == 0 || !session.runs_kernels()) return;
   std::ranges::stable_sort(rows, {}, energy_of);
   std::erase_if(
       rows, [least = energy_of(rows.front())](const Row* row) { return energy_of(row) > contending_energy * least; });

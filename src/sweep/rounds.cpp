@@ -64,8 +64,9 @@ void Rounds::take(std::vector<Candidate*> candidates) {
 }
 
 void Rounds::note_card_state(const std::vector<Candidate*>& candidates) {
+  if (!session_.runs_kernels()) return;
   const TimeSpent spent(session_.wall_s["sample"]);
-  const auto state = session_.bench.card_state();
+  const auto state = session_.kernel_bench().card_state();
   if (state) session_.note_clock(state->clock_mhz);
   for (const Candidate* candidate : candidates) {
     if (state && candidate->row->status == Status::ok) add_card_notes(*candidate->row, *state, session_.top_clock_mhz);
@@ -79,7 +80,7 @@ void Rounds::measure_power(const std::vector<Candidate*>& candidates) {
         candidate->samples_us.empty() ? candidate->row->samples_us : candidate->samples_us;
     if (times_us.empty()) continue;
     try {
-      candidate->row->watts = session_.bench.watts(candidate->job, times_us.back());
+      candidate->row->watts = session_.kernel_bench().watts(candidate->job, times_us.back());
     } catch (const RowFailure& failure) {
       candidate->row->fail(failure.status, failure.what());
     }

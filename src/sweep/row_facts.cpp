@@ -29,12 +29,12 @@ Row blank_row(const ProblemSpace& space, std::int64_t variant, const DeviceInfo&
           .is_baseline = variant == space.baseline};
 }
 
-const Launch* main_launch(const Job& job, Bench& bench) {
+const Launch* main_launch(const Job& job, Session& session) {
   const std::vector<const Launch*> launches = job.plan.launches();
   if (launches.empty()) return nullptr;
   if (std::ranges::all_of(launches, [&](const Launch* launch) { return launch->kernel == launches.front()->kernel; }))
     return launches.front();
-  const auto times_us = bench.time_steps_us(job);
+  const auto times_us = session.kernel_bench().time_steps_us(job);
   std::map<std::string, double> kernel_us;
   for (std::size_t i = 0; i < times_us.size(); ++i) {
     if (const auto* launch = std::get_if<Launch>(&job.plan.steps[i])) kernel_us[launch->kernel] += times_us[i];
@@ -75,7 +75,7 @@ void add_cluster_limit(Row& row, const Job& job, const Launch& launch, Session& 
   if (launch.cluster.total() == 1 || !row.groups_per_unit || !row.occupancy) return;
   const auto is_it = [&](const Step& step) { return std::get_if<Launch>(&step) == &launch; };
   const std::size_t step = std::ranges::find_if(job.plan.steps, is_it) - job.plan.steps.begin();
-  const std::int64_t groups = session.bench.resident_clusters(job, step) * launch.cluster.total();
+  const std::int64_t groups = session.kernel_bench().resident_clusters(job, step) * launch.cluster.total();
   const std::int64_t room = *row.groups_per_unit * session.device.units;
   if (groups + launch.cluster.total() > room) return;
   *row.occupancy *= static_cast<double>(groups) / static_cast<double>(room);
@@ -134,9 +134,9 @@ void add_metrics(Row& row, const ProblemSpace& space, Session& session) {
       buffers.push_back(name.substr(0, name.rfind('.')));
   }
   NamedValues measured{{"median_us", Value(row.median_us.value_or(0))}};
-  if (!buffers.empty()) {
+  if (!buffers.empty() && session.runs_kernels()) {
     const Job job = session.job_for(space.resolve(row.variant, session.device));
-    for (const Metric& figure : session.bench.summarize(job, buffers)) {
+    for (const Metric& figure : session.kernel_bench().summarize(job, buffers)) {
       measured.emplace_back(figure.name, Value(figure.value.value_or(0)));
     }
   }

@@ -11,7 +11,7 @@ namespace warpsweep {
 Row blank_row(const ProblemSpace& space, std::int64_t variant, const DeviceInfo& device);
 
 // The launch of the kernel that takes longest; null where nothing is launched. With several kernels it runs the job.
-const Launch* main_launch(const Job& job, Bench& bench);
+const Launch* main_launch(const Job& job, Session& session);
 
 occupancy::Usage usage_of(const CompiledKernel& kernel, const Launch& launch);
 

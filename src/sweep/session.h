@@ -16,6 +16,9 @@ struct Session {
   std::map<std::string, double> wall_s;
   std::int64_t top_clock_mhz = device.clock_mhz;  // The highest that was stated or seen.
 
+  bool runs_kernels() const { return dynamic_cast<KernelBench*>(&bench) != nullptr; }  // And not whole programs.
+  KernelBench& kernel_bench() const { return dynamic_cast<KernelBench&>(bench); }
+
   Job job_for(const ResolvedVariant& resolved);
   void note_clock(double clock_mhz);
 };

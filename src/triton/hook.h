@@ -1,7 +1,7 @@
 // Puts the hook of scripts/triton_hook/ into the Python processes of one run, and gives it its orders.
 #pragma once
 
-#include "base/spawn.h"
+#include "base/command.h"
 #include "capture/orders.h"
 
 namespace warpsweep::triton {

@@ -42,9 +42,7 @@ bool has_integer(const capture::RecordedLaunch& launch, std::int64_t integer) {
 
 capture::Geometry Variant::geometry() const {
   constexpr std::int64_t warp_threads = 32;
-  const std::int64_t threads = values.at("num_warps") * warp_threads;
-  const std::int64_t dimensions = groups[2] > 1 ? 3 : 1 + std::int64_t{groups[1] > 1};
-  return {{groups[0] * threads, groups[1], groups[2]}, capture::Sizes{threads, 1, 1}, shared_bytes, dimensions};
+  return capture::geometry_of(groups, {values.at("num_warps") * warp_threads, 1, 1}, shared_bytes);
 }
 
 const Sample* Kernel::sample_like(const capture::RecordedLaunch& launch) const {

@@ -1,7 +1,6 @@
 #include "whole_program/execution.h"
 
 #include <fmt/format.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <boost/algorithm/string/replace.hpp>
@@ -25,13 +24,13 @@ namespace {
 // A thread of its own notes the time of its end. Its whole group is killed when this is destroyed.
 class TimedProcess {
  public:
-  TimedProcess(const Command& command, const std::map<int, int>& streams)
-      : process_(group_.start(command, streams)), end_(std::async(std::launch::async, [process = process_] {
-          siginfo_t unused{};
-          while (waitid(P_PID, process, &unused, WEXITED | WNOWAIT) < 0 && errno == EINTR) {
-          }
-          return monotonic_s();
-        })) {}
+  TimedProcess(const Command& command, const std::map<int, int>& streams) {
+    group_.start(command, streams);
+    end_ = std::async(std::launch::async, [this] {
+      group_.await_end();
+      return monotonic_s();
+    });
+  }
   TimedProcess(const TimedProcess&) = delete;
   TimedProcess& operator=(const TimedProcess&) = delete;
   ~TimedProcess() { finish(); }
@@ -43,18 +42,14 @@ class TimedProcess {
 
   // Returns the status as waitpid gives it.
   int finish() {
-    if (process_ == 0) return status_;
     group_.end();
     end_.wait();
-    waitpid(std::exchange(process_, 0), &status_, 0);
-    return status_;
+    return group_.reap();
   }
 
  private:
   ProcessGroup group_;
   double start_s_ = monotonic_s();
-  pid_t process_;
-  int status_ = 0;
   std::shared_future<double> end_;
 };
 

@@ -2,7 +2,7 @@
 
 #include <stop_token>
 
-#include "base/spawn.h"
+#include "base/command.h"
 #include "plan/status.h"
 
 namespace warpsweep {

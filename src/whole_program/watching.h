@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/command.h"
 #include "base/shape.h"
-#include "base/spawn.h"
 #include "capture/recording.h"
 
 namespace warpsweep {

@@ -88,8 +88,7 @@ bool can_measure_noise(const RunResult& result) { return result.is_repeatable &&
 void measure_noise(SupportKernels& support, RunResult& result, const PhaseListener& announce) {
   result.detach();
   PlanRunner runner = result.runnable.runner();
-  const bool has_inputs =
-      !result.plan().steps.empty() && std::ranges::any_of(runner.buffers(), &GuardedBuffer::can_move);
+  const bool has_inputs = result.was_run() && std::ranges::any_of(runner.buffers(), &GuardedBuffer::can_move);
   result.noise_rounds = has_inputs ? result.noise_rounds + 1 : most_rounds;
   if (!has_inputs) return;
   with_inputs_restored(runner, [&] { measure_along_lines(support, result, runner, announce); });
@@ -119,7 +118,7 @@ RunResult on_other_inputs(SupportKernels& support, RunResult& result, std::uint6
 
 bool passes_on_other_inputs(SupportKernels& support, RunResult& result, const Output& output, const Criteria& how,
                             const PhaseListener& announce) {
-  if (result.plan().steps.empty()) return false;
+  if (!result.was_run()) return false;
   PlanRunner runner = result.runnable.runner();
   // Beside data from files, an output's own fill may be all that is drawn, and the kernel may never read that.
   const bool has_files = std::ranges::any_of(

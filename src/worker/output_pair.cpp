@@ -39,9 +39,7 @@ bool OutputPair::is_near() const {
 }
 
 // Expected files have none.
-bool OutputPair::has_references_noise() const {
-  return !expected_.result.plan().steps.empty() && expected_.result.is_repeatable;
-}
+bool OutputPair::has_references_noise() const { return expected_.result.was_run() && expected_.result.is_repeatable; }
 
 Criteria OutputPair::by_references_noise() const {
   Criteria how = plainly();

@@ -17,6 +17,8 @@ struct RunResult {
 
   const Plan& plan() const { return *runnable.plan; }
 
+  bool was_run() const { return !plan().steps.empty(); }  // Otherwise its outputs were read from files.
+
   // Before anything else runs.
   void detach() {
     for (Output& output : outputs) output.detach();

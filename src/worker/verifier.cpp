@@ -63,7 +63,7 @@ RunResult Verifier::run(const Runnable& runnable, Pattern pattern) {
 const std::string& Verifier::stray_read_of(RunResult& result) {
   result.detach();
   if (!result.stray_read)
-    result.stray_read = result.plan().steps.empty() ? "" : find_stray_read(support_, result.runnable, announce_);
+    result.stray_read = result.was_run() ? find_stray_read(support_, result.runnable, announce_) : "";
   return *result.stray_read;
 }
 
@@ -96,7 +96,7 @@ void Verifier::keep(PlanId id, const Runnable& runnable) {
 
 Likeness Verifier::compare(RunResult& actual, RunResult& expected) {
   Likeness likeness = compare_results(support_, actual, expected, announce_);
-  if (likeness.is_wrong() || !expected.doubt || expected.plan().steps.empty()) return likeness;
+  if (likeness.is_wrong() || !expected.doubt || !expected.was_run()) return likeness;
   // An update that is too small to check can still be told from none.
   examine(actual);
   const bool is_idle = actual.doubt.cause == DoubtCause::wrote_nothing;
@@ -155,7 +155,7 @@ std::optional<Doubt> Verifier::doubt_in_match(const Likeness& likeness, RunResul
   if (likeness.doubt.is_of_a_difference() && !stray_read_of(own).empty())
     throw RowFailure(Status::wrong_result, with_cause(stray_read_of(own), likeness.doubt.text));
   const Doubt later = is_second_look ? Doubt{} : check_other_runs(own, expected);
-  if (expected.plan().steps.empty()) hold_against_fills(expected, own.runnable);
+  if (!expected.was_run()) hold_against_fills(expected, own.runnable);
   const Doubt& doubt = likeness.doubt ? likeness.doubt : expected.doubt;
   return later && !doubt.is_of_a_difference() ? later : doubt;
 }

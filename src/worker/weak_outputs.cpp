@@ -12,7 +12,7 @@ namespace {
 
 Doubt doubt_about_update(SupportKernels& support, RunResult& result, Output& output) {
   const Buffer& description = output.description();
-  if (description.fill.kind == Fill::Kind::none || result.plan().steps.empty()) return {};
+  if (description.fill.kind == Fill::Kind::none || !result.was_run()) return {};
   const PlanRunner runner = result.runnable.runner();
   GuardedBuffer& buffer = **std::ranges::find(runner.buffers(), description, &GuardedBuffer::description);
   buffer.refill();

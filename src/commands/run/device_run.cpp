@@ -87,7 +87,6 @@ void save_outputs(const std::filesystem::path& root, std::size_t problem_number,
 
 void run_spaces(Session& session, const std::vector<ProblemSpace>& spaces, const RunRequest& request,
                 ResultFolder& folder, Progress& progress) {
-  Bench& bench = session.bench;
   std::vector<const ProblemSpace*> unfinished;
   for (const ProblemSpace& space : spaces) {
     if (folder.is_finished(key_of(space, session))) {
@@ -100,9 +99,9 @@ void run_spaces(Session& session, const std::vector<ProblemSpace>& spaces, const
   Explainer explainer(session, progress, session.options.saves_evidence ? folder.path() / "evidence.jsonl" : "");
   Lookahead lookahead(session, unfinished, folder);
   WinnerCheck winner_check(session, request);
-  {
+  if (session.runs_kernels()) {
     const TimeSpent spent(session.wall_s["start"]);
-    bench.start();
+    session.kernel_bench().start();
   }
   const double deadline_s = monotonic_s() + session.options.time_budget_s.value_or(INFINITY);
   auto spaces_left = static_cast<double>(unfinished.size());
@@ -121,7 +120,8 @@ void run_spaces(Session& session, const std::vector<ProblemSpace>& spaces, const
                              [&](double variants) { progress.expect(variants); }};
     std::vector<Row> rows = Contest(session, *space, hooks, folder.rows_of(key)).run();
     lookahead.leave(space);
-    if (const std::string printed = trimmed(bench.take_output()); !printed.empty()) {
+    if (const std::string printed = session.runs_kernels() ? trimmed(session.kernel_bench().take_output()) : "";
+        !printed.empty()) {
       progress.warn(
           fmt::format("{}: a kernel or its driver printed this, and printing takes time:\n{}", activity, printed));
     }
@@ -135,7 +135,7 @@ void run_spaces(Session& session, const std::vector<ProblemSpace>& spaces, const
     explainer.explain(*space, rows);
     folder.record(finished);
     folder.finish(key);
-    if (space != unfinished.back()) bench.forget_data();
+    if (space != unfinished.back()) session.bench.forget_data();
   }
 }
 

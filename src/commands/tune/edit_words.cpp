@@ -98,7 +98,7 @@ std::string slowed_launches_words(const Prospect& best) {
   const auto slowed = std::ranges::find_if(best.gains, [&](const ClassGain& gain) {
     return gain.speedup > 0 && gain.launches.total_us() * (1 / gain.speedup - 1) > 0.1 * best.saved_us();
   });
-  if (slowed == best.gains.end() || best.proposal.rebuild || best.proposal.bounds) return "";
+  if (slowed == best.gains.end() || best.proposal.changes_every_launch()) return "";
   return fmt::format(". Leave alone the launches that this slows, such as those with {} threads in groups of {}",
                      Shape{slowed->launches.geometry.threads}.text(),
                      text_of(slowed->launches.geometry.work_group).value_or("any shape"));

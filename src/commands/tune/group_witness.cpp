@@ -1,7 +1,6 @@
 #include "commands/tune/group_witness.h"
 
 #include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -15,8 +14,8 @@ void GroupWitness::start() {
   sigset_t before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
-  child_ = fork();
-  if (child_ == 0) {
+  const pid_t forked = fork();
+  if (forked == 0) {
     prctl(PR_SET_NAME, "witness");  // Or `pkill warpsweep` would pass for a signal to the group.
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
@@ -25,19 +24,19 @@ void GroupWitness::start() {
     closefrom(0);
   }
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  while (child_ == 0) pause();
+  while (forked == 0) pause();
+  child_ = Child(forked);
 }
 
 GroupWitness::~GroupWitness() {
-  if (child_ <= 0) return;
-  kill(child_, SIGKILL);
-  waitpid(child_, nullptr, 0);
+  child_.signal(SIGKILL);
+  child_.reap();
 }
 
 bool GroupWitness::saw_a_signal() {
-  for (int turn = 0; turn < 50 && child_ > 0; ++turn) {
+  for (int turn = 0; turn < 50 && child_.id() > 0; ++turn) {
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
-    if (waitpid(child_, nullptr, WNOHANG) != child_) continue;
+    if (!child_.reap_if_ended()) continue;
     start();
     return true;
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <sys/types.h>
+#include "base/child.h"
 
 namespace warpsweep {
 
@@ -18,7 +18,7 @@ class GroupWitness {
  private:
   void start();
 
-  pid_t child_ = -1;
+  Child child_;
 };
 
 }  // namespace warpsweep

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "base/spawn.h"
+#include "base/command.h"
 
 namespace warpsweep {
 

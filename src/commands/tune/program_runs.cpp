@@ -16,20 +16,20 @@ namespace warpsweep {
 namespace {
 
 // The program gets each signal once, as it would alone, and ends in its own time.
-EndedRun wait_for(pid_t process, GroupWitness& witness, Progress& progress) {
+EndedRun wait_for(Child process, GroupWitness& witness, Progress& progress) {
   EndedRun run;
   const double start_s = monotonic_s();
-  int status = 0;
-  while (waitpid(process, &status, WNOHANG) == 0) {
+  while (!process.reap_if_ended()) {
     if (const int signal = take_interrupt(); signal != 0) {
       run.was_interrupted = true;
-      if (!witness.saw_a_signal()) kill(process, signal);
+      if (!witness.saw_a_signal()) process.signal(signal);
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
     const double before_s = std::exchange(run.wall_s, monotonic_s() - start_s);
     progress.advance(run.wall_s - before_s, "the program");
   }
   run.was_interrupted |= take_interrupt() != 0;
+  const int status = process.reap();
   run.exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
   return run;
 }
@@ -50,7 +50,7 @@ EndedRun ProgramRuns::run(const capture::Orders& orders, const std::map<int, int
   reported_as<OutputError>([&] { create_directories(folder); });
   const Command command = triton::hooked(watched(command_, orders, folder), orders, search_, folder);
   GroupWitness witness;
-  EndedRun ended = wait_for(reported_as<InputError>([&] { return spawn(command, streams, Attachment::attached); }),
+  EndedRun ended = wait_for(reported_as<InputError>([&] { return Child(command, streams, Attachment::attached); }),
                             witness, progress);
   ended.profile = read_profile(folder);
   ended.triton = triton::read_tallies(folder);

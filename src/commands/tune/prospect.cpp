@@ -54,8 +54,7 @@ std::pair<bool, double> merit_of(const Prospect& candidate) {
 double Prospect::saved_us() const {
   double sum_us = 0;
   for (const ClassGain& gain : gains)
-    sum_us +=
-        gain.launches.total_us() * (1 - 1 / std::max(gain.speedup, proposal.rebuild || proposal.bounds ? 1e-6 : 1.0));
+    sum_us += gain.launches.total_us() * (1 - 1 / std::max(gain.speedup, proposal.changes_every_launch() ? 1e-6 : 1.0));
   return sum_us;
 }
 

@@ -9,7 +9,7 @@
 namespace warpsweep {
 
 // A device whose kernels are functions of their variant, which it reads from the launch's one argument.
-class SimulatedBench : public Bench, public Compiler {  // NOLINT(misc-multiple-inheritance): both are interfaces.
+class SimulatedBench : public KernelBench, public Compiler {  // NOLINT(misc-multiple-inheritance): both are interfaces.
  public:
   static constexpr double power_watts = 200;
   std::function<double(int variant)> true_time_us = [](int /*variant*/) { return 100; };
@@ -56,9 +56,19 @@ class SimulatedBench : public Bench, public Compiler {  // NOLINT(misc-multiple-
   }
 
   std::vector<double> time_steps_us(const Job& job) override { return {true_time_us(variant_of(job))}; }
-  std::optional<double> watts(const Job& job, double /*run_us*/) override { return read_watts(variant_of(job)); }
+  double watts(const Job& job, double /*run_us*/) override { return read_watts(variant_of(job)); }
   std::optional<CardState> card_state() override { return state; }
   void save(const Job& /*job*/, const std::filesystem::path& /*folder*/) override {}
+  void start() override {}
+  std::int64_t resident_clusters(const Job& /*job*/, std::size_t /*step*/) override { return 0; }
+  std::vector<double> read_counters(const Job& /*job*/, Cache /*cache*/,
+                                    const std::vector<std::string>& /*names*/) override {
+    return {};
+  }
+  std::string run_instrumented(const Job& /*job*/, const FindingsLayout& /*layout*/) override { return ""; }
+  std::vector<Metric> summarize(const Job& /*job*/, const std::vector<std::string>& /*buffers*/) override { return {}; }
+  std::string take_output() override { return ""; }
+  void forget_plans_except(const std::vector<const Job*>& /*jobs*/) override {}
   void forget_output(PlanId id) override { kept_.erase(id); }
   void forget_data() override { kept_.clear(); }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cuda.h>
+#include <utility>
 
 #include "backends/seam/shared_library.h"
 
@@ -79,6 +80,16 @@ const CaptureDriver& driver();  // Throws where it is too old.
 
 // Set while a thread makes calls for the library, which are not followed.
 inline thread_local bool is_own_call = false;
+
+// Sets that for as long as it lasts.
+struct OwnCalls {
+  OwnCalls() = default;
+  OwnCalls(const OwnCalls&) = delete;
+  OwnCalls& operator=(const OwnCalls&) = delete;
+  ~OwnCalls() { is_own_call = is_nested; }
+
+  const bool is_nested = std::exchange(is_own_call, true);
+};
 
 // Of the current context. A new one may get the handle of an old one, but not its id.
 unsigned long long context_id();

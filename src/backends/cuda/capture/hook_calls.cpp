@@ -10,9 +10,8 @@ namespace warpsweep::cuda {
 namespace {
 
 void take_times_unseen() {
-  const bool was_own_call = std::exchange(is_own_call, true);
+  const OwnCalls own_calls;
   take_times();
-  is_own_call = was_own_call;
 }
 
 }  // namespace
@@ -46,14 +45,13 @@ extern "C" {
 // False where a wait would spoil a graph that some thread records, or might never end.
 [[gnu::visibility("default")]] bool warpsweep_wait_until_idle() {
   const std::scoped_lock lock(watcher().mutex);
-  const bool was_own_call = std::exchange(is_own_call, true);
+  const OwnCalls own_calls;
   bool is_idle = capturing_streams == 0;
   try {
     if (is_idle) wait_until_idle();
   } catch (const std::exception&) {
     is_idle = false;
   }
-  is_own_call = was_own_call;
   return is_idle;
 }
 

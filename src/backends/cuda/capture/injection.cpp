@@ -108,19 +108,18 @@ void follow_module(CUpti_CallbackId event, const CUpti_ResourceData& data) {
 }
 
 void follow(void* table, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
-  const bool was_own_call = std::exchange(is_own_call, true);
+  const OwnCalls own_calls;
   try {
     if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
       follow_module(id, *static_cast<const CUpti_ResourceData*>(data));
     } else if (const auto& call = *static_cast<const CUpti_CallbackData*>(data); proving_with) {
       if (call.callbackSite == CUPTI_API_ENTER && std::string_view(call.functionName).starts_with("cuLaunchKernel"))
         rewrite(call, *proving_with);
-    } else if (!was_own_call) {
+    } else if (!own_calls.is_nested) {
       follow_call(static_cast<const HandlerTable*>(table)->at(id), call);
     }
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the driver refuses such a call itself
   }
-  is_own_call = was_own_call;
 }
 
 void subscribe() {

@@ -59,8 +59,8 @@ void read_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* 
     const auto& kernel = *reinterpret_cast<const CUpti_ActivityKernel9*>(activity);
     if (kernel.name == nullptr || std::string_view(kernel.name).starts_with(own_kernel_prefix)) continue;
     const capture::Geometry geometry =
-        geometry_of({kernel.gridX, kernel.gridY, kernel.gridZ}, {kernel.blockX, kernel.blockY, kernel.blockZ},
-                    kernel.dynamicSharedMemory);
+        capture::geometry_of({kernel.gridX, kernel.gridY, kernel.gridZ}, {kernel.blockX, kernel.blockY, kernel.blockZ},
+                             kernel.dynamicSharedMemory);
     queue_for(kernel, geometry)
         .deliver(geometry, kernel.start > 0 && kernel.end > kernel.start ? kernel.end - kernel.start : 0);
   }

@@ -50,16 +50,6 @@ capture::RecordedLaunch named_launch(const std::string& symbol, const std::strin
           .code_ending = ".cubin"};
 }
 
-capture::Geometry geometry_of(const capture::Sizes& groups, const capture::Sizes& work_group,
-                              std::int64_t shared_bytes) {
-  capture::Geometry geometry{.work_group = work_group, .shared_bytes = shared_bytes};
-  for (std::size_t axis = 0; axis < groups.size(); ++axis) {
-    geometry.threads.at(axis) = groups.at(axis) * work_group.at(axis);
-    if (geometry.threads.at(axis) > 1) geometry.dimensions = static_cast<std::int64_t>(axis) + 1;
-  }
-  return geometry;
-}
-
 std::vector<std::string> parameter_types(const std::string& symbol) {
   const std::string signature = boost::erase_all_copy(boost::core::demangle(symbol.c_str()), "(anonymous namespace)::");
   const std::string name = source_name(symbol) + "(";

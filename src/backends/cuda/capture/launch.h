@@ -54,13 +54,10 @@ struct ProgramLaunch {
 // With the names that follow from a kernel's symbol, and the name of that card.
 capture::RecordedLaunch named_launch(const std::string& symbol, const std::string& device);
 
-capture::Geometry geometry_of(const capture::Sizes& groups, const capture::Sizes& work_group,
-                              std::int64_t shared_bytes);
-
 // The driver's structs for a launch all give the sizes the same names.
 capture::Geometry geometry_in(const auto& call) {
-  return geometry_of({call.gridDimX, call.gridDimY, call.gridDimZ}, {call.blockDimX, call.blockDimY, call.blockDimZ},
-                     call.sharedMemBytes);
+  return capture::geometry_of({call.gridDimX, call.gridDimY, call.gridDimZ},
+                              {call.blockDimX, call.blockDimY, call.blockDimZ}, call.sharedMemBytes);
 }
 
 void set_geometry(auto& call, const capture::Geometry& geometry) {

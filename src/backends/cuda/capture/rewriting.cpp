@@ -19,7 +19,8 @@ bool prove(CUcontext context, bool swaps) {
   for (const unsigned turn : {1U, 2U}) {
     const std::array<unsigned, 3> wanted{(swaps ? 96 : 32) * turn, 2 + turn, 1024 * turn};
     std::array<unsigned, 3> seen{};
-    proving_with = {geometry_of({wanted[1], 1, 1}, {wanted[0], 1, 1}, wanted[2]), swaps ? own.report : nullptr};
+    proving_with = {capture::geometry_of({wanted[1], 1, 1}, {wanted[0], 1, 1}, wanted[2]),
+                    swaps ? own.report : nullptr};
     CUfunction named = swaps ? own.idle : own.report;
     require(turn == 1 ? driver().cuLaunchKernel(named, 1, 1, 1, 1, 1, 1, 0, config.hStream, nullptr, nullptr)
                       : driver().cuLaunchKernelEx(&config, named, nullptr, nullptr));

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <map>
 #include <string>
 #include <vector>
@@ -17,13 +15,5 @@ struct Command {
   // Puts `entry` first in a list such as PATH, and keeps what the process would have had there.
   void prepend_to(const std::string& variable, const std::string& entry);
 };
-
-// A detached process has no input unless `streams` gives one, and a group of its own, so it misses the terminal's
-// Ctrl-C.
-enum class Attachment { attached, detached };
-
-// `streams` maps the child's descriptors to this process's. A detached one joins `group`, if that is given.
-// Throws std::system_error.
-pid_t spawn(const Command& command, const std::map<int, int>& streams, Attachment attachment, pid_t group = 0);
 
 }  // namespace warpsweep
