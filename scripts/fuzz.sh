@@ -28,7 +28,7 @@ sources_of() {
         src/analysis/{statistics,ties}.cpp src/base/{passing_fault,shape,units}.cpp
       ;;
     cubin)
-      echo src/backends/cuda/{cubin,cubin_toolchain,ptx_program}.cpp src/backends/seam/build_log.cpp src/base/shape.cpp \
+      echo src/backends/cuda/{cubin,cubin_editing,cubin_toolchain,ptx_program}.cpp src/backends/seam/build_log.cpp src/base/shape.cpp \
         src/occupancy/resource_report.cpp src/ptx/{declarations,outline,tokens,types}.cpp
       ;;
     machine_code) echo src/sass/*.cpp src/counting/{code,place}.cpp ;;

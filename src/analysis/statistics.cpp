@@ -17,8 +17,10 @@ std::size_t safe_ranks_of(std::size_t count, double confidence) {
   // coin.
   double log_chance = -static_cast<double>(count) * std::numbers::ln2;
   std::size_t rank = 0;
-  for (double below = std::exp(log_chance); below <= (1 - confidence) / 2; below += std::exp(log_chance)) {
+  double below = std::exp(log_chance);
+  while (below <= (1 - confidence) / 2) {
     log_chance += std::log(static_cast<double>(count - rank) / static_cast<double>(rank + 1));
+    below += std::exp(log_chance);
     ++rank;
   }
   return rank;

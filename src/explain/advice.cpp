@@ -63,17 +63,18 @@ class Adviser {
     return at_most_ ? std::optional(speedup_expected(floor_.cause, *at_most_, evidence_)) : std::nullopt;
   }
 
-  double floor_us_of(CardPart part) const {
+  // Of no time where the kernel does not use that part.
+  Floor floor_of(CardPart part) const {
     const std::vector<Floor> floors = floors_of(evidence_);
     const auto found = std::ranges::find(floors, part, &Floor::part);
-    return found == floors.end() ? 0 : found->floor_us;
+    return found == floors.end() ? Floor{part} : *found;
   }
 
   std::string usual_cure() const {
     if (floor_.part == CardPart::l2_writes && !floor_.is_waste)
       return "store less: use narrower types, or fuse it with the kernel that reads its output";
     if (floor_.cause != Cause::tail || evidence_.groups >= evidence_.units) return cure_for(floor_.cause).text;
-    if (floor_us_of(CardPart::waits) >= least_chain_share * evidence_.time_us)
+    if (floor_of(CardPart::waits).floor_us >= least_chain_share * evidence_.time_us)
       return "each thread waits for its own results, so smaller groups would not help: share each thread's loop among "
              "more threads";
     return fmt::format(
@@ -88,15 +89,13 @@ class Adviser {
 
   // A kernel that streams through DRAM and waits has too few bytes in flight.
   std::vector<Advice> on_a_narrow_stream() const {
-    const std::vector<Floor> floors = floors_of(evidence_);
-    const auto dram = std::ranges::find(floors, CardPart::dram, &Floor::part);
-    if (floor_.cause != Cause::latency || dram == floors.end() || dram->is_waste ||
-        dram->floor_us < least_streaming_share * evidence_.time_us)
+    const Floor dram = floor_of(CardPart::dram);
+    if (floor_.cause != Cause::latency || dram.is_waste || dram.floor_us < least_streaming_share * evidence_.time_us)
       return {};
-    Adviser stream(*dram, evidence_);
+    Adviser stream(dram, evidence_);
     stream.at_most_ = at_most_;
     if (!stream.is_mostly(Habit::narrow_access)) return {};
-    return stream.on(Habit::narrow_access, std::min({forecast().value_or(1), speedup_at_the_ceiling(*dram, evidence_),
+    return stream.on(Habit::narrow_access, std::min({forecast().value_or(1), speedup_at_the_ceiling(dram, evidence_),
                                                      most_gain_of_widening}));
   }
 

@@ -35,6 +35,15 @@ void attempt(Case& each, const auto& step) {
   }
 }
 
+// By the verdict, or by `tune`. `timed` has the fastest first.
+std::vector<const Row*> rows_spoken_of(const std::vector<Row*>& timed, bool has_only_leaders) {
+  std::vector<const Row*> rows = best_of_each_memory({timed.begin(), timed.end()});
+  if (has_only_leaders) std::copy_n(timed.begin(), std::min<std::size_t>(timed.size(), 3), std::back_inserter(rows));
+  if (!timed.empty() && !has_only_leaders) rows.push_back(timed.back());
+  std::ranges::copy_if(timed, std::back_inserter(rows), &Row::is_baseline);
+  return rows;
+}
+
 }  // namespace
 
 Explainer::Explainer(Session& session, Progress& progress, std::filesystem::path evidence_file)
@@ -74,12 +83,8 @@ void Explainer::explain(const ProblemSpace& space, std::vector<Row>& rows) {
     if (row.is_timed()) timed.push_back(&row);
   }
   std::ranges::stable_sort(timed, {}, &Row::median_us);
-  std::vector<const Row*> spoken_of = best_of_each_memory({timed.begin(), timed.end()});
   const bool has_only_leaders = session_.options.explains_only_leaders;
-  if (has_only_leaders)
-    std::copy_n(timed.begin(), std::min<std::size_t>(timed.size(), 3), std::back_inserter(spoken_of));
-  if (!timed.empty() && !has_only_leaders) spoken_of.push_back(timed.back());
-  std::ranges::copy_if(timed, std::back_inserter(spoken_of), &Row::is_baseline);
+  std::vector<const Row*> spoken_of = rows_spoken_of(timed, has_only_leaders);
   double sweep_s = 0;
   for (const auto& [name, seconds] : wall_before_s) sweep_s += name == "explain" ? 0 : seconds;
   if (has_only_leaders && session_.wall_s["explain"] > leaders_s + sweep_s) spoken_of.clear();
@@ -92,20 +97,24 @@ void Explainer::explain(const ProblemSpace& space, std::vector<Row>& rows) {
     const auto batch = std::span(timed).subspan(first, std::min(batch_size, timed.size() - first));
     std::vector<Case> cases = open_cases(space, {batch.begin(), batch.end()});
     for (Case& each : cases) each.is_spoken_of = std::ranges::count(spoken_of, each.row) > 0;
-    const double before_counters_s = spent_s();
-    for (Case& each : cases) read_counters(each);
-    budget_s_ += spent_s() - before_counters_s;  // The user asked for those.
-    if (session_.options.explains) {
-      examine(cases);
-      for (Case& each : cases) conclude(each);
-    }
-    for (const Case& each : cases) instrumenter_.forget(each.job);
-    session_.kernel_bench().forget_plans_except({});
+    explain_batch(cases);
   }
   if (!ceilings_.failure().empty()) progress_.warn(ceilings_.failure());
   spent_on_large_s_ += is_small_ ? 0 : spent_s();
   session_.wall_s = wall_before_s;
   session_.wall_s["explain"] += monotonic_s() - start_s_;
+}
+
+void Explainer::explain_batch(std::vector<Case>& cases) {
+  const double before_counters_s = spent_s();
+  for (Case& each : cases) read_counters(each);
+  budget_s_ += spent_s() - before_counters_s;  // The user asked for those.
+  if (session_.options.explains) {
+    examine(cases);
+    for (Case& each : cases) conclude(each);
+  }
+  for (const Case& each : cases) instrumenter_.forget(each.job);
+  session_.kernel_bench().forget_plans_except({});
 }
 
 std::vector<Case> Explainer::open_cases(const ProblemSpace& space, const std::vector<Row*>& rows) {

@@ -20,6 +20,7 @@ class Explainer {
 
  private:
   std::vector<Case> open_cases(const ProblemSpace& space, const std::vector<Row*>& rows);
+  void explain_batch(std::vector<Case>& cases);
   void read_counters(Case& each);
   void examine(std::vector<Case>& cases);
   void count(const std::vector<Case*>& queue);

@@ -193,12 +193,13 @@ class Judge {
     const std::vector<Floor> floors = by_claim(disorderly_share);
     if (floors.empty() || (floors.front().floor_us < notable_share * net_us_ && !floors.front().is_waste &&
                            floors.front().part != CardPart::texture))
-      return need_for_warps() >= least_need_for_warps ? judge_by_stalls() : void();
+      return need_for_warps() >= least_need_for_warps ? judge_by_chains() : void();
     name(floors.front());
     finding_.named.back().phrase += ", and fewer resident warps do nearly as well";
   }
 
-  // Where the warps cannot be thinned. So few of them do little while they wait, and the two times add up.
+  // Where thinning is not possible, or shows only some need for warps. So few of them do little while they wait, and
+  // the two times add up.
   void judge_by_chains() {
     const std::vector<Floor> busy = by_claim(busy_share);
     if (!busy.empty() && busy.front().floor_us > waits_.floor_us) return name(busy.front());

@@ -51,7 +51,7 @@ std::string why_unverified(const Row& row) {
 }
 
 // Rows with the same thing to say share one entry.
-void add_remarks(Page& page, const Rows& rows, std::size_t most_entries) {
+std::map<std::pair<std::string, std::string>, std::vector<std::string>> names_by_remark(const Rows& rows) {
   const RowLabels label(rows);
   const bool problems_vary = rows.front()->problem != rows.back()->problem;
   std::map<std::pair<std::string, std::string>, std::vector<std::string>> remarks;
@@ -63,8 +63,12 @@ void add_remarks(Page& page, const Rows& rows, std::size_t most_entries) {
     if (row->is_timed() && row->verified == Verified::none && !row->doubt) add("note", why_unverified(*row));
     for (const std::string& note : row->notes) add("note", note);
   }
+  return remarks;
+}
+
+void add_remarks(Page& page, const Rows& rows, std::size_t most_entries) {
   std::map<std::string, std::size_t> entries;
-  for (auto& [remark, names] : remarks) {
+  for (const auto& [remark, names] : names_by_remark(rows)) {
     const auto& [kind, message] = remark;
     if (++entries[kind] > most_entries) continue;
     std::string who = names.size() > 4 ? fmt::format("{} and {} more", names.front(), names.size() - 1) : listed(names);

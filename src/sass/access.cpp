@@ -1,6 +1,7 @@
 #include "sass/access.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/text.h"
 #include "sass/assembler.h"
@@ -64,17 +65,16 @@ unsigned bytes_of(const Instruction& instruction) {
 }  // namespace
 
 std::optional<Access> access_of(const Instruction& instruction) {
-  const auto name =
+  const auto* const name =
       std::ranges::find_if(access_names, [&](const AccessName& each) { return instruction.is(each.names); });
-  const std::vector<std::string>& operands = instruction.operands;
-  const auto last =
-      std::find_if(operands.rbegin(), operands.rend(), [](const std::string& each) { return each.ends_with(']'); });
-  if (name == access_names.end() || last == operands.rend()) return std::nullopt;
+  const auto backwards = instruction.operands | std::views::reverse;
+  const auto last = std::ranges::find_if(backwards, [](const std::string& each) { return each.ends_with(']'); });
+  if (name == access_names.end() || last == backwards.end()) return std::nullopt;
   const std::optional<Address> address = address_in(*last, instruction.has("E"));
   if (!address || (name->space == Space::constant && !address->own)) return std::nullopt;
 
   const bool has_condition =
-      instruction.is("LDG LDGSTS") && last != operands.rbegin() && !registers_in(operands.back()).empty();
+      instruction.is("LDG LDGSTS") && last != backwards.begin() && !registers_in(backwards.front()).empty();
   // An atomic on floats in shared memory is a loop here, whose turns are counted.
   return Access{{.kind = name->kind,
                  .space = name->space,
@@ -89,7 +89,7 @@ std::optional<Access> access_of(const Instruction& instruction) {
                  .compares = instruction.has("CAS"),
                  .has_result = !instruction.is("RED REDG")},
                 *address,
-                has_condition ? operands.back() : ""};
+                has_condition ? backwards.front() : ""};
 }
 
 }  // namespace warpsweep::sass

@@ -38,8 +38,8 @@ enum class Special : std::uint8_t {
   lane = 0x00,
   slot = 0x03,
   group_x = 0x25,
-  group_y,
-  group_z,
+  group_y = 0x26,
+  group_z = 0x27,
   lower_lanes = 0x39,
   unit = 0x43
 };

@@ -19,8 +19,8 @@ class StampingCopy : Probes {
 
   MachineEdit make(const Kernel& kernel, const counting::Code& code) {
     at_entry([&] {
-      read_clock(span);
-      keep(start_word, span);
+      read_clock(span_);
+      keep(start_word, span_);
       keep(waited_word, zero);
     });
     for (const ListedInstruction& each : std::span(kernel.instructions).subspan(1)) {
@@ -42,54 +42,54 @@ class StampingCopy : Probes {
   static constexpr std::uint32_t minus_one = ~0U;
 
   void find_stamps() {
-    load_findings(stamps);
-    read(span, Special::unit);
-    combine(span, Logic::both, span, counting::stamp_slots - 1);
-    multiply_add_wide(stamps, span, sizeof(UnitStamps), stamps);
+    load_findings(stamps_);
+    read(span_, Special::unit);
+    combine(span_, Logic::both, span_, counting::stamp_slots - 1);
+    multiply_add_wide(stamps_, span_, sizeof(UnitStamps), stamps_);
   }
 
-  Location field(std::size_t offset) const { return {stamps, static_cast<std::int64_t>(offset)}; }
+  Location field(std::size_t offset) const { return {stamps_, static_cast<std::int64_t>(offset)}; }
 
   // A warp runs on past a barrier until it touches memory.
   void time_barrier(const Instruction& barrier) {
     find_stamps();
-    read_clock(span);
+    read_clock(span_);
     move_here(barrier);
     store(field(offsetof(UnitStamps, unused)), zero, 1);
-    read_clock(wide);
-    multiply_add(span, span, minus_one, wide);
-    recall(wide, waited_word);
-    add(wide, wide, span);
-    keep(waited_word, wide);
+    read_clock(wide_);
+    multiply_add(span_, span_, minus_one, wide_);
+    recall(wide_, waited_word);
+    add(wide_, wide_, span_);
+    keep(waited_word, wide_);
   }
 
   void stamp_exit(const ListedInstruction& exit) {
     evaluate(exits, exit);
     test_and(first, zero, Test::equal, zero);
-    choose_first_lane(first, lanes, span, exits);
-    count_bits(lanes, lanes);
+    choose_first_lane(first, lanes_, span_, exits);
+    count_bits(lanes_, lanes_);
     find_stamps();
-    recall(span, start_word);
-    read_long_clock(wide);
-    multiply_add(span, span, minus_one, wide);
-    move(span.next(), zero);
-    when(first).update(Update::maximum, field(offsetof(UnitStamps, end)), wide);
-    when(first).update(Update::maximum, field(offsetof(UnitStamps, longest_thread)), span);
-    for (const Register half : {wide, wide.next()}) combine(half, Logic::not_first, half, zero);
-    multiply_add_wide(wide, span, 1, wide);
-    when(first).update(Update::maximum, field(offsetof(UnitStamps, inverted_start)), wide);
-    multiply_add_wide(wide, span, lanes, zero);
-    when(first).update(Update::add, field(offsetof(UnitStamps, all_threads)), wide);
-    recall(span, waited_word);
-    test_and(first, span, Test::unequal, zero, first);
-    multiply_add_wide(wide, span, lanes, zero);
-    when(first).update(Update::add, field(offsetof(UnitStamps, at_barriers)), wide);
+    recall(span_, start_word);
+    read_long_clock(wide_);
+    multiply_add(span_, span_, minus_one, wide_);
+    move(span_.next(), zero);
+    when(first).update(Update::maximum, field(offsetof(UnitStamps, end)), wide_);
+    when(first).update(Update::maximum, field(offsetof(UnitStamps, longest_thread)), span_);
+    for (const Register half : {wide_, wide_.next()}) combine(half, Logic::not_first, half, zero);
+    multiply_add_wide(wide_, span_, 1, wide_);
+    when(first).update(Update::maximum, field(offsetof(UnitStamps, inverted_start)), wide_);
+    multiply_add_wide(wide_, span_, lanes_, zero);
+    when(first).update(Update::add, field(offsetof(UnitStamps, all_threads)), wide_);
+    recall(span_, waited_word);
+    test_and(first, span_, Test::unequal, zero, first);
+    multiply_add_wide(wide_, span_, lanes_, zero);
+    when(first).update(Update::add, field(offsetof(UnitStamps, at_barriers)), wide_);
   }
 
-  const Register wide = scratch(0);
-  const Register span = scratch(2);
-  const Register stamps = scratch(4);
-  const Register lanes = scratch(6);
+  const Register wide_ = scratch(0);
+  const Register span_ = scratch(2);
+  const Register stamps_ = scratch(4);
+  const Register lanes_ = scratch(6);
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "backends/cuda/capture_support.h"
+#include "backends/cuda/cubin.h"
 #include "backends/cuda/cubin_editing.h"
 #include "backends/cuda/headers.h"
 #include "backends/cuda/runtime.h"
@@ -79,6 +80,19 @@ std::string disassemble_by_ptx_line(const CompiledProgram& program, const std::s
 } catch (const std::runtime_error&) {
   throw_if_interrupted();
   return "";
+}
+
+std::optional<MachineKernel> machine_kernel_of(const std::string& binary, const std::string& symbol) {
+  MachineKernel kernel = kernel_to_edit(binary, symbol);
+  const MemoryFile file(binary);
+  const auto result = run_reader("nvdisasm", {"--print-code", "--print-line-info-inline", "--cuda-function-index",
+                                              std::to_string(Cubin(binary).number_of_kernel(symbol)), file.path()});
+  if (!result) return std::nullopt;
+  const std::size_t start = result->output.find("\n" + symbol + ":");
+  if (!result->succeeded || start == std::string::npos)
+    throw RowFailure(Status::skipped, "nvdisasm failed: " + first_line(trimmed(result->output)));
+  kernel.listing = result->output.substr(start, result->output.find("\n\t.section", start) - start);
+  return kernel;
 }
 
 std::string launch_bounds_options(const std::string& symbol, std::int64_t threads, std::int64_t groups) {

@@ -61,6 +61,12 @@ std::vector<CubinSymbol> Cubin::symbols() const {
   return all;
 }
 
+std::uint32_t Cubin::number_of_kernel(const std::string& symbol) const {
+  const std::vector<CubinSymbol> all = symbols();
+  return std::ranges::find_if(all, [&](const CubinSymbol& each) { return each.is_kernel && each.name == symbol; }) -
+         all.begin();
+}
+
 std::set<std::uint64_t> Cubin::relocations_in(const std::string& section_name) const {
   std::set<std::uint64_t> offsets;
   for (const auto& [prefix, step] : {std::pair{".rel", sizeof(Elf64_Rel)}, {".rela", sizeof(Elf64_Rela)}}) {

@@ -70,6 +70,7 @@ class Cubin {
   Elf64_Shdr section(const std::string& name) const;  // All zeros where there is none.
   std::string_view content(const std::string& section_name) const;
   std::vector<CubinSymbol> symbols() const;                                       // By their numbers.
+  std::uint32_t number_of_kernel(const std::string& symbol) const;                // Past the last where there is none.
   std::set<std::uint64_t> relocations_in(const std::string& section_name) const;  // Their offsets.
   bool is_set_by_loader(const CubinSymbol& variable) const;  // To the address of a function or another variable.
 

@@ -2,11 +2,9 @@
 
 #include <algorithm>
 #include <cstring>
+#include <optional>
 
 #include "backends/cuda/cubin.h"
-#include "backends/cuda/toolkit.h"
-#include "base/text.h"
-#include "base/tool.h"
 #include "plan/status.h"
 
 namespace warpsweep::cuda {
@@ -16,12 +14,6 @@ constexpr unsigned pointer_bytes = 8;
 constexpr unsigned most_parameter_bytes = 4096;  // Unless the kernel was built for more.
 
 [[noreturn]] void refuse_to_edit(const std::string& why) { throw RowFailure(Status::skipped, why); }
-
-std::uint32_t number_of_symbol(const Cubin& cubin, const std::string& symbol) {
-  const std::vector<CubinSymbol> symbols = cubin.symbols();
-  return std::ranges::find_if(symbols, [&](const CubinSymbol& each) { return each.is_kernel && each.name == symbol; }) -
-         symbols.begin();
-}
 
 // The value of the record that .nv.info has for one symbol.
 std::string_view record_of(const Cubin& cubin, std::uint32_t symbol, Attribute wanted) {
@@ -101,7 +93,7 @@ class CubinEditor {
 
 void set_resources(CubinEditor& editor, const MachineEdit& edit) {
   const Cubin cubin = editor.cubin();
-  const std::uint32_t symbol = number_of_symbol(cubin, edit.symbol);
+  const std::uint32_t symbol = cubin.number_of_kernel(edit.symbol);
   editor.put<std::uint32_t>(record_of(cubin, symbol, Attribute::registers), edit.registers);
   for (const Attribute attribute : {Attribute::frame_size, Attribute::stack_size}) {
     const std::string_view bytes = record_of(cubin, symbol, attribute);
@@ -184,9 +176,9 @@ void add_parameter(CubinEditor& editor, const std::string& symbol) {
 
 }  // namespace
 
-std::optional<MachineKernel> machine_kernel_of(const std::string& binary, const std::string& symbol) try {
+MachineKernel kernel_to_edit(const std::string& binary, const std::string& symbol) try {
   const Cubin cubin(binary);
-  const std::uint32_t number = number_of_symbol(cubin, symbol);
+  const std::uint32_t number = cubin.number_of_kernel(symbol);
   const ParameterBank bank = bank_of(cubin, symbol);
   MachineKernel kernel{.symbol = symbol,
                        .capability = static_cast<int>(cubin.architecture()),
@@ -196,14 +188,6 @@ std::optional<MachineKernel> machine_kernel_of(const std::string& binary, const 
                        .stack_bytes = item_at<std::uint32_t>(record_of(cubin, number, Attribute::stack_size), 0),
                        .next_parameter = bank.start + bank.next_offset()};
   if (kernel.stack_bytes == UINT32_MAX) refuse_to_edit("machine code that calls itself cannot be traced");
-  const MemoryFile file(binary);
-  const auto result = run_reader("nvdisasm", {"--print-code", "--print-line-info-inline", "--cuda-function-index",
-                                              std::to_string(number), file.path()});
-  if (!result) return std::nullopt;
-  const std::size_t start = result->output.find("\n" + symbol + ":");
-  if (!result->succeeded || start == std::string::npos)
-    refuse_to_edit("nvdisasm failed: " + first_line(trimmed(result->output)));
-  kernel.listing = result->output.substr(start, result->output.find("\n\t.section", start) - start);
   return kernel;
 } catch (const std::out_of_range& error) {
   refuse_to_edit(error.what());

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "plan/machine_kernel.h"
@@ -8,8 +7,7 @@
 // These throw RowFailure where the cubin does not allow it.
 namespace warpsweep::cuda {
 
-// None without nvdisasm.
-std::optional<MachineKernel> machine_kernel_of(const std::string& binary, const std::string& symbol);
+MachineKernel kernel_to_edit(const std::string& binary, const std::string& symbol);  // Without its listing.
 
 std::string with_edit(std::string binary, const MachineEdit& edit);
 

@@ -22,9 +22,10 @@ void GroupWitness::start() {
       if (std::signal(number, SIG_DFL) == SIG_IGN) std::signal(number, SIG_IGN);
     }
     closefrom(0);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+    while (true) pause();
   }
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  while (forked == 0) pause();
   child_ = Child(forked);
 }
 

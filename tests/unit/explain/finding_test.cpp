@@ -233,6 +233,14 @@ TEST(Finding, TakesStallsForLatencyUnlessFewerWarpsDoAsWell) {
   EXPECT_EQ(find_bound(evidence).bound(), "unexplained");
 }
 
+TEST(Finding, NamesLatencyWhereSomeNeedForWarpsAndTheChainsAgree) {
+  Evidence evidence = with_costs({{CardPart::issue, Cause::issue, 40}, {CardPart::waits, Cause::latency, 45}});
+  evidence.thinning = {true, 8, 4, 1.4};
+  EXPECT_EQ(find_bound(evidence).bound(), "latency");
+  evidence.thinning.slowdown = 1.1;
+  EXPECT_EQ(find_bound(evidence).bound(), "unexplained");
+}
+
 TEST(Finding, TakesNoSmallGroupsForStragglers) {
   Evidence evidence = with_costs({{CardPart::issue, Cause::issue, 8, Cause::divergence, 6.5}});
   evidence.timeline = {.busy_units_share = 0.94, .resident_share = 0.15, .longest_group_share = 0.96};

@@ -145,8 +145,8 @@ TEST(Atomics, AWarpsIntegersMergeOnlyWhereTheAssemblerSeesOneAddress) {
 ld.param.u64 %rd1, [data]; mov.u32 %r1, %tid.x; red.global.add.u32 [%rd1], %r1;
 mad.wide.u32 %rd2, %r1, 4, %rd1; ld.global.u64 %rd3, [%rd2]; red.global.add.u32 [%rd3], %r1; })",
                                     {"k"}));
-  std::vector<Record> log;
-  for (unsigned i = 0; i < 64; ++i) log.push_back({64, i & 31U, 1, 1, 0, 0, i < 32 ? 0U : 2U, 1});
+  std::vector<Record> log(64);
+  for (unsigned i = 0; i < 64; ++i) log[i] = {64, i & 31U, 1, 1, 0, 0, i < 32 ? 0U : 2U, 1};
   EXPECT_EQ(request_costs(code.sites, log, 90).at(0).hottest_sector.turns, 1);
   EXPECT_EQ(request_costs(code.sites, log, 90).at(2).hottest_sector.turns, 32);
 }
