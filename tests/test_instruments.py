@@ -31,7 +31,7 @@ def test_energy_repeats_and_picks_the_winner(warpsweep, gpu):
     study = warpsweep.study(
         body, problem={"n": 2**20}, parameters={"TURNS": [1, 2], "TWIN": [0, 1]}, verify=False, work_group=256
     )
-    sweep = warpsweep.sweep(study, "--objective", "energy", device=gpu)
+    sweep = warpsweep.sweep(study, "--objective", "energy", "--no-explain", device=gpu, explain=True)  # With its final.
     joules = [row["energy_j"] for row in sweep.rows]
     assert joules == pytest.approx([row["watts"] * row["median_us"] / 1e6 for row in sweep.rows])
     assert joules[3] == pytest.approx(joules[2], rel=0.02)
