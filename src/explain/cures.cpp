@@ -53,7 +53,8 @@ const Cure& cure_for(Cause cause) {
         {Cause::issue, Cause::integer, Cause::divergence, Cause::shared_bandwidth}}},
       {Cause::tail, {"split the work into more groups of equal length, or start the longest first", overhead}},
       {Cause::latency,
-       {"give each thread several items, and load them all before it uses any, or keep more warps resident",
+       {"keep more warps resident if there is room, or load several items a thread before using any; stop before "
+        "their registers lower the occupancy, or it may get slower",
         overhead}}};
   return cures.at(cause);
 }

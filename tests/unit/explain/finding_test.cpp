@@ -256,6 +256,12 @@ TEST(Advice, OffersNoSmallerGroupsToThreadsThatWaitForThemselves) {
   EXPECT_THAT(advice_for(find_bound(evidence), evidence).at(0).text, HasSubstr("smaller groups would not help"));
 }
 
+TEST(Advice, TellsWhereToStopLoadingAhead) {
+  Evidence evidence = with_costs({{CardPart::l2, Cause::cache_bandwidth, 20}});
+  evidence.thinning = {true, 8, 4, 1.8};
+  EXPECT_THAT(advice_for(find_bound(evidence), evidence).at(0).text, HasSubstr("registers lower the occupancy"));
+}
+
 TEST(Advice, WidensAStreamThatWaits) {
   Evidence evidence = with_costs({{CardPart::dram,
                                    Cause::bandwidth,
