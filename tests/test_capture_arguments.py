@@ -187,9 +187,12 @@ def test_bad_keys_of_captures(warpsweep, cpu, argument, words):
 
 
 def test_a_later_launch_is_saved_where_the_first_gives_only_zeros(warpsweep):
+    """The loop keeps the two alike in cost, even where the system interrupts one."""
     body = """
         program = build('''kernel void force(global float* out, global float* in, float k) {
-          *(out + get_global_id(0)) = -k * *in; }''')
+          float x = get_global_id(0);
+          for (int turn = 0; turn < 100000; ++turn) x = x * 0.5f + *in;
+          *(out + get_global_id(0)) = -k * x; }''')
         for k in (0, 2): launch(program, "force", [256], [32], out, buffer(values), np.float32(k))
     """
     kernel, _ = tuned(warpsweep, body, *SHAPES)
