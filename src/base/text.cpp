@@ -47,6 +47,15 @@ std::vector<std::string> split(std::string_view text, char separator) {
   return parts;
 }
 
+bool is_any(std::string_view token, std::string_view words) {
+  while (!words.empty()) {
+    const std::string_view word = words.substr(0, words.find(' '));
+    if (word == token) return true;
+    words.remove_prefix(std::min(word.size() + 1, words.size()));
+  }
+  return false;
+}
+
 bool is_identifier_char(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 
 bool is_identifier(std::string_view text) {

@@ -11,6 +11,7 @@ std::string lowercase(std::string_view text);
 std::string uppercase(std::string_view text);
 std::string trimmed(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
+bool is_any(std::string_view token, std::string_view words);  // Those have blanks between them.
 bool is_identifier_char(char c);
 bool is_identifier(std::string_view text);
 

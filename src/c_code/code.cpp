@@ -50,15 +50,6 @@ Code between(Code code, std::size_t first, std::size_t end) {
 std::size_t position(Code code, std::string_view token) { return std::ranges::find(code, token) - code.begin(); }
 bool has(Code code, std::string_view token) { return position(code, token) < code.size(); }
 
-bool is_any(std::string_view token, std::string_view words) {
-  while (!words.empty()) {
-    const std::string_view word = words.substr(0, words.find(' '));
-    if (word == token) return true;
-    words.remove_prefix(std::min(word.size() + 1, words.size()));
-  }
-  return false;
-}
-
 std::size_t closing(Code code, std::size_t open) {
   if (at(code, open) != "<") return next_stop(code, open + 1, "");
   int depth = 0;

@@ -20,9 +20,6 @@ Code between(Code code, std::size_t first, std::size_t end);
 bool has(Code code, std::string_view token);
 std::size_t position(Code code, std::string_view token);  // The code's size where there is none.
 
-// `words` has spaces between them.
-bool is_any(std::string_view token, std::string_view words);
-
 // The bracket that closes the one at `open`, which may be a template's '<'.
 std::size_t closing(Code code, std::size_t open);
 Code inside(Code code, std::size_t open);

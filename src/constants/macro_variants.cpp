@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text.h"
 #include "constants/levers.h"
 #include "constants/name_uses.h"
 #include "constants/patch.h"

@@ -26,7 +26,7 @@ struct Line {
   std::vector<std::size_t> words_before;  // Each number.
 
   bool has_any(std::string_view wanted) const {
-    return std::ranges::any_of(words, [&](const std::string& word) { return c_code::is_any(word, wanted); });
+    return std::ranges::any_of(words, [&](const std::string& word) { return is_any(word, wanted); });
   }
 };
 
@@ -56,8 +56,7 @@ bool is_about_launches(const Line& line) {
 
 bool is_a_time(const Line& line, std::size_t i) {
   const std::size_t next = line.words_before[i];
-  return c_code::is_any(c_code::at(line.words, next), time_units) ||
-         c_code::is_any(c_code::at(line.words, next - 1), time_words) ||
+  return is_any(c_code::at(line.words, next), time_units) || is_any(c_code::at(line.words, next - 1), time_words) ||
          (is_real(line.numbers[i]) && (line.has_any(time_words) || line.has_any(time_units)));
 }
 

@@ -111,11 +111,11 @@ std::optional<Dialect> dialect_of(const std::filesystem::path& file) {
   const std::string ending = lowercase(file.extension().string());
   if (ending == ".in") return dialect_of(file.stem());  // A build makes the file from it.
   const std::string name = lowercase(file.filename().string());
-  if (c_code::is_any(ending, ".c .cc .cpp .cxx .c++ .h .hh .hpp .hxx .inc .inl .tpp .cu .cuh .cl .clh .ocl .hip"))
+  if (is_any(ending, ".c .cc .cpp .cxx .c++ .h .hh .hpp .hxx .inc .inl .tpp .cu .cuh .cl .clh .ocl .hip"))
     return Dialect::c;
   if (ending == ".py") return Dialect::python;
-  if (c_code::is_any(ending, ".mk .cmake .sh") || name.starts_with("makefile") ||
-      c_code::is_any(name, "gnumakefile cmakelists.txt meson.build"))
+  if (is_any(ending, ".mk .cmake .sh") || name.starts_with("makefile") ||
+      is_any(name, "gnumakefile cmakelists.txt meson.build"))
     return Dialect::build_script;
   return std::nullopt;
 }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/text.h"
 #include "c_code/code.h"
 
 namespace warpsweep::constants {
@@ -13,7 +14,6 @@ namespace warpsweep::constants {
 using c_code::at;
 using c_code::between;
 using c_code::Code;
-using c_code::is_any;
 
 enum class Dialect : std::uint8_t { c, python, build_script };
 

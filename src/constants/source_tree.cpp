@@ -32,7 +32,7 @@ fs::path checked_root(const fs::path& root) {
 // What tools and package managers keep there is not the author's to change.
 bool is_authors(const fs::path& root, const fs::path& file) {
   const auto is_foreign = [](const fs::path& part) {
-    return part.string().starts_with('.') || c_code::is_any(part.string(), "CMakeFiles site-packages node_modules");
+    return part.string().starts_with('.') || is_any(part.string(), "CMakeFiles site-packages node_modules");
   };
   const bool is_generated = file.filename() != "CMakeLists.txt" && dialect_of(file) == Dialect::build_script &&
                             exists(root / file.parent_path() / "CMakeFiles");

@@ -89,9 +89,9 @@ class Adviser {
 
   // A kernel that streams through DRAM and waits has too few bytes in flight.
   std::vector<Advice> on_a_narrow_stream() const {
+    if (floor_.cause != Cause::latency) return {};
     const Floor dram = floor_of(CardPart::dram);
-    if (floor_.cause != Cause::latency || dram.is_waste || dram.floor_us < least_streaming_share * evidence_.time_us)
-      return {};
+    if (dram.is_waste || dram.floor_us < least_streaming_share * evidence_.time_us) return {};
     Adviser stream(dram, evidence_);
     stream.at_most_ = at_most_;
     if (!stream.is_mostly(Habit::narrow_access)) return {};

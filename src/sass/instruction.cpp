@@ -6,9 +6,7 @@
 
 namespace warpsweep::sass {
 
-bool Instruction::is(std::string_view names) const {
-  return (" " + std::string(names) + " ").find(" " + name + " ") != std::string::npos;
-}
+bool Instruction::is(std::string_view names) const { return is_any(name, names); }
 
 std::string Instruction::label() const {
   const std::size_t start = operands.empty() ? std::string::npos : operands.back().find("`(");
@@ -39,8 +37,7 @@ std::vector<std::string> registers_in(std::string_view operand) {
     const std::string_view word(operand.begin(), std::ranges::find_if_not(operand, is_identifier_char));
     const std::size_t digits = word.find_first_of("0123456789");
     const std::string_view file = word.substr(0, digits);
-    if (digits != std::string_view::npos && (file == "R" || file == "UR" || file == "P" || file == "UP"))
-      found.emplace_back(word);
+    if (digits != std::string_view::npos && is_any(file, "R UR P UP")) found.emplace_back(word);
     operand.remove_prefix(std::max<std::size_t>(word.size(), 1));
   }
   return found;

@@ -85,12 +85,13 @@ counting::Operation operation_of(const Instruction& instruction, int capability)
       .works_on_doubles = pipe_of(instruction) == counting::Pipe::fp64 || instruction.has("F64"),
       .cycles = cycles_of(instruction),
       .reads = registers_in(instruction.guard)};
+  const std::size_t results = results_of(instruction);
+  const unsigned words = words_of(instruction);
   for (std::size_t i = 0; i < instruction.operands.size(); ++i) {
     for (const std::string& name : registers_in(instruction.operands[i])) {
-      (i < results_of(instruction) ? operation.writes : operation.reads).push_back(name);
+      (i < results ? operation.writes : operation.reads).push_back(name);
       const std::string file = name.substr(0, name.find_first_of("0123456789"));
-      for (unsigned word = 1; i < results_of(instruction) && file.ends_with('R') && word < words_of(instruction);
-           ++word)
+      for (unsigned word = 1; i < results && file.ends_with('R') && word < words; ++word)
         operation.writes.push_back(file + std::to_string(number_of(name) + word));
     }
   }

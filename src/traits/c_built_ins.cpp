@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "traits/c_flow.h"
 
 namespace warpsweep::flow {
@@ -25,9 +26,9 @@ std::optional<Name> call_for_index(Flow& flow, const std::string& function, Name
   if (function == "get_local_linear_id" ||
       (function.starts_with("get_") && function.find("sub_group") != std::string::npos))
     return index_along_any(flow, "get_local_id");
-  if (!c_code::is_any(function,
-                      "get_global_id get_global_size get_local_id get_local_size get_enqueued_local_size get_group_id "
-                      "get_num_groups"))
+  if (!is_any(function,
+              "get_global_id get_global_size get_local_id get_local_size get_enqueued_local_size get_group_id "
+              "get_num_groups"))
     return std::nullopt;
   const auto number = flow.numbers.find(axis);
   if (number == flow.numbers.end()) return index_along_any(flow, function);
@@ -40,11 +41,11 @@ Name call_built_in(Flow& flow, const std::string& function, const std::vector<Na
   const auto argument = [&](std::size_t i) { return i < arguments.size() ? arguments[i] : Flow::nothing; };
   KernelTraits& traits = flow.traits;
   const bool is_asynchronous = function.starts_with("async_work_group");
-  traits.uses_warps |= function.find("sub_group") != std::string::npos || c_code::is_any(function, "asm __asm__");
+  traits.uses_warps |= function.find("sub_group") != std::string::npos || is_any(function, "asm __asm__");
   traits.has_barrier |= function == "barrier" || function.starts_with("work_group_") || is_asynchronous;
   traits.has_shared_memory |= is_asynchronous;
   traits.prints |= function == "printf";
-  traits.acts_elsewhere |= c_code::is_any(function, "enqueue_kernel write_pipe read_pipe asm __asm__");
+  traits.acts_elsewhere |= is_any(function, "enqueue_kernel write_pipe read_pipe asm __asm__");
   flow.hides_accesses |= is_asynchronous;
   if (const auto index = call_for_index(flow, function, argument(0))) return *index;
   if (function.starts_with("atomic_") || function.starts_with("atom_")) {
@@ -63,9 +64,9 @@ Name call_built_in(Flow& flow, const std::string& function, const std::vector<Na
   if (function.starts_with("write_image"))
     return flow.compute(Op::store, {flow.compute(Op::add, {argument(0), argument(1)}), argument(2)});
   // These return a second result through their last argument.
-  if (c_code::is_any(function, "sincos modf fract frexp lgamma_r remquo") && !arguments.empty())
+  if (is_any(function, "sincos modf fract frexp lgamma_r remquo") && !arguments.empty())
     flow.compute(Op::store, {arguments.back(), argument(0)});
-  if (c_code::is_any(function, "mul24 mad24")) {
+  if (is_any(function, "mul24 mad24")) {
     const Name product = flow.compute(Op::multiply, {argument(0), argument(1)});
     return function == "mul24" ? product : flow.compute(Op::add, {product, argument(2)});
   }

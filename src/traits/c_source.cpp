@@ -32,7 +32,7 @@ std::string compilers_definitions(const std::string& source) {
   for (const std::string& line : split(without_comments(source), '\n')) {
     const auto directive = read_directive(line);
     if (!directive) continue;
-    if (c_code::is_any(directive->word, "if ifdef ifndef elif")) tested.merge(identifiers_in(directive->rest));
+    if (is_any(directive->word, "if ifdef ifndef elif")) tested.merge(identifiers_in(directive->rest));
     if (directive->word == "define") defined.insert(c_code::at(c_code::c_tokens(directive->rest), 0));
   }
   std::string text;

@@ -8,7 +8,6 @@
 namespace warpsweep {
 namespace {
 
-using c_code::is_any;
 using flow::Bits;
 using flow::Flow;
 using flow::Name;

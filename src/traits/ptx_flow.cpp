@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/text.h"
 #include "c_code/code.h"
 #include "ptx/listing.h"
 #include "traits/flow.h"
@@ -7,7 +8,6 @@
 namespace warpsweep {
 namespace {
 
-using c_code::is_any;
 using flow::Bits;
 using flow::Flow;
 using flow::Name;

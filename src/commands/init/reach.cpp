@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/text.h"
 #include "commands/init/sizes.h"
 
 namespace warpsweep::init {
