@@ -71,7 +71,7 @@ KERNEL(ws_compare, SWEPT_REGION BYTES(2, other) ROWS_OF(other) VALUE(ulong, rtol
       continue;
     } else if (sides > 0) {
       float margin = 0, slope = 0, elsewhere = 0, small = 0, large[2] = {0, 0};
-      for (uint side = 0; side < sides; ++side) {
+      NOT_UNROLLED for (uint side = 0; side < sides; ++side) {
         const ulong at = index / data_row_scalars * (side == 0 ? other_noise_row : noise_row) + index % data_row_scalars;
 #define OWN(field) (side == 0 ? other_noise[INDEX(at * NOISE_FIELDS + field)] : noise[INDEX(at * NOISE_FIELDS + field)])
         small = OWN(SMALL_NOISE), large[side] = OWN(LARGE_NOISE);

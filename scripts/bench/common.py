@@ -30,6 +30,11 @@ def json_of(*command: str | Path) -> Json:
     return document
 
 
+def empty_caches(folder: str) -> dict[str, str]:
+    """The environment in which no compile cache holds anything but what is in that folder."""
+    return {name: f"{folder}/{name}" for name in ("XDG_CACHE_HOME", "CUDA_CACHE_PATH", "CUPY_CACHE_DIR")}
+
+
 def sweep(program: str, *arguments: str) -> Json:
     """The results of `warpsweep run`."""
     with tempfile.TemporaryDirectory() as folder:

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
-from common import ROOT, Json, argument_parser, json_of, output_of, print_table, sweep
+from common import ROOT, Json, argument_parser, empty_caches, json_of, output_of, print_table, sweep
 
 HERE = Path(__file__).parent
 STENCIL = str(ROOT / "examples/stencil84.json")
@@ -26,7 +26,7 @@ def cold_and_warm_s(*command: str | Path) -> tuple[float, float]:
     """The whole process, first with every compile cache empty and then with what that run left."""
     times_s = []
     with tempfile.TemporaryDirectory() as folder:
-        caches = {name: f"{folder}/{name}" for name in ("XDG_CACHE_HOME", "CUDA_CACHE_PATH", "CUPY_CACHE_DIR")}
+        caches = empty_caches(folder)
         for _ in range(2):
             time.sleep(0.5)  # The driver is still closing the last run's context.
             start_s = time.perf_counter()

@@ -30,7 +30,8 @@ class Case {
   Evidence evidence;
   Finding finding;
   bool is_spoken_of = false;  // By the verdict.
-  bool has_failed = false;
+  bool has_copy_failed = false;
+  bool has_thinning_failed = false;
 
  private:
   CountedRow counted() const {

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
+#include "backends/compiling.h"
 #include "backends/table.h"
 #include "base/clock.h"
 #include "base/enum_names.h"
@@ -26,11 +27,11 @@ constexpr double leaders_s = 3;  // A sweep that explains only those may spend t
 constexpr double disassembly_s = 0.5;  // Most of it is the tool's start.
 
 // Evidence is a bonus, so its failure is only noted.
-void attempt(Case& each, const auto& step) {
+void attempt(Case& each, const auto& step, bool Case::* has_failed = &Case::has_copy_failed) {
   try {
-    if (!each.has_failed) std::invoke(step, each);
+    if (!(each.*has_failed)) std::invoke(step, each);
   } catch (const RowFailure& failure) {
-    each.has_failed = true;
+    each.*has_failed = true;
     each.row->add_note("its work could not be examined on the card: " + first_line(failure.what()));
   }
 }
@@ -68,6 +69,23 @@ void Explainer::prepare(const ProblemSpace& space) try {
   const ResolvedVariant first = space.resolve(space.chosen.front(), session_.device);
   if (!first.program || first.program->compiled_ending.empty()) return;
   if (const Job job = session_.job_for(first); can_be_instrumented(job, session_.device)) instrumenter_.start(job);
+} catch (const RowFailure&) {
+  return;  // Its row will tell.
+}
+
+void Explainer::anticipate(const ProblemSpace& space, std::vector<Row*> timed) try {
+  // A compiler that opens the card would disturb the final.
+  if (!session_.options.explains || session_.options.explains_only_leaders || !runs_ptx(session_.device) ||
+      compiling_opens_device(backend_of(session_.device), session_.device))
+    return;
+  std::ranges::stable_sort(timed, {}, &Row::median_us);
+  const std::size_t idle_cores = session_.compiler.jobs() / 2;
+  if (timed.size() > idle_cores + 1)
+    timed.erase(timed.begin() + static_cast<std::ptrdiff_t>(idle_cores), timed.end() - 1);
+  for (const Row* row : timed) {
+    const Job job = session_.job_for(space.resolve(row->variant, session_.device));
+    if (can_be_instrumented(job, session_.device)) instrumenter_.start(job, &session_.compiler);
+  }
 } catch (const RowFailure&) {
   return;  // Its row will tell.
 }
@@ -140,7 +158,7 @@ bool Explainer::instrument(Case& each) {
     each.instrumented = instrumenter_.get(each.job);
     each.instrumented->counting.prefetch(session_.compiler);
   });
-  return !each.has_failed;
+  return !each.has_copy_failed;
 }
 
 void Explainer::examine(std::vector<Case>& cases) {
@@ -168,10 +186,7 @@ void Explainer::examine(std::vector<Case>& cases) {
   }
   for (Case* each : queue) {
     if (each->finding.wants_timeline && has_time_for(*each)) attempt(*each, &Case::stamp);
-    // Thinning needs no copy, so it is tried even where that failed.
-    const bool has_failed = std::exchange(each->has_failed, false);
-    if (each->finding.wants_thinning && has_time_for(*each)) attempt(*each, &Case::thin);
-    each->has_failed |= has_failed;
+    if (each->finding.wants_thinning && has_time_for(*each)) attempt(*each, &Case::thin, &Case::has_thinning_failed);
   }
 }
 
@@ -243,7 +258,7 @@ void Explainer::conclude(Case& each) {
     } else if (!each.can_be_counted()) {
       row.explanation +=
           " (its work can be counted only through CUDA or OpenCL on NVIDIA's cards, so the evidence is thin)";
-    } else if (!each.has_failed) {
+    } else if (!each.has_copy_failed && !each.has_thinning_failed) {
       row.explanation = "was not examined, to save time; sweep fewer variants to have it examined";
     }
   }

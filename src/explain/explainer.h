@@ -16,6 +16,8 @@ class Explainer {
   Explainer(Session& session, Progress& progress, std::filesystem::path evidence_file);
 
   void prepare(const ProblemSpace& space);  // Starts what is slow, so that it goes on during the contests.
+  // Has the copies of the likely winners compiled while the final runs.
+  void anticipate(const ProblemSpace& space, std::vector<Row*> timed);
   void explain(const ProblemSpace& space, std::vector<Row>& rows);
 
  private:

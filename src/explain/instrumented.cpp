@@ -117,12 +117,15 @@ bool can_be_instrumented(const Job& job, const DeviceInfo& device) {
   return job.program && (!job.program->ptx.empty() || has_machine_code(job, backend_of(device)));
 }
 
-Instrumenter::Pending& Instrumenter::entry(const Job& job) {
+Instrumenter::Pending& Instrumenter::entry(const Job& job, Compiler* compiler) {
   const Backend& backend = backend_of(device_);
   Pending& pending = entries_[key_of(job)];
   if (!pending.valid()) {
-    pending = std::async(std::launch::async,
-                         [job, &backend] { return std::make_shared<const Instrumented>(instrument(job, backend)); });
+    pending = std::async(std::launch::async, [job, &backend, compiler] {
+      auto instrumented = std::make_shared<const Instrumented>(instrument(job, backend));
+      if (compiler) instrumented->counting.prefetch(*compiler);
+      return instrumented;
+    });
   }
   return pending;
 }

@@ -36,13 +36,14 @@ class Instrumenter {
  public:
   explicit Instrumenter(const DeviceInfo& device) : device_(device) {}
 
-  void start(const Job& job) { entry(job); }
+  // A compiler that is given gets the counting copy as soon as there is one, from another thread.
+  void start(const Job& job, Compiler* compiler = nullptr) { entry(job, compiler); }
   std::shared_ptr<const Instrumented> get(const Job& job);  // Throws RowFailure.
   void forget(const Job& job);
 
  private:
   using Pending = std::shared_future<std::shared_ptr<const Instrumented>>;
-  Pending& entry(const Job& job);
+  Pending& entry(const Job& job, Compiler* compiler = nullptr);
 
   const DeviceInfo& device_;
   std::map<std::string, Pending> entries_;

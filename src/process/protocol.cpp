@@ -77,7 +77,7 @@ namespace protocol {
 WARPSWEEP_MESSAGE(ListDevices, backend)
 WARPSWEEP_MESSAGE(Compile, program, target, scratch_prefix)
 WARPSWEEP_MESSAGE(IdentifyToolchains, target)
-WARPSWEEP_MESSAGE(OpenDevice, device, fixed_ranges)
+WARPSWEEP_MESSAGE(OpenDevice, device, fixed_ranges, has_many_queues)
 WARPSWEEP_MESSAGE(StartBench, support, options)
 WARPSWEEP_MESSAGE(AddModule, key, binary)
 WARPSWEEP_MESSAGE(AddPlan, id, plan)

@@ -28,6 +28,7 @@ struct IdentifyToolchains {
 struct OpenDevice {
   DeviceInfo device;
   std::set<AddressRange> fixed_ranges;
+  bool has_many_queues = false;  // Only for a worker that has done nothing yet.
 };
 struct StartBench {
   std::vector<CompiledProgram> support;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/clock.h"
 #include "base/error.h"
@@ -33,7 +34,7 @@ void RemoteBench::open() {
     worker_.reset();  // First, or the old one's memory would still be taken.
     worker_ = std::make_unique<Worker>(worker_options_.deadlines, worker_options_.wrapper);
   }
-  worker_->send(protocol::OpenDevice{device_, fixed_ranges_});
+  worker_->send(protocol::OpenDevice{device_, fixed_ranges_, has_many_queues_});
   state_ = State::opening;
   modules_.clear();
   plans_.clear();
@@ -80,6 +81,10 @@ void RemoteBench::load(const Job& job) {
     fixed_ranges_.merge(needed);
     worker_->end();
     throw PassingFault("the worker lacks the addresses of its buffers");
+  }
+  if (job.plan.queues() > 1 && device_.vendor == Vendor::nvidia && !std::exchange(has_many_queues_, true)) {
+    worker_->end();
+    throw PassingFault("the worker has only one queue");
   }
   start();
   worker_->limit_runs_to(run_limit_s(job));

@@ -11,7 +11,7 @@ namespace warpsweep {
 class RemoteBench : public KernelBench {
  public:
   // `support` is kernels/support/. `worker` may be null, or one whose driver has started already. A job
-  // that needs addresses beyond `fixed_ranges` costs a new worker.
+  // that needs addresses beyond `fixed_ranges`, or is the first with several queues, costs a new worker.
   RemoteBench(DeviceInfo device, BenchOptions options, CompileOptions worker_options, CompilePool& compiler,
               std::vector<Program> support, std::unique_ptr<Worker> worker = nullptr,
               std::set<AddressRange> fixed_ranges = {});
@@ -81,6 +81,7 @@ class RemoteBench : public KernelBench {
   std::vector<Program> support_;
   std::unique_ptr<Worker> worker_;
   std::set<AddressRange> fixed_ranges_;
+  bool has_many_queues_ = false;
   State state_ = State::opening;
   std::unique_ptr<RemoteBench> counting_;  // A process of its own, so that the profiler never touches a timing.
   std::optional<CardState> card_state_;

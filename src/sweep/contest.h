@@ -15,6 +15,7 @@ struct ContestHooks {
   std::function<void()> before_variant = [] {};
   std::function<bool()> has_time = [] { return true; };
   std::function<void(double variants)> expect = [](double /*variants*/) {};  // Beyond the planned ones.
+  std::function<void(std::vector<Row*>)> before_final = [](const auto& /*eligible*/) {};
 };
 
 // Measures the variants of one problem: each is verified, then sampled in a cohort, and the contenders meet in a final.

@@ -23,6 +23,9 @@ namespace {
 
 using namespace protocol;
 
+// NVIDIA's driver then makes a context in half the time. It reads this when it starts.
+void ask_for_one_queue() { setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0); }
+
 class Server {
  public:
   void answer(const Request& request) {
@@ -49,11 +52,13 @@ class Server {
     if (!socket_.write_all(framed(encode(reply)))) _exit(0);
   }
 
-  static Reply handle(const ListDevices& request) { return list_devices(backend_named(request.backend)); }
+  static Reply handle(const ListDevices& request) {
+    ask_for_one_queue();
+    return list_devices(backend_named(request.backend));
+  }
   Reply handle(const Compile& request) {
     send(Phase::compiling);
-    // A context that only compiles needs one queue, and NVIDIA's driver then makes it in a third of the time.
-    if (!device_) setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 1);
+    if (!device_) ask_for_one_queue();
     return compile(backend_of(request.target), request.program, request.target, request.scratch_prefix);
   }
 
@@ -75,6 +80,7 @@ class Server {
   }
 
   void carry_out(const OpenDevice& request) {
+    if (!request.has_many_queues) ask_for_one_queue();
     info_ = request.device;
     device_ = open_device(info_, request.fixed_ranges);
   }

@@ -104,20 +104,21 @@ void run_spaces(Session& session, const std::vector<ProblemSpace>& spaces, const
     session.kernel_bench().start();
   }
   const double deadline_s = monotonic_s() + session.options.time_budget_s.value_or(INFINITY);
-  auto spaces_left = static_cast<double>(unfinished.size());
   constexpr std::size_t prepared_ahead = 8;
-  std::size_t prepared = 0;
-  for (const ProblemSpace* space : unfinished) {
-    const std::size_t begun = unfinished.size() - static_cast<std::size_t>(spaces_left);
+  for (std::size_t begun = 0, prepared = 0; begun < unfinished.size(); ++begun) {
+    const ProblemSpace* space = unfinished[begun];
     for (; prepared < std::min(begun + prepared_ahead, unfinished.size()); ++prepared)
       explainer.prepare(*unfinished[prepared]);
-    const double space_deadline_s = monotonic_s() + (deadline_s - monotonic_s()) / spaces_left--;
+    const auto spaces_left = static_cast<double>(unfinished.size() - begun);
+    const double space_deadline_s = monotonic_s() + (deadline_s - monotonic_s()) / spaces_left;
     const std::string key = key_of(*space, session);
     const std::string activity = trimmed(space->study->name + " " + describe(space->problem()));
     const ContestHooks hooks{[&](const std::vector<const Row*>& rows) { folder.record(rows); },
-                             [&](double variants) { progress.advance(variants, activity); }, [&] { lookahead.step(); },
+                             [&](double variants) { progress.advance(variants, activity); },
+                             [&] { lookahead.step(); },
                              [&] { return monotonic_s() < space_deadline_s; },
-                             [&](double variants) { progress.expect(variants); }};
+                             [&](double variants) { progress.expect(variants); },
+                             [&](std::vector<Row*> rows) { explainer.anticipate(*space, std::move(rows)); }};
     std::vector<Row> rows = Contest(session, *space, hooks, folder.rows_of(key)).run();
     lookahead.leave(space);
     if (const std::string printed = session.runs_kernels() ? trimmed(session.kernel_bench().take_output()) : "";
