@@ -13,14 +13,14 @@ double launch_floor_us(const Row& row, const Plan& plan, Ceilings& ceilings) {
   const auto time_us = [&](const char* study) { return figure_of(ceilings.rows(study), "median_us").value_or(0); };
   const auto later_steps =
       static_cast<double>(ceil_div(std::ssize(plan.steps), static_cast<std::int64_t>(plan.queues())) - 1);
-  return time_us(row.batch > 1 ? "launch-batched" : "launch") +
+  return time_us(row.timed().batch > 1 ? "launch-batched" : "launch") +
          (later_steps > 0 ? later_steps * time_us("launch-batched") : 0);
 }
 
 double resident_warps_of(const Row& row, const Plan& plan, const DeviceInfo& device) {
   double most = 0;
   for (const Launch* launch : plan.launches()) {
-    const double groups = std::min(static_cast<double>(row.groups_per_unit.value_or(0)),
+    const double groups = std::min(static_cast<double>(row.resources.groups_per_unit.value_or(0)),
                                    static_cast<double>(launch->groups.total()) / static_cast<double>(device.units));
     most = std::max(most, groups * static_cast<double>(ceil_div(launch->work_group.total(), 32)));
   }
@@ -37,7 +37,7 @@ void append(std::vector<Item>& items, const std::vector<Item>& more) {
 Case::Case(Row& timed_row, const ResolvedVariant& resolved, Session& session, Ceilings& ceilings)
     : row(&timed_row), job(session.job_for(resolved)), session_(&session), ceilings_(&ceilings) {
   const std::vector<const Launch*> launches = job.plan.launches();
-  evidence = {.time_us = row->median_us.value_or(0),
+  evidence = {.time_us = row->median_us(),
               .units = session.device.units,
               .groups = job.plan.steps.size() == 1 && launches.size() == 1 ? launches.front()->groups.total() : 0,
               .resident_warps = resident_warps_of(*row, job.plan, session.device)};

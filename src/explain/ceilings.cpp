@@ -86,11 +86,13 @@ const std::vector<Row>& Ceilings::measure(const std::string& name) {
 }
 
 std::optional<double> figure_of(const Row& row, const std::string& name) {
-  if (name == "median_us") return row.median_us;
-  if (name == "gb_per_s") return row.gb_per_s;
-  if (name == "gflop_per_s") return row.gflop_per_s;
-  const auto metric = std::ranges::find(row.metrics, name, &Metric::name);
-  return metric == row.metrics.end() ? std::nullopt : metric->value;
+  if (!row.time) return std::nullopt;
+  const Time& time = *row.time;
+  if (name == "median_us") return time.median_us;
+  if (name == "gb_per_s") return time.gb_per_s;
+  if (name == "gflop_per_s") return time.gflop_per_s;
+  const auto metric = std::ranges::find(time.metrics, name, &Metric::name);
+  return metric == time.metrics.end() ? std::nullopt : metric->value;
 }
 
 std::optional<double> figure_of(const std::vector<Row>& rows, const std::string& name, const std::string& problem) {

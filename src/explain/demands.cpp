@@ -74,7 +74,7 @@ std::vector<Demand> stated_demands(const Row& row, const Plan& plan, const Devic
     // A CPU has several levels, and nothing says which one serves the data.
     if (device.is_gpu) demands.push_back({CardPart::l2, Cause::cache_bandwidth, {"l2", "gb_per_s"}, stated});
     // Of data that fits, a cold run must fetch the inputs once, and a warm one nothing.
-    dram_bytes = row.cache == "cold" ? std::min(dram_bytes, input_bytes) : 0;
+    dram_bytes = row.cache == Cache::cold ? std::min(dram_bytes, input_bytes) : 0;
   }
   demands.push_back({CardPart::dram, Cause::bandwidth, {"dram", "gb_per_s"}, dram_bytes});
   const auto holds = [&](Scalar scalar) {

@@ -6,6 +6,7 @@
 #include "counting/place.h"
 #include "explain/card_part.h"
 #include "explain/cause.h"
+#include "results/row_parts.h"
 
 namespace warpsweep {
 
@@ -61,10 +62,6 @@ struct Readings {
   bool has_dram_bytes = false;  // DRAM's costs then add up to those.
   double waiting_share = 0;     // Of the warps' time, for the results of earlier instructions.
 };
-
-// What was counted: nothing, the PTX, that with the machine code's instructions, or the machine code itself.
-enum class Basis : std::uint8_t { stated, ptx, machine_code, traced };
-constexpr auto names_of(Basis /*tag*/) { return std::array{"stated", "ptx", "machine_code", "traced"}; }
 
 // All that a row's reason rests on.
 struct Evidence {

@@ -145,7 +145,7 @@ std::vector<Case> Explainer::open_cases(const ProblemSpace& space, const std::ve
     try {
       cases.emplace_back(*rows[i], resolved[i], session_, ceilings_);
     } catch (const RowFailure&) {
-      rows[i]->bound = Finding().bound();
+      rows[i]->reason = {.bound = Finding().bound()};
     }
   }
   return cases;
@@ -229,9 +229,9 @@ void Explainer::weigh_by_machine_code(const std::vector<Case*>& cases) {
 void Explainer::read_counters(Case& each) try {
   if (!counts_ || !each.job.program) return;
   const std::vector<double> readings =
-      session_.kernel_bench().read_counters(each.job, parse_enum<Cache>("cache", each.row->cache), wanted_counters());
+      session_.kernel_bench().read_counters(each.job, each.row->cache.value_or(Cache::cold), wanted_counters());
   each.counters.emplace().add(wanted_counters(), readings);
-  std::ranges::copy(each.counters->metrics(), std::back_inserter(each.row->metrics));
+  if (auto& time = each.row->time) std::ranges::copy(each.counters->metrics(), std::back_inserter(time->metrics));
 } catch (const std::runtime_error& failure) {
   progress_.warn(fmt::format("the sweep goes on without counters: {}", failure.what()));
   counts_ = false;
@@ -239,27 +239,26 @@ void Explainer::read_counters(Case& each) try {
 
 void Explainer::conclude(Case& each) {
   Row& row = *each.row;
-  row.limits.clear();
+  Reason& reason = row.reason.emplace();
   for (const Floor& limit : each.finding.limits)
-    row.limits.push_back({name_of(limit.cause), limit.floor_us, limit.phrase});
-  row.bound = each.finding.bound();
-  row.explanation = each.finding.explanation + (each.counters ? each.counters->remark_on(each.finding.cause()) : "");
-  row.advice = advice_for(each.finding, each.evidence);
-  row.evidence = each.counters ? "counters" : name_of(each.evidence.basis);
+    reason.limits.push_back({name_of(limit.cause), limit.floor_us, limit.phrase});
+  reason.bound = each.finding.bound();
+  reason.explanation = each.finding.explanation + (each.counters ? each.counters->remark_on(each.finding.cause()) : "");
+  reason.advice = advice_for(each.finding, each.evidence);
+  reason.basis = each.counters ? Basis::counters : each.evidence.basis;
   const bool is_unfinished =
       each.evidence.basis == Basis::stated || each.finding.wants_timeline || each.finding.wants_thinning;
   if (is_unfinished && each.job.program && each.finding.named.empty()) {
-    const std::int64_t spill_bytes = row.spill_bytes.value_or(0);
-    if (spill_bytes > 0)
-      row.advice.push_back(
-          {fmt::format("spills {} bytes; allow more registers, or keep fewer values alive", spill_bytes)});
+    if (const auto& spill_bytes = row.resources.spill_bytes; spill_bytes && *spill_bytes > 0)
+      reason.advice.push_back(
+          {fmt::format("spills {} bytes; allow more registers, or keep fewer values alive", *spill_bytes)});
     if (!session_.device.is_gpu || (session_.options.explains_only_leaders && !each.is_spoken_of)) {
-      row.explanation.clear();
+      reason.explanation.clear();
     } else if (!each.can_be_counted()) {
-      row.explanation +=
+      reason.explanation +=
           " (its work can be counted only through CUDA or OpenCL on NVIDIA's cards, so the evidence is thin)";
     } else if (!each.has_copy_failed && !each.has_thinning_failed) {
-      row.explanation = "was not examined, to save time; sweep fewer variants to have it examined";
+      reason.explanation = "was not examined, to save time; sweep fewer variants to have it examined";
     }
   }
   if (evidence_file_.empty()) return;

@@ -43,19 +43,21 @@ void add_other_units(std::vector<Demand>& demands, const counting::Operation& op
 }
 
 std::string spills_in_words(const Row& row) {
-  const std::int64_t stack_bytes = row.stack_bytes.value_or(0);
-  if (!row.spill_bytes)
+  const std::int64_t stack_bytes = row.resources.stack_bytes.value_or(0);
+  if (!row.resources.spill_bytes)
     return fmt::format("moves an array of the thread's own, or spilled registers, through {} bytes of memory",
                        stack_bytes);
-  return *row.spill_bytes > 0
-             ? fmt::format("moves spilled registers through memory; the kernel spills {} bytes", *row.spill_bytes)
+  return *row.resources.spill_bytes > 0
+             ? fmt::format("moves spilled registers through memory; the kernel spills {} bytes",
+                           *row.resources.spill_bytes)
              : fmt::format("uses an array of the thread's own, and its {} bytes lie in memory", stack_bytes);
 }
 
 // Local memory lies in the L1 cache as far as it fits, and its stores go on to the L2 cache.
 void add_spills(std::vector<Demand>& demands, const CountedRow& counted, const counting::Place& place, double words,
                 double stored_words) {
-  const double unit_bytes = static_cast<double>(counted.row.stack_bytes.value_or(0)) * 32 * counted.resident_warps;
+  const double unit_bytes =
+      static_cast<double>(counted.row.resources.stack_bytes.value_or(0)) * 32 * counted.resident_warps;
   const auto missed_share = [](double room, double bytes) { return std::max(1 - room / std::max(bytes, 1.0), 0.0); };
   const double l1_misses = missed_share(l1_bytes_of(counted), unit_bytes);
   const double l2_misses = missed_share(static_cast<double>(counted.device.cache_bytes),
@@ -83,7 +85,8 @@ void estimate_spills(std::vector<Demand>& demands, const CountedRow& counted) {
   for (const counting::Operation& operation : operations) work[operation.block] += counted.warps_at(operation.block);
   const auto busiest =
       std::ranges::find(operations, std::ranges::max_element(work) - work.begin(), &counting::Operation::block);
-  const double words = static_cast<double>(counted.row.spill_bytes.value_or(0)) / 4 * counted.warps_at(busiest->block);
+  const double words =
+      static_cast<double>(counted.row.resources.spill_bytes.value_or(0)) / 4 * counted.warps_at(busiest->block);
   add_spills(demands, counted, busiest->place, words, words / 2);
 }
 

@@ -156,8 +156,8 @@ class MemoryDemands {
                habit});
 
     // What fits stays in the cache, of a warm run's reads and of any run's last writes.
-    const bool stays =
-        counted_.row.cache != "cold" && traffic_.footprint_bytes <= static_cast<double>(counted_.device.cache_bytes);
+    const bool stays = counted_.row.cache != Cache::cold &&
+                       traffic_.footprint_bytes <= static_cast<double>(counted_.device.cache_bytes);
     const double evicted_share = std::max(1 - l2_bytes_ / std::max(traffic_.footprint_bytes, 1.0), 0.0);
     const double miss_share = l1_miss_share(site, cost, misses);
     // The L2 cache is asked only for what the L1 cache lacks.
@@ -299,7 +299,7 @@ class MemoryDemands {
                            {"host", "gb_per_s", is_read ? "kind=pinned to=card" : "kind=pinned to=host"},
                            std::min(bytes, is_read ? traffic_.first_read_bytes : traffic_.written_bytes)});
       }
-      if (buffer.space == Space::texture && (counted_.row.cache == "cold" || bytes > l2_bytes_))
+      if (buffer.space == Space::texture && (counted_.row.cache == Cache::cold || bytes > l2_bytes_))
         demands.push_back({CardPart::dram, Cause::bandwidth, {"dram", "gb_per_s"}, bytes});
     }
   }
@@ -320,8 +320,8 @@ double l1_bytes_of(const CountedRow& counted) {
   const auto target = occupancy::find_target(counted.device.architecture);
   const auto shared_bytes =
       static_cast<double>(target ? target->architecture.shared.unit_bytes : counted.device.shared_bytes);
-  const auto taken =
-      static_cast<double>(counted.row.shared_bytes.value_or(0) * counted.row.groups_per_unit.value_or(1));
+  const auto taken = static_cast<double>(counted.row.resources.shared_bytes.value_or(0) *
+                                         counted.row.resources.groups_per_unit.value_or(1));
   return least_bytes + std::max(shared_bytes - taken, 0.0);
 }
 

@@ -89,21 +89,21 @@ Thinning thin_out(Session& session, const Row& row, const Job& job, double launc
     const Padding padding = padding_of(*launch, *job.program, device);
     thinning_bytes.push_back(padding.thinning_bytes);
     control_bytes.push_back(padding.control_bytes);
-    if (main.resident == 0 || padding.resident == row.groups_per_unit) main = padding;
+    if (main.resident == 0 || padding.resident == row.resources.groups_per_unit) main = padding;
   }
   if (main.fewer == 0) return {true};
 
   const auto net_time_us = [&](const std::vector<std::int64_t>& bytes) {
     const Job padded = with_shared_padding(job, bytes, backend_of(device));
     std::vector<double> times_us;
-    for (const auto& result : session.bench.sample(std::vector<Bench::SampleOrder>(3, {&padded, row.median_us}),
-                                                   parse_enum<Cache>("cache", row.cache))) {
+    for (const auto& result : session.bench.sample(std::vector<Bench::SampleOrder>(3, {&padded, row.median_us()}),
+                                                   row.cache.value_or(Cache::cold))) {
       if (const auto* failure = std::get_if<RowFailure>(&result)) throw RowFailure(*failure);
       times_us.push_back(std::get<Sample>(result).time_us);
     }
     return median(times_us) - launch_us;
   };
-  const double control_us = std::max(net_time_us(control_bytes), row.median_us.value_or(0) - launch_us);
+  const double control_us = std::max(net_time_us(control_bytes), row.median_us() - launch_us);
   return {true, main.resident, main.fewer, net_time_us(thinning_bytes) / control_us};
 }
 

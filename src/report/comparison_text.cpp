@@ -34,7 +34,7 @@ void add_problem(Page& page, const ProblemChange& problem) {
   page.heading(2, trimmed(a.study + " " + describe(a.problem)),
                fmt::format("A: {} ({}), B: {} ({})", a.device_name, a.device, b.device_name, b.device));
   const RowLabels label = labels_for(problem);
-  const auto time_of = [](const Row& row) { return row.median_us ? format_time(*row.median_us) : name_of(row.status); };
+  const auto time_of = [](const Row& row) { return row.time ? format_time(row.median_us()) : name_of(row.status); };
   std::vector<TextColumn> columns{{"variant"}, {"A", true}, {"B", true}, {"B/A", true}, {"interval"}, {"B is"}};
   for (const RowChange& row : problem.rows) {
     columns[0].cells.push_back(label(*row.a));

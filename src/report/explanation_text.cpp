@@ -12,32 +12,32 @@
 namespace warpsweep {
 namespace {
 
-std::string resources_in_words(const Row& row) {
+std::string resources_in_words(const Resources& used) {
   std::vector<std::string> facts;
-  if (row.registers) facts.push_back(counted(*row.registers, "register"));
-  if (row.shared_bytes > 0)
-    facts.push_back(format_bytes(static_cast<double>(row.shared_bytes.value_or(0))) + " of shared memory");
-  if (row.spill_bytes > 0) facts.push_back(fmt::format("{} bytes of spills", row.spill_bytes.value_or(0)));
-  if (row.occupancy) facts.push_back(format_percent(*row.occupancy) + " occupancy");
+  if (used.registers) facts.push_back(counted(*used.registers, "register"));
+  if (used.shared_bytes && *used.shared_bytes > 0)
+    facts.push_back(format_bytes(static_cast<double>(*used.shared_bytes)) + " of shared memory");
+  if (used.spill_bytes && *used.spill_bytes > 0) facts.push_back(fmt::format("{} bytes of spills", *used.spill_bytes));
+  if (used.occupancy) facts.push_back(format_percent(*used.occupancy) + " occupancy");
   return facts.empty() ? "" : fmt::format(", with {}", listed(facts));
 }
 
-const char* basis_in_words(const std::string& evidence) {
-  if (evidence == "machine_code") return "Its work was counted on the card, and weighed by its machine code.";
-  if (evidence == "counters") return "The hardware's counters gave its DRAM traffic and what its warps wait for.";
-  if (evidence == "traced") return "Its machine code was traced on the card.";
-  if (evidence == "ptx") return "Its work was counted on the card, and weighed by its PTX.";
+const char* basis_in_words(Basis basis) {
+  if (basis == Basis::machine_code) return "Its work was counted on the card, and weighed by its machine code.";
+  if (basis == Basis::counters) return "The hardware's counters gave its DRAM traffic and what its warps wait for.";
+  if (basis == Basis::traced) return "Its machine code was traced on the card.";
+  if (basis == Basis::ptx) return "Its work was counted on the card, and weighed by its PTX.";
   return "Its work was not counted, so these limits rest on the grid and on the config's bytes and flops.";
 }
 
-void add_limits(Page& page, const Row& row) {
+void add_limits(Page& page, const Reason& reason, double time_us) {
   std::vector<TextColumn> columns{{"limit"}, {"alone", true}, {"share", true}, {"evidence"}};
-  for (const Limit& limit : row.limits) {
+  for (const Limit& limit : reason.limits) {
     columns[0].cells.push_back(limit.name);
     columns[1].cells.push_back(format_time(limit.floor_us));
-    const double share = limit.floor_us / row.median_us.value_or(1);
+    const double share = limit.floor_us / time_us;
     columns[2].cells.push_back(share >= 0.985 ? "> 98%" : format_percent(share));
-    columns[3].cells.push_back(limit.name == row.bound ? "see above" : limit.evidence);
+    columns[3].cells.push_back(limit.name == reason.bound ? "see above" : limit.evidence);
   }
   page.table(columns);
 }
@@ -67,14 +67,16 @@ std::string explanation_text(const Results& results, std::size_t row_index, bool
     page.paragraph(fmt::format("It was not timed. Its status is {}. {}", name_of(row.status), row.message));
     return page.text();
   }
-  std::string reason = row.bound.empty() ? "No bound was sought; run it again without --no-explain."
-                                         : "No known limit accounts for that.";
-  if (!row.explanation.empty()) reason = fmt::format("It {}.", row.explanation);
+  std::string why =
+      row.reason ? "No known limit accounts for that." : "No bound was sought; run it again without --no-explain.";
+  if (!row.explanation().empty()) why = fmt::format("It {}.", row.explanation());
   page.paragraph(
-      fmt::format("It takes {}{}. {}", format_time(row.median_us.value_or(0)), resources_in_words(row), reason));
-  if (!row.limits.empty()) add_limits(page, row);
-  if (!row.evidence.empty()) page.paragraph(basis_in_words(row.evidence));
-  for (const Advice& advice : row.advice) page.paragraph("advice: " + advice_in_words(advice));
+      fmt::format("It takes {}{}. {}", format_time(row.median_us()), resources_in_words(row.resources), why));
+  if (const auto& reason = row.reason) {
+    if (!reason->limits.empty()) add_limits(page, *reason, row.median_us());
+    if (reason->basis) page.paragraph(basis_in_words(*reason->basis));
+    for (const Advice& advice : reason->advice) page.paragraph("advice: " + advice_in_words(advice));
+  }
   for (const std::string& note : row.notes) page.paragraph("note: " + note);
   return page.text();
 }

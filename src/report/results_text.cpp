@@ -37,7 +37,7 @@ void add_memory_ratios(Page& page, const Rows& rows) {
   if (global == leaders.end() || leaders.size() < 2 || (*global)->objective != Objective::time) return;
   std::vector<std::string> ratios;
   for (const Row* row : leaders) {
-    const double ratio = (*global)->median_us.value_or(0) / row->median_us.value_or(1);
+    const double ratio = (*global)->median_us() / row->median_us();
     if (row != *global)
       ratios.push_back(
           fmt::format("{} {}×", row->memory, ratio < 0.1 ? format_figure(ratio) : fmt::format("{:.2f}", ratio)));
@@ -46,8 +46,8 @@ void add_memory_ratios(Page& page, const Rows& rows) {
 }
 
 std::string why_unverified(const Row& row) {
-  return row.timing.empty() ? "the recording does not say what the output was checked against"
-                            : "there is no reference, and too few other variants surely give the same output";
+  return !row.timed().timing ? "the recording does not say what the output was checked against"
+                             : "there is no reference, and too few other variants surely give the same output";
 }
 
 // Rows with the same thing to say share one entry.
@@ -60,7 +60,8 @@ std::map<std::pair<std::string, std::string>, std::vector<std::string>> names_by
       remarks[{kind, message}].push_back(problems_vary ? describe(row->problem) + " " + label(*row) : label(*row));
     };
     if (row->status != Status::ok) add(name_of(row->status), row->message);
-    if (row->is_timed() && row->verified == Verified::none && !row->doubt) add("note", why_unverified(*row));
+    if (row->is_timed() && row->check.verified == Verified::none && !row->check.doubt)
+      add("note", why_unverified(*row));
     for (const std::string& note : row->notes) add("note", note);
   }
   return remarks;
@@ -100,8 +101,9 @@ void add_contest(Page& page, const ContestView& contest, const std::string& desc
   if (contest.verdict) page.paragraph(contest.verdict->reason);
   // Without a line, it only repeats the reason.
   const Rows leaders = best_of_each_memory(contest.rows);
-  if (!leaders.empty() && !leaders.front()->advice.empty() && leaders.front()->advice.front().line)
-    page.paragraph("advice: " + advice_in_words(leaders.front()->advice.front()));
+  if (leaders.empty()) return;
+  if (const auto& reason = leaders.front()->reason; reason && !reason->advice.empty() && reason->advice.front().line)
+    page.paragraph("advice: " + advice_in_words(reason->advice.front()));
 }
 
 // A study that sweeps its problem gets one line for each, with that problem's winner.

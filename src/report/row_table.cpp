@@ -13,19 +13,25 @@ namespace {
 std::string figure_or_blank(const std::optional<double>& value) { return value ? format_figure(*value) : ""; }
 
 std::string spread_of(const Row& row) {
-  if (!row.ci_low_us || !row.ci_high_us || !row.median_us) return "";
+  const Time& time = row.timed();
+  if (!time.ci_low_us || !time.ci_high_us) return "";
   return "±" +
-         format_percent(std::max(*row.ci_high_us - *row.median_us, *row.median_us - *row.ci_low_us) / *row.median_us);
+         format_percent(std::max(*time.ci_high_us - time.median_us, time.median_us - *time.ci_low_us) / time.median_us);
+}
+
+std::string spills_of(const Row& row) {
+  const auto& bytes = row.resources.spill_bytes;
+  return bytes && *bytes > 0 ? fmt::format("{} B", *bytes) : "";
 }
 
 std::string speedup_of(const Row& row) {
   if (row.is_baseline) return "baseline";
-  return row.speedup ? fmt::format("{:.2f}×", *row.speedup) : "";
+  return row.rank.speedup ? fmt::format("{:.2f}×", *row.rank.speedup) : "";
 }
 
 // Rows of different problems do different work, so their rates compare where their times do not.
 double speed_of(const Row& row) {
-  return row.gflop_per_s.value_or(row.gb_per_s.value_or(1 / row.median_us.value_or(1)));
+  return row.timed().gflop_per_s.value_or(row.timed().gb_per_s.value_or(1 / row.median_us()));
 }
 
 class ColumnMaker {
@@ -67,32 +73,34 @@ class ColumnMaker {
 
 std::vector<TextColumn> row_columns(const std::vector<const Row*>& rows, bool marks_fastest) {
   ColumnMaker maker(rows);
-  if (marks_fastest) maker.add("", false, [](const Row& row) { return row.fastest ? "★" : ""; });
+  if (marks_fastest) maker.add("", false, [](const Row& row) { return row.rank.fastest ? "★" : ""; });
   maker.add_axes(&Row::problem);
   maker.add("shape", false, [](const Row& row) { return row.work_group.text(); });
   maker.add_if_it_varies("memory", &Row::memory);
   maker.add_axes(&Row::parameters);
-  maker.add("time", true, [](const Row& row) { return format_time(row.median_us.value_or(0)); });
+  maker.add("time", true, [](const Row& row) { return format_time(row.median_us()); });
   maker.add("95%", true, spread_of);
-  maker.add("energy", true, [](const Row& row) { return row.energy_j ? format_energy(*row.energy_j) : ""; });
-  maker.add("W", true, [](const Row& row) { return figure_or_blank(row.watts); });
+  maker.add("energy", true, [](const Row& row) { return row.energy ? format_energy(row.energy->energy_j) : ""; });
+  maker.add("W", true, [](const Row& row) { return row.energy ? format_figure(row.energy->watts) : ""; });
   maker.add("speedup", true, speedup_of);
-  maker.add("GB/s", true, [](const Row& row) { return figure_or_blank(row.gb_per_s); });
-  maker.add("GFLOP/s", true, [](const Row& row) { return figure_or_blank(row.gflop_per_s); });
-  for (const Metric& metric : rows.front()->metrics) {
+  maker.add("GB/s", true, [](const Row& row) { return figure_or_blank(row.timed().gb_per_s); });
+  maker.add("GFLOP/s", true, [](const Row& row) { return figure_or_blank(row.timed().gflop_per_s); });
+  for (const Metric& metric : rows.front()->timed().metrics) {
     maker.add(metric.name, true, [&](const Row& row) {
-      const auto found = std::ranges::find(row.metrics, metric.name, &Metric::name);
-      return found == row.metrics.end() ? "" : figure_or_blank(found->value);
+      const auto found = std::ranges::find(row.timed().metrics, metric.name, &Metric::name);
+      return found == row.timed().metrics.end() ? "" : figure_or_blank(found->value);
     });
   }
   double top_speed = 0;
   for (const Row* row : rows) top_speed = std::max(top_speed, speed_of(*row));
   maker.add("speed", false, [&](const Row& row) { return text_bar(speed_of(row) / top_speed, 16); });
-  maker.add("regs", true, [](const Row& row) { return row.registers ? fmt::to_string(*row.registers) : ""; });
-  maker.add("spills", true,
-            [](const Row& row) { return row.spill_bytes > 0 ? fmt::format("{} B", row.spill_bytes.value_or(0)) : ""; });
-  maker.add("occupancy", true, [](const Row& row) { return row.occupancy ? format_percent(*row.occupancy) : ""; });
-  maker.add("bound", false, [](const Row& row) { return row.explanation.empty() ? "" : row.bound; });
+  maker.add("regs", true,
+            [](const Row& row) { return row.resources.registers ? fmt::to_string(*row.resources.registers) : ""; });
+  maker.add("spills", true, spills_of);
+  maker.add("occupancy", true,
+            [](const Row& row) { return row.resources.occupancy ? format_percent(*row.resources.occupancy) : ""; });
+  maker.add("bound", false,
+            [](const Row& row) { return row.reason && !row.reason->explanation.empty() ? row.reason->bound : ""; });
   return std::move(maker.columns);
 }
 

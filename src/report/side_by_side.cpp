@@ -21,9 +21,9 @@ void add_side_by_side(Page& page, const Results& results) {
     if (!cells.contains(title)) titles.push_back(title);
     const std::vector<const Row*> leaders = best_of_each_memory(rows);
     cells[title][rows.front()->device] =
-        leaders.empty() ? "no time"
-                        : fmt::format("{} at {}", format_time(leaders.front()->median_us.value_or(0)),
-                                      RowLabels(rows)(*leaders.front()));
+        leaders.empty()
+            ? "no time"
+            : fmt::format("{} at {}", format_time(leaders.front()->median_us()), RowLabels(rows)(*leaders.front()));
   }
   std::erase_if(titles, [&](const std::string& title) { return cells[title].size() < 2; });
   if (titles.empty()) return;

@@ -51,7 +51,7 @@ std::string winner_header(const Results& results) {
   const std::string title =
       printable(trimmed(fmt::format("{} {}", row.study, describe(row.problem))) + " on " + row.device_name);
   std::string text = fmt::format("// The {} variant of {}: {}.\n#pragma once\n", row.superlative(),
-                                 boost::replace_all_copy(title, "\n", " "), format_time(row.median_us.value_or(0)));
+                                 boost::replace_all_copy(title, "\n", " "), format_time(row.median_us()));
   for (const auto& [name, value] : macros_of(row)) text += fmt::format("#define {} {}\n", name, value.display());
   return text;
 }

@@ -6,6 +6,7 @@
 #include <deque>
 
 #include "analysis/ties.h"
+#include "base/enum_names.h"
 #include "base/error.h"
 #include "results/recorded_format.h"
 
@@ -44,9 +45,9 @@ std::string row_key(const Row& row, bool by_device, bool by_problem) {
   std::string key = variant_key(row.parameters, row.memory, row.work_group);
   NamedValues problem = row.problem;
   std::ranges::sort(problem, {}, &NamedValues::value_type::first);
-  return by_problem
-             ? fmt::format("{}\n{}\n{}", contest_key(by_device ? row.device : "", row.study, problem), row.cache, key)
-             : key;
+  return by_problem ? fmt::format("{}\n{}\n{}", contest_key(by_device ? row.device : "", row.study, problem),
+                                  row.cache ? name_of(*row.cache) : "", key)
+                    : key;
 }
 
 bool has_several_devices(const Results& results) {
@@ -61,6 +62,13 @@ Change change_of_status(const Row& a, const Row& b) {
   return b.is_timed() && a.status > Status::skipped ? Change::mended : Change::untimed;
 }
 
+bool differ_in_timing(const Row& a, const Row& b) {
+  const auto way_of = [](const Row& row) {
+    return row.timed().timing == Timing::ungated ? Timing::gated : row.timed().timing;
+  };
+  return a.is_timed() && b.is_timed() && way_of(a) != way_of(b);
+}
+
 RowChange change_of(const Row& a, const Row& b, const Noise& noise) {
   RowChange change{&a, &b};
   if (!a.is_timed() || !b.is_timed()) {
@@ -68,12 +76,12 @@ RowChange change_of(const Row& a, const Row& b, const Noise& noise) {
     change.is_regression = change.change == Change::broken;
     return change;
   }
-  const Estimate before = estimate(a.samples_us, verdict_confidence);
-  const Estimate after = estimate(b.samples_us, verdict_confidence);
+  const Estimate before = estimate(a.samples_us(), verdict_confidence);
+  const Estimate after = estimate(b.samples_us(), verdict_confidence);
   change.ratio = after.median / before.median;
   // Another tuner's file may hold one time for a row. The threshold alone must then stand for the noise.
   const bool is_bare = !before.interval || !after.interval;
-  if (is_bare && !a.timing.empty() && !b.timing.empty()) return change;
+  if (is_bare && a.timed().timing && b.timed().timing) return change;
   Interval interval{after.median / before.median, after.median / before.median};
   // The two intervals' far ends: wider than one row needs, since a comparison makes many tests at once.
   if (before.interval && after.interval)
@@ -130,9 +138,7 @@ Comparison compare(const Results& a, const Results& b, std::optional<double> thr
     for (const std::size_t i : contest) {
       const auto twin = unmatched.extract(row_key(a.rows[i], by_device, by_problem));
       if (!twin) continue;
-      const std::string& timing = twin.mapped()->timing;
-      comparison.differs_in_timing |= a.rows[i].is_timed() && twin.mapped()->is_timed() && a.rows[i].timing != timing &&
-                                      !(a.rows[i].timing.ends_with("gated") && timing.ends_with("gated"));
+      comparison.differs_in_timing |= differ_in_timing(a.rows[i], *twin.mapped());
       Noise noise = is_on_a_gpu(a.rows[i], a) && is_on_a_gpu(*twin.mapped(), b) ? gpu_noise : cpu_noise;
       problem.threshold = noise.threshold = threshold.value_or(noise.threshold);
       has_times |= problem.rows.emplace_back(change_of(a.rows[i], *twin.mapped(), noise)).change != Change::untimed;

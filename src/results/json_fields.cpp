@@ -22,6 +22,15 @@ struct Stated {
 template <class Number>
 Stated(Number&) -> Stated<Number>;
 
+// A field of a part that a row may lack. The part is there if any of its fields has a value.
+template <class Optional, class Pointer>
+struct InPart {
+  Optional& part;
+  Pointer member;
+};
+template <class Optional, class Pointer>
+InPart(Optional&, Pointer) -> InPart<Optional, Pointer>;
+
 template <class Text>
 struct Document {
   Text& text;
@@ -63,49 +72,49 @@ void each_field(Is<Row> auto& row, auto field) {
   field("shard", row.shard);
   field("status", row.status);
   field("message", row.message);
-  field("verified", row.verified);
-  field("agrees_with", row.agrees_with);
-  field("samples_us", row.samples_us);
-  field("median_us", row.median_us);
-  field("ci_low_us", row.ci_low_us);
-  field("ci_high_us", row.ci_high_us);
+  field("verified", row.check.verified);
+  field("agrees_with", row.check.agrees_with);
+  field("samples_us", InPart{row.time, &Time::samples_us});
+  field("median_us", InPart{row.time, &Time::median_us});
+  field("ci_low_us", InPart{row.time, &Time::ci_low_us});
+  field("ci_high_us", InPart{row.time, &Time::ci_high_us});
   field("cache", row.cache);
-  field("timing", row.timing);
-  field("batch", row.batch);
+  field("timing", InPart{row.time, &Time::timing});
+  field("batch", InPart{row.time, &Time::batch});
   field("bytes", row.bytes);
   field("flops", row.flops);
-  field("gb_per_s", row.gb_per_s);
-  field("gflop_per_s", row.gflop_per_s);
-  field("metrics", row.metrics);
-  field("registers", row.registers);
-  field("shared_bytes", row.shared_bytes);
-  field("spill_bytes", row.spill_bytes);
-  field("stack_bytes", row.stack_bytes);
-  field("groups_per_unit", row.groups_per_unit);
-  field("occupancy", row.occupancy);
-  field("occupancy_limit", row.occupancy_limit);
-  field("limits", row.limits);
-  field("bound", row.bound);
-  field("explanation", row.explanation);
-  field("fastest", row.fastest);
-  field("fastest_in_memory", row.fastest_in_memory);
+  field("gb_per_s", InPart{row.time, &Time::gb_per_s});
+  field("gflop_per_s", InPart{row.time, &Time::gflop_per_s});
+  field("metrics", InPart{row.time, &Time::metrics});
+  field("registers", row.resources.registers);
+  field("shared_bytes", row.resources.shared_bytes);
+  field("spill_bytes", row.resources.spill_bytes);
+  field("stack_bytes", row.resources.stack_bytes);
+  field("groups_per_unit", row.resources.groups_per_unit);
+  field("occupancy", row.resources.occupancy);
+  field("occupancy_limit", row.resources.occupancy_limit);
+  field("limits", InPart{row.reason, &Reason::limits});
+  field("bound", InPart{row.reason, &Reason::bound});
+  field("explanation", InPart{row.reason, &Reason::explanation});
+  field("fastest", row.rank.fastest);
+  field("fastest_in_memory", row.rank.fastest_in_memory);
   field("disturbed", row.is_disturbed);
   field("notes", row.notes);
   field("outputs", row.outputs);
-  field("compiler", row.compiler);
-  field("doubt", row.doubt.text);
-  field("evidence", row.evidence);
-  field("advice", row.advice);
+  field("compiler", row.build.compiler);
+  field("doubt", row.check.doubt.text);
+  field("evidence", InPart{row.reason, &Reason::basis});
+  field("advice", InPart{row.reason, &Reason::advice});
   field("baseline", row.is_baseline);
-  field("speedup", row.speedup);
-  field("energy_j", row.energy_j);
-  field("watts", row.watts);
+  field("speedup", row.rank.speedup);
+  field("energy_j", InPart{row.energy, &Energy::energy_j});
+  field("watts", InPart{row.energy, &Energy::watts});
   field("objective", row.objective);
-  field("compile_s", row.compile_s);
+  field("compile_s", row.build.compile_s);
   field("measured_at_s", row.measured_at_s);
-  field("compile_key", row.compile_key);
-  field("doubt_cause", row.doubt.cause);
-  field("samples_watts", row.samples_watts);
+  field("compile_key", row.build.compile_key);
+  field("doubt_cause", row.check.doubt.cause);
+  field("samples_watts", InPart{row.energy, &Energy::samples_watts});
 }
 
 void each_field(Is<DeviceInfo> auto& device, auto field) {
@@ -205,6 +214,18 @@ struct Writer {
     return stated.number == 0 ? Json() : Json(stated.number);
   }
 
+  template <class Enum>
+    requires std::is_enum_v<Enum>
+  static Json write(const std::optional<Enum>& value) {
+    return value ? write(*value) : Json();
+  }
+
+  template <class Part, class Member>
+  static Json write(InPart<const std::optional<Part>, Member Part::*> field) {
+    if (field.part) return write(*field.part.*field.member);
+    return std::is_arithmetic_v<Member> ? Json() : write(Member{});
+  }
+
   template <Record Item>
   static Json write(const std::vector<Item>& items) {
     Json json = Json::array();
@@ -230,7 +251,6 @@ struct Writer {
 
 struct Reader {
   static void read(const Json& json, Shape& shape) { shape = parse_shape(json.get<std::string>()); }
-  static void read(const Json& json, std::optional<Shape>& shape) { read(json, shape.emplace()); }
   static void read(const Json& json, Document<std::string> document) { document.text = json.dump(); }
 
   static void read(const Json& json, NamedValues& values) {
@@ -254,9 +274,14 @@ struct Reader {
     read(json, stated.number);
   }
 
-  template <std::integral Number>
-  static void read(const Json& json, std::optional<Number>& number) {
-    read(json, number.emplace());
+  template <class Item>
+  static void read(const Json& json, std::optional<Item>& item) {
+    read(json, item.emplace());
+  }
+
+  template <class Optional, class Pointer>
+  static void read(const Json& json, InPart<Optional, Pointer> field) {
+    if (!json.empty()) read(json, (field.part ? *field.part : field.part.emplace()).*field.member);
   }
 
   template <class Item>
@@ -321,8 +346,8 @@ Type read_as(const Json& json) {
 Json json_of(const Row& row) {
   Json json = Writer::write(row);
   json["message"] = row.message;
-  if (!row.doubt) json["doubt_cause"] = nullptr;
-  if (row.occupancy_limit.empty() && !row.groups_per_unit) json["occupancy_limit"] = nullptr;
+  if (!row.check.doubt) json["doubt_cause"] = nullptr;
+  if (row.resources.occupancy_limit.empty() && !row.resources.groups_per_unit) json["occupancy_limit"] = nullptr;
   return json;
 }
 
@@ -337,9 +362,13 @@ Json setup_json_of(const Results& results) {
 
 Row row_from(const Json& json) {
   auto row = read_as<Row>(json);
-  if (!row.doubt && !row.doubt.text.empty()) row.doubt.cause = cause_of_saved_doubt(row.doubt.text);
-  if (std::ranges::any_of(row.samples_us, [](double time_us) { return time_us <= 0; }))
+  if (!row.check.doubt && !row.check.doubt.text.empty())
+    row.check.doubt.cause = cause_of_saved_doubt(row.check.doubt.text);
+  if (std::ranges::any_of(row.samples_us(), [](double time_us) { return time_us <= 0; }))
     throw InputError("a sample is not a positive time");
+  // The samples are what counts, where a file was edited.
+  if (row.samples_us().empty()) row.time.reset();
+  if (row.time && row.median_us() <= 0) row.set_samples(row.samples_us());
   return row;
 }
 

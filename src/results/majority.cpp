@@ -12,14 +12,14 @@ namespace {
 
 // Variants that do nothing, or give only zeros, agree without being right.
 int weight_of(const Row& row) {
-  if (!row.doubt || row.doubt.cause == DoubtCause::one_weak_output || row.doubt.is_of_a_difference()) return 2;
-  return row.doubt.cause == DoubtCause::wrote_nothing ? 0 : 1;
+  if (!row.check.doubt || row.check.doubt.cause == DoubtCause::one_weak_output || row.check.doubt.is_of_a_difference())
+    return 2;
+  return row.check.doubt.cause == DoubtCause::wrote_nothing ? 0 : 1;
 }
 
 std::string split_vote_message(const Row& row, std::size_t voters, std::size_t outputs) {
-  const bool is_of_a_program = row.cache.empty();
   return fmt::format("the {} variants give {} different outputs and none has a majority{}", voters, outputs,
-                     is_of_a_program ? "" : "; a reference under 'verify' would settle it");
+                     row.timed_a_program() ? "" : "; a reference under 'verify' would settle it");
 }
 
 // Small numbers mostly turn an optimisation off, as an unroll factor of 1 does. Words keep the config's order.
@@ -50,7 +50,7 @@ std::vector<const Row*> plainest_among(const std::vector<const Row*>& rows) {
 const Row* dissenter_among(const std::vector<Row*>& rows, const Vote& vote) {
   std::vector<const Row*> voters;
   std::ranges::copy_if(rows, std::back_inserter(voters), [&](const Row* row) {
-    return row->agrees_with && vote.by_output.contains(*row->agrees_with) &&
+    return row->check.agrees_with && vote.by_output.contains(*row->check.agrees_with) &&
            row->parameters.size() == rows.front()->parameters.size();
   });
   if (voters.empty() || vote.against_leader() == 0) return nullptr;
@@ -67,14 +67,14 @@ Vote count_votes(const std::vector<const Row*>& rows) {
   std::map<std::int64_t, int> weights;
   int heaviest = 0;
   for (const Row* row : rows) {
-    if (!row->agrees_with) continue;
-    int& weight = weights[*row->agrees_with];
+    if (!row->check.agrees_with) continue;
+    int& weight = weights[*row->check.agrees_with];
     heaviest = std::max(heaviest, weight = std::max(weight, weight_of(*row)));
   }
   Vote vote;
   for (const Row* row : rows) {
-    if (!row->agrees_with || weights[*row->agrees_with] < heaviest) continue;
-    ++vote.by_output[*row->agrees_with];
+    if (!row->check.agrees_with || weights[*row->check.agrees_with] < heaviest) continue;
+    ++vote.by_output[*row->check.agrees_with];
     ++vote.voters;
   }
   for (const auto& [output, votes] : vote.by_output) {
@@ -91,25 +91,26 @@ std::optional<std::int64_t> settle_by_majority(const std::vector<Row*>& rows) {
   if (voters == 0) return std::nullopt;
   const bool has_majority = 2 * leader_votes > voters;
   // A doubtful match vouches for nobody.
-  const auto witnesses =
-      std::ranges::count_if(rows, [id = leader](const Row* row) { return row->agrees_with == id && !row->doubt; });
+  const auto witnesses = std::ranges::count_if(
+      rows, [id = leader](const Row* row) { return row->check.agrees_with == id && !row->check.doubt; });
   const bool is_vouched = voters > 1 && (!has_majority || 2 * static_cast<std::size_t>(witnesses) > voters);
   const Row* const dissenter = has_majority ? dissenter_among(rows, vote) : nullptr;
   for (Row* row : rows) {
-    if (!row->agrees_with || row->status != Status::ok) continue;
-    row->verified = is_vouched && !row->doubt ? Verified::agreement : Verified::none;
-    if (!votes.contains(*row->agrees_with)) {
-      row->fail(Status::wrong_result, "unlike other variants, " + row->doubt.text);
+    if (!row->check.agrees_with || row->status != Status::ok) continue;
+    row->check.verified = is_vouched && !row->check.doubt ? Verified::agreement : Verified::none;
+    if (!votes.contains(*row->check.agrees_with)) {
+      row->fail(Status::wrong_result, "unlike other variants, " + row->check.doubt.text);
     } else if (!has_majority) {
       row->fail(Status::wrong_result, split_vote_message(*row, voters, votes.size()));
-    } else if (dissenter && (row->agrees_with == leader || row->agrees_with == dissenter->agrees_with)) {
+    } else if (dissenter &&
+               (row->check.agrees_with == leader || row->check.agrees_with == dissenter->check.agrees_with)) {
       row->cast_doubt(
           {DoubtCause::disputed,
            fmt::format(
                "{} of {} variants agree, but {} does not; a reference under 'verify' would settle it", leader_votes,
                voters,
                dissenter->is_baseline ? "the baseline" : "the plainest, " + describe(dissenter->parameters) + ",")});
-    } else if (row->agrees_with != leader) {
+    } else if (row->check.agrees_with != leader) {
       row->fail(Status::wrong_result,
                 fmt::format("differs from the {} of {} variants that agree", leader_votes, voters));
     }

@@ -14,7 +14,7 @@ struct Vote {
   std::size_t for_leader = 0;
 
   std::size_t against_leader() const { return voters - for_leader; }
-  bool is_against(const Row& row) const { return row.agrees_with.value_or(leader) != leader; }
+  bool is_against(const Row& row) const { return row.check.agrees_with.value_or(leader) != leader; }
 };
 
 Vote count_votes(const std::vector<const Row*>& rows);

@@ -42,12 +42,12 @@ void RecordedEnergy::add_to(Row& row, const nlohmann::ordered_json& figures, con
     }
     if (meter_ == nullptr && (reading_of(figures, meter.energy) || reading_of(figures, meter.power))) meter_ = &meter;
   }
-  if (meter_ == nullptr || !row.median_us) return;
-  const double time_s = *row.median_us / 1e6;
-  row.energy_j = reading_of(figures, meter_->energy);
-  row.watts = reading_of(figures, meter_->power);
-  if (row.energy_j && !row.watts) row.watts = *row.energy_j / time_s;
-  if (row.watts && !row.energy_j) row.energy_j = *row.watts * time_s;
+  if (meter_ == nullptr || !row.time) return;
+  const double time_s = row.median_us() / 1e6;
+  const auto joules = reading_of(figures, meter_->energy);
+  const auto watts = reading_of(figures, meter_->power);
+  if (watts) row.set_power(*watts);
+  if (joules) row.energy = {.watts = watts.value_or(*joules / time_s), .energy_j = *joules};
 }
 
 }  // namespace warpsweep

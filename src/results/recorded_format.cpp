@@ -121,7 +121,7 @@ class RecordingReader {
 
   Results results() && {
     std::set<std::string> finished;
-    if (std::ranges::none_of(results_.rows, [](const Row& row) { return row.energy_j.has_value(); })) {
+    if (std::ranges::none_of(results_.rows, [](const Row& row) { return row.energy.has_value(); })) {
       for (Row& row : results_.rows) row.objective = Objective::time;
     }
     for (const auto& contest : results_.contests()) {
@@ -197,31 +197,34 @@ class RecordingReader {
       return figure.is_number() ? std::optional(figure.get<double>()) : std::nullopt;
     };
     row.started_at = text_in(figures, "timestamp");
-    if (const auto compile = number("compile_time")) row.compile_s = *compile * unit_us_ / 1e6;
-    for (const auto& [name, field] : {std::pair{"registers", &Row::registers},
-                                      {"spill_bytes", &Row::spill_bytes},
-                                      {"shared_bytes", &Row::shared_bytes}}) {
-      if (member_of(figures, name).is_number_integer()) row.*field = figures.at(name).get<std::int64_t>();
+    if (const auto compile = number("compile_time")) row.build.compile_s = *compile * unit_us_ / 1e6;
+    for (const auto& [name, field] : {std::pair{"registers", &Resources::registers},
+                                      {"spill_bytes", &Resources::spill_bytes},
+                                      {"shared_bytes", &Resources::shared_bytes}}) {
+      if (member_of(figures, name).is_number_integer()) row.resources.*field = figures.at(name).get<std::int64_t>();
     }
-    if (is_ours_) {
-      row.cache = text_in(figures, "cache");
-      row.timing = text_in(figures, "timing");
-    }
-    row.occupancy = number("occupancy");
+    const std::string cache = is_ours_ ? text_in(figures, "cache") : "";
+    const std::string timing = is_ours_ ? text_in(figures, "timing") : "";
+    if (!cache.empty()) row.cache = parse_enum<Cache>("cache", cache);
+    row.resources.occupancy = number("occupancy");
     for (const Verified kind : {Verified::agreement, Verified::reference}) {
-      if (text_in(figures, "verified") == name_of(kind)) row.verified = kind;
+      if (text_in(figures, "verified") == name_of(kind)) row.check.verified = kind;
     }
     constexpr double failed_time = 1e20;  // Older caches have this in place of a word.
     if (failure.empty()) failure = text_in(figures, "time", number("time") >= failed_time ? "runtime" : "");
     if (!failure.empty() && failure.find_first_not_of("0123456789.eE+- ") == std::string::npos)
       throw InputError(fmt::format("a time is the text '{}', and should be a number", failure));
+    std::vector<double> samples_us;
     for (const Recorded& time : member_of(figures, "times")) {
-      if (time.is_number() && time > 0) row.samples_us.push_back(time.get<double>() * unit_us_);
+      if (time.is_number() && time > 0) samples_us.push_back(time.get<double>() * unit_us_);
     }
-    if (row.samples_us.empty() && number("time") > 0) row.samples_us = {number("time").value_or(0) * unit_us_};
-    if (failure.empty() && row.samples_us.empty()) failure = "no time";
-    failure.empty() ? row.summarize_samples()
-                    : row.fail(status_named(failure), text_in(figures, "message", "recorded as " + failure));
+    if (const auto time = number("time"); samples_us.empty() && time && *time > 0) samples_us = {*time * unit_us_};
+    if (failure.empty() && samples_us.empty()) failure = "no time";
+    if (!failure.empty()) {
+      row.fail(status_named(failure), text_in(figures, "message", "recorded as " + failure));
+    } else if (Time& time = row.set_samples(std::move(samples_us)); !timing.empty()) {
+      time.timing = parse_enum<Timing>("timing", timing);
+    }
     energy_.add_to(row, figures, recording.objective);
   }
 

@@ -8,58 +8,72 @@
 
 #include "analysis/statistics.h"
 #include "analysis/ties.h"
+#include "base/invariant.h"
 #include "base/text.h"
 
 namespace warpsweep {
 
-void Row::fail(Status kind, std::string why) {
-  status = kind;
-  message = std::move(why);
-  samples_us.clear();
-  timing.clear();
-  batch.reset();
-  metrics.clear();
-  limits.clear();
-  bound.clear();
-  explanation.clear();
-  evidence.clear();
-  advice.clear();
-  speedup.reset();
-  watts.reset();
-  samples_watts.clear();
-  fastest = fastest_in_memory = false;
-  if (kind != Status::wrong_result) verified = Verified::none;
-  summarize_samples();
+const Time& Row::timed() const {
+  if (!time) throw BrokenInvariant("only a timed row is asked for its time");
+  return *time;
 }
 
-void Row::summarize_samples() {
-  median_us = ci_low_us = ci_high_us = gb_per_s = gflop_per_s = energy_j = std::nullopt;
-  if (samples_us.empty()) return;
-  const Estimate time_us = estimate(samples_us, verdict_confidence);
-  median_us = time_us.median;
-  if (time_us.interval) {
-    ci_low_us = time_us.interval->low;
-    ci_high_us = time_us.interval->high;
-  }
-  if (watts) energy_j = *watts * time_us.median / 1e6;
-  if (bytes) gb_per_s = *bytes / time_us.median / 1e3;
-  if (flops) gflop_per_s = *flops / time_us.median / 1e3;
+const std::vector<double>& Row::samples_us() const {
+  static const std::vector<double> none;
+  return time ? time->samples_us : none;
+}
+
+std::optional<double> Row::cost() const {
+  if (objective == Objective::energy) return energy ? std::optional(energy->energy_j) : std::nullopt;
+  return time ? std::optional(time->median_us) : std::nullopt;
 }
 
 std::vector<double> Row::cost_samples() const {
-  if (objective == Objective::time) return samples_us;
+  if (objective == Objective::time) return samples_us();
+  if (!energy || !time) return {};
   // Power varies far more than time does. Another tuner's joules need not be its watts times the median.
-  std::vector<double> costs = samples_watts.empty() ? samples_us : samples_watts;
-  const double typical = (samples_watts.empty() ? median_us : watts).value_or(1);
-  for (double& cost : costs) cost *= energy_j.value_or(0) / typical;
+  const bool has_readings = !energy->samples_watts.empty();
+  std::vector<double> costs = has_readings ? energy->samples_watts : time->samples_us;
+  for (double& cost : costs) cost *= energy->energy_j / (has_readings ? energy->watts : time->median_us);
   return costs;
 }
 
+Time& Row::set_samples(std::vector<double> samples_us) {
+  require_that(!samples_us.empty(), "a time has samples");
+  const Estimate time_us = estimate(samples_us, verdict_confidence);
+  Time& own = time ? *time : time.emplace();
+  own.samples_us = std::move(samples_us);
+  own.median_us = time_us.median;
+  own.ci_low_us = time_us.interval ? std::optional(time_us.interval->low) : std::nullopt;
+  own.ci_high_us = time_us.interval ? std::optional(time_us.interval->high) : std::nullopt;
+  if (bytes) own.gb_per_s = *bytes / own.median_us / 1e3;
+  if (flops) own.gflop_per_s = *flops / own.median_us / 1e3;
+  if (energy) set_power(energy->watts);
+  return own;
+}
+
+Energy& Row::set_power(double watts) {
+  Energy& own = energy ? *energy : energy.emplace();
+  own.watts = watts;
+  own.energy_j = watts * median_us() / 1e6;
+  return own;
+}
+
+void Row::fail(Status kind, std::string why) {
+  status = kind;
+  message = std::move(why);
+  time.reset();
+  energy.reset();
+  reason.reset();
+  rank = {};
+  if (kind != Status::wrong_result) check.verified = Verified::none;
+}
+
 void Row::cast_doubt(const Doubt& cause) {
-  verified = Verified::none;
-  if (doubt && cause.cause != DoubtCause::disputed) return;  // A dispute also keeps the row from winning.
-  doubt = cause;
-  add_note(doubt_note());
+  check.verified = Verified::none;
+  if (check.doubt && cause.cause != DoubtCause::disputed) return;  // A dispute also keeps the row from winning.
+  check.doubt = cause;
+  add_note(check.doubt_note());
 }
 
 void Row::add_note(const std::string& note) {

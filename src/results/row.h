@@ -7,32 +7,13 @@
 
 #include "base/shape.h"
 #include "base/value.h"
-#include "judge/doubt.h"
-#include "plan/metric.h"
 #include "plan/status.h"
+#include "results/row_parts.h"
 
 namespace warpsweep {
 
-enum class Verified { none, agreement, reference };
-constexpr auto names_of(Verified /*tag*/) { return std::array{"none", "agreement", "reference"}; }
-
 enum class Objective { time, energy };
 constexpr auto names_of(Objective /*tag*/) { return std::array{"time", "energy"}; }
-
-// A time that one limit alone would impose.
-struct Limit {
-  std::string name;
-  double floor_us = 0;
-  std::string evidence;  // Continues "It ...".
-};
-
-struct Advice {
-  std::string text;  // Continues "This line ...", or "It ..." where there is none.
-  std::string file;
-  std::optional<std::int64_t> line;
-  std::optional<double> speedup_at_most;
-  std::optional<double> speedup_expected;
-};
 
 // One variant on one device. docs/results.md describes the fields.
 struct Row {
@@ -48,70 +29,46 @@ struct Row {
   std::optional<Shape> groups;
   std::int64_t variant = 0;           // Its place among the variants of its problem.
   std::optional<std::int64_t> shard;  // After a merge: the one that measured it, until it is timed again.
+  std::optional<Cache> cache;         // None for a whole program, and in another tuner's file.
+  bool is_baseline = false;
+  Objective objective = Objective::time;
+  std::optional<double> bytes;
+  std::optional<double> flops;
 
   Status status = Status::ok;
   std::string message;
-  Verified verified = Verified::none;
-  Doubt doubt;                              // Why its check proves little.
-  std::optional<std::int64_t> agrees_with;  // The first variant that gave the same output.
   std::vector<std::string> notes;
-  bool is_disturbed = false;  // By throttling or another process; a note says which.
-  std::string outputs;        // Where its data was saved, within the result folder.
-
-  std::string compiler;  // The toolchain that made its code.
-
-  std::vector<double> samples_us;
-  std::optional<double> median_us;
-  std::optional<double> ci_low_us;
-  std::optional<double> ci_high_us;
-  std::string cache;
-  std::string timing;
-  std::optional<std::int64_t> batch;
-
-  std::optional<double> bytes;
-  std::optional<double> flops;
-  std::optional<double> gb_per_s;
-  std::optional<double> gflop_per_s;
-  std::vector<Metric> metrics;
-
-  std::optional<std::int64_t> registers;
-  std::optional<std::int64_t> shared_bytes;
-  std::optional<std::int64_t> spill_bytes;
-  std::optional<std::int64_t> stack_bytes;
-  std::optional<std::int64_t> groups_per_unit;
-  std::optional<double> occupancy;
-  std::vector<std::string> occupancy_limit;
-
-  std::vector<Limit> limits;
-  std::string bound;
-  std::string explanation;  // Continues "It ...".
-
-  std::string evidence;  // What the bound rests on: "stated", "traced" and so on.
-  std::vector<Advice> advice;
-  bool fastest = false;
-  bool fastest_in_memory = false;
-  bool is_baseline = false;
-  std::optional<double> speedup;  // The baseline's time over its own.
-
-  std::optional<double> watts;
-  std::vector<double> samples_watts;  // Of a row whose power was measured again and again.
-  std::optional<double> energy_j;
-  Objective objective = Objective::time;
-  std::optional<double> compile_s;
-  std::string compile_key;              // Equal for rows that share a compile.
+  bool is_disturbed = false;            // By throttling or another process; a note says which.
+  std::string outputs;                  // Where its data was saved, within the result folder.
   std::optional<double> measured_at_s;  // Since its contest began.
 
-  // The winner's is least.
-  std::optional<double> cost() const { return objective == Objective::energy ? energy_j : median_us; }
+  Build build;
+  Resources resources;
+  Verification check;
+  std::optional<Time> time;  // A row that has failed has none of these three.
+  std::optional<Energy> energy;
+  std::optional<Reason> reason;
+  Rank rank;
+
+  bool is_timed() const { return status == Status::ok && time; }
+  // These two throw for a row without a time.
+  const Time& timed() const;
+  double median_us() const { return timed().median_us; }
+  const std::vector<double>& samples_us() const;  // Empty without a time.
+  std::string explanation() const { return reason ? reason->explanation : ""; }
+  bool has_wall_time() const { return time && time->timing == Timing::wall; }  // Which is unlike that of kernels.
+  bool timed_a_program() const { return has_wall_time() || (time && time->timing == Timing::kernels); }
+
+  std::optional<double> cost() const;  // The winner's is least.
   std::vector<double> cost_samples() const;
   const char* superlative() const { return objective == Objective::energy ? "most frugal" : "fastest"; }
 
-  bool is_timed() const { return status == Status::ok && !samples_us.empty(); }
-  bool has_wall_time() const { return timing == "wall"; }  // Which says nothing beside the time of kernels.
-  void fail(Status kind, std::string why);                 // Drops the times.
-  void summarize_samples();
+  // Each works out what follows from it.
+  Time& set_samples(std::vector<double> samples_us);
+  Energy& set_power(double watts);
+
+  void fail(Status kind, std::string why);
   void cast_doubt(const Doubt& cause);  // It is then not verified.
-  std::string doubt_note() const { return "not verified: " + doubt.text; }
   void add_note(const std::string& note);
 };
 
@@ -120,11 +77,12 @@ struct Row {
 // `Pointer` leads to a row.
 template <class Pointer>
 std::vector<Pointer> eligible_among(std::vector<Pointer> rows) {
-  std::erase_if(rows, [](const Row* row) { return !row->is_timed() || row->doubt.cause == DoubtCause::disputed; });
+  std::erase_if(rows,
+                [](const Row* row) { return !row->is_timed() || row->check.doubt.cause == DoubtCause::disputed; });
   const auto has_wall_time = [](const Row* row) { return row->has_wall_time(); };
-  std::erase_if(rows, [](const Row* row) { return row->objective == Objective::energy && !row->energy_j; });
+  std::erase_if(rows, [](const Row* row) { return row->objective == Objective::energy && !row->energy; });
   if (!std::ranges::all_of(rows, has_wall_time)) std::erase_if(rows, has_wall_time);
-  const auto is_unverified = [](const Row* row) { return row->verified == Verified::none; };
+  const auto is_unverified = [](const Row* row) { return row->check.verified == Verified::none; };
   if (!std::ranges::all_of(rows, is_unverified)) std::erase_if(rows, is_unverified);
   return rows;
 }

@@ -17,7 +17,9 @@ class SavedJsonBuilder {
 
  public:
   Json build(std::string_view text) {
-    Json::sax_parse(text, this);
+    // The linker keeps one lexer for each kind of input. No other file has this kind, so it is the one built here.
+    const std::span bytes(text);
+    Json::sax_parse(bytes.begin(), bytes.end(), this);
     return std::move(values_.front().second);
   }
 

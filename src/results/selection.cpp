@@ -38,7 +38,7 @@ bool passes(const Row& row, const RowFilter& filter) {
   };
   return allows_name(filter.studies, row.study, '/') && allows_name(filter.devices, row.device, ':') &&
          allows(filter.memory, row.memory) && allows(filter.work_groups, row.work_group) &&
-         allows(filter.statuses, row.status) && (row.fastest || !filter.only_fastest) &&
+         allows(filter.statuses, row.status) && (row.rank.fastest || !filter.only_fastest) &&
          std::ranges::all_of(filter.axes, [&](const auto& axis) { return has_value(row, axis.first, axis.second); });
 }
 

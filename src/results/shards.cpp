@@ -102,7 +102,7 @@ std::string shard_caveat(const Verdict& verdict, const std::vector<Row>& rows, c
   for (const Row* row : contest) shards.insert(row->shard);
   if (shards.size() < 2) return "";
   std::string caveat = " These rows come from several cards or runs, and their finalists have not met on one.";
-  if (std::ranges::any_of(contest, [](const Row* row) { return row->agrees_with.has_value(); }))
+  if (std::ranges::any_of(contest, [](const Row* row) { return row->check.agrees_with.has_value(); }))
     caveat += " Outputs were compared only within each shard, so the leader may yet prove wrong.";
   return caveat;
 }

@@ -53,21 +53,24 @@ nlohmann::ordered_json t4_measurements(const Row& row) {
   const auto add = [&](const std::string& name, const auto& value, const std::string& unit) {
     if (value) list.push_back({{"name", name}, {"value", *value}, {"unit", unit}});
   };
-  if (row.median_us) add("time", std::optional(*row.median_us / us_per_ms), "ms");
-  add("gb_per_s", row.gb_per_s, "GB/s");
-  add("gflop_per_s", row.gflop_per_s, "GFLOP/s");
-  add("energy_j", row.energy_j, "J");
-  add("watts", row.watts, "W");
-  add("registers", row.registers, "");
-  add("shared_bytes", row.shared_bytes, "B");
-  add("spill_bytes", row.spill_bytes, "B");
-  add("occupancy", row.occupancy, "");
-  for (const Metric& metric : row.metrics) add(metric.name, metric.value, metric.unit);
-  add("verified", std::optional(name_of(row.verified)), "");
-  for (const auto& [name, text] :
-       {std::pair{"cache", &row.cache}, {"timing", &row.timing}, {"message", &row.message}}) {
-    if (!text->empty()) add(name, text, "");
+  const auto name_in = [](const auto& value) { return value ? std::optional(name_of(*value)) : std::nullopt; };
+  const Time time = row.time.value_or(Time{});
+  if (row.time) add("time", std::optional(time.median_us / us_per_ms), "ms");
+  add("gb_per_s", time.gb_per_s, "GB/s");
+  add("gflop_per_s", time.gflop_per_s, "GFLOP/s");
+  if (row.energy) {
+    add("energy_j", &row.energy->energy_j, "J");
+    add("watts", &row.energy->watts, "W");
   }
+  add("registers", row.resources.registers, "");
+  add("shared_bytes", row.resources.shared_bytes, "B");
+  add("spill_bytes", row.resources.spill_bytes, "B");
+  add("occupancy", row.resources.occupancy, "");
+  for (const Metric& metric : time.metrics) add(metric.name, metric.value, metric.unit);
+  add("verified", std::optional(name_of(row.check.verified)), "");
+  add("cache", name_in(row.cache), "");
+  add("timing", name_in(time.timing), "");
+  if (!row.message.empty()) add("message", &row.message, "");
   return list;
 }
 
@@ -80,10 +83,10 @@ nlohmann::ordered_json t4_result(const Row& row, const std::vector<std::string>&
     while (configuration.contains(name)) name += "_";
     configuration[name] = value;
   }
-  std::vector<double> runtimes_ms = row.samples_us;
+  std::vector<double> runtimes_ms = row.samples_us();
   for (double& time : runtimes_ms) time /= us_per_ms;
   nlohmann::ordered_json times{{"runtimes", runtimes_ms}};
-  if (row.compile_s) times["compilation_time"] = *row.compile_s * 1000;
+  if (row.build.compile_s) times["compilation_time"] = *row.build.compile_s * 1000;
   return {{"timestamp", row.started_at},
           {"configuration", configuration},
           {"times", times},

@@ -12,24 +12,24 @@ namespace warpsweep {
 namespace {
 
 // Ranks those rows, sets `flag` on the winner and its ties, and gives the standing in the rows' own indexes.
-Standing mark_fastest(std::vector<Row>& rows, const std::vector<std::size_t>& indexes, bool Row::* flag) {
+Standing mark_fastest(std::vector<Row>& rows, const std::vector<std::size_t>& indexes, bool Rank::* flag) {
   std::vector<const std::vector<double>*> samples;
   samples.reserve(indexes.size());
   std::deque<std::vector<double>> costs;
   for (const std::size_t i : indexes) samples.push_back(&costs.emplace_back(rows[i].cost_samples()));
   Standing standing = rank(samples);
-  rows[standing.best = indexes[standing.best]].*flag = true;
-  for (std::size_t& tied : standing.tied) rows[tied = indexes[tied]].*flag = true;
+  rows[standing.best = indexes[standing.best]].rank.*flag = true;
+  for (std::size_t& tied : standing.tied) rows[tied = indexes[tied]].rank.*flag = true;
   return standing;
 }
 
 void add_speedups(const std::vector<Row*>& contest) {
   const auto baseline = std::ranges::find_if(contest, &Row::is_baseline);
-  const double baseline_us = baseline == contest.end() ? 0 : (*baseline)->median_us.value_or(0);
+  const bool has_baseline = baseline != contest.end() && (*baseline)->time;
   for (Row* row : contest) {
-    row->speedup.reset();
-    if (baseline_us > 0 && row->median_us && row->has_wall_time() == (*baseline)->has_wall_time())
-      row->speedup = baseline_us / *row->median_us;
+    row->rank.speedup.reset();
+    if (has_baseline && row->time && row->has_wall_time() == (*baseline)->has_wall_time())
+      row->rank.speedup = (*baseline)->median_us() / row->median_us();
   }
 }
 
@@ -47,12 +47,12 @@ Verdict decide(std::vector<Row>& rows, const std::vector<std::size_t>& contest, 
 
   std::vector<std::size_t> timed;
   std::map<std::string, std::vector<std::size_t>> by_memory;
-  for (Row* row : members) row->fastest = row->fastest_in_memory = false;
+  for (Row* row : members) row->rank.fastest = row->rank.fastest_in_memory = false;
   for (const Row* row : eligible_among(members))
     by_memory[row->memory].push_back(timed.emplace_back(row - rows.data()));
-  for (const auto& [memory, indexes] : by_memory) mark_fastest(rows, indexes, &Row::fastest_in_memory);
+  for (const auto& [memory, indexes] : by_memory) mark_fastest(rows, indexes, &Rank::fastest_in_memory);
   if (!timed.empty()) {
-    const Standing standing = mark_fastest(rows, timed, &Row::fastest);
+    const Standing standing = mark_fastest(rows, timed, &Rank::fastest);
     verdict.best = standing.best;
     verdict.tied = standing.tied;
     verdict.is_open = standing.is_open;

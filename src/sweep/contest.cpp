@@ -167,7 +167,7 @@ void Contest::verify_variant(std::int64_t variant) {
     const ResolvedVariant resolved = space_.resolve(variant, session_.device);
     row.objective = session_.options.objective;
     row.macros = resolved.macros;
-    if (resolved.program) row.compile_key = resolved.program->key;
+    if (resolved.program) row.build.compile_key = resolved.program->key;
     row.bytes = resolved.bytes;
     row.flops = resolved.flops;
     if (resolved.warning) row.add_note(*resolved.warning);
@@ -232,7 +232,7 @@ void Contest::record_candidates() {
 void Contest::note_drift(const Candidate& control) {
   if (control.samples_us.empty()) return control_.reset();
   const Estimate now = estimate(control.samples_us, 0.95);
-  const Estimate first = estimate(control.row->samples_us, 0.95);
+  const Estimate first = estimate(control.row->samples_us(), 0.95);
   const auto ratio = ratio_interval(now, first);
   constexpr double notable_drift = 1.03;
   if (!ratio || (ratio->low < notable_drift && ratio->high > 1 / notable_drift)) return;

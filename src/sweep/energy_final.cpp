@@ -14,7 +14,7 @@ constexpr double contending_energy = 1.05;  // Over the least. Two single readin
 constexpr std::size_t most_contenders = 8;  // A reading takes half a second.
 constexpr double usual_energy_final_s = 15;
 
-double energy_of(const Row* row) { return row->energy_j.value_or(INFINITY); }
+double energy_of(const Row* row) { return row->cost().value_or(INFINITY); }
 
 }  // namespace
 
@@ -31,7 +31,7 @@ void run_energy_final(Session& session, const ProblemSpace& space, std::vector<R
   std::vector<std::vector<double>> joules(candidates.size());
   std::vector<Series> all_series;
   for (std::size_t i = 0; i < candidates.size(); ++i) {
-    candidates[i].row->samples_watts.clear();
+    if (auto& energy = candidates[i].row->energy) energy->samples_watts.clear();
     all_series.push_back({&joules[i]});
   }
   Rounds rounds(session, space.study->cache);
@@ -39,9 +39,10 @@ void run_energy_final(Session& session, const ProblemSpace& space, std::vector<R
     for (const std::size_t i : indexes) {
       Row& row = *candidates[i].row;
       rounds.measure_power({&candidates[i]});
-      if (row.watts) row.samples_watts.push_back(*row.watts);
-      if (row.watts) row.watts = median(row.samples_watts);
-      row.summarize_samples();
+      if (row.energy) {
+        row.energy->samples_watts.push_back(row.energy->watts);
+        row.set_power(median(row.energy->samples_watts));
+      }
       joules[i] = row.cost_samples();
     }
   };

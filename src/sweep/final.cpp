@@ -11,7 +11,7 @@ namespace {
 int category_of(const Row& row, const ProblemSpace& space) {
   return static_cast<int>(space.variants.at(row.variant).memory);
 }
-double row_time_us(const Row* row) { return row->median_us.value_or(INFINITY); }
+double row_time_us(const Row* row) { return row->time ? row->median_us() : INFINITY; }
 
 // The rows that are not clearly slower, fastest first, but with each memory type's best among the first.
 std::vector<Row*> contenders_among(const std::vector<Row*>& rows, const ProblemSpace& space,
@@ -19,7 +19,7 @@ std::vector<Row*> contenders_among(const std::vector<Row*>& rows, const ProblemS
   const auto drift_of = [&](const Row* row) { return drift.contains(row->variant) ? drift.at(row->variant) : 1; };
   std::vector<Series> all_series;
   all_series.reserve(rows.size());
-  for (const Row* row : rows) all_series.push_back({&row->samples_us, category_of(*row, space), drift_of(row)});
+  for (const Row* row : rows) all_series.push_back({&row->samples_us(), category_of(*row, space), drift_of(row)});
   std::vector<Row*> contenders;
   for (const std::size_t i : judge_race(all_series).contenders) contenders.push_back(rows[i]);
   std::ranges::stable_sort(contenders, {}, [&](const Row* row) { return row_time_us(row) / drift_of(row); });

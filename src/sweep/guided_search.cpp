@@ -71,9 +71,10 @@ std::map<std::size_t, double> earlier_costs(const ProblemSpace& space, const Res
 
 // Wrong variants are often the fast ones. A search that followed them would make them the majority.
 Trial trial_of(std::size_t point, const Row& row, const Vote& vote) {
-  Trial trial{point, vote.is_against(row) ? std::nullopt : row.cost(), row.compile_s};
-  if (row.registers)
-    trial.resources = {std::asinh(*row.registers), std::asinh(row.spill_bytes.value_or(0)), row.occupancy.value_or(0)};
+  Trial trial{point, vote.is_against(row) ? std::nullopt : row.cost(), row.build.compile_s};
+  if (row.resources.registers)
+    trial.resources = {std::asinh(*row.resources.registers), std::asinh(row.resources.spill_bytes.value_or(0)),
+                       row.resources.occupancy.value_or(0)};
   return trial;
 }
 

@@ -22,21 +22,22 @@ bool is_sure_match(const Agreement& agreement) { return agreement.match && !agre
 void clear_first_rows(const std::vector<Row*>& rows) {
   std::set<std::int64_t> matched;
   for (const Row* row : rows) {
-    if (row->agrees_with && row->status == Status::ok && !row->doubt) matched.insert(*row->agrees_with);
+    if (row->check.agrees_with && row->status == Status::ok && !row->check.doubt)
+      matched.insert(*row->check.agrees_with);
   }
   for (Row* row : rows) {
-    if (!matched.contains(row->variant) || !row->doubt || row->doubt.is_of_a_difference()) continue;
-    std::erase(row->notes, row->doubt_note());
-    row->doubt = {};
+    if (!matched.contains(row->variant) || !row->check.doubt || row->check.doubt.is_of_a_difference()) continue;
+    std::erase(row->notes, row->check.doubt_note());
+    row->check.doubt = {};
   }
 }
 
 }  // namespace
 
 void OutputChecker::recall(const Row& row) {
-  if (!row.agrees_with) return;
-  auto output_class = std::ranges::find(classes_, *row.agrees_with, &OutputClass::first);
-  if (output_class == classes_.end()) output_class = classes_.insert(output_class, {*row.agrees_with});
+  if (!row.check.agrees_with) return;
+  auto output_class = std::ranges::find(classes_, *row.check.agrees_with, &OutputClass::first);
+  if (output_class == classes_.end()) output_class = classes_.insert(output_class, {*row.check.agrees_with});
   ++output_class->members;
 }
 
@@ -96,7 +97,7 @@ void OutputChecker::verify_by_reference(const Job& job, Row& row) {
                                fmt::format("the reference failed, so nothing can be verified: {}", failure.what()));
     throw RowFailure(*reference_failure_);
   }
-  row.verified = Verified::reference;
+  row.check.verified = Verified::reference;
   const Agreement agreement = second_look_.after(session_.bench.check(job, {reference_->id}), job, *reference_);
   if (agreement.match) return add_doubts(row, agreement);
   session_.bench.forget_output(job.id);
@@ -149,7 +150,7 @@ void OutputChecker::verify_by_agreement(const Job& job, Row& row) {
   OutputClass& output_class =
       agreement.match ? class_of(agreement) : classes_.emplace_back(OutputClass{row.variant, 0, job});
   ++output_class.members;
-  row.agrees_with = output_class.first;
+  row.check.agrees_with = output_class.first;
   add_doubts(row, agreement);
 }
 
@@ -160,10 +161,10 @@ void OutputChecker::rejoin_dropped_classes(const std::vector<Row*>& rows) {
   std::map<std::int64_t, bool> joins;
   for (const OutputClass& output_class : classes_) joins[output_class.first] = false;
   for (Row* row : rows) {
-    if (!row->agrees_with) continue;
-    const auto [entry, is_new] = joins.try_emplace(*row->agrees_with, false);
+    if (!row->check.agrees_with) continue;
+    const auto [entry, is_new] = joins.try_emplace(*row->check.agrees_with, false);
     if (is_new) entry->second = is_sure_match(compare_again(entry->first, largest));
-    if (entry->second) row->agrees_with = largest.first;
+    if (entry->second) row->check.agrees_with = largest.first;
   }
 }
 
@@ -187,7 +188,7 @@ void OutputChecker::settle(const std::vector<Row*>& rows) {
   // Alone, it may only have been compared with itself.
   if (space_.study->verify.is_own_shape && undecided.size() == 1 && reference_ &&
       undecided.front()->work_group == reference_->plan.launches().front()->work_group)
-    undecided.front()->verified = Verified::none;
+    undecided.front()->check.verified = Verified::none;
   const auto majority = settle_by_majority(rows);
   if (classes_.empty()) return;
   const auto winner = majority ? std::ranges::find(classes_, *majority, &OutputClass::first)
@@ -195,7 +196,7 @@ void OutputChecker::settle(const std::vector<Row*>& rows) {
   if (winner == classes_.end()) return;
   // Only now is it known which value to call the expected one.
   for (Row* row : undecided) {
-    if (row->status == Status::ok || row->agrees_with == winner->first) continue;
+    if (row->status == Status::ok || row->check.agrees_with == winner->first) continue;
     const Agreement agreement = compare_again(row->variant, *winner);
     if (!agreement.match) row->message += ": " + agreement.mismatch;
   }

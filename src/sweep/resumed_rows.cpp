@@ -12,14 +12,14 @@ namespace {
 std::set<std::int64_t> finalists_of_shards(const std::vector<Row>& rows, const ProblemSpace& space) {
   std::map<std::int64_t, std::vector<const Row*>> shards;
   for (const Row& row : rows) {
-    if (row.is_timed() && row.samples_us.size() >= first_look) shards[row.shard.value_or(-1)].push_back(&row);
+    if (row.is_timed() && row.samples_us().size() >= first_look) shards[row.shard.value_or(-1)].push_back(&row);
   }
   std::set<std::int64_t> finalists;
   for (const auto& [shard, members] : shards) {
     std::vector<Series> all_series;
     all_series.reserve(members.size());
     for (const Row* row : members)
-      all_series.push_back({&row->samples_us, static_cast<int>(space.variants.at(row->variant).memory)});
+      all_series.push_back({&row->samples_us(), static_cast<int>(space.variants.at(row->variant).memory)});
     for (const std::size_t i : judge_race(all_series).contenders) finalists.insert(members[i]->variant);
   }
   return finalists;
@@ -33,16 +33,16 @@ void unite_outputs(Session& session, const ProblemSpace& space, std::vector<Row>
   std::map<std::int64_t, std::optional<std::int64_t>> united;
   std::vector<Row> standing;
   for (Row& row : rows) {
-    if (row.agrees_with) {
-      const auto [entry, is_new] = united.try_emplace(*row.agrees_with);
+    if (row.check.agrees_with) {
+      const auto [entry, is_new] = united.try_emplace(*row.check.agrees_with);
       try {
         Row witness{.variant = entry->first};
         if (is_new) checker.verify(session.job_for(space.resolve(witness.variant, session.device)), witness);
-        row.agrees_with = is_new ? entry->second = witness.agrees_with : entry->second;
+        row.check.agrees_with = is_new ? entry->second = witness.check.agrees_with : entry->second;
       } catch (const RowFailure&) {
         continue;
       }
-      if (!row.agrees_with) continue;
+      if (!row.check.agrees_with) continue;
     }
     standing.push_back(std::move(row));
   }
@@ -60,10 +60,10 @@ std::vector<std::int64_t> take_rows_to_remeasure(Session& session, const Problem
   for (const std::int64_t variant : finalists)
     prefetch_job(space.resolve(variant, session.device), session.device, session.compiler);
   std::erase_if(rows, [&](const Row& row) {
-    const bool was_outvoted = row.shard && row.status == Status::wrong_result && row.agrees_with;
-    const bool lacks_energy = session.options.measures_energy && !row.watts;
+    const bool was_outvoted = row.shard && row.status == Status::wrong_result && row.check.agrees_with;
+    const bool lacks_energy = session.options.measures_energy && !row.energy;
     const bool is_unfinished =
-        row.status == Status::ok && (lacks_energy || row.samples_us.size() < session.options.samples.least_samples);
+        row.status == Status::ok && (lacks_energy || row.samples_us().size() < session.options.samples.least_samples);
     return was_outvoted || is_unfinished || finalists.contains(row.variant);
   });
   if (is_merged) unite_outputs(session, space, rows);

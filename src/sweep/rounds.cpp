@@ -10,11 +10,10 @@ namespace warpsweep {
 
 void Candidate::commit() const {
   if (row->status != Status::ok || samples_us.empty()) return;
-  row->samples_us = samples_us;
+  Time& time = row->set_samples(samples_us);
+  time.batch = last.batch;
+  time.timing = last.timing;
   row->shard.reset();
-  row->batch = last.batch;
-  row->timing = name_of(last.timing);
-  row->summarize_samples();
 }
 
 std::vector<Candidate*> pointers_to(std::deque<Candidate>& candidates) {
@@ -76,13 +75,13 @@ void Rounds::note_card_state(const std::vector<Candidate*>& candidates) {
 void Rounds::measure_power(const std::vector<Candidate*>& candidates) {
   const TimeSpent spent(session_.wall_s["energy"]);
   for (const Candidate* candidate : candidates) {
-    const std::vector<double>& times_us =
-        candidate->samples_us.empty() ? candidate->row->samples_us : candidate->samples_us;
-    if (times_us.empty()) continue;
+    candidate->commit();
+    Row& row = *candidate->row;
+    if (!row.is_timed()) continue;
     try {
-      candidate->row->watts = session_.kernel_bench().watts(candidate->job, times_us.back());
+      row.set_power(session_.kernel_bench().watts(candidate->job, row.median_us()));
     } catch (const RowFailure& failure) {
-      candidate->row->fail(failure.status, failure.what());
+      row.fail(failure.status, failure.what());
     }
   }
 }

@@ -25,7 +25,7 @@ Row blank_row(const ProblemSpace& space, std::int64_t variant, const DeviceInfo&
           .memory = name_of(point.memory),
           .work_group = point.work_group,
           .variant = variant,
-          .cache = study.program ? "" : name_of(study.cache),
+          .cache = study.program ? std::nullopt : std::optional(study.cache),
           .is_baseline = variant == space.baseline};
 }
 
@@ -54,16 +54,16 @@ occupancy::Usage usage_of(const CompiledKernel& kernel, const Launch& launch) {
 void add_resources(Row& row, const CompiledKernel& kernel, const Launch& launch, const DeviceInfo& device) {
   const occupancy::Usage usage = usage_of(kernel, launch);
   row.groups = launch.groups;
-  row.registers = kernel.registers;
-  row.spill_bytes = kernel.spill_bytes;
-  row.stack_bytes = kernel.stack_bytes;
-  if (kernel.shared_bytes) row.shared_bytes = usage.shared_bytes;
+  row.resources.registers = kernel.registers;
+  row.resources.spill_bytes = kernel.spill_bytes;
+  row.resources.stack_bytes = kernel.stack_bytes;
+  if (kernel.shared_bytes) row.resources.shared_bytes = usage.shared_bytes;
   const auto target = kernel.registers ? occupancy::find_target(device.architecture) : std::nullopt;
   if (!target) return;
   const occupancy::Occupancy result = occupancy_of(target->architecture, usage);
-  row.groups_per_unit = result.groups_per_unit;
-  row.occupancy = result.occupancy;
-  row.occupancy_limit = result.limits;
+  row.resources.groups_per_unit = result.groups_per_unit;
+  row.resources.occupancy = result.occupancy;
+  row.resources.occupancy_limit = result.limits;
   if (result.groups_per_unit > 0) return;
   const bool has_cure = runs_ptx(device) && result.limits == std::vector<std::string>{"registers"};
   throw RowFailure(Status::skipped,
@@ -72,19 +72,19 @@ void add_resources(Row& row, const CompiledKernel& kernel, const Launch& launch,
 
 // A cluster's groups must lie on neighbouring units, so some room may stay unused.
 void add_cluster_limit(Row& row, const Job& job, const Launch& launch, Session& session) {
-  if (launch.cluster.total() == 1 || !row.groups_per_unit || !row.occupancy) return;
+  if (launch.cluster.total() == 1 || !row.resources.groups_per_unit || !row.resources.occupancy) return;
   const auto is_it = [&](const Step& step) { return std::get_if<Launch>(&step) == &launch; };
   const std::size_t step = std::ranges::find_if(job.plan.steps, is_it) - job.plan.steps.begin();
   const std::int64_t groups = session.kernel_bench().resident_clusters(job, step) * launch.cluster.total();
-  const std::int64_t room = *row.groups_per_unit * session.device.units;
+  const std::int64_t room = *row.resources.groups_per_unit * session.device.units;
   if (groups + launch.cluster.total() > room) return;
-  *row.occupancy *= static_cast<double>(groups) / static_cast<double>(room);
-  row.occupancy_limit = {"cluster"};
+  *row.resources.occupancy *= static_cast<double>(groups) / static_cast<double>(room);
+  row.resources.occupancy_limit = {"cluster"};
 }
 
 void add_compiler_facts(Row& row, const Job& job, const DeviceInfo& device) {
-  if (job.program) row.compiler = job.program->compiler;
-  if (job.program && job.program->compile_s > 0) row.compile_s = job.program->compile_s;
+  if (job.program) row.build.compiler = job.program->compiler;
+  if (job.program && job.program->compile_s > 0) row.build.compile_s = job.program->compile_s;
   for (const Launch* launch : job.plan.launches())
     add_resources(row, job.program->kernel(launch->kernel, launch->work_group), *launch, device);
 }
@@ -94,17 +94,18 @@ void add_observation(Row& row, const Observation& seen) {
     row.add_note(fmt::format("it was told {}, but ran another shape", row.work_group.text()));
   row.work_group = seen.work_group.value_or(row.work_group);
   row.groups = seen.groups;
-  row.registers = seen.registers;
-  row.occupancy = seen.occupancy;
+  row.resources.registers = seen.registers;
+  row.resources.occupancy = seen.occupancy;
   for (const std::string& note : seen.notes) row.add_note(note);
 }
 
 void add_cache_notes(Row& row, const Plan& plan, const DeviceInfo& device) {
-  if (!row.gb_per_s || plan.buffers.empty()) return;
+  const std::optional<double> gb_per_s = row.time ? row.time->gb_per_s : std::nullopt;
+  if (!gb_per_s || plan.buffers.empty()) return;
   if (plan.footprint_bytes() <= device.cache_bytes) {
     row.add_note(fmt::format("the data fits in the {} cache, so GB/s may exceed what the memory sustains",
                              format_bytes(static_cast<double>(device.cache_bytes))));
-  } else if (device.bus_gb_per_s > 0 && *row.gb_per_s > device.bus_gb_per_s) {
+  } else if (device.bus_gb_per_s > 0 && *gb_per_s > device.bus_gb_per_s) {
     row.add_note(fmt::format("GB/s exceeds the bus's {}: the cache served part of the data, or 'bytes' is overstated",
                              format_figure(device.bus_gb_per_s)));
   }
@@ -133,7 +134,7 @@ void add_metrics(Row& row, const ProblemSpace& space, Session& session) {
     if (name.ends_with(".min") || name.ends_with(".mean") || name.ends_with(".max"))
       buffers.push_back(name.substr(0, name.rfind('.')));
   }
-  NamedValues measured{{"median_us", Value(row.median_us.value_or(0))}};
+  NamedValues measured{{"median_us", Value(row.median_us())}};
   if (!buffers.empty() && session.runs_kernels()) {
     const Job job = session.job_for(space.resolve(row.variant, session.device));
     for (const Metric& figure : session.kernel_bench().summarize(job, buffers)) {
@@ -142,7 +143,7 @@ void add_metrics(Row& row, const ProblemSpace& space, Session& session) {
   }
   DeviceInfo device = session.device;
   device.clock_mhz = session.top_clock_mhz;
-  row.metrics = resolve_metrics(study, space.variants.at(row.variant), device, measured);
+  if (row.time) row.time->metrics = resolve_metrics(study, space.variants.at(row.variant), device, measured);
 }
 
 }  // namespace warpsweep

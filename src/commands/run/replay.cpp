@@ -66,10 +66,10 @@ class Playback {
  private:
   void compile(std::int64_t variant) {
     const Row& row = *recorded_[variant];
-    const auto [code, is_new] = ready_at_s_.try_emplace(row.compile_key);
-    if (is_new || row.compile_key.empty()) {
+    const auto [code, is_new] = ready_at_s_.try_emplace(row.build.compile_key);
+    if (is_new || row.build.compile_key.empty()) {
       double& free_at_s = *std::ranges::min_element(cores_free_at_s_);
-      code->second = free_at_s = std::max(free_at_s, now_s_) + row.compile_s.value_or(0);
+      code->second = free_at_s = std::max(free_at_s, now_s_) + row.build.compile_s.value_or(0);
     }
     compiled_at_s_.emplace(code->second, variant);
   }
@@ -78,8 +78,9 @@ class Playback {
     constexpr double untimed_runs = 3;  // Two to check it, and one to warm it up.
     const auto next = compiled_at_s_.extract(compiled_at_s_.begin());
     Row& row = rows_[next.mapped()] = *recorded_[next.mapped()];
-    now_s_ = std::max(now_s_, next.key()) +
-             (untimed_runs + static_cast<double>(options_.samples.least_samples)) * row.median_us.value_or(0) / 1e6;
+    now_s_ = std::max(now_s_, next.key());
+    if (row.time)
+      now_s_ += (untimed_runs + static_cast<double>(options_.samples.least_samples)) * row.median_us() / 1e6;
     row.measured_at_s = now_s_;
     row.objective = options_.objective;
     row.outputs.clear();
@@ -102,7 +103,7 @@ RunOutcome replay(const std::filesystem::path& recording, const RunRequest& requ
   const Results recorded = load_results(recording);
   if (recorded.rows.empty()) throw LocatedError(recording, "it has no rows to replay");
   if (request.options.measures_energy &&
-      std::ranges::none_of(recorded.rows, [](const Row& row) { return row.energy_j.has_value(); }))
+      std::ranges::none_of(recorded.rows, [](const Row& row) { return row.energy.has_value(); }))
     throw LocatedError(recording, "it has no energies to replay");
   Results results{.tool_version = version,
                   .command = request.command,

@@ -60,9 +60,9 @@ void WinnerCheck::vet(const ProblemSpace& space, std::vector<Row>& rows) {
 }
 
 bool WinnerCheck::uses_local_memory(const ProblemSpace& space, const Row& row) {
-  if (row.shared_bytes.value_or(0) > 0) return true;
+  if (row.resources.shared_bytes.value_or(0) > 0) return true;
   const ResolvedVariant resolved = space.resolve(row.variant, session_.device);
-  if (row.shared_bytes && resolved.plan.launches().size() == 1) return false;
+  if (row.resources.shared_bytes && resolved.plan.launches().size() == 1) return false;
   try {
     const Job job = session_.job_for(resolved);  // The row tells only of its costliest kernel.
     return std::ranges::any_of(job.plan.launches(), [&](const Launch* launch) {

@@ -56,7 +56,7 @@ void ask_compiler(CapturedKernel& kernel, const DeviceInfo& device, CompilePool&
     Row row;
     if (shape)
       add_resources(row, compiled, {.work_group = *shape, .shared_bytes = subject.dynamic_shared_bytes}, device);
-    kernel.occupancy = row.occupancy.value_or(0);
+    kernel.occupancy = row.resources.occupancy.value_or(0);
   }
 }
 

@@ -64,7 +64,7 @@ std::string launch_words(const Prospect& best, const std::vector<ClassGain>& gai
     words = fmt::format("change the kernel's {} from {} to {}, ", rebuild->macro, rebuild->own_value, rebuild->value);
   if (const auto& bounds = best.proposal.bounds) {
     words = fmt::format("declare the kernel with __launch_bounds__({}, {}), which gives it {} registers in place of {}",
-                        bounds->threads, bounds->groups, best.row->registers.value_or(bounds->max_registers),
+                        bounds->threads, bounds->groups, best.row->resources.registers.value_or(bounds->max_registers),
                         launch.registers);
     if (!best.regroups_threads()) return words;
     words += "; ";

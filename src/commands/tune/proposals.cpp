@@ -77,7 +77,7 @@ Proposals propose(const SweepEvidence& evidence) {
   // Other data may make it another task altogether.
   constexpr double unlike_ratio = 4;
   if (const auto programs_us = evidence.restarted_from_us;
-      programs_us && (*own)->median_us > unlike_ratio * *programs_us + capture::timing_noise_us)
+      programs_us && (*own)->time && (*own)->median_us() > unlike_ratio * *programs_us + capture::timing_noise_us)
     return {Replay::proves_nothing, *own};
   // A weak check does no harm where no other shape is tried.
   if ((*own)->is_timed() && evidence.freedom.tie) return {Replay::holds, *own, evidence.freedom.tie};

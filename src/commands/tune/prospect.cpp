@@ -24,8 +24,9 @@ const Row* row_like(const Geometry& launch, const SweepEvidence& evidence, const
 
 double speedup_over(const Row* today, const Row& row) {
   // A tie is no reason to change the program. Long launches have too few samples to tell one.
-  const bool is_tied = today != nullptr && today->fastest && today->samples_us.size() >= first_look;
-  return !today || is_tied ? 1 : today->median_us.value_or(0) / row.median_us.value_or(1);
+  const bool is_tied = today != nullptr && today->rank.fastest && today->samples_us().size() >= first_look;
+  if (!today || is_tied) return 1;
+  return today->time ? today->median_us() / row.median_us() : 0;  // As for a launch that was never tried.
 }
 
 Prospect candidate_for(const Row& row, const Proposal& proposal, const SweepEvidence& evidence, const Row* own) {
@@ -71,7 +72,7 @@ bool Prospect::regroups_threads() const {
   return !proposal.triton && !(proposal.bounds && std::ranges::all_of(gains, keeps));
 }
 
-bool has_passed(const Row* row) { return row->is_timed() && row->verified != Verified::none; }
+bool has_passed(const Row* row) { return row->is_timed() && row->check.verified != Verified::none; }
 
 Proposal proposal_in(const Row& row, const capture::GridRule& rule, const Geometry& own) {
   Proposal proposal{row.work_group.sizes, rule};

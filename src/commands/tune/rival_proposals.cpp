@@ -31,7 +31,7 @@ bool may_be_a_capacity(const capture::Rebuild& rebuild, const SweepEvidence& evi
 // As where the program was built with -G. No launch bounds would then give what the rivals gain.
 bool gains_by_reassembly_alone(const SweepEvidence& evidence, const Row& own) {
   const Row* plain = row_of(unbounded_rival, evidence);
-  return plain == nullptr || !has_passed(plain) || own.median_us > least_gain * plain->median_us.value_or(0);
+  return plain == nullptr || !has_passed(plain) || own.median_us() > least_gain * plain->median_us();
 }
 
 }  // namespace

@@ -135,7 +135,7 @@ std::optional<std::string> hindrance_of(const Part& part, bool has_source) {
     return "does not replay at its own shape: " + message.substr(0, message.find(';')) +
            words_for(part.saved->launch().gap);
   // The doubt's own cure is for a config that someone wrote.
-  const std::string& doubt = found.own->doubt.text;
+  const std::string& doubt = found.own->check.doubt.text;
   if (found.replay == Replay::proves_nothing)
     return fmt::format("cannot be verified: {}; try another --launch", doubt.substr(0, doubt.rfind(';')));
   const auto withdrawal =
@@ -186,11 +186,13 @@ void add_best_launch(KernelSummary& summary, const Part& part, const Results& re
     summary.best_groups = row.groups.value_or(Shape{}).text();
   }
   summary.row = &row - results.rows.data();
-  summary.advice = row.advice;
+  const Reason reason = row.reason.value_or(Reason{});
+  summary.advice = reason.advice;
   if (const auto advice = advice_on_tiny_launches(summary)) summary.advice.insert(summary.advice.begin(), *advice);
-  if (row.explanation.empty()) return;
-  summary.bound = row.bound;
-  summary.reason = summary.hindrance ? fmt::format("{}. It {}", *summary.hindrance, row.explanation) : row.explanation;
+  if (reason.explanation.empty()) return;
+  summary.bound = reason.bound;
+  summary.reason =
+      summary.hindrance ? fmt::format("{}. It {}", *summary.hindrance, reason.explanation) : reason.explanation;
 }
 
 }  // namespace

@@ -24,7 +24,7 @@ struct SimulatedContest : testing::Test {
   }
 
   static std::int64_t winner(const std::vector<Row>& rows) {
-    return std::ranges::min(rows, {}, [](const Row& row) { return row.median_us.value_or(INFINITY); }).variant;
+    return std::ranges::min(rows, {}, [](const Row& row) { return row.time ? row.median_us() : INFINITY; }).variant;
   }
 
   SimulatedBench bench;
@@ -100,7 +100,9 @@ TEST_F(SimulatedContest, MeasuresTheEnergyThatAnInterruptedRunLeftOut) {
   bench.true_time_us = [](int variant) { return 100 + 50 * variant; };
   const std::vector<Row> without_energy = run(3);
   options.measures_energy = true;
-  EXPECT_THAT(run(3, without_energy), testing::Each(testing::Field(&Row::watts, SimulatedBench::power_watts)));
+  EXPECT_THAT(run(3, without_energy),
+              testing::Each(testing::Field(
+                  &Row::energy, testing::Optional(testing::Field(&Energy::watts, SimulatedBench::power_watts)))));
 }
 
 TEST_F(SimulatedContest, ReadsThePowerOfTheMostFrugalUntilTheirEnergiesAreKnown) {
@@ -114,7 +116,8 @@ TEST_F(SimulatedContest, ReadsThePowerOfTheMostFrugalUntilTheirEnergiesAreKnown)
   };
   const std::vector<Row> rows = run(3);
   EXPECT_EQ(std::ranges::min(rows, {}, &Row::cost).variant, 1);
-  EXPECT_THAT(rows[0].samples_watts, testing::AllOf(testing::SizeIs(first_look), testing::Each(208)));
+  EXPECT_THAT(rows[0].energy.value_or(Energy{}).samples_watts,
+              testing::AllOf(testing::SizeIs(first_look), testing::Each(208)));
   EXPECT_EQ(readings[2], 1);
 }
 

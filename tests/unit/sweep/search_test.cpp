@@ -42,7 +42,7 @@ struct RecordedSweep {
     const auto next = [&] { return strategy == Strategy::guided ? guided.propose(rows, 16) : plain.next_cohort(rows); };
     for (auto cohort = next(); !cohort.empty(); cohort = next()) {
       for (const std::int64_t variant : cohort) {
-        rows[variant].median_us = std::isfinite(times_us[variant]) ? std::optional(times_us[variant]) : std::nullopt;
+        if (Row& row = rows[variant]; std::isfinite(times_us[variant])) row.set_samples({times_us[variant]});
         best_us = std::min(best_us, times_us[variant]);
       }
     }
@@ -82,8 +82,7 @@ std::map<std::int64_t, Row> refine_towards(const ProblemSpace& space, const Shap
       for (std::size_t axis = 0; axis < best.sizes.size(); ++axis)
         time_us += std::pow(std::log2(space.variants[variant].work_group[axis]) - std::log2(best[axis]), 2);
       rows[variant].variant = variant;
-      rows[variant].median_us = time_us;
-      rows[variant].samples_us = {time_us};
+      rows[variant].set_samples({time_us});
     }
   }
   return rows;
@@ -100,8 +99,7 @@ TEST_F(AutoShapes, ReachAnyBestShapeWithinFortyTries) {
     for (const Shape& best : auto_shapes(dimensions)) {
       const std::map<std::int64_t, Row> rows = refine_towards(space, best);
       EXPECT_LE(rows.size(), 40);
-      EXPECT_TRUE(std::ranges::any_of(rows, [](const auto& entry) { return entry.second.median_us == 1; }))
-          << best.text();
+      EXPECT_TRUE(std::ranges::any_of(rows, [](const auto& entry) { return entry.second.cost() == 1; })) << best.text();
     }
   }
 }

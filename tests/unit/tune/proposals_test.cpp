@@ -31,10 +31,8 @@ class Table {
   Proposals after_sweep(const std::map<std::int64_t, double>& times_us) {
     std::vector<const Row*> rows;
     for (const auto& [width, time_us] : times_us) {
-      Row& row = rows_.emplace_back(Row{.work_group = {{width, 1, 1}},
-                                        .verified = Verified::reference,
-                                        .samples_us = {time_us},
-                                        .median_us = time_us});
+      Row& row = rows_.emplace_back(
+          Row{.work_group = {{width, 1, 1}}, .check = {Verified::reference}, .time = Time{{time_us}, time_us}});
       row.is_baseline = row.work_group.sizes == launch_.geometry.work_group;
       if (time_us == 0) row.fail(Status::wrong_result, "");
       rows.push_back(&row);

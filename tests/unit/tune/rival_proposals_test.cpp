@@ -60,10 +60,8 @@ class Rivals {
   Proposals after_sweep(const std::map<std::string, double>& times_us) {
     std::vector<const Row*> rows;
     for (const auto& [name, time_us] : times_us) {
-      Row& row = rows_.emplace_back(Row{.parameters = {{"rival", Value(name)}},
-                                        .verified = Verified::reference,
-                                        .samples_us = {time_us},
-                                        .median_us = time_us});
+      Row& row = rows_.emplace_back(Row{
+          .parameters = {{"rival", Value(name)}}, .check = {Verified::reference}, .time = Time{{time_us}, time_us}});
       if (time_us == 0) row.fail(Status::wrong_result, "");
       rows.push_back(&row);
       if (name == own_rival || name == unbounded_rival) continue;
