@@ -21,7 +21,7 @@ void merge_and_print(const std::vector<std::string>& paths, const std::string& o
   save_results(merged, out);
   for (const std::string& note : merged.notes) print_message(note);
   invocation.print(invocation.json ? results_json(merged) : results_text(merged, {.has_color = stdout_has_color()}));
-  if (merged.replayed.empty())
+  if (!merged.replayed)
     print_message(fmt::format(
         "to {}race the finalists on one card, repeat the shards' command without --shard, and with --resume --out {}",
         merged.complete ? "" : "measure the rest and ", out));

@@ -34,7 +34,7 @@ Ceilings::Entry& Ceilings::entry(const std::string& name) {
     return entries_.emplace(name, Entry{std::move(study), {}, std::vector<Row>()}).first->second;
   const std::string identity =
       fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}", build_id(), device.name, device.uuid, device.units, device.driver,
-                  device.compiler, study.config_json, study.code.sources.at(device.backend).digest);
+                  device.compiler, study.config_json, study.first().code.sources.at(device.backend).digest);
   const std::filesystem::path path =
       cache_folder() / "ceilings" /
       fmt::format("{}-{}{}.json", name, digest(identity), session_.options.reads_kernel_stamps ? "-stamped" : "");
@@ -67,7 +67,8 @@ const std::vector<Row>& Ceilings::measure(const std::string& name) {
   options.strategy = Strategy::random;
   options.measures_energy = false;
   options.objective = Objective::time;
-  Session quick{session_.device, options, session_.compiler, session_.bench, {}, session_.top_clock_mhz};
+  Session quick{session_.device,  options, session_.compiler,     session_.bench,
+                session_.kernels, {},      session_.top_clock_mhz};
   for (const ProblemSpace& space : spaces(probe)) {
     std::ranges::move(Contest(quick, space, {}).run(), std::back_inserter(results.rows));
     session_.bench.forget_data();

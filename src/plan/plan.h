@@ -82,8 +82,10 @@ struct Plan {
   // Only of a reference: the width and height of each buffer, by name, before any rounding up to the work-group.
   std::optional<std::map<std::string, Shape>> required_extents;
   std::vector<TextureObject> texture_objects;
-  bool is_second_look = false;  // It has passed on other fills, so one run will do.
+  bool is_second_look = false;        // It has passed on other fills, so one run will do.
+  bool holds_expected_files = false;  // Its outputs are filled from files, and nothing is run.
 
+  bool is_reference() const { return required_extents.has_value(); }
   std::vector<const Launch*> launches() const;
   std::size_t queues() const;
   std::int64_t footprint_bytes() const;

@@ -63,7 +63,8 @@ WARPSWEEP_MESSAGE(Transfer, from, to, offset_bytes, bytes, queue)
 static void to_json(nlohmann::json& /*json*/, const Join& /*join*/) {}
 static void from_json(const nlohmann::json& /*json*/, Join& /*join*/) {}
 WARPSWEEP_MESSAGE(Tolerance, rtol, atol)
-WARPSWEEP_MESSAGE(Plan, program_key, buffers, steps, tolerance, required_extents, texture_objects, is_second_look)
+WARPSWEEP_MESSAGE(Plan, program_key, buffers, steps, tolerance, required_extents, texture_objects, is_second_look,
+                  holds_expected_files)
 WARPSWEEP_MESSAGE(BenchOptions, seed, has_guards, support_threads, reads_kernel_stamps, measures_energy)
 WARPSWEEP_MESSAGE(Doubt, cause, text)
 WARPSWEEP_MESSAGE(Agreement, match, mismatch, doubt, note, not_finite)

@@ -182,9 +182,9 @@ class CTranslator {
   using Kind = SyntaxNode::Kind;
 
  public:
-  CTranslator(const Study& study, Scope& scope, const std::map<std::string, CNumber>& unknowns,
+  CTranslator(const Recipe& recipe, Scope& scope, const std::map<std::string, CNumber>& unknowns,
               const Expression& expression)
-      : study_(study), scope_(scope), unknowns_(unknowns), expression_(expression) {}
+      : recipe_(recipe), scope_(scope), unknowns_(unknowns), expression_(expression) {}
 
   std::string truth(const SyntaxNode& node) {
     if (const auto value = known(node)) return value->truthy() ? "1" : "0";
@@ -246,9 +246,9 @@ class CTranslator {
 
   CNumber named(const std::string& name) {
     if (const auto unknown = unknowns_.find(name); unknown != unknowns_.end()) return unknown->second;
-    const Expression* const let = find_let(study_, name);
+    const Expression* const let = find_let(recipe_, name);
     if (!let) throw Inexpressible();
-    return CTranslator(study_, scope_, unknowns_, *let).number(let->tree().root);
+    return CTranslator(recipe_, scope_, unknowns_, *let).number(let->tree().root);
   }
 
   CNumber deciding_operand(const SyntaxNode& node) {
@@ -290,7 +290,7 @@ class CTranslator {
     return fmt::format("({})", fmt::join(links, " && "));
   }
 
-  const Study& study_;
+  const Recipe& recipe_;
   Scope& scope_;
   const std::map<std::string, CNumber>& unknowns_;
   const Expression& expression_;
@@ -300,15 +300,15 @@ class CTranslator {
 
 std::string_view c_condition_helpers() { return arithmetic_in_c; }
 
-std::optional<std::string> c_condition(const Study& study, Scope& scope,
+std::optional<std::string> c_condition(const Recipe& recipe, Scope& scope,
                                        const std::map<std::string, CNumber>& unknowns) {
   const auto truth_of = [&](const Expression& rule) {
-    return CTranslator(study, scope, unknowns, rule).truth(rule.tree().root);
+    return CTranslator(recipe, scope, unknowns, rule).truth(rule.tree().root);
   };
   std::vector<std::string> parts;
   try {
-    for (const Expression& constraint : study.constraints) parts.push_back(truth_of(constraint));
-    for (const SkipRule& skip : study.skips) parts.push_back("!" + truth_of(skip.when));
+    for (const Expression& constraint : recipe.constraints) parts.push_back(truth_of(constraint));
+    for (const SkipRule& skip : recipe.skips) parts.push_back("!" + truth_of(skip.when));
   } catch (const Inexpressible&) {
     return std::nullopt;
   }

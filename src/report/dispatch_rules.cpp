@@ -14,14 +14,14 @@
 namespace warpsweep {
 namespace {
 
-Scope scope_of_row(const Study& study, const Row& row, const DeviceInfo* device, const NamedValues& axes) {
-  Scope scope = study_scope(study, device);
-  enter_variant(scope, study, {.work_group = row.work_group});
+Scope scope_of_row(const Recipe& recipe, const Row& row, const DeviceInfo* device, const NamedValues& axes) {
+  Scope scope = recipe_scope(recipe, device);
+  enter_variant(scope, recipe, {.work_group = row.work_group});
   scope.set("memory", Value(row.memory));
   for (const auto& [name, value] : axes) scope.set(name, value);
   // A row lists the parameters of all rivals, and another's may be named like this one's `let`.
   for (const auto& [name, value] : row.parameters) {
-    if (!find_let(study, name)) scope.set(name, value);
+    if (!find_let(recipe, name)) scope.set(name, value);
   }
   return scope;
 }
@@ -44,23 +44,23 @@ DispatchRules::DispatchRules(const std::vector<Results>& results) {
   }
 }
 
-std::vector<const Study*> DispatchRules::rules_of(const Row& row) const {
-  std::vector<const Study*> all;
+std::vector<const Recipe*> DispatchRules::rules_of(const Row& row) const {
+  std::vector<const Recipe*> all;
   for (const auto& [config, study] : studies_.at(row.study)) {
-    const auto part = std::ranges::find_if(study.parts(), [&, has_rivals = !study.rivals.empty()](const Study& each) {
+    const auto own = std::ranges::find_if(study.recipes, [&, has_rivals = study.has_rivals()](const Recipe& each) {
       return !has_rivals || std::ranges::count(row.parameters, NamedValues::value_type(rival_axis, each.name)) > 0;
     });
-    if (part != study.parts().end()) all.push_back(&*part);
+    if (own != study.recipes.end()) all.push_back(&*own);
   }
   if (all.empty()) throw InputError(fmt::format("the result is damaged: a row of {} names no rival of it", row.study));
   return all;
 }
 
 bool DispatchRules::allow(const Row& row, const DeviceInfo* device) const {
-  return !row.is_baseline || std::ranges::all_of(rules_of(row), [&](const Study* study) {
-    Scope scope = scope_of_row(*study, row, device, row.problem);
+  return !row.is_baseline || std::ranges::all_of(rules_of(row), [&](const Recipe* recipe) {
+    Scope scope = scope_of_row(*recipe, row, device, row.problem);
     try {
-      return std::ranges::all_of(study->constraints, [&](const Expression& rule) { return scope.holds(rule); });
+      return std::ranges::all_of(recipe->constraints, [&](const Expression& rule) { return scope.holds(rule); });
     } catch (const InputError&) {
       return false;
     }
@@ -70,9 +70,9 @@ bool DispatchRules::allow(const Row& row, const DeviceInfo* device) const {
 std::optional<std::string> DispatchRules::in_c(const Row& row, const DeviceInfo* device, const NamedValues& axes,
                                                const std::map<std::string, CNumber>& unknowns) const {
   std::set<std::string> conditions;
-  for (const Study* study : rules_of(row)) {
-    Scope scope = scope_of_row(*study, row, device, axes);
-    const auto condition = c_condition(*study, scope, unknowns);
+  for (const Recipe* recipe : rules_of(row)) {
+    Scope scope = scope_of_row(*recipe, row, device, axes);
+    const auto condition = c_condition(*recipe, scope, unknowns);
     if (!condition) return std::nullopt;
     conditions.insert(*condition);
   }

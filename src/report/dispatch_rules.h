@@ -24,7 +24,7 @@ class DispatchRules {
                                   const std::map<std::string, CNumber>& unknowns) const;
 
  private:
-  std::vector<const Study*> rules_of(const Row& row) const;
+  std::vector<const Recipe*> rules_of(const Row& row) const;
 
   std::map<std::string, std::map<std::string, Study>> studies_;  // By name, and then by config.
 };

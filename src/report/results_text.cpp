@@ -155,8 +155,7 @@ std::string results_text(const Results& results, const TextStyle& style) {
     const auto studies = contests_by_study(results, device.id);
     if (studies.empty()) continue;
     page.heading(1, fmt::format("{} ({})", device.name, device.id));
-    if (!results.replayed.empty())
-      page.paragraph(fmt::format("Replayed from {}; nothing was measured.", results.replayed));
+    if (results.replayed) page.paragraph(fmt::format("Replayed from {}; nothing was measured.", *results.replayed));
     if (!device.is_gpu && std::ranges::any_of(results.rows, &Row::is_timed))
       page.paragraph("These are CPU timings. They say nothing of which size is fastest on a GPU.");
     for (const auto& contests : studies) add_study(page, contests, results, style.top);

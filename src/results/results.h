@@ -39,7 +39,7 @@ struct Results {
   bool complete = false;
   std::map<std::string, double> wall_s;
   std::vector<std::string> notes;
-  std::string replayed;                       // The file that the rows were taken from, where they were not measured.
+  std::optional<std::string> replayed;        // The file that the rows were taken from, where they were not measured.
   std::map<std::string, std::string> shards;  // After a merge: the cards of each, by "I/N".
   std::vector<DeviceInfo> devices;
   std::vector<StudyRecord> studies;

@@ -33,7 +33,7 @@ Contest::Contest(Session& session, const ProblemSpace& space, ContestHooks hooks
       space_(space),
       hooks_(std::move(hooks)),
       checker_(session, space),
-      rounds_(session, space.study->cache) {
+      rounds_(session, space.study->first().cache) {
   std::erase_if(earlier, [&](const Row& row) { return row.variant < 0 || row.variant >= std::ssize(space.variants); });
   to_remeasure_ = take_rows_to_remeasure(session, space, earlier);
   for (const Row& row : earlier) {
@@ -132,9 +132,9 @@ bool Contest::is_out_of_time() const { return to_remeasure_.empty() && !rows_.em
 
 void Contest::release_candidates() {
   candidates_.clear();
-  if (session_.runs_kernels())
-    session_.kernel_bench().forget_plans_except(control_ ? std::vector<const Job*>{&control_->job}
-                                                         : std::vector<const Job*>{});
+  if (session_.kernels)
+    session_.kernels->forget_plans_except(control_ ? std::vector<const Job*>{&control_->job}
+                                                   : std::vector<const Job*>{});
 }
 
 void Contest::run_cohort(const std::vector<std::int64_t>& variants) {
@@ -153,7 +153,7 @@ void Contest::run_cohort(const std::vector<std::int64_t>& variants) {
   }
   if (control_) note_drift(*control_);
   rounds_.note_card_state(pointers_to(candidates_));
-  if (session_.options.measures_energy && session_.runs_kernels()) rounds_.measure_power(pointers_to(candidates_));
+  if (session_.options.measures_energy) rounds_.measure_power(pointers_to(candidates_));
   record_candidates();
   const auto survivor =
       std::ranges::find_if(candidates_, [](const Candidate& candidate) { return candidate.row->is_timed(); });
@@ -177,8 +177,9 @@ void Contest::verify_variant(std::int64_t variant) {
     checker_.verify(job, row);
     if (const auto seen = session_.bench.observation()) add_observation(row, *seen);
     const auto memory_note = backend_of(session_.device).memory_note;
-    if (const auto note = memory_note && job.program && !job.run ? memory_note(job.plan, *job.program, session_.device)
-                                                                 : std::nullopt)
+    if (const auto note = memory_note && job.program && session_.kernels
+                              ? memory_note(job.plan, *job.program, session_.device)
+                              : std::nullopt)
       row.add_note(*note);
     if (session_.device.is_slowed_by_cuda && backend_of(session_.device).language.is_for_shaders())
       row.add_note("a CUDA context keeps this GeForce awake, in state P2; your own program may get P0 and run faster");

@@ -20,7 +20,7 @@ double energy_of(const Row* row) { return row->cost().value_or(INFINITY); }
 
 void run_energy_final(Session& session, const ProblemSpace& space, std::vector<Row*> rows) {
   const double final_s = session.options.final_s.value_or(usual_energy_final_s);
-  if (rows.empty() || final_s == 0 || !session.runs_kernels()) return;
+  if (rows.empty() || final_s == 0) return;
   std::ranges::stable_sort(rows, {}, energy_of);
   std::erase_if(
       rows, [least = energy_of(rows.front())](const Row* row) { return energy_of(row) > contending_energy * least; });
@@ -34,7 +34,7 @@ void run_energy_final(Session& session, const ProblemSpace& space, std::vector<R
     if (auto& energy = candidates[i].row->energy) energy->samples_watts.clear();
     all_series.push_back({&joules[i]});
   }
-  Rounds rounds(session, space.study->cache);
+  Rounds rounds(session, space.study->first().cache);
   const auto take_round = [&](const std::vector<std::size_t>& indexes) {
     for (const std::size_t i : indexes) {
       Row& row = *candidates[i].row;

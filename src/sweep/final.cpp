@@ -73,7 +73,7 @@ std::vector<Row*> race(std::deque<Candidate>& candidates, const ProblemSpace& sp
 void run_final(Session& session, const ProblemSpace& space, const RaceLimits& limits, const std::vector<Row*>& rows,
                const std::map<std::int64_t, double>& drift, std::deque<Candidate> only_cohort) {
   if (std::ranges::none_of(rows, &Row::is_timed)) return;
-  Rounds rounds(session, space.study->cache);
+  Rounds rounds(session, space.study->first().cache);
   std::deque<Candidate> candidates = std::move(only_cohort);
   std::vector<Row*> finalists = contenders_among(rows, space, drift);
   // If the device has slowed down, a row from outside the final may now look best. It has to show that in a rerun.

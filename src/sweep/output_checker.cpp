@@ -42,7 +42,7 @@ void OutputChecker::recall(const Row& row) {
 }
 
 void OutputChecker::verify(const Job& job, Row& row) {
-  const VerifySpec::Kind kind = space_.study->verify.kind;
+  const VerifySpec::Kind kind = space_.study->first().verify.kind;
   if (kind == VerifySpec::Kind::off) {
     session_.bench.run_unchecked(job);
   } else if (!job.plan.has_outputs() && !job.run) {
@@ -186,7 +186,7 @@ void OutputChecker::settle(const std::vector<Row*>& rows) {
   std::vector<Row*> undecided;
   std::ranges::copy_if(rows, std::back_inserter(undecided), [](const Row* row) { return row->status == Status::ok; });
   // Alone, it may only have been compared with itself.
-  if (space_.study->verify.is_own_shape && undecided.size() == 1 && reference_ &&
+  if (space_.study->first().verify.is_own_shape && undecided.size() == 1 && reference_ &&
       undecided.front()->work_group == reference_->plan.launches().front()->work_group)
     undecided.front()->check.verified = Verified::none;
   const auto majority = settle_by_majority(rows);

@@ -14,10 +14,10 @@ struct ProblemSpace {
   std::optional<std::int64_t> baseline;
   bool refines_shapes = false;  // Beyond the planned variants, around the fastest of them.
 
-  NamedValues problem() const { return named(study->problem, variants.front().problem); }
-  const Study& part_of(std::int64_t variant) const { return study->parts()[variants.at(variant).rival]; }
+  NamedValues problem() const { return named(study->first().problem, variants.front().problem); }
+  const Recipe& recipe_of(std::int64_t variant) const { return study->recipes[variants.at(variant).rival]; }
   ResolvedVariant resolve(std::int64_t variant, const DeviceInfo& device) const {
-    return resolve_variant(part_of(variant), variants.at(variant), device);
+    return resolve_variant(recipe_of(variant), variants.at(variant), device);
   }
 
   // Set up like the first variant that can run, whichever are chosen. None where the study has no reference.

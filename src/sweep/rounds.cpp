@@ -63,9 +63,9 @@ void Rounds::take(std::vector<Candidate*> candidates) {
 }
 
 void Rounds::note_card_state(const std::vector<Candidate*>& candidates) {
-  if (!session_.runs_kernels()) return;
+  if (!session_.kernels) return;
   const TimeSpent spent(session_.wall_s["sample"]);
-  const auto state = session_.kernel_bench().card_state();
+  const auto state = session_.kernels->card_state();
   if (state) session_.note_clock(state->clock_mhz);
   for (const Candidate* candidate : candidates) {
     if (state && candidate->row->status == Status::ok) add_card_notes(*candidate->row, *state, session_.top_clock_mhz);

@@ -25,7 +25,7 @@ Row blank_row(const ProblemSpace& space, std::int64_t variant, const DeviceInfo&
           .memory = name_of(point.memory),
           .work_group = point.work_group,
           .variant = variant,
-          .cache = study.program ? std::nullopt : std::optional(study.cache),
+          .cache = study.runs_a_program() ? std::nullopt : std::optional(study.first().cache),
           .is_baseline = variant == space.baseline};
 }
 
@@ -124,18 +124,18 @@ void add_card_notes(Row& row, const CardState& state, std::int64_t top_clock_mhz
 }
 
 void add_metrics(Row& row, const ProblemSpace& space, Session& session) {
-  const Study& study = space.part_of(row.variant);
-  if (study.metrics.empty()) return;
+  const Recipe& recipe = space.recipe_of(row.variant);
+  if (recipe.metrics.empty()) return;
   std::vector<const Expression*> expressions;
-  expressions.reserve(study.metrics.size());
-  for (const MetricSpec& metric : study.metrics) expressions.push_back(&metric.value);
+  expressions.reserve(recipe.metrics.size());
+  for (const MetricSpec& metric : recipe.metrics) expressions.push_back(&metric.value);
   std::vector<std::string> buffers;
-  for (const std::string& name : names_read(study, expressions)) {
+  for (const std::string& name : names_read(recipe, expressions)) {
     if (name.ends_with(".min") || name.ends_with(".mean") || name.ends_with(".max"))
       buffers.push_back(name.substr(0, name.rfind('.')));
   }
   NamedValues measured{{"median_us", Value(row.median_us())}};
-  if (!buffers.empty() && session.runs_kernels()) {
+  if (!buffers.empty()) {
     const Job job = session.job_for(space.resolve(row.variant, session.device));
     for (const Metric& figure : session.kernel_bench().summarize(job, buffers)) {
       measured.emplace_back(figure.name, Value(figure.value.value_or(0)));
@@ -143,7 +143,7 @@ void add_metrics(Row& row, const ProblemSpace& space, Session& session) {
   }
   DeviceInfo device = session.device;
   device.clock_mhz = session.top_clock_mhz;
-  if (row.time) row.time->metrics = resolve_metrics(study, space.variants.at(row.variant), device, measured);
+  if (row.time) row.time->metrics = resolve_metrics(recipe, space.variants.at(row.variant), device, measured);
 }
 
 }  // namespace warpsweep

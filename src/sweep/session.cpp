@@ -3,8 +3,14 @@
 #include <cmath>
 
 #include "base/clock.h"
+#include "base/invariant.h"
 
 namespace warpsweep {
+
+KernelBench& Session::kernel_bench() const {
+  require_that(kernels != nullptr, "only a study of kernels asks for their bench");
+  return *kernels;
+}
 
 Job Session::job_for(const ResolvedVariant& resolved) {
   const TimeSpent spent(wall_s["compile"]);

@@ -13,11 +13,11 @@ struct Session {
   const SweepOptions& options;
   Compiler& compiler;
   Bench& bench;
+  KernelBench* kernels = nullptr;  // The same bench, unless it runs whole programs.
   std::map<std::string, double> wall_s;
   std::int64_t top_clock_mhz = device.clock_mhz;  // The highest that was stated or seen.
 
-  bool runs_kernels() const { return dynamic_cast<KernelBench*>(&bench) != nullptr; }  // And not whole programs.
-  KernelBench& kernel_bench() const { return dynamic_cast<KernelBench&>(bench); }
+  KernelBench& kernel_bench() const;  // For what a whole program never asks for.
 
   Job job_for(const ResolvedVariant& resolved);
   void note_clock(double clock_mhz);

@@ -4,6 +4,7 @@
 
 #include <fmt/ranges.h>
 #include "base/error.h"
+#include "base/invariant.h"
 #include "base/text.h"
 #include "whole_program/execution.h"
 #include "whole_program/output_match.h"
@@ -43,16 +44,21 @@ std::string read_output(const std::filesystem::path& file, const std::string& st
   }
 }
 
+const ProgramRun& run_of(const Job& job) {
+  if (!job.run) throw BrokenInvariant("this bench gets only whole programs");
+  return *job.run;
+}
+
 // The final round makes new jobs of the same variants.
 std::string variant_key_of(const Job& job) {
-  const Command command = job.run.value_or(ProgramRun{}).command;
+  const Command& command = run_of(job).command;
   return fmt::format("{:?} {} {} {:?}", job.program->binary, command.words, command.environment, command.folder);
 }
 
 }  // namespace
 
 ProgramBench::Outcome ProgramBench::run(const Job& job) {
-  const ProgramRun run = job.run.value_or(ProgramRun{});
+  const ProgramRun& run = run_of(job);
   const std::string folder = enter_variant_folder(job.program->binary, run);
   const std::filesystem::path file = std::filesystem::path(run.command.folder) / in_folder(run.output_file, folder);
   const std::string stamp_before = change_stamp(file);
@@ -67,7 +73,7 @@ ProgramBench::Outcome ProgramBench::run(const Job& job) {
 }
 
 std::string ProgramBench::compared_output(const Job& job) {
-  return without_lines(run(job).output, job.run.value_or(ProgramRun{}).ignored_lines);
+  return without_lines(run(job).output, run_of(job).ignored_lines);
 }
 
 void ProgramBench::keep(const Job& job) {
@@ -95,8 +101,8 @@ Sample ProgramBench::checked_sample(const Job& job) {
   auto [output, sample] = run(job);
   const auto due = due_.find(variant_key_of(job));
   if (due == due_.end()) return sample;
-  const auto [judgement, text] = compare_printed(without_lines(output, job.run.value_or(ProgramRun{}).ignored_lines),
-                                                 *due->second, job.plan.tolerance);
+  const auto [judgement, text] =
+      compare_printed(without_lines(output, run_of(job).ignored_lines), *due->second, job.plan.tolerance);
   const std::string message = "the result varies between runs: " + text;
   if (judgement.ruling == Ruling::wrong) throw RowFailure(Status::wrong_result, message);
   if (judgement.ruling == Ruling::cannot_tell) sample.doubt = {judgement.cause, message};

@@ -151,7 +151,7 @@ Tally OutputPair::tally() {
   worst_ = difference(how);
   Tally tally{.kind = kind_of(overlap().actual.scalar),
               .has_tolerance = !how.margin.allows_noise,
-              .is_reference = expected_.result.plan().required_extents.has_value(),
+              .is_reference = expected_.result.plan().is_reference(),
               .values = std::min(overlap().actual.scalars, overlap().expected.scalars),
               .unequal = worst_.count,
               .differing = worst_.count,

@@ -12,7 +12,7 @@ PlanRunner::PlanRunner(Device& device, const Plan& plan, Module* module, std::ve
     objects.push_back(
         {object, array == plan.buffers.end() ? nullptr : buffers_[array - plan.buffers.begin()]->texture()});
   }
-  if (!plan.steps.empty()) device.set_texture_objects(objects);
+  if (!plan.holds_expected_files) device.set_texture_objects(objects);
 }
 
 void PlanRunner::reset() {

@@ -17,7 +17,7 @@ struct RunResult {
 
   const Plan& plan() const { return *runnable.plan; }
 
-  bool was_run() const { return !plan().steps.empty(); }  // Otherwise its outputs were read from files.
+  bool was_run() const { return !plan().holds_expected_files; }
 
   // Before anything else runs.
   void detach() {

@@ -172,12 +172,12 @@ Agreement Verifier::check(PlanId id, const Runnable& runnable, const std::vector
       return {.match = other, .doubt = *doubt, .note = expected.note};
     if (!stray_read_of(own).empty() || !own.is_repeatable)
       throw RowFailure(Status::wrong_result, with_cause(stray_read_of(own), words_of(likeness)));
-    if (expected.plan().required_extents && !stray_read_of(expected).empty())
+    if (expected.plan().is_reference() && !stray_read_of(expected).empty())
       throw RowFailure(Status::wrong_result, "nothing can be verified, since the reference " + stray_read_of(expected));
     if (agreement.mismatch.empty()) agreement.mismatch = likeness.mismatch;
   }
   // A reference's word is final, so what differs from it is not kept.
-  if (runs_once || (!against.empty() && kept_.at(against.front()).plan().required_extents)) return agreement;
+  if (runs_once || (!against.empty() && kept_.at(against.front()).plan().is_reference())) return agreement;
   examine(own);
   const Doubt later = check_other_runs(own, own);
   agreement.doubt = later ? later : own.doubt;

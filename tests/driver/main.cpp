@@ -29,11 +29,11 @@ std::string median_and_interval(const std::string& line) {
 }
 
 std::string plans(const std::string& config) {
-  const Study study = load_studies({config}).front();
+  const Recipe recipe = load_studies({config}).front().first();
   std::string text;
-  for (const auto& problem : variants_by_problem(study, {})) {
+  for (const auto& problem : variants_by_problem(recipe, {})) {
     for (const Variant& variant : problem) {
-      const Plan plan = resolve_variant(study, variant, {.backend = study.backends().front()}).plan;
+      const Plan plan = resolve_variant(recipe, variant, {.backend = recipe.backends().front()}).plan;
       const Launch& launch = *plan.launches().front();
       text += fmt::format("({}, {}, '{}', '{}', {}, '{}'),", literal(Value(variant.problem)),
                           literal(Value(variant.parameters)), launch.work_group.text(), launch.groups.text(),

@@ -11,6 +11,20 @@
 namespace warpsweep {
 namespace {
 
+void add_files_of(const Recipe& recipe, const DeviceInfo& device, InputFiles& inputs) {
+  for (const std::string& backend : recipe.backends()) {
+    inputs.add(recipe.code, backend);
+    inputs.add(recipe.verify.code, backend);
+  }
+  std::size_t variants = 0;
+  visit_some_variants(recipe, device, [&](const Variant& variant) {
+    const ResolvedVariant resolved = resolve_variant(recipe, variant, device);
+    inputs.add(resolved);
+    if (recipe.verify.has_reference() && !resolved.skip_reason) inputs.add(resolve_reference(recipe, variant, device));
+    return ++variants < most_subjects;
+  });
+}
+
 InputFiles inputs_of(const SubjectRequest& request, const DeviceInfo& device) {
   InputFiles inputs;
   if (is_kernel_file(request.name)) {
@@ -19,17 +33,7 @@ InputFiles inputs_of(const SubjectRequest& request, const DeviceInfo& device) {
   }
   for (const Study& study : overridden_studies(request)) {
     for (const std::string& file : study.config_files) inputs.fingerprints[file];
-    for (const std::string& backend : study.backends()) {
-      inputs.add(study.code, backend);
-      inputs.add(study.verify.code, backend);
-    }
-    std::size_t variants = 0;
-    visit_some_variants(study, device, [&](const Variant& variant) {
-      const ResolvedVariant resolved = resolve_variant(study, variant, device);
-      inputs.add(resolved);
-      if (study.verify.has_reference() && !resolved.skip_reason) inputs.add(resolve_reference(study, variant, device));
-      return ++variants < most_subjects;
-    });
+    for (const Recipe& recipe : study.recipes) add_files_of(recipe, device, inputs);
   }
   return inputs;
 }

@@ -53,17 +53,17 @@ InputError too_many(std::size_t limit) {
   return InputError{fmt::format("more than {} variants; narrow them with --set and --work-group", limit)};
 }
 
-std::vector<Subject> variant_subjects(const Study& study, const Variant& variant, const DeviceInfo& device,
+std::vector<Subject> variant_subjects(const Recipe& recipe, const Variant& variant, const DeviceInfo& device,
                                       bool knows_grid) {
-  const ResolvedVariant resolved = resolve_variant(study, variant, device);
+  const ResolvedVariant resolved = resolve_variant(recipe, variant, device);
   if (resolved.skip_reason || !resolved.program) return {};
   std::vector<Subject> subjects;
   std::set<std::string> seen;
   for (const Launch* launch : resolved.plan.launches()) {
     if (!seen.insert(launch->kernel).second) continue;
-    std::vector<std::string> words{launch->kernel, describe(named(study.problem, variant.problem)),
-                                   study.memory.empty() ? "" : name_of(variant.memory),
-                                   describe(named(study.parameters, variant.parameters))};
+    std::vector<std::string> words{launch->kernel, describe(named(recipe.problem, variant.problem)),
+                                   recipe.memory.empty() ? "" : name_of(variant.memory),
+                                   describe(named(recipe.parameters, variant.parameters))};
     std::erase(words, "");
     subjects.push_back({fmt::to_string(fmt::join(words, " ")), *resolved.program, launch->kernel, launch->work_group,
                         launch->dynamic_shared_bytes(), knows_grid ? std::optional(launch->groups) : std::nullopt});
@@ -78,12 +78,14 @@ std::vector<Subject> first_subjects(const SubjectRequest& request, const DeviceI
   std::vector<Subject> subjects;
   std::set<std::string> other_kernels;
   std::size_t variants = 0;
-  for (const Study& study : overridden_studies(request)) {
+  std::vector<Recipe> recipes;
+  for (Study& study : overridden_studies(request)) std::ranges::move(study.recipes, std::back_inserter(recipes));
+  for (const Recipe& recipe : recipes) {
     if (subjects.size() >= enough) break;
-    const bool knows_grid = is_live || (!space_needs_device(study) && !reads_device(study, plan_expressions(study)));
+    const bool knows_grid = is_live || (!space_needs_device(recipe) && !reads_device(recipe, plan_expressions(recipe)));
     const auto visit = enough == 1 ? visit_some_variants : visit_variants;
-    visit(study, device, [&](const Variant& variant) {
-      for (Subject& subject : variant_subjects(study, variant, device, knows_grid)) {
+    visit(recipe, device, [&](const Variant& variant) {
+      for (Subject& subject : variant_subjects(recipe, variant, device, knows_grid)) {
         if (request.kernel.empty() || subject.kernel == request.kernel) {
           subjects.push_back(std::move(subject));
         } else {
@@ -106,11 +108,7 @@ bool is_kernel_file(const std::string& name) { return backend_for_file(name) != 
 std::vector<Study> overridden_studies(const SubjectRequest& request) {
   std::vector<Study> studies = load_studies({request.name});
   apply_overrides(studies, request.overrides);
-  std::vector<Study> parts;
-  for (Study& study : studies) {
-    for (Study& part : study.parts()) parts.emplace_back(part).config_files = study.config_files;
-  }
-  return parts;
+  return studies;
 }
 
 std::vector<Shape> requested_shapes(const Overrides& overrides) {
@@ -124,7 +122,7 @@ std::vector<Shape> requested_shapes(const Overrides& overrides) {
 }
 
 std::vector<std::string> backends_of(const SubjectRequest& request) {
-  if (is_kernel_file(request.name)) return Study{.code = code_of_file(request.name, request.include_dirs)}.backends();
+  if (is_kernel_file(request.name)) return Recipe{.code = code_of_file(request.name, request.include_dirs)}.backends();
   if (!request.include_dirs.empty())
     throw InputError("--include-dir is for a kernel file; a config has kernel.include_dirs");
   std::vector<std::string> backends = backend_names();

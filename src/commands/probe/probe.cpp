@@ -21,7 +21,7 @@ Results probe_device(const std::string& wanted_device, Progress& progress) {
   CompilePool compiler(device, {});
   RemoteBench bench(device, {.seed = options.seed}, {}, compiler, support_programs(device),
                     finder.take_worker(device.backend));
-  Session session{device, options, compiler, bench};
+  Session session{device, options, compiler, bench, &bench};
   for (const std::string& note : finder.unserved()) progress.warn(note);
   finder.dismiss_workers();
 
@@ -32,7 +32,7 @@ Results probe_device(const std::string& wanted_device, Progress& progress) {
     if (!study.runs_on(device.backend)) continue;
     names.push_back(study.name.substr(study.name.find('/') + 1));
     results.studies.push_back({study.name, study.description, study.file_name, study.config_json,
-                               study.code.sources.at(device.backend).file_digests});
+                               study.first().code.sources.at(device.backend).file_digests});
     ceilings.discard(names.back());
   }
   ceilings.prefetch(names);

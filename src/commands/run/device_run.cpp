@@ -99,9 +99,9 @@ void run_spaces(Session& session, const std::vector<ProblemSpace>& spaces, const
   Explainer explainer(session, progress, session.options.saves_evidence ? folder.path() / "evidence.jsonl" : "");
   Lookahead lookahead(session, unfinished, folder);
   WinnerCheck winner_check(session, request);
-  if (session.runs_kernels()) {
+  if (session.kernels) {
     const TimeSpent spent(session.wall_s["start"]);
-    session.kernel_bench().start();
+    session.kernels->start();
   }
   const double deadline_s = monotonic_s() + session.options.time_budget_s.value_or(INFINITY);
   constexpr std::size_t prepared_ahead = 8;
@@ -121,8 +121,7 @@ void run_spaces(Session& session, const std::vector<ProblemSpace>& spaces, const
                              [&](std::vector<Row*> rows) { explainer.anticipate(*space, std::move(rows)); }};
     std::vector<Row> rows = Contest(session, *space, hooks, folder.rows_of(key)).run();
     lookahead.leave(space);
-    if (const std::string printed = session.runs_kernels() ? trimmed(session.kernel_bench().take_output()) : "";
-        !printed.empty()) {
+    if (const std::string printed = session.kernels ? trimmed(session.kernels->take_output()) : ""; !printed.empty()) {
       progress.warn(
           fmt::format("{}: a kernel or its driver printed this, and printing takes time:\n{}", activity, printed));
     }

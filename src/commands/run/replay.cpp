@@ -19,10 +19,10 @@ namespace {
 
 // Only what a search asks of a study: its name, and those of its axes.
 Study outline_of(const Row& row) {
-  Study study{row.study};
-  for (const auto& [name, value] : row.problem) study.problem.push_back({name});
-  for (const auto& [name, value] : row.parameters) study.parameters.push_back({name});
-  return study;
+  Recipe recipe;
+  for (const auto& [name, value] : row.problem) recipe.problem.push_back({name});
+  for (const auto& [name, value] : row.parameters) recipe.parameters.push_back({name});
+  return {.name = row.study, .recipes = {recipe}};
 }
 
 Variant variant_of(const Row& row) {

@@ -25,7 +25,9 @@ std::vector<Study> requested_studies(const RunRequest& request, Progress& progre
       load_studies(request.studies.empty() ? std::vector<std::string>{"workgroup"} : request.studies);
   apply_overrides(studies, request.overrides);
   for (const Study& study : studies) {
-    for (const std::string& warning : study.warnings) progress.warn(warning);
+    for (const Recipe& recipe : study.recipes) {
+      for (const std::string& warning : recipe.warnings) progress.warn(warning);
+    }
   }
   return studies;
 }
@@ -34,7 +36,7 @@ void warn_of_swapped_arguments(const Assignment& assignment, Progress& progress)
   for (const ProblemSpace& space : assignment.spaces) {
     const Plan plan = space.resolve(space.chosen.front(), assignment.device).plan;
     for (const std::string& warning :
-         swapped_argument_warnings(space.part_of(space.chosen.front()), plan, assignment.device.backend))
+         swapped_argument_warnings(space.recipe_of(space.chosen.front()), plan, assignment.device.backend))
       progress.warn(warning);
   }
 }
@@ -83,7 +85,7 @@ WallTimes run_kernels(Assignment& assignment, const RunRequest& request, ResultF
                      .measures_energy = request.options.measures_energy},
                     request.compile, compiler, support_programs(device), std::move(assignment.worker),
                     fixed_ranges_of(assignment));
-  Session session{device, request.options, compiler, bench};
+  Session session{device, request.options, compiler, bench, &bench};
   run_spaces(session, assignment.spaces, request, folder, progress);
   if (assignment.is_the_only_one && device.is_gpu && !device.is_exclusive) stop_awaiting_children();
   compiler.dismiss_workers();  // They end while the device's worker does.
@@ -96,7 +98,7 @@ WallTimes run_programs(Assignment& assignment, const RunRequest& request, Result
   options.explains = options.counts = false;
   Builder builder(request.compile);
   ProgramBench bench(assignment.device, builder, request.compile.deadlines.run_s);
-  Session session{assignment.device, options, builder, bench};
+  Session session{assignment.device, options, builder, bench, nullptr};
   run_spaces(session, assignment.spaces, request, folder, progress);
   return session.wall_s;
 }
@@ -177,14 +179,15 @@ std::uint64_t count_requested_variants(const RunRequest& request, Progress& prog
   for (const Study& study : requested_studies(request, progress)) {
     const bool is_thinned = request.options.budget || request.options.time_budget_s || request.options.shard.count > 1;
     const std::string wanted = request.devices.empty() ? study.device : comma_separated(request.devices).front();
-    const auto found =
-        space_needs_device(study) ? std::optional(choose_devices(finder, wanted, study).front()) : std::nullopt;
-    for (const Study& part : study.parts()) {
-      for (const std::string& warning : dry_run(part, found)) progress.warn(warning);
+    const auto found = std::ranges::any_of(study.recipes, space_needs_device)
+                           ? std::optional(choose_devices(finder, wanted, study).front())
+                           : std::nullopt;
+    for (const Recipe& recipe : study.recipes) {
+      for (const std::string& warning : dry_run(recipe, found)) progress.warn(warning);
     }
     const DeviceInfo device = found.value_or(DeviceInfo{.backend = study.backends().front()});
-    if (!is_thinned && !study.baseline && !study.work_group.is_auto && study.rivals.empty()) {
-      count += count_variants(study, &device);
+    if (!is_thinned && !study.first().baseline && !study.first().work_group.is_auto && !study.has_rivals()) {
+      count += count_variants(study.first(), &device);
       continue;
     }
     for (const ProblemSpace& space : problem_spaces_of(study, device, request.options)) count += space.planned;

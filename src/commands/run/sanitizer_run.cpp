@@ -138,9 +138,9 @@ std::deque<Row> checked_rows(const Batch& batch, const DeviceInfo& device, const
 }  // namespace
 
 void add_sanitizer_options(Study& study) {
-  for (Study& part : study.parts()) {
+  for (Recipe& recipe : study.recipes) {
     for (const std::string& backend : study.backends())
-      part.code.options[backend].emplace_back(Value(backend_named(backend).sanitizer.compiler_options), "--check");
+      recipe.code.options[backend].emplace_back(Value(backend_named(backend).sanitizer.compiler_options), "--check");
   }
 }
 
@@ -166,7 +166,8 @@ SanitizerOutcome run_in_simulator(const ResolvedVariant& variant, const DeviceIn
 void prepare_check(RunRequest& request, std::vector<Study>& studies) {
   if (request.devices.empty()) request.devices = {backend_to_check_on(studies).name};
   for (Study& study : studies) {
-    if (study.program) throw InputError(fmt::format("--check is for kernels, and {} runs a whole program", study.name));
+    if (study.runs_a_program())
+      throw InputError(fmt::format("--check is for kernels, and {} runs a whole program", study.name));
     add_sanitizer_options(study);
   }
 }

@@ -54,7 +54,7 @@ void require_common_variants(const std::vector<ProblemSpace>& spaces, const Swee
 namespace {
 
 void require_instruments(const Study& study, const DeviceInfo& device, const SweepOptions& options) {
-  if (study.program && (options.measures_energy || options.reads_kernel_stamps))
+  if (study.runs_a_program() && (options.measures_energy || options.reads_kernel_stamps))
     throw InputError(fmt::format("--energy and --timing are for kernels, and {} runs a whole program", study.name));
   if (options.measures_energy && device.vendor != Vendor::nvidia)
     throw NoDeviceError(fmt::format("--energy needs the energy counter of an NVIDIA card, and {} ({}) has none",
@@ -75,19 +75,19 @@ std::vector<DeviceInfo> devices_for(const Study& study, const RunRequest& reques
       if (std::ranges::find(devices, device.id, &DeviceInfo::id) == devices.end()) devices.push_back(std::move(device));
     }
   }
-  if (study.program && devices.size() > 1)
+  if (study.runs_a_program() && devices.size() > 1)
     throw InputError(fmt::format("{}: a program chooses its own device, so name only one", study.name));
   return devices;
 }
 
 Assignment& assignment_for(const Study& study, const DeviceInfo& device, Schedule& schedule, DeviceFinder& finder) {
   for (Assignment& each : schedule.assignments) {
-    if (each.device.id == device.id && each.has_whole_programs == study.program.has_value()) return each;
+    if (each.device.id == device.id && each.has_whole_programs == study.runs_a_program()) return each;
   }
   if (std::ranges::count(schedule.setup.devices, device.id, &DeviceInfo::id) == 0)
     schedule.setup.devices.push_back(device);
   return schedule.assignments.emplace_back(Assignment{
-      .device = device, .has_whole_programs = study.program.has_value(), .worker = finder.take_worker(device.backend)});
+      .device = device, .has_whole_programs = study.runs_a_program(), .worker = finder.take_worker(device.backend)});
 }
 
 }  // namespace

@@ -10,15 +10,15 @@ std::optional<double> cost_of(const ProblemSpace& space, const Value::List& prob
   double cost = 0;
   try {
     for (const std::int64_t index : {space.chosen.front(), space.chosen.back()}) {
-      const Study& study = space.part_of(index);
+      const Recipe& recipe = space.recipe_of(index);
       Variant variant = space.variants[index];
       variant.problem = problem;
-      Scope scope = study_scope(study, &device);
-      enter_variant(scope, study, variant);
-      if (!std::ranges::all_of(study.constraints,
+      Scope scope = recipe_scope(recipe, &device);
+      enter_variant(scope, recipe, variant);
+      if (!std::ranges::all_of(recipe.constraints,
                                [&](const Expression& rule) { return scope.evaluate(rule).truthy(); }))
         return std::nullopt;
-      const ResolvedVariant resolved = resolve_variant(study, variant, device);
+      const ResolvedVariant resolved = resolve_variant(recipe, variant, device);
       if (resolved.skip_reason && !space.resolve(index, device).skip_reason) return std::nullopt;
       const Plan& plan = resolved.plan;
       cost += static_cast<double>(plan.footprint_bytes()) / 8;
@@ -40,7 +40,7 @@ bool halve_one_axis(const ProblemSpace& space, Value::List& problem, const std::
   std::vector<std::size_t> axes;
   for (std::size_t i = 0; i < problem.size(); ++i) {
     if (problem[i].is_integer() && problem[i].integer() >= 2 * least_size &&
-        !fixed.contains(space.study->problem[i].name))
+        !fixed.contains(space.study->first().problem[i].name))
       axes.push_back(i);
   }
   std::ranges::stable_sort(axes, std::greater{}, [&](std::size_t i) { return problem[i].integer(); });

@@ -44,7 +44,7 @@ void keep_few_groups(Plan& plan) {
 }  // namespace
 
 void WinnerCheck::vet(const ProblemSpace& space, std::vector<Row>& rows) {
-  if (!request_.checks_winners || space.study->program) return;
+  if (!request_.checks_winners || space.study->runs_a_program()) return;
   const TimeSpent spent(session_.wall_s["verify"]);
   for (int failed = 0;; ++failed) {
     Row* const winner = winner_among(rows);

@@ -76,11 +76,11 @@ WorkGroupAxis auto_work_groups(std::size_t grid_dimensions) {
   return axis;
 }
 
-WorkGroupAxis read_work_groups(const JsonNode& node, const Study& study) {
+WorkGroupAxis read_work_groups(const JsonNode& node, const Recipe& recipe) {
   // A config may have an axis of that name.
   if (node.is_text() && lowercase(trimmed(node.text())) == "auto" &&
-      !declared_names(study).contains(trimmed(node.text())))
-    return auto_work_groups(grid_dimensions(study.steps));
+      !declared_names(recipe).contains(trimmed(node.text())))
+    return auto_work_groups(grid_dimensions(recipe.steps));
   WorkGroupAxis axis;
   if (!node.is_object()) {
     for (const JsonNode& item : node.items()) axis.shapes.push_back(read_shape(item));
@@ -115,14 +115,14 @@ std::vector<Space> parse_memory_axis(const std::vector<std::string>& names) {
   return spaces;
 }
 
-BaselineSpec read_baseline(const JsonNode& node, const Study& study, const std::string& other_key) {
+BaselineSpec read_baseline(const JsonNode& node, const Recipe& recipe, const std::string& other_key) {
   std::vector<std::string> axes{"work_group"};
-  if (!study.memory.empty()) axes.emplace_back("memory");
-  for (const Axis& axis : study.parameters) axes.push_back(axis.name);
+  if (!recipe.memory.empty()) axes.emplace_back("memory");
+  for (const Axis& axis : recipe.parameters) axes.push_back(axis.name);
   BaselineSpec baseline;
   for (const auto& [name, value] : node.members()) {
     if (!name.empty() && name == other_key) continue;
-    if (std::ranges::count(study.problem, name, &Axis::name) > 0)
+    if (std::ranges::count(recipe.problem, name, &Axis::name) > 0)
       throw value.error(fmt::format("'{}' is part of the problem, and every problem has its baseline", name));
     if (std::ranges::count(axes, name) == 0) throw node.error(unknown_name("axis", name, axes));
     if (name == "work_group") {
@@ -130,7 +130,7 @@ BaselineSpec read_baseline(const JsonNode& node, const Study& study, const std::
     } else if (name == "memory") {
       baseline.memory = located(value.where(), [&, &word = value] { return parse_space(word.text()); });
     } else {
-      std::set<std::string> known = declared_names(study);
+      std::set<std::string> known = declared_names(recipe);
       known.erase(name);
       const Axis axis = read_axis(name, value, known);
       if (axis.values.size() != 1) throw value.error("the baseline takes one value");

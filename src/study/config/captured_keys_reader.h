@@ -2,7 +2,7 @@
 #pragma once
 
 #include "study/config/json_node.h"
-#include "study/model/study.h"
+#include "study/model/recipe.h"
 
 namespace warpsweep {
 

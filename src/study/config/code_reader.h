@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "study/config/json_node.h"
-#include "study/model/study.h"
+#include "study/model/recipe.h"
 
 namespace warpsweep {
 

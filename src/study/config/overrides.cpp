@@ -14,11 +14,10 @@
 namespace warpsweep {
 namespace {
 
-std::vector<Study*> with_rivals(std::vector<Study>& studies) {
-  std::vector<Study*> all;
+std::vector<Recipe*> recipes_of(std::vector<Study>& studies) {
+  std::vector<Recipe*> all;
   for (Study& study : studies) {
-    all.push_back(&study);
-    for (Study& rival : study.rivals) all.push_back(&rival);
+    for (Recipe& recipe : study.recipes) all.push_back(&recipe);
   }
   return all;
 }
@@ -27,10 +26,10 @@ void override_axis(std::vector<Study>& studies, const std::string& name, const s
   const std::string where = "--set " + name;
   if (std::ranges::any_of(values, &std::string::empty)) throw LocatedError(where, "a value is missing");
   std::set<std::string> axis_names;
-  for (Study* study : with_rivals(studies)) {
-    std::set<std::string> known = declared_names(*study);
+  for (Recipe* recipe : recipes_of(studies)) {
+    std::set<std::string> known = declared_names(*recipe);
     known.erase(name);
-    for (auto* axes : {&study->problem, &study->parameters}) {
+    for (auto* axes : {&recipe->problem, &recipe->parameters}) {
       for (Axis& axis : *axes) {
         axis_names.insert(axis.name);
         if (axis.name != name) continue;
@@ -47,29 +46,29 @@ void override_axis(std::vector<Study>& studies, const std::string& name, const s
 
 // In a list of studies, each keeps the memory types that it has.
 void override_memory(std::vector<Study>& studies, const std::vector<Space>& memory) {
-  if (std::ranges::any_of(studies, [](const Study& study) { return !study.rivals.empty(); }))
+  if (std::ranges::any_of(studies, &Study::has_rivals))
     throw LocatedError("--memory", "each rival has its own memory types; edit the config");
   if (studies.size() == 1) {
-    if (const auto flaw = memory_axis_flaw(studies.front(), memory)) throw LocatedError("--memory", *flaw);
-    studies.front().memory = memory;
+    if (const auto flaw = memory_axis_flaw(studies.front().first(), memory)) throw LocatedError("--memory", *flaw);
+    studies.front().recipes.front().memory = memory;
     return;
   }
   std::set<Space> used;
-  for (Study& study : studies) {
-    if (study.memory.empty()) study.memory = {Space::global};
-    std::erase_if(study.memory, [&](Space space) { return std::ranges::find(memory, space) == memory.end(); });
-    used.insert(study.memory.begin(), study.memory.end());
+  for (Recipe* recipe : recipes_of(studies)) {
+    if (recipe->memory.empty()) recipe->memory = {Space::global};
+    std::erase_if(recipe->memory, [&](Space space) { return std::ranges::find(memory, space) == memory.end(); });
+    used.insert(recipe->memory.begin(), recipe->memory.end());
   }
   for (const Space space : memory) {
     if (!used.contains(space))
       throw LocatedError("--memory", fmt::format("none of these studies has the memory type {}", name_of(space)));
   }
-  std::erase_if(studies, [](const Study& study) { return study.memory.empty(); });
+  std::erase_if(studies, [](const Study& study) { return study.first().memory.empty(); });
 }
 
 // Only now, since --set may fill them in.
-void refuse_blank_axes(const Study& study) {
-  for (const auto* axes : {&study.problem, &study.parameters}) {
+void refuse_blank_axes(const Recipe& recipe) {
+  for (const auto* axes : {&recipe.problem, &recipe.parameters}) {
     for (const Axis& axis : *axes) {
       for (const Expression& value : axis.values) {
         if (value.tree().root.constant == Value(blank_mark)) throw blank_error(value.where());
@@ -126,12 +125,12 @@ void apply_overrides(std::vector<Study>& studies, const Overrides& overrides) {
     for (const std::string& shape : comma_separated(overrides.work_groups))
       shapes.shapes.push_back(shape_sizes(shape, "--work-group"));
   }
-  for (Study* study : with_rivals(studies)) {
-    if (overrides.has_auto_shapes()) study->work_group = auto_work_groups(grid_dimensions(study->steps));
-    if (!shapes.shapes.empty()) study->work_group = shapes;
-    study->cache = overrides.cache.value_or(study->cache);
-    check_names(*study);
-    refuse_blank_axes(*study);
+  for (Recipe* recipe : recipes_of(studies)) {
+    if (overrides.has_auto_shapes()) recipe->work_group = auto_work_groups(grid_dimensions(recipe->steps));
+    if (!shapes.shapes.empty()) recipe->work_group = shapes;
+    recipe->cache = overrides.cache.value_or(recipe->cache);
+    check_names(*recipe);
+    refuse_blank_axes(*recipe);
   }
 }
 

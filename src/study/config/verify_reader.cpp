@@ -23,9 +23,9 @@ std::optional<double> tolerance_at(const JsonNode& node, const std::string& key)
   return tolerance;
 }
 
-NamedExpressions read_expected(const JsonNode& node, const Study& study) {
+NamedExpressions read_expected(const JsonNode& node, const Recipe& recipe) {
   std::vector<std::string> outputs;
-  for (const auto& [name, argument] : buffer_specs(study.arguments)) {
+  for (const auto& [name, argument] : buffer_specs(recipe.arguments)) {
     if (argument->role == Role::output || argument->role == Role::inout) outputs.push_back(name);
   }
   NamedExpressions files;
@@ -40,19 +40,19 @@ NamedExpressions read_expected(const JsonNode& node, const Study& study) {
   return files;
 }
 
-void read_reference(const JsonNode& node, const JsonNode& config, const Study& study, LaunchSpec launch,
+void read_reference(const JsonNode& node, const JsonNode& config, const Recipe& recipe, LaunchSpec launch,
                     VerifySpec& verify) {
   const auto file = node.find("file");
-  verify.code = file ? read_code(*file, config.at("kernel"), study.folder) : study.code;
-  verify.code.compiler = study.code.compiler;
-  for (const auto& [backend, source] : study.code.sources) {
+  verify.code = file ? read_code(*file, config.at("kernel"), recipe.folder) : recipe.code;
+  verify.code.compiler = recipe.code.compiler;
+  for (const auto& [backend, source] : recipe.code.sources) {
     if (verify.code.sources.contains(backend) || (source.is_portable && backend_named(backend).takes_portable_files))
       continue;
     throw node.error(fmt::format("the reference has no source for {}", backend));
   }
   if (const auto kernel = node.find("kernel")) launch.kernel = kernel->text_template();
   if (const auto shape = node.find("work_group")) verify.work_group = read_shape(*shape);
-  verify.steps = read_steps(node, read_launch_size(node, std::move(launch)), study.arguments);
+  verify.steps = read_steps(node, read_launch_size(node, std::move(launch)), recipe.arguments);
   for (const auto& [name, value] : node.members_at("parameters")) {
     check_identifier(name, value.where());
     const Axis axis = read_axis(name, value, {});
@@ -62,44 +62,44 @@ void read_reference(const JsonNode& node, const JsonNode& config, const Study& s
 }
 
 // Other shapes may agree with each other in being wrong, so a module that may assume its own is held to that one.
-VerifySpec or_against_own_shape(VerifySpec verify, const Study& study, const LaunchSpec& launch) {
-  if (!launch.kernel || has_several_languages(study.code)) return verify;
-  const std::optional<ModuleOutline>& module = study.code.sources.begin()->second.module;
+VerifySpec or_against_own_shape(VerifySpec verify, const Recipe& recipe, const LaunchSpec& launch) {
+  if (!launch.kernel || has_several_languages(recipe.code)) return verify;
+  const std::optional<ModuleOutline>& module = recipe.code.sources.begin()->second.module;
   if (!module) return verify;
   for (const auto& [name, shape] : module->entries) {
     if (!shape || (module->entries.size() > 1 && name != launch.kernel->text())) continue;
-    if (!launch.grid_counts_groups && shape->dimensions() > grid_dimensions(study.steps)) continue;  // It cannot run.
+    if (!launch.grid_counts_groups && shape->dimensions() > grid_dimensions(recipe.steps)) continue;  // It cannot run.
     verify.kind = VerifySpec::Kind::reference;
     verify.is_own_shape = true;
-    verify.code = study.code;
-    verify.steps = study.steps;
-    verify.work_group = shape_sizes(shape->text(), study.file_name);
+    verify.code = recipe.code;
+    verify.steps = recipe.steps;
+    verify.work_group = shape_sizes(shape->text(), recipe.file_name);
   }
   return verify;
 }
 
 }  // namespace
 
-VerifySpec read_verify(const JsonNode& config, const Study& study, LaunchSpec launch) {
+VerifySpec read_verify(const JsonNode& config, const Recipe& recipe, LaunchSpec launch) {
   using Kind = VerifySpec::Kind;
   const auto node = config.find("verify");
   if (node && node->is_boolean() && !node->boolean()) return {.kind = Kind::off};
-  if (!node || node->is_boolean()) return or_against_own_shape({}, study, launch);
+  if (!node || node->is_boolean()) return or_against_own_shape({}, recipe, launch);
   node->allow_keys({"kernel", "expected", "rtol", "atol", "file", "work_group", "global_size", "groups", "shared_bytes",
                     "cooperative", "cluster", "global_offset", "steps", "parameters"});
   VerifySpec verify{.tolerance = {tolerance_at(*node, "rtol"), tolerance_at(*node, "atol")}};
   if (const auto expected = node->find("expected")) {
     node->allow_keys({"expected", "rtol", "atol"});
     verify.kind = Kind::expected;
-    verify.expected = read_expected(*expected, study);
+    verify.expected = read_expected(*expected, recipe);
   } else if (node->find("kernel") || node->find("steps")) {
     verify.kind = Kind::reference;
-    read_reference(*node, config, study, std::move(launch), verify);
+    read_reference(*node, config, recipe, std::move(launch), verify);
   } else if (std::ssize(node->members()) >
              int{verify.tolerance.rtol.has_value()} + int{verify.tolerance.atol.has_value()}) {
     throw node->error("the key 'kernel' is missing");
   } else {
-    return or_against_own_shape(verify, study, launch);
+    return or_against_own_shape(verify, recipe, launch);
   }
   return verify;
 }

@@ -14,18 +14,19 @@
 namespace warpsweep {
 namespace {
 
-bool config_defines(const Study& study, const std::string& macro) {
+bool config_defines(const Recipe& recipe, const std::string& macro) {
   const auto mentions = [&](const Expression* expression) {
     return expression->text().find(macro) != std::string::npos;
   };
-  return std::ranges::count(study.macros, macro) > 0 ||
-         std::ranges::count(study.defines, macro, &NamedExpressions::value_type::first) > 0 ||
-         std::ranges::any_of(plan_expressions(study), mentions);
+  return std::ranges::count(recipe.macros, macro) > 0 ||
+         std::ranges::count(recipe.defines, macro, &NamedExpressions::value_type::first) > 0 ||
+         std::ranges::any_of(plan_expressions(recipe), mentions);
 }
 
-std::optional<std::string> alias_macro_flaw(const Study& study, const KernelSource& source, const MemoryAlias& alias) {
+std::optional<std::string> alias_macro_flaw(const Recipe& recipe, const KernelSource& source,
+                                            const MemoryAlias& alias) {
   const std::string macro = "MEMORY_" + uppercase(alias.word);
-  if (!source.identifiers.contains(macro) || config_defines(study, macro)) return std::nullopt;
+  if (!source.identifiers.contains(macro) || config_defines(recipe, macro)) return std::nullopt;
   std::optional<std::string> flaw;
   for (const SourceLine& line : source_lines(without_comments(source.text))) {
     const Directive directive = read_directive(line.text).value_or(Directive{});
@@ -40,11 +41,11 @@ std::optional<std::string> alias_macro_flaw(const Study& study, const KernelSour
   return flaw;
 }
 
-std::optional<std::string> alias_name_flaw(const Study& study, const KernelSource& source, const MemoryAlias& alias) {
+std::optional<std::string> alias_name_flaw(const Recipe& recipe, const KernelSource& source, const MemoryAlias& alias) {
   const auto is_in_source = [&](const std::string& name) {
     return std::ranges::includes(source.identifiers, identifiers_in(name));
   };
-  for (const StepSpec* step : with_nested(study.steps)) {
+  for (const StepSpec* step : with_nested(recipe.steps)) {
     if (!step->launch.kernel || step->when || source.pastes_tokens) continue;
     const std::string& pattern = step->launch.kernel->text();
     const std::string wanted = boost::replace_all_copy(pattern, "{memory}", name_of(alias.space));
@@ -57,12 +58,12 @@ std::optional<std::string> alias_name_flaw(const Study& study, const KernelSourc
 }
 
 // Where the source spells a type by its alias, in a macro or a kernel's name, and so would be missed.
-std::optional<std::string> memory_alias_flaw(const Study& study, const std::vector<Space>& memory) {
+std::optional<std::string> memory_alias_flaw(const Recipe& recipe, const std::vector<Space>& memory) {
   for (const MemoryAlias& alias : memory_aliases) {
     if (std::ranges::count(memory, alias.space) == 0) continue;
-    for (const auto& [backend, source] : study.code.sources) {
-      if (auto flaw = alias_macro_flaw(study, source, alias)) return flaw;
-      if (auto flaw = alias_name_flaw(study, source, alias)) return flaw;
+    for (const auto& [backend, source] : recipe.code.sources) {
+      if (auto flaw = alias_macro_flaw(recipe, source, alias)) return flaw;
+      if (auto flaw = alias_name_flaw(recipe, source, alias)) return flaw;
     }
   }
   return std::nullopt;
@@ -70,10 +71,10 @@ std::optional<std::string> memory_alias_flaw(const Study& study, const std::vect
 
 }  // namespace
 
-std::optional<std::string> memory_axis_flaw(const Study& study, const std::vector<Space>& memory) {
-  if (auto flaw = memory_alias_flaw(study, memory)) return flaw;
-  if (names_read(study, plan_expressions(study)).contains("memory")) return std::nullopt;
-  for (const auto& [backend, source] : study.code.sources) {
+std::optional<std::string> memory_axis_flaw(const Recipe& recipe, const std::vector<Space>& memory) {
+  if (auto flaw = memory_alias_flaw(recipe, memory)) return flaw;
+  if (names_read(recipe, plan_expressions(recipe)).contains("memory")) return std::nullopt;
+  for (const auto& [backend, source] : recipe.code.sources) {
     std::vector<std::string> unused;
     for (const Space space : memory) {
       if (!source.identifiers.contains(memory_macro(space)) && !source.has_computed_includes)

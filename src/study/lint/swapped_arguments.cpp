@@ -42,12 +42,12 @@ std::vector<std::string> written_parameter_names(const std::string& code, const 
 
 }  // namespace
 
-std::vector<std::string> swapped_argument_warnings(const Study& study, const Plan& plan, const std::string& backend) {
+std::vector<std::string> swapped_argument_warnings(const Recipe& recipe, const Plan& plan, const std::string& backend) {
   // Steps that choose their arguments swap them on purpose, to pass data to and fro.
   const auto chooses = [](const StepSpec* step) { return step->launch.arguments.has_value(); };
-  if (plan.launches().empty() || std::ranges::any_of(with_nested(study.steps), chooses)) return {};
-  if (study.program || !study.code.sources.at(backend).compiled_ending.empty()) return {};
-  const std::string code = without_comments(study.code.sources.at(backend).text);
+  if (plan.launches().empty() || std::ranges::any_of(with_nested(recipe.steps), chooses)) return {};
+  if (recipe.program || !recipe.code.sources.at(backend).compiled_ending.empty()) return {};
+  const std::string code = without_comments(recipe.code.sources.at(backend).text);
   std::vector<std::string> warnings;
   std::set<std::string> seen;
   for (const Launch* launch : plan.launches()) {
@@ -59,7 +59,7 @@ std::vector<std::string> swapped_argument_warnings(const Study& study, const Pla
         warnings.push_back(
             fmt::format("{0}: the arguments '{1}' and '{2}' look swapped: they go by position, and kernel '{3}' takes "
                         "'{2}' first",
-                        study.file_name, names[second], names[first], launch->kernel));
+                        recipe.file_name, names[second], names[first], launch->kernel));
       }
     }
   }

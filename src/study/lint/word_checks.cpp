@@ -21,19 +21,19 @@ struct ComparedSide {
   bool is_computed = false;
 };
 
-void gather_side(const Study& study, const Expression& expression, const SyntaxNode& node, ComparedSide& side) {
+void gather_side(const Recipe& recipe, const Expression& expression, const SyntaxNode& node, ComparedSide& side) {
   using Kind = SyntaxNode::Kind;
   if (node.kind == Kind::constant && node.constant.is_text()) {
     side.words.insert(node.constant.text());
   } else if (node.kind == Kind::name) {
     const std::string& name = expression.names()[node.slot];
-    const Expression* let = find_let(study, name);
+    const Expression* let = find_let(recipe, name);
     if (!let) side.names.insert(name);
-    if (let != nullptr && side.lets.insert(name).second) gather_side(study, *let, let->tree().root, side);
+    if (let != nullptr && side.lets.insert(name).second) gather_side(recipe, *let, let->tree().root, side);
   } else if (node.kind == Kind::list || node.kind == Kind::conditional) {
     side.is_list |= node.kind == Kind::list;
     for (std::size_t i = node.kind == Kind::conditional ? 1 : 0; i < node.children.size(); ++i)
-      gather_side(study, expression, node.children[i], side);
+      gather_side(recipe, expression, node.children[i], side);
   } else {
     side.is_computed = true;
   }
@@ -62,15 +62,15 @@ void check_side(const ComparedSide& subject, const std::set<std::string>& words,
   }
 }
 
-void check_comparisons(const Study& study, const Expression& expression, const SyntaxNode& node) {
-  for (const SyntaxNode& child : node.children) check_comparisons(study, expression, child);
+void check_comparisons(const Recipe& recipe, const Expression& expression, const SyntaxNode& node) {
+  for (const SyntaxNode& child : node.children) check_comparisons(recipe, expression, child);
   if (node.kind != SyntaxNode::Kind::comparison) return;
   for (std::size_t i = 0; i < node.operators.size(); ++i) {
     if (node.operators[i] < Operator::equal) continue;
     ComparedSide left;
     ComparedSide right;
-    gather_side(study, expression, node.children[i], left);
-    gather_side(study, expression, node.children[i + 1], right);
+    gather_side(recipe, expression, node.children[i], left);
+    gather_side(recipe, expression, node.children[i + 1], right);
     const bool seeks_substring = node.operators[i] >= Operator::in && !right.is_list;
     const auto matches = [&](const std::string& part, const std::string& whole) {
       return seeks_substring ? whole.find(part) != std::string::npos : part == whole;
@@ -83,8 +83,8 @@ void check_comparisons(const Study& study, const Expression& expression, const S
 
 }  // namespace
 
-void check_compared_words(const Study& study, const Expression& expression) {
-  located(expression.where(), [&] { check_comparisons(study, expression, expression.tree().root); });
+void check_compared_words(const Recipe& recipe, const Expression& expression) {
+  located(expression.where(), [&] { check_comparisons(recipe, expression, expression.tree().root); });
 }
 
 }  // namespace warpsweep

@@ -43,55 +43,55 @@ struct ExpressionList {
 
 }  // namespace
 
-const Expression* find_let(const Study& study, const std::string& name) {
-  const auto found = std::ranges::find(study.lets, name, &NamedExpressions::value_type::first);
-  return found == study.lets.end() ? nullptr : &found->second;
+const Expression* find_let(const Recipe& recipe, const std::string& name) {
+  const auto found = std::ranges::find(recipe.lets, name, &NamedExpressions::value_type::first);
+  return found == recipe.lets.end() ? nullptr : &found->second;
 }
 
-std::vector<const Expression*> space_expressions(const Study& study) {
+std::vector<const Expression*> space_expressions(const Recipe& recipe) {
   ExpressionList list;
-  list.add(study.problem, study.parameters, study.work_group.shapes, study.work_group.product, study.constraints);
-  if (study.baseline) list.add(study.baseline->parameters, study.baseline->work_group);
+  list.add(recipe.problem, recipe.parameters, recipe.work_group.shapes, recipe.work_group.product, recipe.constraints);
+  if (recipe.baseline) list.add(recipe.baseline->parameters, recipe.baseline->work_group);
   return list.all;
 }
 
-std::vector<const Expression*> plan_expressions(const Study& study) {
+std::vector<const Expression*> plan_expressions(const Recipe& recipe) {
   ExpressionList list;
-  list.add(study.defines, study.arguments, study.steps, study.program, study.code.max_registers,
-           study.code.launch_bounds);
-  for (const auto& [backend, options] : study.code.options) list.add(options);
+  list.add(recipe.defines, recipe.arguments, recipe.steps, recipe.program, recipe.code.max_registers,
+           recipe.code.launch_bounds);
+  for (const auto& [backend, options] : recipe.code.options) list.add(options);
   return list.all;
 }
 
-std::vector<const Expression*> variant_expressions(const Study& study) {
-  ExpressionList list{plan_expressions(study)};
-  list.add(study.skips, study.bytes, study.flops);
-  list.add(study.verify.steps, study.verify.work_group, study.verify.parameters, study.verify.expected);
+std::vector<const Expression*> variant_expressions(const Recipe& recipe) {
+  ExpressionList list{plan_expressions(recipe)};
+  list.add(recipe.skips, recipe.bytes, recipe.flops);
+  list.add(recipe.verify.steps, recipe.verify.work_group, recipe.verify.parameters, recipe.verify.expected);
   return list.all;
 }
 
-std::vector<const Expression*> used_expressions(const Study& study) {
-  ExpressionList list{space_expressions(study)};
-  std::ranges::copy(variant_expressions(study), std::back_inserter(list.all));
-  list.add(study.metrics);
+std::vector<const Expression*> used_expressions(const Recipe& recipe) {
+  ExpressionList list{space_expressions(recipe)};
+  std::ranges::copy(variant_expressions(recipe), std::back_inserter(list.all));
+  list.add(recipe.metrics);
   return list.all;
 }
 
-std::set<std::string> declared_names(const Study& study) {
+std::set<std::string> declared_names(const Recipe& recipe) {
   std::set<std::string> names;
-  for (const Axis& axis : study.problem) names.insert(axis.name);
-  for (const Axis& axis : study.parameters) names.insert(axis.name);
-  for (const auto& [name, expression] : study.lets) names.insert(name);
+  for (const Axis& axis : recipe.problem) names.insert(axis.name);
+  for (const Axis& axis : recipe.parameters) names.insert(axis.name);
+  for (const auto& [name, expression] : recipe.lets) names.insert(name);
   return names;
 }
 
-std::set<std::string> names_read(const Study& study, const std::vector<const Expression*>& expressions) {
+std::set<std::string> names_read(const Recipe& recipe, const std::vector<const Expression*>& expressions) {
   std::set<std::string> names;
   for (std::vector<const Expression*> unread = expressions; !unread.empty();) {
     const Expression* expression = unread.back();
     unread.pop_back();
     for (const std::string& name : expression->names()) {
-      const Expression* let = names.insert(name).second ? find_let(study, name) : nullptr;
+      const Expression* let = names.insert(name).second ? find_let(recipe, name) : nullptr;
       if (let) unread.push_back(let);
     }
   }

@@ -12,11 +12,11 @@
 
 namespace warpsweep {
 
-ArgumentResolver::ArgumentResolver(const Study& study, Scope& scope, Plan& plan)
-    : study_(study), scope_(scope), plan_(plan) {
-  for (const ArgumentSpec& spec : study.arguments) declare(spec, "");
-  plan.texture_objects = study.texture_objects;
-  located(study.file_name, [&] { add_guards_to_placements(plan.buffers); });
+ArgumentResolver::ArgumentResolver(const Recipe& recipe, Scope& scope, Plan& plan)
+    : recipe_(recipe), scope_(scope), plan_(plan) {
+  for (const ArgumentSpec& spec : recipe.arguments) declare(spec, "");
+  plan.texture_objects = recipe.texture_objects;
+  located(recipe.file_name, [&] { add_guards_to_placements(plan.buffers); });
 }
 
 void ArgumentResolver::declare(const ArgumentSpec& spec, const std::string& prefix) {
@@ -25,7 +25,7 @@ void ArgumentResolver::declare(const ArgumentSpec& spec, const std::string& pref
   for (const ArgumentSpec& field : spec.fields) declare(field, prefix + spec.name + ".");
   if (spec.extent.empty() && resolve_space(spec, scope_) != Space::constant) return;
 
-  Buffer buffer = resolve_buffer(spec, scope_, study_.folder);
+  Buffer buffer = resolve_buffer(spec, scope_, recipe_.folder);
   buffer.name = prefix + spec.name;
   scope_.set(buffer.name + ".pitch", Value(buffer.pitch_bytes));
   if (!prefix.empty() && buffer.space != Space::global && buffer.space != Space::pinned &&
@@ -125,7 +125,7 @@ Argument ArgumentResolver::resolve(const ArgumentSpec& spec) {
 std::vector<Argument> ArgumentResolver::arguments(const std::optional<std::vector<std::string>>& names) {
   std::vector<Argument> resolved;
   const auto add_matching = [&](const std::string* name) {
-    for (const ArgumentSpec& spec : study_.arguments) {
+    for (const ArgumentSpec& spec : recipe_.arguments) {
       if (passed_.contains(&spec) && (name ? spec.name == *name : spec.variable.empty()))
         resolved.push_back(resolve(spec));
     }

@@ -3,14 +3,14 @@
 #include <map>
 
 #include "study/expression/scope.h"
-#include "study/model/study.h"
+#include "study/model/recipe.h"
 
 namespace warpsweep {
 
 // Turns a variant's arguments into a plan's buffers, once, and into launch arguments, for each launch.
 class ArgumentResolver {
  public:
-  ArgumentResolver(const Study& study, Scope& scope, Plan& plan);
+  ArgumentResolver(const Recipe& recipe, Scope& scope, Plan& plan);
 
   // Scalars are evaluated now, so they may follow a loop's variable.
   std::vector<Argument> arguments(const std::optional<std::vector<std::string>>& names);
@@ -23,7 +23,7 @@ class ArgumentResolver {
   Argument part(const ArgumentSpec& spec, const PartSpec& part);
   std::int64_t append_fields(const ArgumentSpec& spec, Argument& structure);
 
-  const Study& study_;
+  const Recipe& recipe_;
   Scope& scope_;
   Plan& plan_;
   std::set<const ArgumentSpec*> passed_;

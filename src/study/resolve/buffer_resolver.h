@@ -1,7 +1,7 @@
 #pragma once
 
 #include "study/expression/scope.h"
-#include "study/model/study.h"
+#include "study/model/recipe.h"
 
 namespace warpsweep {
 

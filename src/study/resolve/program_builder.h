@@ -2,7 +2,7 @@
 
 #include "plan/program.h"
 #include "study/expression/scope.h"
-#include "study/model/study.h"
+#include "study/model/recipe.h"
 
 namespace warpsweep {
 

@@ -12,16 +12,16 @@ namespace {
 constexpr std::uint64_t tries_per_variant = 1'000'000;
 
 // All the variants of the walker's problem, unless they are more than `most` or slow to find.
-std::optional<std::vector<Variant>> all_if_few(SpaceWalker& walker, const Study& study, std::size_t most) {
+std::optional<std::vector<Variant>> all_if_few(SpaceWalker& walker, const Recipe& recipe, std::size_t most) {
   std::vector<Variant> variants;
   walker.allow_tries(10 * tries_per_variant);
   try {
     walker.walk(
         [&] {
           variants.push_back(walker.current());
-          if (variants.size() > most) walker.skip_rest_below(study.problem.size());
+          if (variants.size() > most) walker.skip_rest_below(recipe.problem.size());
         },
-        study.problem.size());
+        recipe.problem.size());
   } catch (const SpaceTooLarge&) {
     return std::nullopt;
   }
@@ -36,7 +36,7 @@ std::string identity_of(const Variant& variant) {
 
 // A draw that starts afresh whenever a constraint fails is fair to all variants. Where that stops finding any, draws
 // try more values of each axis before they give up, which favours some variants but gets through tight constraints.
-std::vector<Variant> drawn(SpaceWalker& walker, const Study& study, SampleSize size, std::uint64_t seed) {
+std::vector<Variant> drawn(SpaceWalker& walker, const Recipe& recipe, SampleSize size, std::uint64_t seed) {
   std::mt19937_64 random(seed);
   std::vector<Variant> variants;
   std::set<std::string> seen;
@@ -44,7 +44,7 @@ std::vector<Variant> drawn(SpaceWalker& walker, const Study& study, SampleSize s
     walker.allow_tries(tries_per_variant);
     try {
       while (variants.size() < size.wanted) {
-        if (!walker.draw(random, breadth, study.problem.size())) continue;
+        if (!walker.draw(random, breadth, recipe.problem.size())) continue;
         Variant variant = walker.current();
         if (!seen.insert(identity_of(variant)).second) continue;
         variants.push_back(std::move(variant));
@@ -56,15 +56,15 @@ std::vector<Variant> drawn(SpaceWalker& walker, const Study& study, SampleSize s
     }
   }
   if (variants.empty())
-    throw LocatedError(study.file_name,
+    throw LocatedError(recipe.file_name,
                        "the constraints refused millions of random combinations; write the tightest as an axis that "
                        "reads the earlier ones");
   return variants;
 }
 
 // False where the tries ran out before the walk's end.
-bool walks_quickly(const Study& study, const DeviceInfo& device, const std::function<bool(const Variant&)>& visit) {
-  SpaceWalker walker(study, &device);
+bool walks_quickly(const Recipe& recipe, const DeviceInfo& device, const std::function<bool(const Variant&)>& visit) {
+  SpaceWalker walker(recipe, &device);
   walker.allow_tries(2 * tries_per_variant);
   try {
     walker.walk([&] {
@@ -78,34 +78,34 @@ bool walks_quickly(const Study& study, const DeviceInfo& device, const std::func
 
 }  // namespace
 
-bool is_far_too_large(const Study& study, const DeviceInfo& device) {
-  if (walks_quickly(study, device, nullptr)) return false;
+bool is_far_too_large(const Recipe& recipe, const DeviceInfo& device) {
+  if (walks_quickly(recipe, device, nullptr)) return false;
   constexpr int guesses = 1000;
   constexpr double far_tries = 10.0 * limits::combinations_tried;
-  SpaceWalker walker(study, &device);
-  std::mt19937_64 random(study.parameters.size());  // Any seed that every run shares.
+  SpaceWalker walker(recipe, &device);
+  std::mt19937_64 random(recipe.parameters.size());  // Any seed that every run shares.
   double mean_tries = 0;
   for (int i = 0; i < guesses && mean_tries <= far_tries; ++i) mean_tries += walker.guess_tries(random) / guesses;
   return mean_tries > far_tries;
 }
 
-void visit_some_variants(const Study& study, const DeviceInfo& device,
+void visit_some_variants(const Recipe& recipe, const DeviceInfo& device,
                          const std::function<bool(const Variant&)>& visit) {
-  if (walks_quickly(study, device, visit)) return;
-  if (!is_far_too_large(study, device)) return visit_variants(study, device, visit);
-  for (const std::vector<Variant>& problem : sample_by_problem(study, device, {.needed = 1, .wanted = 100}, 1)) {
+  if (walks_quickly(recipe, device, visit)) return;
+  if (!is_far_too_large(recipe, device)) return visit_variants(recipe, device, visit);
+  for (const std::vector<Variant>& problem : sample_by_problem(recipe, device, {.needed = 1, .wanted = 100}, 1)) {
     if (!std::ranges::all_of(problem, visit)) return;
   }
 }
 
-std::vector<std::vector<Variant>> sample_by_problem(const Study& study, const DeviceInfo& device, SampleSize size,
+std::vector<std::vector<Variant>> sample_by_problem(const Recipe& recipe, const DeviceInfo& device, SampleSize size,
                                                     std::uint64_t seed) {
-  SpaceWalker walker(study, &device);
+  SpaceWalker walker(recipe, &device);
   std::size_t problem_count = 0;
   walker.walk_problems([&] {
     if (++problem_count <= limits::variants / size.needed) return;
     throw LocatedError(
-        study.file_name,
+        recipe.file_name,
         fmt::format("more variants than the limit of {} over all problems; lower --budget", limits::variants));
   });
   std::vector<std::vector<Variant>> problems;
@@ -113,8 +113,8 @@ std::vector<std::vector<Variant>> sample_by_problem(const Study& study, const De
   walker.walk_problems([&] {
     const std::size_t count = std::max(size.needed, std::min(size.wanted, limits::variants / problem_count));
     // Drawing the last few of a small problem's variants would take long.
-    auto variants = all_if_few(walker, study, 2 * count);
-    if (!variants) variants = drawn(walker, study, {size.needed, count}, seed);
+    auto variants = all_if_few(walker, recipe, 2 * count);
+    if (!variants) variants = drawn(walker, recipe, {size.needed, count}, seed);
     if (!variants->empty()) problems.push_back(std::move(*variants));
     walker.allow_tries(limits::combinations_tried);
   });

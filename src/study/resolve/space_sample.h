@@ -10,15 +10,15 @@ struct SampleSize {
 };
 
 // Whether listing the space would only fail, after a long walk. An estimate, and the same in every run.
-bool is_far_too_large(const Study& study, const DeviceInfo& device);
+bool is_far_too_large(const Recipe& recipe, const DeviceInfo& device);
 
 // Like `visit_variants`, but it may repeat variants, and turns to a sample in a space that is far too large.
-void visit_some_variants(const Study& study, const DeviceInfo& device,
+void visit_some_variants(const Recipe& recipe, const DeviceInfo& device,
                          const std::function<bool(const Variant&)>& visit);
 
 // For a space too large to list: distinct variants of each problem, drawn by the seed. A small problem gives all of
 // its own. The time does not depend on the size of the space. Throws InputError.
-std::vector<std::vector<Variant>> sample_by_problem(const Study& study, const DeviceInfo& device, SampleSize size,
+std::vector<std::vector<Variant>> sample_by_problem(const Recipe& recipe, const DeviceInfo& device, SampleSize size,
                                                     std::uint64_t seed);
 
 }  // namespace warpsweep

@@ -19,16 +19,16 @@ Value as_value_of(const Axis& axis, const Value& value) {
 
 }  // namespace
 
-SpaceWalker::SpaceWalker(const Study& study, const DeviceInfo* device)
-    : study_(study), scope_(study_scope(study, device)) {
-  for (const Space space : study.memory) memory_.values.emplace_back(Value(name_of(space)), "memory");
-  if (study.memory.empty()) memory_.values.emplace_back(Value("global"), "memory");
-  for (const Axis& axis : study.problem) add_level(axis, false);
-  for (const Axis& axis : study.parameters) add_level(axis, false);
+SpaceWalker::SpaceWalker(const Recipe& recipe, const DeviceInfo* device)
+    : recipe_(recipe), scope_(recipe_scope(recipe, device)) {
+  for (const Space space : recipe.memory) memory_.values.emplace_back(Value(name_of(space)), "memory");
+  if (recipe.memory.empty()) memory_.values.emplace_back(Value("global"), "memory");
+  for (const Axis& axis : recipe.problem) add_level(axis, false);
+  for (const Axis& axis : recipe.parameters) add_level(axis, false);
   add_level(memory_, false);
-  for (const Axis& axis : study.work_group.product) add_level(axis, true);
-  if (study.work_group.product.empty()) add_shape_level();
-  for (const Expression& constraint : study.constraints) {
+  for (const Axis& axis : recipe.work_group.product) add_level(axis, true);
+  if (recipe.work_group.product.empty()) add_shape_level();
+  for (const Expression& constraint : recipe.constraints) {
     levels_[std::max<std::size_t>(levels_needed({&constraint}), 1) - 1].constraints.push_back(scope_.bind(constraint));
   }
 }
@@ -42,7 +42,7 @@ SpaceWalker::Level& SpaceWalker::enter(std::size_t depth) {
 }
 
 void SpaceWalker::spend_tries(std::uint64_t tries) {
-  if (tries > tries_left_) throw SpaceTooLarge(study_, "combinations to try", limits::combinations_tried);
+  if (tries > tries_left_) throw SpaceTooLarge(recipe_, "combinations to try", limits::combinations_tried);
   tries_left_ -= tries;
 }
 
@@ -95,8 +95,8 @@ double SpaceWalker::guess_tries(std::mt19937_64& random) {
 Variant SpaceWalker::current() {
   const auto value_of = [&](const std::string& name) { return scope_.slot(name).value.value_or(Value()); };
   Variant variant{.memory = parse_space(value_of("memory").text())};
-  for (const Axis& axis : study_.problem) variant.problem.push_back(value_of(axis.name));
-  for (const Axis& axis : study_.parameters) variant.parameters.push_back(value_of(axis.name));
+  for (const Axis& axis : recipe_.problem) variant.problem.push_back(value_of(axis.name));
+  for (const Axis& axis : recipe_.parameters) variant.parameters.push_back(value_of(axis.name));
   for (std::size_t i = 0; i < shape_names.size(); ++i)
     variant.work_group.sizes.at(i) = value_of(shape_names.at(i)).integer();
   return variant;
@@ -114,7 +114,7 @@ std::optional<double> SpaceWalker::plain_product() {
 
 std::size_t SpaceWalker::levels_needed(const std::vector<const Expression*>& expressions) const {
   std::size_t needed = 0;
-  for (const std::string& name : names_read(study_, expressions)) {
+  for (const std::string& name : names_read(recipe_, expressions)) {
     if (level_counts_.contains(name)) needed = std::max(needed, level_counts_.at(name));
   }
   return needed;
@@ -131,7 +131,7 @@ void SpaceWalker::add_level(const Axis& axis, bool holds_sizes) {
 
 void SpaceWalker::add_shape_level() {
   std::vector<const Expression*> expressions;
-  for (const auto& shape : study_.work_group.shapes) {
+  for (const auto& shape : recipe_.work_group.shapes) {
     for (const Expression& size : shape) expressions.push_back(&size);
   }
   Level& level = levels_.emplace_back(Level{nullptr, true, levels_needed(expressions)});
@@ -156,7 +156,7 @@ void SpaceWalker::choose(Level& level) {
     return Value(scope_.integer(Expression(value, origin.where()), 1));
   };
   if (!level.axis) {
-    for (const auto& shape : study_.work_group.shapes) {
+    for (const auto& shape : recipe_.work_group.shapes) {
       Value::List sizes(shape_names.size(), Value(std::int64_t{1}));
       for (std::size_t i = 1; i < shape.size(); ++i) sizes[i] = Value(scope_.integer(shape[i], 1));
       const bool is_list = shape.size() == 1 && scope_.evaluate(shape[0]).is_list();

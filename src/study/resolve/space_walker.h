@@ -10,14 +10,14 @@ namespace warpsweep {
 
 constexpr std::array shape_names{"WG_X", "WG_Y", "WG_Z"};
 
-// Sets a study's axes one after the other, each a level. A constraint prunes as soon as its axes are set.
+// Sets a recipe's axes one after the other, each a level. A constraint prunes as soon as its axes are set.
 class SpaceWalker {
  public:
-  SpaceWalker(const Study& study, const DeviceInfo* device);
+  SpaceWalker(const Recipe& recipe, const DeviceInfo* device);
 
   // Visits the combinations of the levels from `depth` on, in order. Throws SpaceTooLarge once the tries run out.
   void walk(const std::function<void()>& visit, std::size_t depth = 0) { walk(visit, depth, levels_.size()); }
-  void walk_problems(const std::function<void()>& visit) { walk(visit, 0, study_.problem.size()); }
+  void walk_problems(const std::function<void()>& visit) { walk(visit, 0, recipe_.problem.size()); }
 
   // For a visit to call: the walk goes on with the next choice of the first `levels` axes.
   void skip_rest_below(std::size_t levels) { open_levels_ = levels; }
@@ -57,7 +57,7 @@ class SpaceWalker {
   void add_shape_level();
   void choose(Level& level);
 
-  const Study& study_;
+  const Recipe& recipe_;
   Scope scope_;
   Axis memory_{"memory"};
   std::vector<Level> levels_;

@@ -11,8 +11,8 @@ namespace {
 
 class StepResolver {
  public:
-  StepResolver(const Study& study, const Shape& work_group, Scope& scope)
-      : work_group_(work_group), scope_(scope), arguments_(study, scope, result.plan) {}
+  StepResolver(const Recipe& recipe, const Shape& work_group, Scope& scope)
+      : work_group_(work_group), scope_(scope), arguments_(recipe, scope, result.plan) {}
 
   void add(const std::vector<StepSpec>& steps) {
     for (const StepSpec& step : steps) located(step.where, [&] { add(step); });
@@ -130,11 +130,11 @@ Shape resolve_shape(const std::vector<Expression>& sizes, Scope& scope) {
   return shape;
 }
 
-ResolvedSteps resolve_steps(const Study& study, const std::vector<StepSpec>& steps, const Shape& work_group,
+ResolvedSteps resolve_steps(const Recipe& recipe, const std::vector<StepSpec>& steps, const Shape& work_group,
                             Scope& scope) {
-  StepResolver resolver(study, work_group, scope);
+  StepResolver resolver(recipe, work_group, scope);
   resolver.add(steps);
-  if (resolver.result.plan.steps.empty() && !study.program)
+  if (resolver.result.plan.steps.empty() && !recipe.program)
     resolver.result.skip_reason = "no step applies to this variant";
   return std::move(resolver.result);
 }

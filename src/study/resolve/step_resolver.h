@@ -1,7 +1,7 @@
 #pragma once
 
 #include "study/expression/scope.h"
-#include "study/model/study.h"
+#include "study/model/recipe.h"
 
 namespace warpsweep {
 
@@ -12,7 +12,7 @@ struct ResolvedSteps {
 };
 
 // The plan for the variant that the scope holds, with its loops unrolled. Throws a LocatedError.
-ResolvedSteps resolve_steps(const Study& study, const std::vector<StepSpec>& steps, const Shape& work_group,
+ResolvedSteps resolve_steps(const Recipe& recipe, const std::vector<StepSpec>& steps, const Shape& work_group,
                             Scope& scope);
 
 Shape resolve_shape(const std::vector<Expression>& sizes, Scope& scope);

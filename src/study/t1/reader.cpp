@@ -85,10 +85,11 @@ Study read_t1_study(const JsonNode& document, const std::string& name, const Fol
 
   const JsonNode config = JsonNode::parse(translation.config.dump(), document.where());
   Study study = read_study(config.translated_from(std::move(translation.origins)), name, folder);
-  for (Axis& axis : study.parameters) axis.is_real = translation.real_parameters.contains(axis.name);
-  study.kernel_places_buffers = true;  // T1 cannot make a memory type depend on a parameter.
+  Recipe& recipe = study.recipes.front();
+  for (Axis& axis : recipe.parameters) axis.is_real = translation.real_parameters.contains(axis.name);
+  recipe.kernel_places_buffers = true;  // T1 cannot make a memory type depend on a parameter.
   study.config_json = document.dump();
-  std::ranges::move(translation.warnings, std::back_inserter(study.warnings));
+  std::ranges::move(translation.warnings, std::back_inserter(recipe.warnings));
   return study;
 }
 

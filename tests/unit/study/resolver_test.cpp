@@ -8,9 +8,9 @@ using Resolver = StudyFolder;
 TEST_F(Resolver, CountsWhatPassesTheConstraints) {
   const Study loaded = study(R"json("parameters": {"a": "range(1, 5)", "b": "range(a)"}, "work_group": [32, "32x1", 64],
                                     "constraints": "a * WG_X <= 128")json");
-  EXPECT_EQ(count_variants(loaded, nullptr), (1 + 2 + 3 + 4) + (1 + 2));
-  EXPECT_FALSE(space_needs_device(loaded));
-  EXPECT_TRUE(space_needs_device(study(R"("let": {"u": "device.units"}, "problem": {"n": "2 * u"})")));
+  EXPECT_EQ(count_variants(loaded.first(), nullptr), (1 + 2 + 3 + 4) + (1 + 2));
+  EXPECT_FALSE(space_needs_device(loaded.first()));
+  EXPECT_TRUE(space_needs_device(study(R"("let": {"u": "device.units"}, "problem": {"n": "2 * u"})").first()));
 }
 
 TEST_F(Resolver, RoundsTheGridUpAndSkipsAShapeWithMoreDimensions) {

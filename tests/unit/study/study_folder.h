@@ -26,7 +26,7 @@ class StudyFolder : public testing::Test {
   }
 
   std::vector<ResolvedVariant> resolved(const std::string& keys, const std::string& backend = "opencl") const {
-    const Study loaded = study(keys);
+    const Recipe loaded = study(keys).first();
     const DeviceInfo device{.backend = backend, .units = 10};
     std::vector<ResolvedVariant> all;
     for (const auto& problem : variants_by_problem(loaded, device)) {

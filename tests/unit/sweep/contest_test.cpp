@@ -37,7 +37,8 @@ struct SimulatedContest : testing::Test {
                    .max_buffer_bytes = 1 << 20},
                   options,
                   bench,
-                  bench};
+                  bench,
+                  &bench};
 };
 
 TEST_F(SimulatedContest, SpendsItsSamplesOnTheContenders) {

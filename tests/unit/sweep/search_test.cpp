@@ -93,8 +93,9 @@ using AutoShapes = StudyFolder;
 TEST_F(AutoShapes, ReachAnyBestShapeWithinFortyTries) {
   for (const std::size_t dimensions : {1, 2, 3}) {
     Study loaded = study(R"("work_group": 32)");
-    loaded.steps.front().launch.grid.resize(dimensions, loaded.steps.front().launch.grid.front());
-    loaded.work_group = auto_work_groups(dimensions);
+    Recipe& recipe = loaded.recipes.front();
+    recipe.steps.front().launch.grid.resize(dimensions, recipe.steps.front().launch.grid.front());
+    recipe.work_group = auto_work_groups(dimensions);
     const ProblemSpace space = problem_spaces_of(loaded, {.backend = "opencl"}, {}).front();
     for (const Shape& best : auto_shapes(dimensions)) {
       const std::map<std::int64_t, Row> rows = refine_towards(space, best);
