@@ -84,11 +84,11 @@ def pages(*names):
 
 
 @pages(
-    "autotuners",
     "capture",
     "clusters",
     "config",
     "cuda",
+    "other-tools",
     "programs",
     "reasons",
     "search",

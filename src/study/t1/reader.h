@@ -5,7 +5,7 @@
 
 namespace warpsweep {
 
-// T1 is the autotuners' format for a tuning problem. docs/autotuners.md says what is honoured.
+// T1 is the autotuners' format for a tuning problem. docs/other-tools.md says what is honoured.
 bool is_t1(const JsonNode& document);
 
 // Throws a LocatedError that names the T1 file's own key.
