@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 namespace warpsweep {
 
@@ -51,17 +50,14 @@ std::size_t Forest::grow(std::vector<Example> examples, std::mt19937_64& random)
   return index;
 }
 
-Forest::Forecast Forest::forecast(const Features& point) const {
+double Forest::forecast(const Features& point) const {
   double sum = 0;
-  double squares = 0;
   for (const std::size_t root : roots_) {
     const Node* node = &nodes_[root];
     while (node->below != 0) node = &nodes_[point[node->feature] > node->value ? node->above : node->below];
     sum += node->value;
-    squares += node->value * node->value;
   }
-  const auto count = static_cast<double>(roots_.size());
-  return {sum / count, std::sqrt(std::max(squares / count - sum * sum / count / count, 0.0))};
+  return sum / static_cast<double>(roots_.size());
 }
 
 }  // namespace warpsweep

@@ -10,14 +10,9 @@ using Features = std::vector<double>;
 // Extremely randomized regression trees. They need no scaling, and learn the cliffs that tile sizes make.
 class Forest {
  public:
-  struct Forecast {
-    double mean = 0;
-    double spread = 0;  // Between the trees: large where nothing near was seen.
-  };
-
   Forest(const std::vector<const Features*>& points, const std::vector<double>& values, std::mt19937_64& random);
 
-  Forecast forecast(const Features& point) const;
+  double forecast(const Features& point) const;
 
  private:
   struct Node {

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 #include <set>
+#include <span>
 
 namespace warpsweep {
 namespace {
@@ -12,8 +13,11 @@ namespace {
 constexpr std::size_t unguided_points = 16;
 constexpr std::size_t leaders_followed = 3;
 constexpr std::size_t most_candidates = 20'000;
+constexpr std::size_t most_known = 256;  // The model's time grows with their square.
+constexpr double usual_weight = 0.125;   // Of a feature: points that differ in one alone are still much alike.
+constexpr double earlier_weight = 0.5;   // Of the forecast from earlier costs, which sums up all the others.
 
-// By rank, and steep at the top: the model should spend its cuts on the fast end, however slow the rest is.
+// By rank, and steep at the top: the model should tell the fast ones apart, however slow the rest is.
 double merit_of(std::size_t place, std::size_t count) {
   return std::pow(1 - static_cast<double>(place) / static_cast<double>(count), 3);
 }
@@ -23,6 +27,15 @@ std::vector<const Features*> pointers_to(const std::vector<Features>& all) {
   pointers.reserve(all.size());
   for (const Features& each : all) pointers.push_back(&each);
   return pointers;
+}
+
+// The places that the model learns from: half are the fastest, and half are spread evenly over the rest.
+std::vector<std::size_t> places_to_learn(std::size_t count) {
+  constexpr std::size_t half = most_known / 2;
+  std::vector<std::size_t> places(std::min(count, most_known));
+  for (std::size_t i = 0; i < places.size(); ++i)
+    places[i] = i < half ? i : half + (i - half) * (count - half) / (places.size() - half);
+  return places;
 }
 
 // Learns from the trials that have that figure. None where too few have.
@@ -45,7 +58,6 @@ Guide::Guide(std::vector<Features> points, std::uint64_t seed, bool weighs_compi
     : points_(std::move(points)),
       openings_(points_.size()),
       is_taken_(points_.size()),
-      is_near_taken_(points_.size()),
       random_(seed),
       weighs_compiles_(weighs_compiles) {
   std::iota(openings_.begin(), openings_.end(), 0);
@@ -65,17 +77,29 @@ Guide::Guide(std::vector<Features> points, std::uint64_t seed, bool weighs_compi
 Features Guide::features_of(std::size_t point) const {
   const Features& values = points_[point];
   Features features;
-  for (const std::size_t axis : axes_) {
-    if (std::ranges::count(size_axes_, axis) == 0) features.push_back(std::asinh(values[axis]));
-  }
+  for (const std::size_t axis : axes_) features.push_back(std::asinh(values[axis]));
   for (auto axis = size_axes_.begin(); axis != size_axes_.end(); ++axis) {
     const auto whole = static_cast<std::uint64_t>(std::clamp(values[*axis], 1.0, 1e18));
-    features.insert(features.end(), {std::log2(values[*axis]), std::log2(whole >> std::countr_zero(whole))});
+    features.insert(features.end(), {std::log2(values[*axis]), std::has_single_bit(whole) ? 1.0 : 0.0});
     for (auto other = size_axes_.begin(); other != axis; ++other)
       features.push_back(std::log2(values[*axis] * values[*other]));
   }
-  if (earlier_) features.push_back(earlier_->forecast(features).mean);
+  if (earlier_) features.push_back(earlier_->forecast(features));
   return features;
+}
+
+// In the order of the features. A size has several, which share its weight.
+std::vector<GaussianProcess::Trait> Guide::traits() const {
+  std::vector<GaussianProcess::Trait> traits;
+  for (const std::size_t axis : axes_)
+    traits.push_back(
+        {.weight = std::ranges::count(size_axes_, axis) == 0 ? usual_weight : usual_weight / 2, .is_label = true});
+  for (std::size_t i = 0; i < size_axes_.size(); ++i) {
+    traits.insert(traits.end(), 2, {usual_weight});
+    if (i > 0) traits.insert(traits.end(), i, {usual_weight / static_cast<double>(size_axes_.size() - 1)});
+  }
+  if (earlier_) traits.push_back({earlier_weight});
+  return traits;
 }
 
 void Guide::start_from(const std::map<std::size_t, double>& earlier_costs) {
@@ -96,67 +120,93 @@ void Guide::start_from(const std::map<std::size_t, double>& earlier_costs) {
     openings_.insert(openings_.begin() + static_cast<std::ptrdiff_t>(2 * i + 1), ranked[i]);
 }
 
-bool Guide::are_one_axis_apart(std::size_t a, std::size_t b) const {
-  return std::ranges::count_if(axes_, [&](std::size_t axis) { return points_[a][axis] != points_[b][axis]; }) == 1;
-}
-
-bool Guide::is_near_any(std::size_t point, const std::vector<std::size_t>& others) const {
-  return std::ranges::any_of(others, [&](std::size_t other) { return are_one_axis_apart(point, other); });
+// One axis away from it.
+bool Guide::is_near_a_leader(std::size_t point, const std::vector<Trial>& ranked) const {
+  return std::ranges::any_of(std::span(ranked).first(leaders_followed), [&](const Trial& leader) {
+    const auto differs = [&](std::size_t axis) { return points_[point][axis] != points_[leader.point][axis]; };
+    return std::ranges::count_if(axes_, differs) == 1;
+  });
 }
 
 std::size_t Guide::take(std::size_t point) {
-  if (is_taken_[point]) return point;
+  if (!is_taken_[point]) taken_.push_back(point);
   is_taken_[point] = true;
-  taken_.push_back(point);
-  for (std::size_t other = 0; other < std::min(points_.size(), most_candidates + taken_.size()); ++other)
-    is_near_taken_[other] = is_near_taken_[other] || are_one_axis_apart(point, other);
   return point;
 }
 
-std::vector<std::size_t> Guide::candidates(const std::vector<std::size_t>& leaders) const {
-  std::vector<std::size_t> open;
+void Guide::choose_candidates(const std::vector<Trial>& ranked) {
+  candidates_.clear();
+  candidate_features_.clear();
   for (std::size_t point = 0; point < points_.size(); ++point) {
-    if (!is_taken_[point] && (open.size() < most_candidates || is_near_any(point, leaders))) open.push_back(point);
+    if (is_taken_[point] || (candidates_.size() >= most_candidates && !is_near_a_leader(point, ranked))) continue;
+    candidates_.push_back(point);
+    candidate_features_.push_back(features_of(point));
   }
-  return open;
 }
 
-// A point's promise is what the model expects of it, and as much again as it is unsure of.
-void Guide::learn(const std::vector<std::size_t>& candidates, const std::vector<Trial>& ranked) {
+GaussianProcess Guide::learn(const std::vector<Trial>& ranked) {
+  trials_learnt_ = ranked.size();
+  choose_candidates(ranked);
+  std::vector<Trial> trials;
   std::vector<Features> known;
   std::vector<double> merits;
   std::size_t resource_count = 0;
-  for (const Trial& trial : ranked) {
-    merits.push_back(trial.cost ? merit_of(known.size(), ranked.size()) : 0);
+  for (const std::size_t place : places_to_learn(ranked.size())) {
+    const Trial& trial = trials.emplace_back(ranked[place]);
+    merits.push_back(trial.cost ? merit_of(place, ranked.size()) : 0);
     known.push_back(features_of(trial.point));
     resource_count = std::max(resource_count, trial.resources.size());
   }
-  const auto compile = forest_for(ranked, known, random_, [&](const Trial& trial) {
+  const auto compile = forest_for(trials, known, random_, [&](const Trial& trial) {
     return weighs_compiles_ && trial.compile_s > 0 ? std::optional(std::log2(trial.compile_s.value_or(1)))
                                                    : std::nullopt;
   });
+  constexpr double per_doubling = 0.03;  // Of a compile's time.
+  handicaps_.clear();
+  for (const Features& features : candidate_features_)
+    handicaps_.push_back(compile ? per_doubling * compile->forecast(features) : 0);
   // An untried point is not compiled yet, so its resources are forecast too.
   std::vector<Forest> resources;
   for (std::size_t i = 0; i < resource_count; ++i) {
-    auto forest = forest_for(ranked, known, random_, [&](const Trial& trial) {
+    auto forest = forest_for(trials, known, random_, [&](const Trial& trial) {
       return i < trial.resources.size() ? std::optional(trial.resources[i]) : std::nullopt;
     });
     if (forest) resources.push_back(std::move(*forest));
   }
-  const auto add_resources = [&](Features& features) {
-    for (const Forest& forest : resources) features.push_back(forest.forecast(features).mean);
+  const auto with_resources = [&](Features features) {
+    for (const Forest& forest : resources) features.push_back(forest.forecast(features));
+    return features;
   };
-  std::ranges::for_each(known, add_resources);
-  const Forest model(pointers_to(known), merits, random_);
-  trials_learnt_ = ranked.size();
-  promise_.assign(points_.size(), NAN);
-  for (const std::size_t point : candidates) {
-    Features features = features_of(point);
-    add_resources(features);
-    constexpr double per_doubling = 0.03;  // Of a compile's time.
-    const Forest::Forecast merit = model.forecast(features);
-    promise_[point] = merit.mean + merit.spread - (compile ? per_doubling * compile->forecast(features).mean : 0);
+  for (Features& features : known) features = with_resources(std::move(features));
+  for (Features& features : candidate_features_) features = with_resources(std::move(features));
+  std::vector<GaussianProcess::Trait> all_traits = traits();
+  all_traits.insert(all_traits.end(), resources.size(), {usual_weight / 2});
+  GaussianProcess model(all_traits, known, std::move(merits), candidate_features_);
+  std::vector<bool> is_tried(points_.size());
+  for (const Trial& trial : ranked) is_tried[trial.point] = true;
+  for (const std::size_t point : taken_) {
+    if (!is_tried[point]) model.await(with_resources(features_of(point)));
   }
+  return model;
+}
+
+// Its place among the candidates. The best variant often stands apart, so doubt counts for much more than the forecast.
+std::optional<std::size_t> Guide::most_promising(GaussianProcess& model, const std::vector<Trial>& ranked) const {
+  constexpr double spreads = 4;
+  constexpr std::size_t tries_per_close_one = 4;
+  const bool stays_close = taken_.size() % tries_per_close_one == 0;
+  const std::vector<GaussianProcess::Forecast> merits = model.forecasts();
+  std::optional<std::size_t> best;
+  std::pair<bool, double> best_promise;
+  for (std::size_t i = 0; i < candidates_.size(); ++i) {
+    if (is_taken_[candidates_[i]]) continue;
+    const std::pair promise(stays_close && is_near_a_leader(candidates_[i], ranked),
+                            merits[i].mean + spreads * merits[i].spread - handicaps_[i]);
+    if (best && promise <= best_promise) continue;
+    best = i;
+    best_promise = promise;
+  }
+  return best;
 }
 
 std::vector<std::size_t> Guide::draw(const std::vector<Trial>& trials, std::size_t count) {
@@ -172,26 +222,17 @@ std::vector<std::size_t> Guide::propose(std::vector<Trial> trials, std::size_t c
   for (const Trial& trial : trials) take(trial.point);
   if (trials.size() < unguided_points / 2 || taken_.size() < unguided_points) return draw(trials, count);
   std::ranges::stable_sort(trials, {}, [](const Trial& trial) { return trial.cost.value_or(INFINITY); });
-  std::vector<std::size_t> leaders(leaders_followed);
-  for (std::size_t i = 0; i < leaders_followed; ++i) leaders[i] = trials[i].point;
-  std::vector<std::size_t> open = candidates(leaders);
   // Learning takes as long as measuring several variants, and the more is known, the less one more changes.
-  const bool has_news = trials.size() > trials_learnt_ + trials_learnt_ / 16;
-  if (has_news || std::ranges::any_of(open, [&](std::size_t point) { return std::isnan(promise_[point]); }))
-    learn(open, trials);
-  std::ranges::stable_sort(open, std::greater{}, [&](std::size_t point) { return promise_[point]; });
-
-  // Of ten tries, three lie one axis away from a leader, four away from all that were tried, and three anywhere.
-  constexpr std::string_view turns = "LAPLAPLAPA";
+  if (trials.size() > trials_learnt_ + trials_learnt_ / 16) model_.reset();
   std::vector<std::size_t> proposed;
-  while (proposed.size() < std::min(count, open.size())) {
-    const char turn = turns[taken_.size() % turns.size()];
-    const auto is_open = [&](std::size_t point) { return !is_taken_[point]; };
-    auto best = std::ranges::find_if(open, [&](std::size_t point) {
-      return is_open(point) && (turn == 'L' ? is_near_any(point, leaders) : turn == 'P' || !is_near_taken_[point]);
-    });
-    if (best == open.end()) best = std::ranges::find_if(open, is_open);
-    proposed.push_back(take(*best));
+  while (proposed.size() < count && taken_.size() < points_.size()) {
+    if (!model_) model_ = learn(trials);
+    if (const std::optional<std::size_t> best = most_promising(*model_, trials)) {
+      model_->await(candidate_features_[*best]);
+      proposed.push_back(take(candidates_[*best]));
+    } else {
+      model_.reset();  // Its candidates are used up.
+    }
   }
   return proposed;
 }

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "analysis/forest.h"
+#include "analysis/gaussian_process.h"
 
 namespace warpsweep {
 
@@ -18,7 +19,7 @@ struct Trial {
 // Chooses the points of a space that are worth trying next. The first ones go in their given order.
 class Guide {
  public:
-  // A point has a number for each axis. Those above 0 may be sizes, whose products and odd parts matter too.
+  // A point has a number for each axis. Those above 0 may be sizes, whose products and powers of two matter too.
   Guide(std::vector<Features> points, std::uint64_t seed, bool weighs_compiles);
 
   // The costs of some points on another card, or at another size.
@@ -32,10 +33,11 @@ class Guide {
 
  private:
   Features features_of(std::size_t point) const;
-  bool are_one_axis_apart(std::size_t a, std::size_t b) const;
-  bool is_near_any(std::size_t point, const std::vector<std::size_t>& others) const;
-  std::vector<std::size_t> candidates(const std::vector<std::size_t>& leaders) const;
-  void learn(const std::vector<std::size_t>& candidates, const std::vector<Trial>& ranked);
+  std::vector<GaussianProcess::Trait> traits() const;
+  bool is_near_a_leader(std::size_t point, const std::vector<Trial>& ranked) const;
+  void choose_candidates(const std::vector<Trial>& ranked);
+  GaussianProcess learn(const std::vector<Trial>& ranked);
+  std::optional<std::size_t> most_promising(GaussianProcess& model, const std::vector<Trial>& ranked) const;
   std::size_t take(std::size_t point);
 
   std::vector<Features> points_;
@@ -44,9 +46,11 @@ class Guide {
   std::optional<Forest> earlier_;
   std::vector<std::size_t> openings_;  // The order of the first tries.
   std::vector<bool> is_taken_;
-  std::vector<bool> is_near_taken_;
   std::vector<std::size_t> taken_;
-  std::vector<double> promise_;
+  std::optional<GaussianProcess> model_;
+  std::vector<std::size_t> candidates_;       // The points that the model forecasts.
+  std::vector<Features> candidate_features_;  // With their resources.
+  std::vector<double> handicaps_;             // For their compiles.
   std::size_t trials_learnt_ = 0;
   std::mt19937_64 random_;
   bool weighs_compiles_;
