@@ -38,7 +38,7 @@ sources 'src/*.cpp' |
 # From version 22 on it leaves the system headers alone, which is three times as fast.
 # Every unit is read at -O2, as the precompiled headers were.
 # The largest units first, so that the cores finish together.
-{ find build/src build/tests -name 'unity_*.cxx' -printf '%s %p\n' | sort -rn | cut -d' ' -f2-; echo src/main.cpp; echo tests/fakes/opencl.cpp;
+{ find build/src build/tests -name 'unity_*.cxx' -printf '%s %p\n' | sort -rn | cut -d' ' -f2-; echo src/main.cpp; printf '%s\n' tests/fakes/opencl.cpp tests/fuzz/*.cpp;
   if [[ -e build/fakes/libcuda.so ]]; then echo tests/fakes/cuda.cpp; fi
   if [[ -d build/fakes/for_programs ]]; then printf '%s\n' tests/fakes/for_programs/*.cpp; fi; } |
   xargs -P "$(nproc)" -n 1 clang-tidy-22 -p build --quiet --extra-arg=-O2 2> >(grep -v 'warnings\? generated' >&2)

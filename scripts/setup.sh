@@ -73,3 +73,11 @@ build() {
   cmake --preset "$1" --log-level=WARNING >/dev/null
   cmake --build build --target "${2:-all}" >&2
 }
+
+build_sanitized() {
+  need clang-19 has_program clang++-19
+  need libclang-rt-19-dev test -f "$(clang++-19 -print-file-name="libclang_rt.fuzzer-$(uname -m).a" 2>/dev/null)"
+  install_missing
+  cmake --preset sanitized --log-level=WARNING >/dev/null
+  cmake --build build-sanitized >&2
+}

@@ -36,6 +36,10 @@ function(add_capture_library folder)
                                            LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   target_link_libraries(${name} PRIVATE ${ARGN} $<$<BOOL:${HAS_STATIC_LIBSTDCXX}>:-static-libstdc++>
                                         -Wl,--exclude-libs,ALL -Wl,-z,nodelete)
+  if(WARPSWEEP_SANITIZE)  # It would load only into programs that are sanitized themselves.
+    set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+    return()
+  endif()
   install(TARGETS ${name} DESTINATION lib/warpsweep)
   add_dependencies(backends ${name})
 endfunction()

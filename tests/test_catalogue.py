@@ -66,11 +66,13 @@ def test_all_lists_every_study_and_each_is_tested(warpsweep):
     assert {part for name in listed - {"workgroup", "memory"} for part in parts(name)} == set(STUDIES)
 
 
-def test_the_tensor_cores_match_numpy_at_sizes_that_no_tile_divides(warpsweep, cuda):
+# At the second size a group takes several tiles, and the last band of them is short.
+@pytest.mark.parametrize("sizes", ["m=200 n=138 k=328", "m=4500 n=2312 k=136"])
+def test_the_tensor_cores_match_numpy_at_sizes_that_no_tile_divides(warpsweep, cuda, sizes):
     def floats(bits):
         return (bits.view(np.uint16).astype(np.uint32) << 16).view(np.float32)
 
-    sweep = warpsweep.sweep("tensor", *settings("m=200 n=138 k=328"), "--save-outputs", device=cuda)
+    sweep = warpsweep.sweep("tensor", *settings(sizes), "--save-outputs", device=cuda)
     for row in rows_that_ran(sweep):
         a, b, c = (floats(sweep.saved(row, name)) for name in "abc")
         np.testing.assert_allclose(c, a @ b.T, rtol=2**-7)

@@ -26,8 +26,8 @@ print(json.dumps([sys.path, getattr(sitecustomize, "OWN", None)]))
 """
 
 
-def captured(warpsweep, *command):
-    done = warpsweep("capture", "--out", "saved", "--", *command)
+def captured(warpsweep, *command, out="saved"):
+    done = warpsweep("capture", "--out", out, "--", *command)
     assert done.returncode == 0, done.stderr
     return done
 
@@ -45,11 +45,11 @@ def test_a_program_sees_its_own_path_and_its_own_sitecustomize(warpsweep, has_it
     assert (str(path), own) == (alone.strip(), 7 if has_its_own else None)
 
 
-@pytest.mark.parametrize("version", ["2.3.1", "4.0.0", "nightly"])
-def test_an_unknown_triton_is_named_and_the_program_runs(warpsweep, nvrtc, version):
+@pytest.mark.parametrize(("version", "out"), [("2.3.1", "saved"), ("4.0.0", "at 12:30"), ("nightly", "saved")])
+def test_an_unknown_triton_is_named_and_the_program_runs(warpsweep, nvrtc, version, out):
     triton = f"__version__ = {version!r}\nclass JITFunction:\n    def run(self, value): return 2 * value\n"
     warpsweep.write("triton.py", triton)
-    done = captured(warpsweep, *program(warpsweep, "import triton\nprint(triton.JITFunction().run(21))")[1:])
+    done = captured(warpsweep, *program(warpsweep, "import triton\nprint(triton.JITFunction().run(21))")[1:], out=out)
     assert done.stdout.startswith("42\n")
     assert f"this is Triton {version}, and warpsweep knows 3.4 to 3.9" in done.stderr
 

@@ -35,12 +35,12 @@ Number distance_in(Number weight, Number a, Number b) {
 
 }  // namespace
 
-GaussianProcess::GaussianProcess(const std::vector<Trait>& traits, const std::vector<Features>& known,
+GaussianProcess::GaussianProcess(const std::vector<Prior>& priors, const std::vector<Features>& known,
                                  std::vector<double> values, const std::vector<Features>& candidates)
     : mean_(std::reduce(values.begin(), values.end()) / static_cast<double>(values.size())),
-      blocks_((candidates.size() + lanes - 1) / lanes, Block{std::vector<Lanes>(traits.size())}),
+      blocks_((candidates.size() + lanes - 1) / lanes, Block{std::vector<Lanes>(priors.size())}),
       candidate_count_(candidates.size()) {
-  for (std::size_t feature = 0; feature < traits.size(); ++feature) {
+  for (std::size_t feature = 0; feature < priors.size(); ++feature) {
     constexpr double least_range = 1e-6;
     double least = INFINITY;
     double most = -INFINITY;
@@ -50,8 +50,8 @@ GaussianProcess::GaussianProcess(const std::vector<Trait>& traits, const std::ve
         most = std::max(most, point[feature]);
       }
     }
-    scales_.push_back(1 / std::max(traits[feature].is_label ? 0 : most - least, least_range));
-    weights_.push_back(traits[feature].weight);
+    scales_.push_back(1 / std::max(priors[feature].is_label ? 0 : most - least, least_range));
+    weights_.push_back(priors[feature].weight);
   }
   for (const Features& point : known) points_.push_back(scaled(point));
   for (double& value : values) value -= mean_;
@@ -62,16 +62,16 @@ GaussianProcess::GaussianProcess(const std::vector<Trait>& traits, const std::ve
   for (const double step : steps) {
     factorize();
     const std::vector<double> slopes = weight_slopes(values);
-    for (std::size_t feature = 0; feature < traits.size(); ++feature)
+    for (std::size_t feature = 0; feature < priors.size(); ++feature)
       weights_[feature] *=
-          slopes[feature] > pull * std::log(weights_[feature] / traits[feature].weight) ? step : 1 / step;
+          slopes[feature] > pull * std::log(weights_[feature] / priors[feature].weight) ? step : 1 / step;
     factor_.clear();
   }
   factorize();
   surprises_ = solved(factor_, std::move(values));
 
   for (std::size_t i = 0; i < candidates.size(); ++i) {
-    for (std::size_t feature = 0; feature < traits.size(); ++feature)
+    for (std::size_t feature = 0; feature < priors.size(); ++feature)
       blocks_[i / lanes].features[feature][i % lanes] = static_cast<float>(candidates[i][feature] * scales_[feature]);
   }
 }

@@ -11,7 +11,7 @@ namespace warpsweep {
 class GaussianProcess {
  public:
   // How a feature sets points apart.
-  struct Trait {
+  struct Prior {
     double weight = 0;      // A first guess, for the feature's whole range. The known values correct it.
     bool is_label = false;  // Then all its values are equally far apart.
   };
@@ -20,7 +20,7 @@ class GaussianProcess {
     double spread = 0;  // Large where nothing near is known or awaited.
   };
 
-  GaussianProcess(const std::vector<Trait>& traits, const std::vector<Features>& known, std::vector<double> values,
+  GaussianProcess(const std::vector<Prior>& priors, const std::vector<Features>& known, std::vector<double> values,
                   const std::vector<Features>& candidates);
 
   // Its value is on the way, so the spread around it shrinks.

@@ -89,17 +89,17 @@ Features Guide::features_of(std::size_t point) const {
 }
 
 // In the order of the features. A size has several, which share its weight.
-std::vector<GaussianProcess::Trait> Guide::traits() const {
-  std::vector<GaussianProcess::Trait> traits;
+std::vector<GaussianProcess::Prior> Guide::priors() const {
+  std::vector<GaussianProcess::Prior> priors;
   for (const std::size_t axis : axes_)
-    traits.push_back(
+    priors.push_back(
         {.weight = std::ranges::count(size_axes_, axis) == 0 ? usual_weight : usual_weight / 2, .is_label = true});
   for (std::size_t i = 0; i < size_axes_.size(); ++i) {
-    traits.insert(traits.end(), 2, {usual_weight});
-    if (i > 0) traits.insert(traits.end(), i, {usual_weight / static_cast<double>(size_axes_.size() - 1)});
+    priors.insert(priors.end(), 2, {usual_weight});
+    if (i > 0) priors.insert(priors.end(), i, {usual_weight / static_cast<double>(size_axes_.size() - 1)});
   }
-  if (earlier_) traits.push_back({earlier_weight});
-  return traits;
+  if (earlier_) priors.push_back({earlier_weight});
+  return priors;
 }
 
 void Guide::start_from(const std::map<std::size_t, double>& earlier_costs) {
@@ -179,7 +179,7 @@ GaussianProcess Guide::learn(const std::vector<Trial>& ranked) {
   };
   for (Features& features : known) features = with_resources(std::move(features));
   for (Features& features : candidate_features_) features = with_resources(std::move(features));
-  std::vector<GaussianProcess::Trait> all_traits = traits();
+  std::vector<GaussianProcess::Prior> all_traits = priors();
   all_traits.insert(all_traits.end(), resources.size(), {usual_weight / 2});
   GaussianProcess model(all_traits, known, std::move(merits), candidate_features_);
   std::vector<bool> is_tried(points_.size());

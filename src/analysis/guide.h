@@ -33,7 +33,7 @@ class Guide {
 
  private:
   Features features_of(std::size_t point) const;
-  std::vector<GaussianProcess::Trait> traits() const;
+  std::vector<GaussianProcess::Prior> priors() const;
   bool is_near_a_leader(std::size_t point, const std::vector<Trial>& ranked) const;
   void choose_candidates(const std::vector<Trial>& ranked);
   GaussianProcess learn(const std::vector<Trial>& ranked);

@@ -1,4 +1,5 @@
 #include "analysis/statistics.h"
+#include "base/invariant.h"
 
 #include <algorithm>
 #include <cmath>
@@ -8,6 +9,7 @@ namespace warpsweep {
 namespace {
 
 double middle_of_sorted(const std::vector<double>& sorted) {
+  require_that(!sorted.empty(), "a median has samples");
   return (sorted[(sorted.size() - 1) / 2] + sorted[sorted.size() / 2]) / 2;
 }
 

@@ -4,10 +4,12 @@
 #include <numeric>
 
 #include "analysis/statistics.h"
+#include "base/invariant.h"
 
 namespace warpsweep {
 
 Standing rank(const std::vector<const std::vector<double>*>& samples) {
+  require_that(!samples.empty(), "a ranking has a winner");
   std::vector<Estimate> estimates;
   estimates.reserve(samples.size());
   for (const auto* each : samples) estimates.push_back(estimate(*each, verdict_confidence));

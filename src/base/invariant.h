@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <stdexcept>
 #include <string>
 
@@ -12,6 +13,13 @@ struct BrokenInvariant : std::logic_error {
 
 inline void require_that(bool holds, const char* rule) {
   if (!holds) throw BrokenInvariant(rule);
+}
+
+// The value of an optional that has one by that rule.
+template <class Item>
+const Item& present(const std::optional<Item>& item, const char* rule) {
+  if (!item) throw BrokenInvariant(rule);
+  return *item;
 }
 
 }  // namespace warpsweep

@@ -67,9 +67,11 @@ inline bool write_record(const std::filesystem::path& path, const nlohmann::json
 }
 
 template <class Record>
-std::optional<Record> read_record(const std::filesystem::path& path) {
+std::optional<Record> read_record(const std::filesystem::path& path) try {
   const auto json = nlohmann::json::from_cbor(std::ifstream(path, std::ios::binary), true, false);
   return json.is_discarded() ? std::nullopt : std::optional(json.get<Record>());
+} catch (const nlohmann::json::exception&) {
+  return std::nullopt;
 }
 
 }  // namespace warpsweep::capture

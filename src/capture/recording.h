@@ -167,7 +167,7 @@ class Pattern {
 
 bool write_launch(const std::filesystem::path& path, const RecordedLaunch& launch);
 
-// None where the file is missing or was cut short.
+// None where the file is missing or damaged.
 std::optional<RecordedLaunch> read_launch(const std::filesystem::path& path);
 std::unique_ptr<Tally> read_tally(const std::filesystem::path& path);
 RunTally read_run_tally(const std::filesystem::path& folder);

@@ -11,6 +11,7 @@
 #include "backends/table.h"
 #include "base/clock.h"
 #include "base/enum_names.h"
+#include "base/invariant.h"
 #include "base/text.h"
 #include "explain/advice.h"
 #include "explain/counter_evidence.h"
@@ -228,8 +229,8 @@ void Explainer::weigh_by_machine_code(const std::vector<Case*>& cases) {
 
 void Explainer::read_counters(Case& each) try {
   if (!counts_ || !each.job.program) return;
-  const std::vector<double> readings =
-      session_.kernel_bench().read_counters(each.job, each.row->cache.value_or(Cache::cold), wanted_counters());
+  const std::vector<double> readings = session_.kernel_bench().read_counters(
+      each.job, present(each.row->cache, "a kernel's row has a cache state"), wanted_counters());
   each.counters.emplace().add(wanted_counters(), readings);
   if (auto& time = each.row->time) std::ranges::copy(each.counters->metrics(), std::back_inserter(time->metrics));
 } catch (const std::runtime_error& failure) {

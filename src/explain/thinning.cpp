@@ -9,6 +9,7 @@
 #include "backends/table.h"
 #include "base/digest.h"
 #include "base/enum_names.h"
+#include "base/invariant.h"
 #include "sweep/row_facts.h"
 
 namespace warpsweep {
@@ -97,7 +98,7 @@ Thinning thin_out(Session& session, const Row& row, const Job& job, double launc
     const Job padded = with_shared_padding(job, bytes, backend_of(device));
     std::vector<double> times_us;
     for (const auto& result : session.bench.sample(std::vector<Bench::SampleOrder>(3, {&padded, row.median_us()}),
-                                                   row.cache.value_or(Cache::cold))) {
+                                                   present(row.cache, "a kernel's row has a cache state"))) {
       if (const auto* failure = std::get_if<RowFailure>(&result)) throw RowFailure(*failure);
       times_us.push_back(std::get<Sample>(result).time_us);
     }

@@ -24,7 +24,8 @@ Answer answer_to(const Query& query) {
   const Occupancy result = occupancy_of(architecture, query.work_group, usage);
   answer.result = query.refusal.empty() ? result : refused(result, query.refusal);
   if (!query.refusal.empty()) return answer;  // Steps, waves and curves would promise groups.
-  answer.waves = waves_of(query.grid_groups.value_or(0), result.groups_per_unit, query.target.units.value_or(0));
+  if (query.grid_groups && query.target.units)
+    answer.waves = waves_of(*query.grid_groups, result.groups_per_unit, *query.target.units);
   answer.curves = curves_of(architecture, usage);
   if (shape_problem(architecture, query.work_group).empty()) {
     answer.steps = steps_up(architecture, usage);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/invariant.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "occupancy/bar_chart.h"
@@ -52,8 +53,9 @@ std::string notes_on(const Answer& answer) {
   if (!answer.steps.empty()) notes.push_back(answer.steps.front().text);
   if (const auto& waves = answer.waves) {
     notes.push_back(fmt::format("a grid of {} takes {}; the last is {} full ({} of {})",
-                                counted(answer.query.grid_groups.value_or(0), "group"), counted(waves->count, "wave"),
-                                format_percent(waves->last_fill), waves->last_groups, waves->groups_per_wave));
+                                counted(present(answer.query.grid_groups, "waves are those of a grid"), "group"),
+                                counted(waves->count, "wave"), format_percent(waves->last_fill), waves->last_groups,
+                                waves->groups_per_wave));
   }
   std::string text;
   for (const std::string& note : notes) text += fmt::format("{}: {}\n", query_name(answer.query), note);

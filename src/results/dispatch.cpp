@@ -11,6 +11,7 @@
 
 #include "analysis/cover.h"
 #include "base/error.h"
+#include "base/invariant.h"
 
 namespace warpsweep {
 namespace {
@@ -72,16 +73,17 @@ struct Losses {
 
 // The best single variant first.
 std::vector<Losses> losses_of_variants(const std::vector<MeasuredProblem>& problems) {
+  const auto cost_of = [](const Row& row) { return present(row.cost(), "an eligible row has a cost"); };
   std::map<std::string, Losses> by_variant;
   for (std::size_t i = 0; i < problems.size(); ++i) {
     if (problems[i].eligible.empty()) continue;
-    const double least = std::ranges::min(problems[i].eligible, {}, &Row::cost)->cost().value_or(0);
+    const double least = cost_of(*std::ranges::min(problems[i].eligible, {}, &Row::cost));
     for (const Row* row : problems[i].eligible) {
       Losses& losses =
           by_variant[fmt::format("{} {} {}", row->work_group.text(), row->memory, describe(row->parameters))];
       losses.row = row;
       double& loss = losses.by_problem.try_emplace(i, INFINITY).first->second;
-      loss = std::min(loss, row->cost().value_or(0) / least - 1);
+      loss = std::min(loss, cost_of(*row) / least - 1);
     }
   }
   std::multimap<std::tuple<std::ptrdiff_t, double, double>, Losses> ranked;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/enum_names.h"
+#include "base/invariant.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -79,9 +80,9 @@ std::string energy_in_words(const Verdict& verdict, const std::vector<Row>& rows
                             const std::vector<const Row*>& contest) {
   const RowLabels label(contest);
   const auto in_words = [](const Row& row) {
-    return row.energy ? fmt::format("{}, in {} at {:.0f} W", format_energy(row.energy->energy_j),
-                                    format_time(row.median_us()), row.energy->watts)
-                      : "";
+    const Energy& energy = present(row.energy, "a row that may win by its energy has one");
+    return fmt::format("{}, in {} at {:.0f} W", format_energy(energy.energy_j), format_time(row.median_us()),
+                       energy.watts);
   };
   std::string reason = fmt::format("{} takes the least energy, {}{}.", label(winner), in_words(winner),
                                    ties_in_words(verdict, rows, label));

@@ -13,10 +13,7 @@
 
 namespace warpsweep {
 
-const Time& Row::timed() const {
-  if (!time) throw BrokenInvariant("only a timed row is asked for its time");
-  return *time;
-}
+const Time& Row::timed() const { return present(time, "only a timed row is asked for its time"); }
 
 const std::vector<double>& Row::samples_us() const {
   static const std::vector<double> none;

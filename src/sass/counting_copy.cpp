@@ -16,13 +16,13 @@ constexpr unsigned registers_of_any_shape = 64;
 class CountingCopy : Probes {
  public:
   CountingCopy(const Kernel& kernel, const counting::Code& code)
-      : Probes(kernel, registers_of_any_shape), kernel_(kernel), code_(code) {}
+      : Probes(kernel, registers_of_any_shape), code_(code) {}
 
   MachineEdit make() {
     const std::set<std::size_t> polling = polling_blocks();
     const std::set<const ListedInstruction*> hosts = hosts_of_blocks();
     at_entry([&] { start(); });
-    for (const ListedInstruction& each : std::span(kernel_.instructions).subspan(1)) {
+    for (const ListedInstruction& each : std::span(kernel().instructions).subspan(1)) {
       if (!polling.contains(block_of(each))) add_probe(each, hosts.contains(&each));
     }
     return finish();
@@ -38,7 +38,7 @@ class CountingCopy : Probes {
 
   std::size_t block_of(const ListedInstruction& each) const { return code_.operations[each.operation].block; }
 
-  std::size_t entry_block() const { return block_of(kernel_.instructions.front()); }
+  std::size_t entry_block() const { return block_of(kernel().instructions.front()); }
 
   bool is_logged(const ListedInstruction& each) const {
     return each.access && each.is_movable && !code_.sites[each.site].follows && !each.access->site.has_fixed_address;
@@ -48,7 +48,7 @@ class CountingCopy : Probes {
   std::set<std::size_t> polling_blocks() const {
     constexpr std::ptrdiff_t longest_poll = 8;
     std::set<std::size_t> blocks;
-    for (const ListedInstruction& each : kernel_.instructions) {
+    for (const ListedInstruction& each : kernel().instructions) {
       if (!each.has("TRYWAIT") && each.name != "NANOSLEEP") continue;
       const auto block = std::ranges::equal_range(code_.operations, block_of(each), {}, &counting::Operation::block);
       if (std::ssize(block) <= longest_poll) blocks.insert(block_of(each));
@@ -61,7 +61,7 @@ class CountingCopy : Probes {
   // A block is counted at its first logged access, or else at the first instruction that can move.
   std::set<const ListedInstruction*> hosts_of_blocks() const {
     std::map<std::size_t, const ListedInstruction*> hosts;
-    for (const ListedInstruction& each : kernel_.instructions) {
+    for (const ListedInstruction& each : kernel().instructions) {
       if (!each.is_movable) continue;
       const ListedInstruction*& host = hosts[block_of(each)];
       if (host == nullptr || (is_logged(each) && !is_logged(*host))) host = &each;
@@ -211,7 +211,6 @@ class CountingCopy : Probes {
     aim(skip, here());
   }
 
-  const Kernel& kernel_;
   const counting::Code& code_;
   // The first four make up a record.
   const Register address_ = scratch(0);

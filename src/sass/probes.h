@@ -40,6 +40,9 @@ class Probes : public Assembler {
 
   MachineEdit finish();
 
+ protected:
+  const Kernel& kernel() const { return kernel_; }
+
  private:
   void enter();
   void leave();

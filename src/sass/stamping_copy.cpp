@@ -17,13 +17,13 @@ class StampingCopy : Probes {
  public:
   explicit StampingCopy(const Kernel& kernel) : Probes(kernel, registers_for_free(kernel)) {}
 
-  MachineEdit make(const Kernel& kernel, const counting::Code& code) {
+  MachineEdit make(const counting::Code& code) {
     at_entry([&] {
       read_clock(span_);
       keep(start_word, span_);
       keep(waited_word, zero);
     });
-    for (const ListedInstruction& each : std::span(kernel.instructions).subspan(1)) {
+    for (const ListedInstruction& each : std::span(kernel().instructions).subspan(1)) {
       const bool names_registers =
           std::ranges::any_of(each.operands, [](const std::string& operand) { return operand.starts_with('R'); });
       if (!each.is_movable || names_registers) continue;
@@ -94,8 +94,6 @@ class StampingCopy : Probes {
 
 }  // namespace
 
-MachineEdit stamping_copy(const Kernel& kernel, const counting::Code& code) {
-  return StampingCopy(kernel).make(kernel, code);
-}
+MachineEdit stamping_copy(const Kernel& kernel, const counting::Code& code) { return StampingCopy(kernel).make(code); }
 
 }  // namespace warpsweep::sass

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "base/interrupt.h"
+#include "base/invariant.h"
 #include "results/results.h"
 #include "study/input_files.h"
 #include "study/model/auto_shapes.h"
@@ -103,6 +104,7 @@ void choose_variants(ProblemSpace& space, const SweepOptions& options, std::size
 }
 
 std::vector<ProblemSpace> problem_spaces_of(const Study& study, const DeviceInfo& device, const SweepOptions& options) {
+  require_that(!study.recipes.empty(), "a study has a recipe");
   std::vector<ProblemSpace> spaces;
   std::size_t dealt = 0;
   for (std::vector<Variant>& variants : variants_of_all_rivals(study, device, options)) {

@@ -138,7 +138,7 @@ void add_metrics(Row& row, const ProblemSpace& space, Session& session) {
   if (!buffers.empty()) {
     const Job job = session.job_for(space.resolve(row.variant, session.device));
     for (const Metric& figure : session.kernel_bench().summarize(job, buffers)) {
-      measured.emplace_back(figure.name, Value(figure.value.value_or(0)));
+      if (figure.value) measured.emplace_back(figure.name, Value(*figure.value));
     }
   }
   DeviceInfo device = session.device;

@@ -3,6 +3,7 @@
 #include "base/embedded.h"
 #include "base/error.h"
 #include "base/files.h"
+#include "base/scratch_folder.h"
 #include "capture/json_forms.h"
 
 namespace warpsweep::triton {
@@ -15,6 +16,10 @@ using Json = nlohmann::json;
 fs::path write_code(const fs::path& work_folder) {
   constexpr std::string_view prefix = "scripts/triton_hook/";
   fs::path folder = absolute(hook_folder(work_folder)) / "site-packages";
+  if (folder.string().find(':') != std::string::npos) {  // PYTHONPATH would be cut there.
+    static const ScratchFolder elsewhere;
+    folder = elsewhere.path() / "site-packages";
+  }
   if (exists(folder)) return folder;
   for (const EmbeddedFile& file : embedded_files()) {
     if (file.path.starts_with(prefix) && !write_if_possible(folder / file.path.substr(prefix.size()), file.text))

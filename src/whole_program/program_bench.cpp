@@ -44,10 +44,7 @@ std::string read_output(const std::filesystem::path& file, const std::string& st
   }
 }
 
-const ProgramRun& run_of(const Job& job) {
-  if (!job.run) throw BrokenInvariant("this bench gets only whole programs");
-  return *job.run;
-}
+const ProgramRun& run_of(const Job& job) { return present(job.run, "this bench gets only whole programs"); }
 
 // The final round makes new jobs of the same variants.
 std::string variant_key_of(const Job& job) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/invariant.h"
 #include "plan/measurement.h"
 #include "worker/noise.h"
 
@@ -96,6 +97,7 @@ Doubt doubt_about_inputs(SupportKernels& support, RunResult& result, const Phase
 }  // namespace
 
 Doubt doubt_about(SupportKernels& support, RunResult& result, const PhaseListener& announce) {
+  require_that(result.is_detached, "outputs are detached before their buffers are filled again");
   Doubt of_any;
   Doubt of_an_array;
   bool is_one_telling = false;

@@ -7,6 +7,7 @@
 
 #include "backends/vulkan/features.h"
 #include "base/error.h"
+#include "base/invariant.h"
 
 namespace warpsweep::vulkan {
 namespace {
@@ -94,8 +95,12 @@ std::string Card::lack_for(std::uint32_t capability) const {
 VkDevice Card::device() {
   if (device_) return device_;
   constexpr float priority = 1;
-  const VkDeviceQueueCreateInfo queue{
-      VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, queue_family.value_or(0), 1, &priority};
+  const VkDeviceQueueCreateInfo queue{VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                      nullptr,
+                                      0,
+                                      present(queue_family, "only a card with a queue is opened"),
+                                      1,
+                                      &priority};
   const VkDeviceCreateInfo request{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                    .pNext = &features_.front(),
                                    .queueCreateInfoCount = 1,

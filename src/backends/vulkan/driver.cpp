@@ -4,6 +4,7 @@
 
 #include "backends/vulkan/resources.h"
 #include "backends/vulkan/runtime.h"
+#include "base/invariant.h"
 
 namespace warpsweep::vulkan {
 namespace {
@@ -14,7 +15,7 @@ VkBuffer buffer_of(const glsl::Range& range) { return dynamic_cast<DeviceBuffer&
 class VulkanDriver : public glsl::Driver {
  public:
   explicit VulkanDriver(Card& card) : card_(card), device_(card.device()) {
-    const std::uint32_t family = card.queue_family.value_or(0);
+    const std::uint32_t family = present(card.queue_family, "an open card has a queue");
     api().vkGetDeviceQueue(device_, family, 0, &queue_);
     const VkCommandPoolCreateInfo pool{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr, 0, family};
     check(api().vkCreateCommandPool(device_, &pool, nullptr, &command_pool_), "vkCreateCommandPool");

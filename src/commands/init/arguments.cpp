@@ -149,7 +149,7 @@ class ArgumentGuesser {
     Product count =
         farthest(use, (use.offsets.empty() || use.is_handed_on) && !is_single ? unknown : Product{}, unknown);
     if (!use.atomic.empty() && count.names == Tokens{"WG_X"}) count = unknown;
-    if (variable.length.value_or(0) > 0) count = {variable.length.value_or(1)};
+    if (variable.length > 0) count = {variable.length.value_or(1)};
     std::string text = (count * per_item).text();
     if (is_one_per_group(use))
       text = Product{element.per_item, {fmt::format("ceil_div({}, WG_X)", sizes_.threads().text())}}.text();

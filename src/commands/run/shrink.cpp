@@ -36,7 +36,8 @@ bool halve_one_axis(const ProblemSpace& space, Value::List& problem, const std::
                     const DeviceInfo& device) {
   constexpr double small_cost = 40'000;
   constexpr std::int64_t least_size = 64;
-  const double cost = cost_of(space, problem, device).value_or(0);
+  const std::optional<double> cost = cost_of(space, problem, device);
+  if (!cost || *cost <= small_cost) return false;
   std::vector<std::size_t> axes;
   for (std::size_t i = 0; i < problem.size(); ++i) {
     if (problem[i].is_integer() && problem[i].integer() >= 2 * least_size &&
@@ -48,7 +49,7 @@ bool halve_one_axis(const ProblemSpace& space, Value::List& problem, const std::
     Value::List smaller = problem;
     // An odd size stays odd, since sizes that no shape divides are where bugs hide.
     smaller[i] = Value(problem[i].integer() / 2 | problem[i].integer() % 2);
-    if (cost <= small_cost || cost_of(space, smaller, device).value_or(cost) >= cost) continue;
+    if (cost_of(space, smaller, device).value_or(*cost) >= *cost) continue;
     problem = smaller;
     return true;
   }

@@ -60,7 +60,7 @@ void WinnerCheck::vet(const ProblemSpace& space, std::vector<Row>& rows) {
 }
 
 bool WinnerCheck::uses_local_memory(const ProblemSpace& space, const Row& row) {
-  if (row.resources.shared_bytes.value_or(0) > 0) return true;
+  if (row.resources.shared_bytes > 0) return true;
   const ResolvedVariant resolved = space.resolve(row.variant, session_.device);
   if (row.resources.shared_bytes && resolved.plan.launches().size() == 1) return false;
   try {

@@ -136,8 +136,8 @@ std::optional<capture::Orders> Capturer::orders_to_save() const {
 
 std::string Capturer::why_unsaved(const KernelProfile& kernel, bool is_chosen) const {
   if (!kernel.first.refusal.empty()) return kernel.first.refusal;
-  if (request_.rule.launch > kernel.launches)
-    return fmt::format("it has no launch {}", request_.rule.launch.value_or(0));
+  if (const auto& launch = request_.rule.launch; launch && *launch > kernel.launches)
+    return fmt::format("it has no launch {}", *launch);
   const auto refusal = store_.refusal_of(kernel.id);
   if (refusal && (is_chosen || !refusal->may_pass)) return refusal->why;
   if (!is_chosen) return "only the costliest kernels are kept; choose it with --kernel";

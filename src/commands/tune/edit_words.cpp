@@ -14,8 +14,10 @@ namespace {
 using capture::Geometry;
 
 std::string place_of(const capture::Site& site) {
-  if (site.file)
-    return fmt::format(" at {}:{}", std::filesystem::path(*site.file).filename().string(), site.line.value_or(0));
+  if (site.file) {
+    return fmt::format(" at {}{}", std::filesystem::path(*site.file).filename().string(),
+                       site.line ? fmt::format(":{}", *site.line) : "");
+  }
   return site.function ? fmt::format(" in {}()", *site.function) : "";
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/invariant.h"
 #include "base/text.h"
 #include "commands/tune/rival_study.h"
 #include "commands/tune/source_tuning.h"
@@ -32,6 +33,7 @@ Freedom freedom_in_time(const SavedLaunch& saved, bool has_named_shapes) {
 // The sweep only has to find the leaders, since the program itself times them again.
 RunRequest sweep_of(std::vector<Part>& parts, const TuneRequest& wanted, double program_us, OutFolder& out,
                     DeviceFinder& finder) {
+  require_that(!parts.empty(), "a sweep has a part");
   RunRequest request = wanted.sweep;
   const std::vector<Shape>& shapes = wanted.capture.shapes;
   const capture::RecordedLaunch& first = parts.front().saved->launch();
