@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Measures the default study and the probe through both back ends, into FOLDER/cuda, FOLDER/opencl-probe and so on.
-#   scripts/reference.sh results/reference/h100
+#   scripts/reference.sh results/reference/h200
 set -euo pipefail
 folder=${1:?name a new folder for the card}
 program=${WARPSWEEP:-$(dirname "$0")/../build/warpsweep}

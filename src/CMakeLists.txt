@@ -103,8 +103,6 @@ add_module(study/t1 study_config)
 add_module(study study_resolve study_t1)
 
 add_module(results analysis plan ZLIB::ZLIB)
-# Large results spend half their time in this file, which is a third faster so.
-set_source_files_properties(results/saved_json.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 add_module(report results study)
 add_module(process backends)
 add_module(worker process)

@@ -217,7 +217,7 @@ def test_a_cpu_is_not_told_that_it_is_unexplained(warpsweep, cpu):
 
 
 def test_explain_takes_any_row_of_any_release(warpsweep):
-    folder = ROOT / "results/reference/h100/cuda"
+    folder = ROOT / "results/reference/h200/cuda"
     saved = warpsweep.json("report", folder)
     assert warpsweep.json("explain", folder)["row"] == saved["verdicts"][0]["best"]
     assert warpsweep.json("explain", folder, "--row", 0) == {"row": 0, **saved["rows"][0]}

@@ -67,7 +67,7 @@ def test_all_lists_every_study_and_each_is_tested(warpsweep):
 
 
 # At the second size a group takes several tiles, and the last band of them is short.
-@pytest.mark.parametrize("sizes", ["m=200 n=138 k=328", "m=4500 n=2312 k=136"])
+@pytest.mark.parametrize("sizes", ["m=200 n=136 k=328", "m=4500 n=2312 k=136"])
 def test_the_tensor_cores_match_numpy_at_sizes_that_no_tile_divides(warpsweep, cuda, sizes):
     def floats(bits):
         return (bits.view(np.uint16).astype(np.uint32) << 16).view(np.float32)
@@ -76,6 +76,12 @@ def test_the_tensor_cores_match_numpy_at_sizes_that_no_tile_divides(warpsweep, c
     for row in rows_that_ran(sweep):
         a, b, c = (floats(sweep.saved(row, name)) for name in "abc")
         np.testing.assert_allclose(c, a @ b.T, rtol=2**-7)
+
+
+def test_only_the_specialists_need_whole_rows_of_16_bytes(warpsweep, cuda):
+    sweep = warpsweep.sweep("tensor", *settings("m=200 n=138 k=328"), device=cuda)
+    ran = {row["parameters"]["rival"] for row in sweep.rows if row["verified"] == "reference"}
+    assert (sweep.status, "warps" in ran, "specialists" in ran) == (0, True, False)
 
 
 def test_the_tensor_kernels_compile_without_spills(warpsweep, nvrtc):

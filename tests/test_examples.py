@@ -111,3 +111,12 @@ def test_cuda_examples_compile(tmp_path, name, instance):
     (tmp_path / "use.cu").write_text(f'#include "{EXAMPLES / name}"\nauto used = {instance};\n')
     subprocess.run([nvcc, "-ptx", "use.cu"], cwd=tmp_path, check=True)
     assert f"4{name[:4]}" in (tmp_path / "use.ptx").read_text()
+
+
+def test_the_example_program_is_swept_and_keeps_its_answer(warpsweep, cpu):
+    warpsweep.only_opencl_driver("pocl")
+    app = warpsweep.folder / "app"
+    subprocess.run(["cc", "-g", ROOT / "examples/brighten.c", "-lOpenCL", "-o", app], check=True)
+    tuned = warpsweep("tune", "--json", "--out", "tuned", "--work-group", 256, "--final-time", 0, "--", app)
+    assert (tuned.returncode, json.loads(tuned.stdout)["swept_share"]) == (0, 1), tuned.stderr
+    assert warpsweep("apply", "tuned", "--", app).stdout == "mean brightness 0.623484\n"

@@ -59,7 +59,7 @@ def readers_folder(warpsweep):
 
 def run_in_order(warpsweep, page, commands):
     if page == "docs/reasons.md":
-        shutil.copytree(ROOT / "results/reference/h100/cuda", warpsweep.folder / "r")
+        shutil.copytree(ROOT / "results/reference/h200/cuda", warpsweep.folder / "r")
     assert commands
     for arguments in commands:
         done = warpsweep(*arguments, timeout=3600)
@@ -115,13 +115,13 @@ def lines_not_printed(shown, done):
 def test_the_readme_shows_the_reference_result(warpsweep):
     shown = [block for block in blocks_in("README.md", "text") if block.startswith(("NVIDIA", "workgroup/"))]
     assert len(shown) == 2
-    assert lines_not_printed("".join(shown), warpsweep("report", ROOT / "results/reference/h100/cuda")) == []
+    assert lines_not_printed("".join(shown), warpsweep("report", ROOT / "results/reference/h200/cuda")) == []
 
 
 @pytest.mark.parametrize(("page", "command"), [("reasons", 1), ("occupancy", 0), ("results", -1)])
 def test_a_pages_first_output_is_what_its_command_prints(warpsweep, page, command):
     shutil.copytree(ROOT / "results/reference", warpsweep.folder / "results/reference")
-    shutil.copytree(ROOT / "results/reference/h100/cuda", warpsweep.folder / "r")
+    shutil.copytree(ROOT / "results/reference/h200/cuda", warpsweep.folder / "r")
     done = warpsweep(*commands_in(f"docs/{page}.md")[command])
     assert lines_not_printed(blocks_in(f"docs/{page}.md", "text")[0], done) == []
 

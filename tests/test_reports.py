@@ -9,7 +9,7 @@ import subprocess
 import pytest
 from conftest import ROOT
 
-REFERENCE = ROOT / "results/reference/h100/cuda"
+REFERENCE = ROOT / "results/reference/h200/cuda"
 VERSION_1 = ROOT / "tests/data/version_1"
 
 

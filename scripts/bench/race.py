@@ -15,6 +15,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from common import Json, argument_parser, empty_caches, output_of, print_table
@@ -74,6 +75,7 @@ def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--limit", type=float, default=120, help="the seconds after which a search is given up")
+    parser.add_argument("--peers-at-once", type=int, default=1, help="each of the peer's searches uses one core")
     options = parser.parse_args()
     program = Path(options.warpsweep).resolve()
     if not (options.folder / "results.json").exists():
@@ -92,14 +94,15 @@ def main() -> None:
         command = [sys.executable, str(HERE / "peer_genetic.py"), str(seed), "cache.json"]
         return time_to_goal_s(command, "cache.json", in_peers_line, goal, options.limit)
 
-    def line_for(name: str, measure: Callable[[int], float]) -> list[str]:
-        times_s = list(map(measure, SEEDS))
+    def line_for(name: str, measure: Callable[[int], float], at_once: int) -> list[str]:
+        with ThreadPoolExecutor(at_once) as pool:
+            times_s = list(pool.map(measure, SEEDS))
         cells = [*times_s, statistics.median(times_s)]
         return [name, *(f"{each:.1f}" if math.isfinite(each) else f"over {options.limit:g}" for each in cells)]
 
-    tools = {"warpsweep, verified": ours_s, "Kernel Tuner": peers_s}
+    tools = [("warpsweep, verified", ours_s, 1), ("Kernel Tuner", peers_s, options.peers_at_once)]
     header = ["within 5% after, s", *(f"seed {seed}" for seed in SEEDS), "median"]
-    print_table(header, (line_for(name, measure) for name, measure in tools.items()))
+    print_table(header, (line_for(*tool) for tool in tools))
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from common import ROOT, Json, argument_parser, print_table
 
-MODEL = ROOT / "results/reference/h100/cuda/results.json"
+MODEL = ROOT / "results/reference/h200/cuda/results.json"
 
 
 def compact(document: Json) -> str:

@@ -17,9 +17,7 @@ class SavedJsonBuilder {
 
  public:
   Json build(std::string_view text) {
-    // The linker keeps one lexer for each kind of input. No other file has this kind, so it is the one built here.
-    const std::span bytes(text);
-    Json::sax_parse(bytes.begin(), bytes.end(), this);
+    Json::sax_parse(text, this);
     return std::move(values_.front().second);
   }
 
