@@ -1,5 +1,6 @@
 """The examples' outputs against NumPy, at small sizes that no shape divides."""
 
+import json
 import shutil
 import subprocess
 

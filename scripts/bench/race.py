@@ -47,7 +47,11 @@ def in_peers_line(line: str) -> Variant | None:
 
 
 def time_to_goal_s(
-    command: Sequence[str | Path], record: str, read: Callable[[str], Variant | None], goal: set[Variant], limit_s: float
+    command: Sequence[str | Path],
+    record: str,
+    read: Callable[[str], Variant | None],
+    goal: set[Variant],
+    limit_s: float,
 ) -> float:
     """Infinite if the search ends or runs out of time first."""
     time.sleep(1)  # The driver is still closing the last run's context.
