@@ -97,3 +97,12 @@ def test_the_two_back_ends_of_the_reference_card_can_be_compared(warpsweep):
 def test_two_runs_of_the_same_thing_raise_no_alarm(warpsweep, gpu):
     first, second = (warpsweep.sweep(device=gpu).folder for _ in range(2))
     assert warpsweep.json("compare", first, second)["regressions"] == 0
+
+
+def test_a_row_whose_energy_was_not_read_yet_cannot_win(warpsweep):
+    results = json.loads((REFERENCE / "results.json").read_text())
+    for number, row in enumerate(results["rows"]):
+        row |= {"objective": "energy"} | ({"watts": 100, "energy_j": row["median_us"] / 1e4} if number else {})
+    unfinished = warpsweep.write("unfinished.json", results)
+    done = warpsweep("compare", unfinished, unfinished)
+    assert (done.returncode, "The winner did not change: 256" in done.stdout) == (0, True), done.stderr

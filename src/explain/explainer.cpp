@@ -80,7 +80,7 @@ void Explainer::anticipate(const ProblemSpace& space, std::vector<Row*> timed) t
       compiling_opens_device(backend_of(session_.device), session_.device))
     return;
   std::ranges::stable_sort(timed, {}, &Row::median_us);
-  const std::size_t idle_cores = session_.compiler.jobs() / 2;
+  const std::size_t idle_cores = (session_.compiler.jobs() + 1) / 2;
   if (timed.size() > idle_cores + 1)
     timed.erase(timed.begin() + static_cast<std::ptrdiff_t>(idle_cores), timed.end() - 1);
   for (const Row* row : timed) {

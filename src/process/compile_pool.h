@@ -25,7 +25,8 @@ struct CompileOptions {
 
 std::size_t default_jobs(bool opens_a_card);
 
-// Compiles for one device in worker processes, each program once. One thread at a time may call it.
+// Compiles for one device in worker processes, each program once. Any thread may prefetch; one at a time may call the
+// rest.
 class CompilePool : public Compiler {
  public:
   CompilePool(DeviceInfo target, CompileOptions options);

@@ -101,7 +101,7 @@ std::vector<const RowChange*> leaders_of(const ProblemChange& problem, const Row
   std::vector<const std::vector<double>*> samples;
   std::deque<std::vector<double>> costs;
   for (const RowChange& row : problem.rows) {
-    if (!(row.*side)->is_timed()) continue;
+    if (!(row.*side)->is_timed() || !(row.*side)->cost()) continue;
     timed.push_back(&row);
     samples.push_back(&costs.emplace_back((row.*side)->cost_samples()));
   }
