@@ -11,5 +11,7 @@ install_missing || echo "Going on without the Vulkan and OpenGL back ends." >&2
 need python3-matplotlib has_module matplotlib
 need python3-pandas has_module pandas
 install_missing || echo "Going on without what 'warpsweep plot' needs." >&2
+need oclgrind has_program oclgrind
+install_missing || echo "Going on without the check of OpenCL kernels for races." >&2
 build default warpsweep
 exec build/warpsweep run "$@"

@@ -43,7 +43,7 @@ GaussianProcess::GaussianProcess(const std::vector<Prior>& priors, const std::ve
   for (std::size_t feature = 0; feature < priors.size(); ++feature) {
     constexpr double least_range = 1e-6;
     double least = INFINITY;
-    double most = -INFINITY;
+    double most = -least;
     for (const auto* points : {&known, &candidates}) {
       for (const Features& point : *points) {
         least = std::min(least, point[feature]);

@@ -91,6 +91,7 @@ Features Guide::features_of(std::size_t point) const {
 // In the order of the features. A size has several, which share its weight.
 std::vector<GaussianProcess::Prior> Guide::priors() const {
   std::vector<GaussianProcess::Prior> priors;
+  priors.reserve(axes_.size());
   for (const std::size_t axis : axes_)
     priors.push_back(
         {.weight = std::ranges::count(size_axes_, axis) == 0 ? usual_weight : usual_weight / 2, .is_label = true});

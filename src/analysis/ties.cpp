@@ -7,6 +7,15 @@
 #include "base/invariant.h"
 
 namespace warpsweep {
+namespace {
+
+// For samples that are too few for an interval. One stall can lengthen a single sample by any amount.
+bool lies_far_above(const std::vector<double>& samples, const std::vector<double>& best) {
+  constexpr double far_ratio = 1.5;
+  return samples.size() > 1 && std::ranges::min(samples) > far_ratio * std::ranges::max(best);
+}
+
+}  // namespace
 
 Standing rank(const std::vector<const std::vector<double>*>& samples) {
   require_that(!samples.empty(), "a ranking has a winner");
@@ -23,7 +32,7 @@ Standing rank(const std::vector<const std::vector<double>*>& samples) {
   for (auto i = order.begin() + 1; i != order.end(); ++i) {
     const auto ratio = ratio_interval(estimates[*i], best);
     const bool is_close = estimates[*i].median <= best.median * tie_ratio;
-    if (!is_close && ratio && ratio->low > 1) continue;
+    if (!is_close && (ratio ? ratio->low > 1 : lies_far_above(*samples[*i], *samples[standing.best]))) continue;
     standing.tied.push_back(*i);
     standing.is_open |= !is_close || !ratio || ratio->high > open_ratio;
   }

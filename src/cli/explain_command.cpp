@@ -29,8 +29,10 @@ std::optional<std::size_t> explain_kernel(const Tuning& tuning, const std::optio
   const auto kernel = std::ranges::find_if(tuning.kernels, [&](const KernelSummary& each) {
     return pattern ? wanted.is_found_in(each.name) || wanted.is_found_in(each.full_name) : each.row.has_value();
   });
-  if (kernel == tuning.kernels.end())
-    throw InputError(pattern ? fmt::format("--kernel: no kernel matches '{}'", *pattern) : "no kernel was swept");
+  if (kernel == tuning.kernels.end()) {
+    throw InputError(pattern ? fmt::format("--kernel: no kernel matches '{}'; 'warpsweep report' lists them", *pattern)
+                             : "no kernel was swept");
+  }
   if (invocation.json && !kernel->row)
     throw InputError(fmt::format("{} {}", kernel->name, kernel->reason.value_or("")));
   if (!invocation.json) invocation.print(kernel_text(tuning, *kernel));

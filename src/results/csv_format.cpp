@@ -28,8 +28,7 @@ std::map<std::string, std::vector<std::string>> nested_names(const Results& resu
   for (const Row& row : results.rows) {
     for (const auto& [name, value] : row.problem) add("problem", name);
     for (const auto& [name, value] : row.parameters) add("parameters", name);
-    if (!row.time) continue;
-    for (const Metric& metric : row.time->metrics) add("metrics", metric.name);
+    for (const Metric& metric : row.metrics()) add("metrics", metric.name);
   }
   if (!results.rows.empty()) return names;
   for (const StudyRecord& study : results.studies) {

@@ -53,6 +53,8 @@ std::string gain_in_words(const Row& winner, const std::vector<const Row*>& cont
     return fmt::format(" What you have, {}, has the status {}.", label(baseline), name_of(baseline.status));
   if (baseline.has_wall_time() != winner.has_wall_time())
     return fmt::format(" What you have, {}, ran no kernel, so its time cannot be compared.", label(baseline));
+  if (baseline.rank.fastest && &baseline != &winner && !(baseline.timed().ci_low_us && winner.timed().ci_low_us))
+    return fmt::format(" The samples are too few to tell it from what you have, {}.", label(baseline));
   if (baseline.rank.fastest || baseline.median_us() <= winner.median_us())
     return fmt::format(" Nothing is clearly faster than what you have, {}.", label(baseline));
   return fmt::format(" It is {:.2f}× faster than what you have, {}{}.", baseline.median_us() / winner.median_us(),

@@ -188,6 +188,16 @@ class RecordingReader {
     return row;
   }
 
+  std::vector<double> samples_in(const Recorded& figures) const {
+    std::vector<double> samples_us;
+    const auto take = [&](const Recorded& time) {
+      if (time.is_number() && time > 0) samples_us.push_back(time.get<double>() * unit_us_);
+    };
+    for (const Recorded& time : member_of(figures, "times")) take(time);
+    if (samples_us.empty()) take(member_of(figures, "time"));
+    return samples_us;
+  }
+
   void add(const Recording& recording) {
     const Recorded& figures = recording.figures;
     std::string failure = recording.failure;
@@ -214,11 +224,7 @@ class RecordingReader {
     if (failure.empty()) failure = text_in(figures, "time", number("time") >= failed_time ? "runtime" : "");
     if (!failure.empty() && failure.find_first_not_of("0123456789.eE+- ") == std::string::npos)
       throw InputError(fmt::format("a time is the text '{}', and should be a number", failure));
-    std::vector<double> samples_us;
-    for (const Recorded& time : member_of(figures, "times")) {
-      if (time.is_number() && time > 0) samples_us.push_back(time.get<double>() * unit_us_);
-    }
-    if (const auto time = number("time"); samples_us.empty() && time && *time > 0) samples_us = {*time * unit_us_};
+    std::vector<double> samples_us = samples_in(figures);
     if (failure.empty() && samples_us.empty()) failure = "no time";
     if (!failure.empty()) {
       row.fail(status_named(failure), text_in(figures, "message", "recorded as " + failure));

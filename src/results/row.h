@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -54,7 +55,8 @@ struct Row {
   // These two throw for a row without a time.
   const Time& timed() const;
   double median_us() const { return timed().median_us; }
-  const std::vector<double>& samples_us() const;  // Empty without a time.
+  const std::vector<double>& samples_us() const;  // These two are empty without a time.
+  std::span<const Metric> metrics() const { return time ? std::span(time->metrics) : std::span<const Metric>(); }
   std::string explanation() const { return reason ? reason->explanation : ""; }
   bool has_wall_time() const { return time && time->timing == Timing::wall; }  // Which is unlike that of kernels.
   bool timed_a_program() const { return has_wall_time() || (time && time->timing == Timing::kernels); }

@@ -17,6 +17,7 @@ inline void require(bool holds) {
 
 }  // namespace warpsweep
 
+// NOLINTNEXTLINE(misc-definitions-in-headers,readability-identifier-naming): libFuzzer names it.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   try {
     warpsweep::fuzz({reinterpret_cast<const char*>(data), size});

@@ -125,7 +125,10 @@ Application apply_tuning(const Tuning& tuning, const std::filesystem::path& home
 std::string application_text(const Application& application) {
   const AppliedKernel total = total_of(application);
   if (total.changed_launches == 0)
-    return fmt::format("no launch was changed; kernel time: {} before and after", format_time(total.after_us));
+    return fmt::format(
+        "no launch was changed; kernel time: {} before and after. A confirmed edit serves only the code, device and "
+        "shape that were tuned",
+        format_time(total.after_us));
   return fmt::format(
       "changed {} of {} launches; kernel time: {} before, {} after ({:.2f}×; the changed launches' time before is from "
       "tune's run or a check)",

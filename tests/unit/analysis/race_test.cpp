@@ -79,5 +79,13 @@ TEST(Ties, SaysWhenNoiseLeavesItOpen) {
   EXPECT_TRUE(rank({&noisy, &steady}).is_open);
 }
 
+TEST(Ties, AFewSamplesTellOnlyWhatIsFarSlower) {
+  const std::vector<double> best{10, 11, 12};
+  const std::vector<double> near{14, 15, 16};
+  const std::vector<double> far{90, 120, 130};
+  const std::vector<double> once{120};
+  EXPECT_EQ(rank({&best, &near, &far, &once}).tied, (std::vector<std::size_t>{1, 3}));
+}
+
 }  // namespace
 }  // namespace warpsweep
