@@ -5,6 +5,7 @@
 set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"
+need glslang-tools has_program glslangValidator
 build_sanitized
 
 seconds=${1:-600}
