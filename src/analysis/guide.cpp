@@ -180,9 +180,9 @@ GaussianProcess Guide::learn(const std::vector<Trial>& ranked) {
   };
   for (Features& features : known) features = with_resources(std::move(features));
   for (Features& features : candidate_features_) features = with_resources(std::move(features));
-  std::vector<GaussianProcess::Prior> all_traits = priors();
-  all_traits.insert(all_traits.end(), resources.size(), {usual_weight / 2});
-  GaussianProcess model(all_traits, known, std::move(merits), candidate_features_);
+  std::vector<GaussianProcess::Prior> all_priors = priors();
+  all_priors.insert(all_priors.end(), resources.size(), {usual_weight / 2});
+  GaussianProcess model(all_priors, known, std::move(merits), candidate_features_);
   std::vector<bool> is_tried(points_.size());
   for (const Trial& trial : ranked) is_tried[trial.point] = true;
   for (const std::size_t point : taken_) {

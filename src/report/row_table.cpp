@@ -85,10 +85,10 @@ std::vector<TextColumn> row_columns(const std::vector<const Row*>& rows, bool ma
   maker.add("speedup", true, speedup_of);
   maker.add("GB/s", true, [](const Row& row) { return figure_or_blank(row.timed().gb_per_s); });
   maker.add("GFLOP/s", true, [](const Row& row) { return figure_or_blank(row.timed().gflop_per_s); });
-  for (const Metric& metric : rows.front()->timed().metrics) {
+  for (const Metric& metric : rows.front()->metrics()) {
     maker.add(metric.name, true, [&](const Row& row) {
-      const auto found = std::ranges::find(row.timed().metrics, metric.name, &Metric::name);
-      return found == row.timed().metrics.end() ? "" : figure_or_blank(found->value);
+      const auto found = std::ranges::find(row.metrics(), metric.name, &Metric::name);
+      return found == row.metrics().end() ? "" : figure_or_blank(found->value);
     });
   }
   double top_speed = 0;

@@ -39,9 +39,8 @@ void require_intact(const Row& row, const Row& model) {
     return InputError(
         fmt::format("the result is damaged: variant {} of {} is ok, but {}", row.variant, row.study, what));
   };
-  const bool is_energy = row.objective == Objective::energy;
-  if (row.cost().value_or(is_energy ? 1 : 0) <= 0)
-    throw damage(is_energy ? "has no energy above 0" : "has no time above 0");
+  if (row.objective == Objective::energy && row.energy && row.energy->energy_j <= 0)
+    throw damage("has no energy above 0");
   if (std::ranges::any_of(row.work_group.sizes, [](std::int64_t size) { return size > INT_MAX; }))
     throw damage("its work-group is too large");
 }

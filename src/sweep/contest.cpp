@@ -61,8 +61,9 @@ std::vector<Row> Contest::run() {
     checker_.settle(all_rows());
   }
   if (!is_one_cohort) release_candidates();
-  hooks_.before_final(eligible_among(all_rows()));
-  run_final(session_, space_, limits_, eligible_among(all_rows()), drift_, std::move(candidates_));
+  const std::vector<Row*> eligible = eligible_among(all_rows());
+  hooks_.before_final(eligible);
+  run_final(session_, space_, limits_, eligible, drift_, std::move(candidates_));
   if (session_.options.objective == Objective::energy) run_energy_final(session_, space_, eligible_among(all_rows()));
 
   std::vector<Row> rows;
