@@ -63,22 +63,42 @@ def test_a_killed_compiler_is_replaced(warpsweep, cpu):
 
 
 @pytest.mark.parametrize(
-    ("message", "status"),
+    ("message", "is_passing", "status"),
     [
-        ("the worker crashed: killed from outside, or out of memory", "ok"),
-        ("cannot write kernel.so: No space left on device", "ok"),
-        ("the worker crashed: Segmentation fault", "fault"),
+        ("any words", True, "ok"),
+        ("a kernel printed: No space left on device", False, "fault"),
+        # Version 0.1 saved only the words.
+        ("the worker crashed: killed from outside, or out of memory", None, "ok"),
+        ("cannot write kernel.so: No space left on device", None, "ok"),
+        ("the worker crashed: Segmentation fault", None, "fault"),
     ],
 )
-def test_a_resume_measures_again_only_the_rows_that_met_a_passing_fault(warpsweep, cpu, message, status):
+def test_a_resume_measures_again_only_the_rows_that_met_a_passing_fault(warpsweep, cpu, message, is_passing, status):
     config = warpsweep.study(COPY, problem={"n": [1000, 1001]})
     results = warpsweep.sweep(config, device=cpu, out="out").results
-    results["rows"][0].update(status="fault", message=message, samples_us=[], median_us=None)
+    results["rows"][0].update(status="fault", message=message, passing_fault=is_passing, samples_us=[], median_us=None)
+    if is_passing is None:
+        del results["rows"][0]["passing_fault"], results["rows"][0]["stop_note"]
     results["verdicts"][0]["best"] = None
     warpsweep.write("out/results.json", results)
     resumed = warpsweep.sweep(config, "--resume", device=cpu, out="out")
     assert resumed.statuses == [status, "ok"]
     assert resumed.rows[1] == results["rows"][1]
+
+
+@pytest.mark.parametrize(
+    ("trouble", "is_passing"),
+    [("kill -KILL $$", True), ("echo No space left on device >&2; exit 1", True), ("kill -SEGV $$", False)],
+)
+def test_a_program_that_met_a_passing_fault_is_marked_and_run_again(warpsweep, cpu, trouble, is_passing):
+    marker = warpsweep.write("trouble", "")
+    script = f"if [ -e {marker} ]; then {trouble}; fi; echo 42"
+    config = warpsweep.write("program.json", {"program": {"run": ["sh", "-c", script]}})
+    (row,) = warpsweep.sweep(config, device=cpu, out="out").rows
+    assert (row["status"], row["passing_fault"]) == ("fault", is_passing)
+    marker.unlink()
+    (row,) = warpsweep.sweep(config, "--resume", device=cpu, out="out").rows
+    assert (row["status"], row["passing_fault"]) == ("ok" if is_passing else "fault", False)
 
 
 def test_a_cache_that_breaks_during_a_run_costs_no_row(warpsweep, cpu):

@@ -216,7 +216,11 @@ def test_a_search_stops_by_itself_and_says_how_sure_it_is(warpsweep):
     results = replay(warpsweep, warpsweep.write("cache.json", cache()), "--stop-early")
     assert (len(results["rows"]) < 300, winner(results)["parameters"]) == (True, BEST)
     assert "with 95% confidence" in winner(results)["notes"][0]
+    assert winner(results)["notes"] == [winner(results)["stop_note"]]
     assert winner(replay(warpsweep, "out0"))["notes"] == []
+    for row in results["rows"]:  # As version 0.1 saved them.
+        del row["stop_note"], row["passing_fault"]
+    assert winner(replay(warpsweep, warpsweep.write("older.json", results)))["notes"] == []
 
 
 def test_an_earlier_result_starts_the_search(warpsweep):

@@ -8,12 +8,9 @@
 
 namespace warpsweep {
 
-bool names_passing_fault(std::string_view message) {
-  constexpr std::array<std::string_view, 6> causes{killed_from_outside,       cache_is_full,
-                                                   addresses_are_taken,       handle_is_taken,
-                                                   "No space left on device", "Disk quota exceeded"};
-  return std::ranges::any_of(causes,
-                             [&](std::string_view cause) { return message.find(cause) != std::string_view::npos; });
+bool tells_of_full_disk(std::string_view printed) {
+  return printed.find("No space left on device") != std::string_view::npos ||
+         printed.find("Disk quota exceeded") != std::string_view::npos;
 }
 
 bool was_killed_from_outside(int wait_status) {

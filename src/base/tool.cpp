@@ -42,8 +42,7 @@ ToolResult run_tool(const std::vector<std::string>& command) {
   const std::map<int, int> streams{{STDOUT_FILENO, output.number()}, {STDERR_FILENO, output.number()}};
   const int status = reported_as<NoDeviceError>([&] { return Child({command}, streams, Attachment::attached); }).reap();
   throw_if_interrupted();
-  if (was_killed_from_outside(status))
-    throw std::runtime_error(fmt::format("{} was {}", command.front(), killed_from_outside));
+  if (was_killed_from_outside(status)) throw ToolKilled(fmt::format("{} was {}", command.front(), killed_from_outside));
   return {status == 0, output.read()};
 }
 

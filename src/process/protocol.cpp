@@ -96,7 +96,7 @@ WARPSWEEP_MESSAGE(WatchCard, duration_us)
 WARPSWEEP_MESSAGE(Summarize, id, buffers)
 WARPSWEEP_MESSAGE(Save, id, folder)
 WARPSWEEP_MESSAGE(Done, done)
-WARPSWEEP_MESSAGE(Failure, status, message, spoils_worker, is_machines_fault)
+WARPSWEEP_MESSAGE(Failure, status, message, spoils_worker, is_machines_fault, is_passing)
 // NOLINTEND(misc-use-anonymous-namespace)
 
 namespace {

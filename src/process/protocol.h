@@ -106,7 +106,8 @@ struct Failure {
   Status status = Status::fault;
   std::string message;
   bool spoils_worker = false;
-  bool is_machines_fault = false;  // No variant is to blame.
+  bool is_machines_fault = false;  // No variant is to blame, and no new worker would help.
+  bool is_passing = false;
 };
 
 using Reply = std::variant<Done, Failure, Phase, DeviceList, CompiledProgram, Agreement, Sample, CardState,

@@ -69,22 +69,26 @@ void RemoteBench::reach(State wanted) {
 
 void RemoteBench::start() { reach(State::started); }
 
-void RemoteBench::load(const Job& job) {
-  std::set<AddressRange> needed = job.plan.fixed_ranges();
+bool RemoteBench::plan_next_worker_for(const Plan& plan) {
+  std::set<AddressRange> needed = plan.fixed_ranges();
   const auto is_in_the_way = [&](const AddressRange& held) {
     const AddressRange pages{held.start / address_page * address_page, round_up(held.end, address_page)};
     return !needed.contains(held) && std::ranges::any_of(needed, [&](const AddressRange& range) {
       return range.is_on_host != held.is_on_host && range.overlaps(pages);
     });
   };
-  if (std::erase_if(fixed_ranges_, is_in_the_way) > 0 || !std::ranges::includes(fixed_ranges_, needed)) {
-    fixed_ranges_.merge(needed);
+  const bool lacks_addresses =
+      std::erase_if(fixed_ranges_, is_in_the_way) > 0 || !std::ranges::includes(fixed_ranges_, needed);
+  const bool lacks_queues = plan.queues() > 1 && device_.vendor == Vendor::nvidia && !has_many_queues_;
+  fixed_ranges_.merge(needed);
+  has_many_queues_ |= lacks_queues;
+  return lacks_addresses || lacks_queues;
+}
+
+void RemoteBench::load(const Job& job) {
+  if (plan_next_worker_for(job.plan)) {
     worker_->end();
-    throw PassingFault("the worker lacks the addresses of its buffers");
-  }
-  if (job.plan.queues() > 1 && device_.vendor == Vendor::nvidia && !std::exchange(has_many_queues_, true)) {
-    worker_->end();
-    throw PassingFault("the worker has only one queue");
+    throw PassingFault("the worker was opened without the addresses or queues that it needs");
   }
   start();
   worker_->limit_runs_to(run_limit_s(job));

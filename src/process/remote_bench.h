@@ -70,6 +70,7 @@ class RemoteBench : public KernelBench {
   void open();
   void advance_to(State wanted);
   void reach(State wanted);
+  bool plan_next_worker_for(const Plan& plan);  // Whether the present one was opened with less than the plan needs.
   void load(const Job& job);
   void hold_output(const Job& job);
   void forget(const protocol::Forget& request);

@@ -4,11 +4,6 @@
 
 namespace warpsweep {
 
-// The worker was killed or had no room on disk, and has ended. Its successor may well succeed.
-struct PassingFault : RowFailure {
-  explicit PassingFault(const std::string& message) : RowFailure(Status::fault, message) {}
-};
-
 // Runs `action` again after a PassingFault. Only a few times, since a variant that exhausts the memory is always
 // killed.
 template <class Action>

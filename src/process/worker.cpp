@@ -69,7 +69,7 @@ protocol::Reply Worker::receive(const std::stop_token& stop) {
     protocol::Reply reply = protocol::decode_reply(message);
     if (const auto* failure = std::get_if<protocol::Failure>(&reply)) {
       if (failure->status == Status::fault || failure->status == Status::compile_error)
-        throw_if_passing(failure->message);
+        throw_if_passing(failure->message, failure->is_passing);
       if (failure->is_machines_fault) throw NoDeviceError(failure->message);
       // A wrapper still has its findings to print.
       if (failure->spoils_worker && is_wrapped_) process_.let_finish(deadlines_.run_s);
@@ -96,18 +96,19 @@ void Worker::fail(ChildProcess::Outcome outcome, Phase phase) {
   const bool was_compiling = phase == Phase::compiling;
   const std::string message = trimmed(fmt::format("the {} crashed: {}\n{}", was_compiling ? "compiler" : "worker",
                                                   describe_end(status), take_output()));
-  throw_if_passing(message);
+  throw_if_passing(message, was_killed_from_outside(status));
   throw RowFailure(was_compiling ? Status::compile_error : Status::fault, message);
 }
 
 // A driver whose cache is full seldom says so: it reports a failed build, or aborts.
-void Worker::throw_if_passing(std::string message) {
+void Worker::throw_if_passing(std::string message, bool is_passing) {
   constexpr std::int64_t room_to_compile_bytes = 4 << 20;
   if (const auto cause = why_unwritable(spare_cache_.value_or(cache_folder()), room_to_compile_bytes)) {
     make_spare_cache();
-    message = fmt::format("{} ({}), which may be the cause of this: {}", cache_is_full, *cause, message);
+    message = fmt::format("the cache cannot be written ({}), which may be the cause of this: {}", *cause, message);
+    is_passing = true;
   }
-  if (!names_passing_fault(message)) return;
+  if (!is_passing && !tells_of_full_disk(message)) return;
   end();
   throw PassingFault(message);
 }

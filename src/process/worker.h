@@ -40,7 +40,7 @@ class Worker {
 
  private:
   [[noreturn]] void fail(ChildProcess::Outcome outcome, Phase phase);
-  void throw_if_passing(std::string message);
+  void throw_if_passing(std::string message, bool is_passing);
 
   Deadlines deadlines_;
   std::optional<std::filesystem::path> spare_cache_;

@@ -110,6 +110,8 @@ void each_field(Is<Row> auto& row, auto field) {
   field("compile_key", row.build.compile_key);
   field("doubt_cause", row.check.doubt.cause);
   field("samples_watts", InPart{row.energy, &Energy::samples_watts});
+  field("passing_fault", row.has_passing_fault);
+  field("stop_note", row.stop_note);
 }
 
 void each_field(Is<DeviceInfo> auto& device, auto field) {

@@ -8,7 +8,6 @@
 #include <variant>
 
 #include "base/error.h"
-#include "base/passing_fault.h"
 #include "results/json_fields.h"
 #include "results/parallel_reader.h"
 #include "results/saved_json.h"
@@ -101,7 +100,7 @@ void Journal::reopen(NamedValues options) {
   setup_.options = std::move(options);
   const auto deserves_retry = [&](const auto& place) {
     const Row& row = rows_[place.second];
-    return row.status == Status::timeout ? has_other_limits : names_passing_fault(row.message);
+    return row.status == Status::timeout ? has_other_limits : row.has_passing_fault;
   };
   for (auto& [contest, places] : places_) {
     if (std::erase_if(places, deserves_retry) > 0) finished_.erase(contest);

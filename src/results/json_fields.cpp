@@ -5,6 +5,7 @@
 #include "base/enum_names.h"
 #include "base/json_types.h"
 #include "results/field_lists.h"
+#include "results/older_rows.h"
 
 namespace warpsweep {
 namespace {
@@ -149,23 +150,6 @@ struct Reader {
   }
 };
 
-// For results that were saved with the words alone.
-DoubtCause cause_of_saved_doubt(std::string_view text) {
-  constexpr std::array<std::pair<std::string_view, DoubtCause>, 8> starts{{
-      {"the kernel wrote nothing", DoubtCause::wrote_nothing},
-      {"the outputs hold", DoubtCause::wrote_nothing},
-      {"the update", DoubtCause::small_update},
-      {"every value", DoubtCause::no_values},
-      {"the program", DoubtCause::no_values},
-      {"for one of", DoubtCause::one_weak_output},
-      {"the rounding noise", DoubtCause::noisy_reference},
-      {"the device has no room", DoubtCause::unmeasured_noise},
-  }};
-  const auto* const found =
-      std::ranges::find_if(starts, [&](const auto& each) { return text.starts_with(each.first); });
-  return found == starts.end() ? DoubtCause::small_difference : found->second;
-}
-
 template <class Type>
 Type read_as(const Json& json) {
   Type item;
@@ -194,8 +178,7 @@ Json setup_json_of(const Results& results) {
 
 Row row_from(const Json& json) {
   auto row = read_as<Row>(json);
-  if (!row.check.doubt && !row.check.doubt.text.empty())
-    row.check.doubt.cause = cause_of_saved_doubt(row.check.doubt.text);
+  if (!json.contains("stop_note")) recover_fields_from_words(row);
   if (std::ranges::any_of(row.samples_us(), [](double time_us) { return time_us <= 0; }))
     throw InputError("a sample is not a positive time");
   if (row.samples_us().empty()) row.time.reset();

@@ -49,21 +49,32 @@ Time& Row::set_samples(std::vector<double> samples_us) {
   return own;
 }
 
-Energy& Row::set_power(double watts) {
+void Row::set_power(double watts) {
   Energy& own = energy ? *energy : energy.emplace();
   own.watts = watts;
   own.energy_j = watts * median_us() / 1e6;
-  return own;
 }
 
 void Row::fail(Status kind, std::string why) {
   status = kind;
   message = std::move(why);
+  has_passing_fault = false;
   time.reset();
   energy.reset();
   reason.reset();
   rank = {};
   if (kind != Status::wrong_result) check.verified = Verified::none;
+}
+
+void Row::fail(const RowFailure& failure) {
+  fail(failure.status, failure.what());
+  has_passing_fault = failure.is_passing;
+}
+
+void Row::set_stop_note(const std::string& note) {
+  std::erase(notes, stop_note);
+  stop_note = note;
+  if (!note.empty()) add_note(note);
 }
 
 void Row::cast_doubt(const Doubt& cause) {

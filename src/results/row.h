@@ -38,7 +38,9 @@ struct Row {
 
   Status status = Status::ok;
   std::string message;
+  bool has_passing_fault = false;  // Its failure says nothing of the variant.
   std::vector<std::string> notes;
+  std::string stop_note;                // Which of them says why the search ended early.
   bool is_disturbed = false;            // By throttling or another process; a note says which.
   std::string outputs;                  // Where its data was saved, within the result folder.
   std::optional<double> measured_at_s;  // Since its contest began.
@@ -67,11 +69,13 @@ struct Row {
 
   // Each works out what follows from it.
   Time& set_samples(std::vector<double> samples_us);
-  Energy& set_power(double watts);
+  void set_power(double watts);
 
   void fail(Status kind, std::string why);
+  void fail(const RowFailure& failure);
   void cast_doubt(const Doubt& cause);  // It is then not verified.
   void add_note(const std::string& note);
+  void set_stop_note(const std::string& note);  // In place of an earlier one. Empty for a search that went on.
 };
 
 // The timed rows that may win: the verified ones, or all where none is, and likewise those that ran a kernel.

@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "analysis/statistics.h"
 #include "judge/doubt.h"
 #include "plan/measurement.h"
 #include "plan/metric.h"

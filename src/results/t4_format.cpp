@@ -54,7 +54,8 @@ nlohmann::ordered_json t4_measurements(const Row& row) {
     if (value) list.push_back({{"name", name}, {"value", *value}, {"unit", unit}});
   };
   const auto name_in = [](const auto& value) { return value ? std::optional(name_of(*value)) : std::nullopt; };
-  const Time time = row.time.value_or(Time{});
+  const Time untimed;
+  const Time& time = row.time ? *row.time : untimed;
   if (row.time) add("time", std::optional(time.median_us / us_per_ms), "ms");
   add("gb_per_s", time.gb_per_s, "GB/s");
   add("gflop_per_s", time.gflop_per_s, "GFLOP/s");

@@ -71,7 +71,7 @@ std::vector<Row> Contest::run() {
     try {
       if (row->is_timed()) add_metrics(*row, space_, session_);
     } catch (const RowFailure& failure) {
-      row->fail(failure.status, failure.what());
+      row->fail(failure);
     }
     rows.push_back(std::move(*row));
   }
@@ -117,7 +117,7 @@ void Contest::follow_guide() {
   }
   if (search.stop_note().empty()) return;
   hooks_.expect(static_cast<double>(rows_.size()) - static_cast<double>(space_.planned));
-  for (Row* row : all_rows()) row->add_note(search.stop_note());
+  for (Row* row : all_rows()) row->set_stop_note(search.stop_note());
 }
 
 // No budget or search applies: these variants have rows already, which must not be left as they are.
@@ -190,7 +190,7 @@ void Contest::verify_variant(std::int64_t variant) {
     }
     candidates_.push_back({&row, std::move(job)});
   } catch (const RowFailure& failure) {
-    row.fail(failure.status, failure.what());
+    row.fail(failure);
     row.measured_at_s = monotonic_s() - start_s_;
     hooks_.record({&row});
   }

@@ -113,9 +113,9 @@ bool GuidedSearch::has_stalled(const std::vector<Trial>& trials) {
       trials.size() + pending_.size() >= space_.planned)
     return false;
   stop_note_ = fmt::format(
-      "{} after {} of {} variants. The last {} gained less than 2%, so with 95% confidence "
+      "the search stopped by itself after {} of {} variants. The last {} gained less than 2%, so with 95% confidence "
       "fewer than 1 in {} further tries would",
-      stopped_by_itself, trials.size(), space_.chosen.size(), fruitless, fruitless / 3);
+      trials.size(), space_.chosen.size(), fruitless, fruitless / 3);
   return true;
 }
 

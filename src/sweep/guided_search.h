@@ -9,8 +9,6 @@ namespace warpsweep {
 // Enough to keep those compilers busy, with some more for while the card measures.
 constexpr std::size_t proposals_ahead(std::size_t jobs) { return jobs + jobs / 8 + 2; }
 
-constexpr std::string_view stopped_by_itself = "the search stopped by itself";
-
 // Proposes a problem's variants one by one, while earlier proposals are still being compiled and measured.
 class GuidedSearch {
  public:

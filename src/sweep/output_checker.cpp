@@ -93,8 +93,7 @@ void OutputChecker::verify_by_reference(const Job& job, Row& row) {
     session_.bench.keep(*reference_);
   } catch (const RowFailure& failure) {
     ++reference_failures_;
-    reference_failure_.emplace(failure.status,
-                               fmt::format("the reference failed, so nothing can be verified: {}", failure.what()));
+    reference_failure_ = failure.led_by("the reference failed, so nothing can be verified: ");
     throw RowFailure(*reference_failure_);
   }
   row.check.verified = Verified::reference;

@@ -29,7 +29,7 @@ std::deque<Candidate> candidates_for(const std::vector<Row*>& rows, const Proble
     try {
       candidates.push_back({row, session.job_for(space.resolve(row->variant, session.device))});
     } catch (const RowFailure& failure) {
-      row->fail(failure.status, failure.what());
+      row->fail(failure);
     }
   }
   return candidates;
@@ -50,7 +50,7 @@ void Rounds::take(std::vector<Candidate*> candidates) {
   for (std::size_t i = 0; i < candidates.size(); ++i) {
     Candidate& candidate = *candidates[i];
     if (const auto* failure = std::get_if<RowFailure>(&results[i])) {
-      candidate.row->fail(failure->status, failure->what());
+      candidate.row->fail(*failure);
       candidate.samples_us.clear();
     } else {
       const Timing before = candidate.samples_us.empty() ? Timing::gated : candidate.last.timing;
@@ -81,7 +81,7 @@ void Rounds::measure_power(const std::vector<Candidate*>& candidates) {
     try {
       row.set_power(session_.kernel_bench().watts(candidate->job, row.median_us()));
     } catch (const RowFailure& failure) {
-      row.fail(failure.status, failure.what());
+      row.fail(failure);
     }
   }
 }

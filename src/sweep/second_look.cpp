@@ -23,7 +23,7 @@ std::optional<Agreement> SecondLook::check(Trial& trial, const Job& job, const J
     found.doubt.text.insert(0, found.doubt ? lead : "");
     return found;
   } catch (const RowFailure& failure) {
-    if (failure.status != Status::timeout) throw RowFailure(failure.status, lead + failure.what());
+    if (failure.status != Status::timeout) throw failure.led_by(lead);
     return Agreement{.match = wide_expected->id, .doubt = {DoubtCause::narrower_range, lead + "it runs far longer"}};
   }
 }

@@ -12,6 +12,7 @@
 
 #include "base/clock.h"
 #include "base/interrupt.h"
+#include "base/passing_fault.h"
 #include "base/process_group.h"
 #include "base/text.h"
 #include "base/tool.h"
@@ -105,8 +106,10 @@ Execution execute(const Command& command, Status on_failure, double timeout_s, c
   throw_if_interrupted();
   if (status == 0) return {output.read(), 1e6 * process.wall_s(), errors.read()};
   const std::string printed = errors.read();
-  throw RowFailure(on_failure, fmt::format("{} failed ({}){}", name, describe_end(status),
-                                           excerpt_of(printed.empty() ? output.read() : printed, on_failure)));
+  const std::string message = fmt::format("{} failed ({}){}", name, describe_end(status),
+                                          excerpt_of(printed.empty() ? output.read() : printed, on_failure));
+  if (was_killed_from_outside(status) || tells_of_full_disk(message)) throw PassingFault(message, on_failure);
+  throw RowFailure(on_failure, message);
 }
 
 }  // namespace warpsweep

@@ -9,11 +9,13 @@
 #include <array>
 #include <csignal>
 #include <fstream>
+#include <utility>
 
 #include "backends/compiling.h"
 #include "backends/table.h"
 #include "base/error.h"
 #include "base/files.h"
+#include "base/passing_fault.h"
 #include "process/framing.h"
 #include "process/protocol.h"
 #include "worker/device_bench.h"
@@ -23,19 +25,27 @@ namespace {
 
 using namespace protocol;
 
-// NVIDIA's driver then makes a context in half the time. It reads this when it starts.
-void ask_for_one_queue() { setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0); }
+// With one queue, NVIDIA's driver makes a context in half the time. It reads this when it starts.
+void choose_queues(const Request& first) {
+  const auto* opening = std::get_if<OpenDevice>(&first);
+  if (!opening || !opening->has_many_queues) setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
+}
 
 class Server {
  public:
   void answer(const Request& request) {
+    if (std::exchange(is_new_, false)) choose_queues(request);
     try {
       send(std::visit([this](const auto& each) { return this->handle(each); }, request));
     } catch (const StrayWrite& failure) {
       send(Failure{failure.status, failure.what(), true});
     } catch (const RowFailure& failure) {
-      send(Failure{failure.status, failure.what(),
-                   failure.status == Status::fault || failure.status == Status::timeout});
+      send(Failure{.status = failure.status,
+                   .message = failure.what(),
+                   .spoils_worker = failure.status == Status::fault || failure.status == Status::timeout,
+                   .is_passing = failure.is_passing});
+    } catch (const ToolKilled& error) {
+      send(Failure{.message = error.what(), .is_passing = true});
     } catch (const NoDeviceError& error) {
       send(Failure{.message = error.what(), .is_machines_fault = true});
     } catch (const OutputError& error) {
@@ -52,13 +62,9 @@ class Server {
     if (!socket_.write_all(framed(encode(reply)))) _exit(0);
   }
 
-  static Reply handle(const ListDevices& request) {
-    ask_for_one_queue();
-    return list_devices(backend_named(request.backend));
-  }
+  static Reply handle(const ListDevices& request) { return list_devices(backend_named(request.backend)); }
   Reply handle(const Compile& request) {
     send(Phase::compiling);
-    if (!device_) ask_for_one_queue();
     return compile(backend_of(request.target), request.program, request.target, request.scratch_prefix);
   }
 
@@ -80,7 +86,6 @@ class Server {
   }
 
   void carry_out(const OpenDevice& request) {
-    if (!request.has_many_queues) ask_for_one_queue();
     info_ = request.device;
     device_ = open_device(info_, request.fixed_ranges);
   }
@@ -101,6 +106,7 @@ class Server {
   }
 
   Descriptor socket_{worker_socket};
+  bool is_new_ = true;
   DeviceInfo info_;
   std::unique_ptr<Device> device_;
   std::unique_ptr<DeviceBench> bench_;

@@ -57,9 +57,7 @@ class Playback {
            ++taken)
         measure_next();
     }
-    for (auto& [variant, row] : rows_) {
-      if (guided && !guided->stop_note().empty()) row.add_note(guided->stop_note());
-    }
+    for (auto& [variant, row] : rows_) row.set_stop_note(guided ? guided->stop_note() : "");
     return std::move(rows_);
   }
 
@@ -84,7 +82,6 @@ class Playback {
     row.measured_at_s = now_s_;
     row.objective = options_.objective;
     row.outputs.clear();
-    std::erase_if(row.notes, [](const std::string& note) { return note.starts_with(stopped_by_itself); });
   }
 
   std::vector<const Row*> recorded_;

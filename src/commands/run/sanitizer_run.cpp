@@ -72,7 +72,7 @@ class SanitizerPass {
     auto [finding, failure] = run_together(variants);
     if (finding) failure.emplace(Status::wrong_result, finding->text);
     if (!failure) return;
-    if (variants.size() == 1) return variants.front().row->fail(failure->status, failure->what());
+    if (variants.size() == 1) return variants.front().row->fail(*failure);
     check(variants.first(variants.size() / 2));
     check(variants.subspan(variants.size() / 2));
   }
@@ -123,7 +123,7 @@ std::deque<Row> checked_rows(const Batch& batch, const DeviceInfo& device, const
       add_compiler_facts(row, job, device);
       variants.push_back({&row, std::move(job), resolved.program.value_or(Program{}).text});
     } catch (const RowFailure& failure) {
-      row.fail(failure.status, failure.what());
+      row.fail(failure);
     }
   }
   const std::vector<Wrapper> wrappers = wrappers_of(backend_of(device));

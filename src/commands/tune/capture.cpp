@@ -43,6 +43,12 @@ std::vector<capture::Entry> entries_for(const Choice& choice, const Holdings& ho
   return {*capture::nearest_part(entries, choice.bands.front().costliest.geometry)};
 }
 
+// A launch's record has 0 for what the driver does not tell.
+template <class Number>
+std::optional<Number> if_told(Number recorded) {
+  return recorded > 0 ? std::optional(recorded) : std::nullopt;
+}
+
 // Only the compiler knows the registers, and what a typedef stands for.
 void ask_compiler(CapturedKernel& kernel, const DeviceInfo& device, CompilePool& compiler) {
   for (SavedLaunch& saved : kernel.saved) {
@@ -52,11 +58,11 @@ void ask_compiler(CapturedKernel& kernel, const DeviceInfo& device, CompilePool&
     saved.config.write(saved.freedom, {});
     const auto shape = shape_of(saved.launch().geometry.work_group);
     if (&saved != &kernel.saved.front()) continue;
-    kernel.registers = compiled.registers.value_or(0);
+    kernel.registers = compiled.registers;
     Row row;
     if (shape)
       add_resources(row, compiled, {.work_group = *shape, .shared_bytes = subject.dynamic_shared_bytes}, device);
-    kernel.occupancy = row.resources.occupancy.value_or(0);
+    kernel.occupancy = row.resources.occupancy;
   }
 }
 
@@ -64,7 +70,7 @@ void ask_compilers(std::vector<CapturedKernel>& kernels, DeviceFinder& finder) {
   std::map<std::string, CompilePool> compilers;
   std::vector<std::pair<CapturedKernel*, DeviceInfo>> asking;
   for (CapturedKernel& kernel : kernels) {
-    if (kernel.saved.empty() || kernel.registers > 0) continue;
+    if (kernel.saved.empty() || kernel.registers) continue;
     try {
       const CapturedConfig& config = kernel.saved.front().config;
       const DeviceInfo device = device_like(config.launch(), finder);
@@ -179,8 +185,8 @@ std::vector<CapturedKernel> Capturer::make_configs(DeviceFinder& finder) {
     CapturedKernel& kernel = kernels.emplace_back(CapturedKernel{profile, out_.claim(profile.first.name)});
     kernel.is_wanted = pattern.matches(profile.first);
     kernel.refusal = kernel.is_wanted ? why_unsaved(profile, choice != choices.end()) : "--kernel leaves it out";
-    kernel.registers = profile.first.registers;
-    kernel.occupancy = profile.first.occupancy;
+    kernel.registers = if_told(profile.first.registers);
+    kernel.occupancy = if_told(profile.first.occupancy);
     auto& entries = named_entries.emplace_back();
     for (const capture::Entry& entry :
          choice == choices.end() ? std::vector<capture::Entry>() : entries_for(*choice, held))
@@ -199,7 +205,7 @@ std::vector<CapturedKernel> Capturer::make_configs(DeviceFinder& finder) {
     }
     if (kernel.saved.empty()) return;
     kernel.refusal.reset();
-    kernel.occupancy = kernel.saved.front().launch().occupancy;
+    kernel.occupancy = if_told(kernel.saved.front().launch().occupancy);
     for (const LaunchClass& each : kernel.profile.classes)
       capture::nearest_part(kernel.saved, each.geometry)->classes.push_back(each);
   });

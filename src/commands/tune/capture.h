@@ -36,8 +36,8 @@ struct CapturedKernel {
   std::vector<SavedLaunch> saved;      // The costliest first.
   bool is_wanted = true;               // By --kernel.
   std::optional<std::string> refusal;  // Why none was saved. It continues "It was not saved: ...".
-  std::int64_t registers = 0;          // This and the occupancy are 0 where they are not known.
-  double occupancy = 0;
+  std::optional<std::int64_t> registers;
+  std::optional<double> occupancy;
   std::optional<triton::Kernel> triton;  // What the hook knows of it, if Triton built it.
 };
 

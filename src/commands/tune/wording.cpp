@@ -211,8 +211,8 @@ KernelSummary summary_of(const CapturedKernel& kernel, bool shows_saved_launch) 
                         .groups = text_of(shown.groups()),
                         .message = kernel.refusal,
                         .is_wanted = kernel.is_wanted};
-  if (kernel.registers > 0) summary.registers = kernel.registers;
-  if (kernel.occupancy > 0) summary.occupancy = kernel.occupancy;
+  summary.registers = kernel.registers;
+  summary.occupancy = kernel.occupancy;
   if (kernel.refusal) summary.reason = summary.hindrance = "was not saved: " + *kernel.refusal;
   for (const LaunchClass& each : profile.classes)
     summary.classes.push_back({each.geometry, each.launches, each.total_us()});

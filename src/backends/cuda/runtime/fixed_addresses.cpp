@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "backends/cuda/runtime/driver_api.h"
-#include "base/passing_fault.h"
 #include "base/shape.h"
 #include "plan/status.h"
 
@@ -43,7 +42,7 @@ void reserve_addresses(const std::set<AddressRange>& ranges) {
     CUdeviceptr address = 0;
     check(VirtualMemoryApi().cuMemAddressReserve(&address, end - start, 0, start, 0), "cuMemAddressReserve");
     if (std::cmp_not_equal(address, start))
-      throw RowFailure(Status::fault, fmt::format("{} ({:#x} to {:#x})", addresses_are_taken, start, end));
+      throw PassingFault(fmt::format("the addresses of the config's buffers are taken ({:#x} to {:#x})", start, end));
   }
 }
 

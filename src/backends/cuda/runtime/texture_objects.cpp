@@ -5,7 +5,6 @@
 #include <cstring>
 
 #include "backends/cuda/runtime/driver_api.h"
-#include "base/passing_fault.h"
 #include "plan/status.h"
 
 namespace warpsweep::cuda {
@@ -115,7 +114,7 @@ void FixedTextureObjects::make(const Description& description, bool is_mipmap) {
     objects_.emplace_back(nullptr, [=](void* /*nothing*/) { destroy(handle); });
   }
   if (std::cmp_not_equal(handle, object.handle))
-    throw RowFailure(Status::fault, fmt::format("{} ({})", handle_is_taken, object.handle));
+    throw PassingFault(fmt::format("the handle of a texture object is taken ({})", object.handle));
 }
 
 }  // namespace warpsweep::cuda
