@@ -137,6 +137,12 @@ def test_a_value_that_changes_the_answer_or_the_work_is_no_lever(warpsweep, part
     assert (tuning["constants"]["patch"], words in outcomes(tuning)["ITEMS=2"]["message"]) == (None, True)
 
 
+def test_a_result_that_reads_like_a_time_must_stay_too(warpsweep):
+    tree = project(warpsweep, after='printf("onset at %.3f ms\\n", 1000.123 + ITEMS);')
+    constants = tune(warpsweep, tree, budget=2)["constants"]
+    assert (constants["patch"], "its output has 'onset at" in constants["attempts"][-1]["message"]) == (None, True)
+
+
 @pytest.mark.parametrize(
     "read",
     [

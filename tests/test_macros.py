@@ -79,6 +79,12 @@ def test_a_macro_that_is_not_safe_stays(warpsweep, source):
     assert kernel["best_parameters"] == {}
 
 
+def test_a_macro_that_another_source_uses_stays(warpsweep):
+    other = "kernel void other(global float* x) { x[get_global_id(0) * ITEMS] = 0; }"
+    first = f"launch(build({other!r}, '-DITEMS=1'), 'other', [64], [64], data)\n"
+    assert tune(warpsweep, first + body(ITEMS % ADD, "-DITEMS=1"), shapes="64")[1]["best_parameters"] == {}
+
+
 def test_a_tied_kernels_line_names_the_macros_that_were_tried(warpsweep):
     source = """
         #define WIDE 64

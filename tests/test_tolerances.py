@@ -100,6 +100,13 @@ def test_a_formula_that_cancels_may_be_rewritten(warpsweep, device, first, secon
         assert (row["status"], row["verified"]) == ("ok", "reference"), row["message"]
 
 
+@pytest.mark.parametrize("base", [0, 5])
+def test_a_jump_of_the_reference_is_no_rounding(warpsweep, device, base):
+    first, second = (f"(x + (x > {edge}f) + {base})" for edge in (0.5, 0.5007))
+    row = two_ways(warpsweep, device, first, second)
+    assert row["status"] == "wrong_result"
+
+
 def test_the_large_values_do_not_excuse_dropping_the_small_ones(warpsweep, device):
     row = two_ways(warpsweep, device, "exp(x)", "x < -5 ? 0 : exp(x)", {"random": [-20, 20]})
     assert row["status"] == "wrong_result"

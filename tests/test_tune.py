@@ -74,6 +74,38 @@ def test_apply_checks_a_change_that_may_not_hold_for_another_input(warpsweep):
     assert [changed_launches(warpsweep), changed_launches(warpsweep, "other")] == [3, 0]
 
 
+@on_opencl
+def test_a_shape_that_differs_only_on_other_data_is_withdrawn(warpsweep, device):
+    use(warpsweep, device)
+    body = 'kernel("MEET; x[i] += y[i] < 0 ? y[i - get_local_id(0)] : y[i];")(0); answer()'
+    kernel = tune(warpsweep, body)[1]
+    assert (kernel["edits"], "on random floats" in kernel["hindrance"]) == ([], True)
+
+
+def test_threads_with_a_state_of_their_own_keep_their_number(warpsweep):
+    body = """
+        loop = f"for (uint s = i; i < {N}; i += get_global_size(0))"
+        kernel(loop + " { s = 5 * s + 1; x[i] += s % 8 < step ? 0 : y[i]; }")(0, 128)
+        answer()
+    """
+    tune(warpsweep, body)
+    assert "parameters" not in json.loads((warpsweep.folder / "saved/work.json").read_text())
+
+
+@pytest.mark.parametrize(("items", "rounds_up"), [("N - 1", True), ("N + 4096", False)])
+def test_a_launch_of_a_part_of_the_items_is_not_rounded_up(warpsweep, items, rounds_up):
+    body = f'kernel("if (i < step) if (y[i] < 1.4f) x[i] += 1;")({items}, N - 1); answer()'
+    edits = tune(warpsweep, body)[1]["edits"]
+    assert ["rounding up" in edit["words"] for edit in edits] == [True] * rounds_up
+
+
+def test_piped_input_that_the_program_does_not_read_is_left_to_the_next_command(warpsweep):
+    command = [PROGRAM, "tune", "--out=saved", "--work-group=64", *QUICK, *program(warpsweep, slow("halve(0)"))]
+    line = 'seq 3 | { "$@"; cat > rest; }'
+    subprocess.run(["bash", "-c", line, "-", *command], cwd=warpsweep.folder, env=warpsweep.environment, timeout=100)
+    assert (warpsweep.folder / "rest").read_text().split() == list("123")
+
+
 @pytest.mark.parametrize("line", ['"$@" <(seq 5)', '"$@" /dev/null 3<five', '"$@" five <&-'])
 def test_input_that_can_be_read_once_is_not_lost(warpsweep, line):
     warpsweep.write("five", "1\n2\n3\n4\n5\n")

@@ -30,10 +30,12 @@ WS_FUNCTION bool is_within(ulong a, ulong e, uint type, ulong rtol, ulong atol, 
   return fabs(minus(a, e, type)) <= ws_bits_float(uint(atol)) + ws_bits_float(uint(rtol)) * size;
 }
 
-// Rounding grows at most with the root of the step, and a kink with the step itself. Noise that still grows, as in a
-// very long sum, has not all been seen.
+// Rounding grows at most with the root of the step, and a kink or a jump with the step itself.
+WS_FUNCTION bool is_kink(float small, float large, uint type) { return large > (type == F64 ? 4096 : 256) * small; }
+
+// Noise that still grows, as in a very long sum, has not all been seen.
 WS_FUNCTION float noise_margin(float small, float large, uint type) {
-  if (large > (type == F64 ? 4096 : 256) * small) return 8 * small;
+  if (is_kink(small, large, type)) return 8 * small;
   return 2 * fmax(small, large > 16 * small ? 4 * fmin(large, 64 * small) : large);
 }
 
@@ -71,10 +73,12 @@ KERNEL(ws_compare, SWEPT_REGION BYTES(2, other) ROWS_OF(other) VALUE(ulong, rtol
       continue;
     } else if (sides > 0) {
       float margin = 0, slope = 0, elsewhere = 0, small = 0, large[2] = {0, 0};
+      bool has_kink = false;
       NOT_UNROLLED for (uint side = 0; side < sides; ++side) {
         const ulong at = index / data_row_scalars * (side == 0 ? other_noise_row : noise_row) + index % data_row_scalars;
 #define OWN(field) (side == 0 ? other_noise[INDEX(at * NOISE_FIELDS + field)] : noise[INDEX(at * NOISE_FIELDS + field)])
         small = OWN(SMALL_NOISE), large[side] = OWN(LARGE_NOISE);
+        if (side == 0) has_kink = is_kink(small, large[0], type);
         margin = fmax(margin, noise_margin(small, large[side], type));
         slope = fmax(slope, OWN(SLOPE));
         elsewhere = fmax(elsewhere, fmax(slope, OWN(SLOPE_ELSEWHERE)));
@@ -95,7 +99,7 @@ KERNEL(ws_compare, SWEPT_REGION BYTES(2, other) ROWS_OF(other) VALUE(ulong, rtol
       if (IS_FLOAT(type) && elsewhere == 0) margin = unmoved * fmax(size, small_value);
       if (rule == AS_A_REPEAT) margin = limit;
       // N roundings make a noise of the root of N last places, but add up to N of them if they lean one way.
-      if (rule == WITH_BIAS && large[1] > 0 && large[0] > 16 * large[1]) margin += large[0] / (2 * per_slope * size) * large[0];
+      if (rule == WITH_BIAS && !has_kink && large[1] > 0 && large[0] > 16 * large[1]) margin += large[0] / (2 * per_slope * size) * large[0];
       margin = fmax(times * margin, least_share * fmax(size + elsewhere, small_value));
       const int beyond_floats = passes_beyond_floats(a, e, type, loose);
       if (beyond_floats > 0) continue;

@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "backends/table.h"
 #include "base/text.h"
@@ -73,11 +74,13 @@ std::vector<Shape> take_shapes(Overrides& overrides) {
   return shapes;
 }
 
+std::string for_a_shell(const std::string& word) { return "'" + boost::replace_all_copy(word, "'", R"('\'')") + "'"; }
+
 std::string next_step(const TuneOutcome& outcome, const TuneRequest& request) {
   const Tuning& tuning = outcome.tuning;
   if (request.source && tuning.constants && tuning.constants->patch)
-    return fmt::format("Run this, and then build everything anew:\n  patch -p1 -d {:?} -i {:?}",
-                       request.source->source.string(), absolute(outcome.home / patch_file).string());
+    return fmt::format("Run this, and then build everything anew:\n  patch -p1 -d {} -i {}",
+                       for_a_shell(request.source->source), for_a_shell(absolute(outcome.home / patch_file)));
   if (std::ranges::any_of(tuning.kernels, [](const KernelSummary& kernel) { return kernel.confirmed == true; }))
     return "'warpsweep apply' runs the unchanged program with the confirmed edits.";
   return "'warpsweep explain' says what bounds a kernel.";

@@ -41,6 +41,12 @@ std::set<Scalar> possible_floats(std::uint64_t bytes, const std::vector<KnownOut
 
 }  // namespace
 
+Leeway leeway_for(const Changes& changes, bool has_rounding) {
+  Leeway leeway{.has_rounding = has_rounding};
+  for (const Change& change : changes) leeway.settings.emplace(std::to_string(change.from), std::to_string(change.to));
+  return leeway;
+}
+
 Reference::Reference(Answers first, Answers second, std::filesystem::path store, std::vector<KnownOutput> outputs,
                      double rtol)
     : own_(std::move(first)),
@@ -91,11 +97,23 @@ Likeness Reference::compare_data(const capture::Handovers& other, double& noise)
   return worst;
 }
 
-std::optional<std::string> Reference::changed_output(const Answers& other, const Leeway& leeway) const {
-  for (const auto& [name, text] : own_.texts) {
-    if (const auto line = changed_line(other.texts.at(name), {text, again_.texts.at(name)}, leeway))
-      return fmt::format("{} has {}", name, *line);
+std::optional<std::string> Reference::steady_change(const Runs& before, const Runs& after, const Leeway& leeway) const {
+  const auto change_in = [&](const auto& text_of) {
+    std::vector<std::string> expected{text_of(own_), text_of(again_)};
+    std::vector<std::string> actual;
+    for (const Answers* run : before) expected.push_back(text_of(*run));
+    for (const Answers* run : after) actual.push_back(text_of(*run));
+    return changed_line(actual, expected, leeway);
+  };
+  for (const auto& text : own_.texts) {
+    if (const auto line = change_in([&](const Answers& run) { return run.texts.at(text.first); }))
+      return fmt::format("{} has {}", text.first, *line);
   }
+  const auto line = change_in([&](const Answers& run) { return lines_like(run.errors, again_.errors); });
+  return line ? std::optional("its standard error has " + *line) : std::nullopt;
+}
+
+std::optional<std::string> Reference::changed_file(const Answers& other, const Leeway& leeway) const {
   for (const auto& [name, data] : own_.data) {
     const WrittenData& found = other.data.at(name);
     const WrittenData& again = again_.data.at(name);
@@ -103,9 +121,7 @@ std::optional<std::string> Reference::changed_output(const Answers& other, const
         (data == again && found != data && !leeway.has_rounding))
       return name + " has other data";
   }
-  const auto usual = [&](const Answers& run) { return lines_like(run.errors, again_.errors); };
-  const auto line = changed_line(usual(other), {usual(own_), usual(again_)}, leeway);
-  return line ? std::optional("its standard error has " + *line) : std::nullopt;
+  return std::nullopt;
 }
 
 Likeness Reference::compare(const Answers& other, const Changes& changes) const {
@@ -114,10 +130,10 @@ Likeness Reference::compare(const Answers& other, const Changes& changes) const 
   if (likeness.judgement.ruling != Ruling::right) return likeness;
   if (other.handovers.has_overrun && !own_.handovers.has_overrun)
     return {judge({.hopeless = 1}), false, "it writes past the end of a buffer"};
-  Leeway leeway{.has_rounding = !likeness.is_exact};
-  for (const Change& change : changes) leeway.settings.emplace(std::to_string(change.from), std::to_string(change.to));
-  if (const auto difference = changed_output(other, leeway)) return {judge({.hopeless = 1}), false, *difference};
-  return likeness;
+  const Leeway leeway = leeway_for(changes, !likeness.is_exact);
+  auto difference = steady_change({}, {&other}, leeway);
+  if (!difference) difference = changed_file(other, leeway);
+  return difference ? Likeness{judge({.hopeless = 1}), false, *difference} : likeness;
 }
 
 }  // namespace warpsweep::constants

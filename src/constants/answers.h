@@ -43,18 +43,25 @@ struct Likeness {
   std::string text;      // Where they differ.
 };
 
+Leeway leeway_for(const Changes& changes, bool has_rounding);
+
 class Reference {
  public:
+  using Runs = std::vector<const Answers*>;
+
   // From two runs of the unchanged program. `store` has the handovers' data. Floats may always differ by `rtol`.
   Reference(Answers first, Answers second, std::filesystem::path store, std::vector<KnownOutput> outputs,
             double rtol = 0);
 
   const Doubt& doubt() const { return doubt_; }  // Why no build can be judged.
   Likeness compare(const Answers& other, const Changes& changes) const;
+  // Where the texts differ in run after run, for runs that `compare` has each passed. A few runs cannot tell a time
+  // from a result.
+  std::optional<std::string> steady_change(const Runs& before, const Runs& after, const Leeway& leeway) const;
 
  private:
   Likeness compare_data(const capture::Handovers& other, double& noise) const;
-  std::optional<std::string> changed_output(const Answers& other, const Leeway& leeway) const;
+  std::optional<std::string> changed_file(const Answers& other, const Leeway& leeway) const;
   Doubt find_doubt();
 
   Answers own_;

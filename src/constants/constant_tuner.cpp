@@ -22,7 +22,8 @@ constexpr double no_limit_s = std::numeric_limits<double>::infinity();
 std::string words_for(const Objection& objection) {
   switch (objection.cause) {
     case Objection::Cause::no_effect:
-      return "no kernel or launch changed; the build may not use it, or keep an old value";
+      return "no kernel's code or size of a launch changed; it may be only an argument, or the build may keep an old "
+             "value";
     case Objection::Cause::lowers_a_limit:
       return "it lowers a number that sets no launch's size, which other inputs may need";
     case Objection::Cause::shrinks_an_array:
@@ -232,8 +233,9 @@ class ConstantTuner {
         race.before.push_back(run_in_time(workshop_.tree().first()));
         workshop_.drop_later_data();
         race.is_exact &= require_same_answers(race.after.emplace_back(run_in_time(*copy)), changes);
-        race.before.back().answers = race.after.back().answers = {};
+        race.before.back().answers.handovers = race.after.back().answers.handovers = {};
       }
+      if (const auto text = changed_text(race, reference(), changes)) throw RowFailure(Status::wrong_result, *text);
       findings_.patch = patch_from(race, changes);
       if (!findings_.patch)
         throw RowFailure(Status::skipped, "it was not surely faster when it took turns with the unchanged program");

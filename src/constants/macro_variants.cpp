@@ -79,6 +79,11 @@ std::vector<Launch> launches_for(const Lever& lever, std::int64_t value, const c
 
 }  // namespace
 
+bool kernel_uses(const std::string& source, const std::string& kernel, const std::string& macro) {
+  const std::vector<Words> words{words_of({"source", Dialect::c, source})};
+  return NameUses(words).in_kernel(kernel).contains(macro);
+}
+
 std::vector<capture::Proposal> macro_variants(const std::string& source, const std::string& options,
                                               const std::string& kernel, const capture::Geometry& own) {
   const std::vector<SourceFile> files{{"source", Dialect::c, source}, {"options", Dialect::build_script, options}};

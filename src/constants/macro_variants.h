@@ -14,4 +14,6 @@ namespace warpsweep::constants {
 std::vector<capture::Proposal> macro_variants(const std::string& source, const std::string& options,
                                               const std::string& kernel, const capture::Geometry& own);
 
+bool kernel_uses(const std::string& source, const std::string& kernel, const std::string& macro);
+
 }  // namespace warpsweep::constants

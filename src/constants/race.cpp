@@ -25,7 +25,33 @@ bool is_surely_less(const Spread& one, const Spread& other) {
   return one.median * least_gain < other.median && one.median < other.least && one.most < other.most;
 }
 
+// All that a program might print of its launches.
+void add_sizes(std::set<std::int64_t>& sizes, const KernelUses& kernels) {
+  for (const auto& [name, use] : kernels) {
+    for (const capture::Geometry& launch : use.geometries) {
+      for (const auto& sides : {std::optional(launch.threads), launch.work_group, launch.groups()}) {
+        if (!sides) continue;
+        sizes.insert(sides->begin(), sides->end());
+        sizes.insert(capture::product_of(*sides));
+      }
+    }
+  }
+}
+
+Reference::Runs answers_of(const std::vector<Outcome>& runs) {
+  Reference::Runs answers;
+  for (const Outcome& run : runs) answers.push_back(&run.answers);
+  return answers;
+}
+
 }  // namespace
+
+std::optional<std::string> changed_text(const Race& race, const Reference& reference, const Changes& changes) {
+  Leeway leeway = leeway_for(changes, !race.is_exact);
+  add_sizes(leeway.launch_sizes.emplace(), race.before.front().kernels);
+  add_sizes(*leeway.launch_sizes, race.after.front().kernels);
+  return reference.steady_change(answers_of(race.before), answers_of(race.after), leeway);
+}
 
 std::optional<Patch> patch_from(const Race& race, const Changes& changes) {
   const Spread before = spread_of(race.before, &Outcome::total_us);

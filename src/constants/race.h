@@ -12,6 +12,9 @@ struct Race {
   bool is_exact = true;
 };
 
+// How the texts of its two sides differ, but for what is surely a time or the size of a launch.
+std::optional<std::string> changed_text(const Race& race, const Reference& reference, const Changes& changes);
+
 std::optional<Patch> patch_from(const Race& race, const Changes& changes);
 
 }  // namespace warpsweep::constants

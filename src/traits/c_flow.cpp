@@ -173,7 +173,10 @@ class CReader {
     } else {
       flow_.guarded.push_back({first, flow_.steps.size(), {condition}});
     }
-    if (at(code, 0) == "else") statement(code);
+    if (const std::size_t other = flow_.steps.size(); at(code, 0) == "else") {
+      statement(code);
+      flow_.guarded.push_back({other, flow_.steps.size()});  // A failed test of an index protects nothing.
+    }
     frame_.conditions.pop_back();
     frame_.has_just_returned = false;
   }

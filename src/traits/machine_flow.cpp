@@ -114,7 +114,9 @@ class MachineReader {
       }
       defined.insert(flow_.steps[i].result);
     }
-    for (const Name name : from_before) flow_.assign(name, Op::copy, {current_.at(register_of_.at(name))});
+    for (const Name name : from_before) {
+      if (const Name last = current_.at(register_of_.at(name)); last != name) flow_.assign(name, Op::copy, {last});
+    }
     jumps_.emplace_back(flow::Jump{flow_.steps.size(), 0, condition}, target);
     flow_.assign(Flow::nothing, Op::other, {});
   }
@@ -150,12 +152,21 @@ class MachineReader {
     return value;
   }
 
-  Name arithmetic(const MachineInstruction& each) {
+  // In a sum, a predicate is only a carry.
+  Name result_with_predicates(const MachineInstruction& each) {
     std::vector<Name> values;
+    std::vector<Name> predicates;
     for (const std::string& operand : std::span(each.operands).subspan(1)) {
-      const bool is_carry = operand.starts_with('P') || operand.starts_with("UP") || operand.starts_with('!');
-      if (!is_carry || each.name.ends_with("PLOP3")) values.push_back(value_of(operand));
+      const bool is_predicate = operand.starts_with('P') || operand.starts_with("UP") || operand.starts_with('!');
+      (is_predicate ? predicates : values).push_back(value_of(operand));
     }
+    const Name result = arithmetic(each, std::move(values));
+    if (!each.name.ends_with("SETP") && !each.name.ends_with("SEL") && !each.name.ends_with("PLOP3")) return result;
+    predicates.push_back(result);
+    return flow_.compute(Op::other, std::move(predicates));
+  }
+
+  Name arithmetic(const MachineInstruction& each, std::vector<Name> values) {
     const std::string name = each.name.substr(each.name.starts_with('U') ? 1 : 0);
     if (values.size() < 2) return flow_.compute(Op::other, values);
     if (name == "ISETP") return flow_.compute(each.has("EQ") || each.has("NE") ? Op::other : Op::compare, values);
@@ -171,8 +182,8 @@ class MachineReader {
       return operand.starts_with('[') || operand.starts_with("desc[");
     });
     const bool is_access = address != each.operands.end();
-    const Name value =
-        is_access ? access(each, address - each.operands.begin()) : flow_.compute(Op::copy, {arithmetic(each)});
+    const Name value = is_access ? access(each, address - each.operands.begin())
+                                 : flow_.compute(Op::copy, {result_with_predicates(each)});
     if (!is_access) flow_.mark_last(result_of(each));
     // A shuffle and an atomic name a predicate first.
     const bool is_second = (each.name == "SHFL" || each.name.starts_with("ATOM")) && each.operands[0].starts_with('P');

@@ -98,7 +98,8 @@ class Tracer {
       const Origins& stride = origins_[*step];
       if (!stride.has(Index::group_size, axis) || stride.has(Index::group, axis)) continue;
       (stride.has(Index::group_count, axis) ? result.grid_stride : result.group_stride).set(axis);
-      found_.first_strided_step.at(axis) = std::min(found_.first_strided_step.at(axis), loop.first_step);
+      found_.striding_loops.at(axis).insert(&loop);
+      found_.strides.at(axis).insert(&sum - flow_.steps.data());
     }
   }
 

@@ -43,10 +43,14 @@ struct Origins {
 };
 
 struct Trace {
-  std::vector<Origins> origins;                                                 // By name.
-  std::array<std::size_t, 3> first_strided_step{SIZE_MAX, SIZE_MAX, SIZE_MAX};  // The start of a loop, for each axis.
+  std::vector<Origins> origins;                            // By name.
+  std::array<std::set<const Stretch*>, 3> striding_loops;  // For each axis.
+  std::array<std::set<std::size_t>, 3> strides;            // The steps that give a thread's next item.
 };
 
 Trace trace(const Flow& flow);
+
+// Whether what a striding loop does for an item depends on which thread takes it, or on that thread's earlier items.
+bool ties_items_to_threads(const Flow& flow, const Trace& trace, std::size_t axis);
 
 }  // namespace warpsweep::flow

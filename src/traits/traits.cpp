@@ -32,6 +32,8 @@ class TraitsReader {
     }
     found.shares_by_group_size |=
         std::ranges::any_of(flow_.loops, [&](const Stretch& loop) { return walks_the_group(loop); });
+    found.always_writes_an_output = found.is_exact && always_writes_an_output(found);
+    found.compared_numbers = compared_numbers();
     return found;
   }
 
@@ -39,6 +41,31 @@ class TraitsReader {
   const Origins& of(Name name) const { return trace_.origins[name]; }
   const Origins& address_of(const Step& access) const { return of(access.operands.front()); }
   bool is_global_access(const Step& step) const { return step.is_access() && !address_of(step).is_on_chip(); }
+
+  bool always_writes_an_output(const KernelTraits& found) const {
+    std::size_t first_choice = flow_.steps.size();  // From there on, the data may keep a thread out.
+    for (const Stretch& branch : flow_.guarded) {
+      if (std::ranges::any_of(branch.conditions, [&](Name name) { return of(name).threads_data.any(); }))
+        first_choice = std::min(first_choice, branch.first_step);
+    }
+    return std::ranges::any_of(std::span(flow_.steps).first(first_choice), [&](const Step& step) {
+      if (step.op != Op::store || address_of(step).own_thread.none()) return false;
+      std::size_t bit = 0;
+      return std::ranges::any_of(flow_.arguments, [&](const auto& argument) {
+        return address_of(step).arguments[bit++ % most_arguments] && !found.read.contains(argument.first);
+      });
+    });
+  }
+
+  std::set<std::uint64_t> compared_numbers() const {
+    std::set<std::uint64_t> numbers;
+    for (const Step& step : flow_.steps) {
+      for (const Name operand : step.operands) {
+        if (step.op == Op::compare && flow_.numbers.contains(operand)) numbers.insert(flow_.numbers.at(operand));
+      }
+    }
+    return numbers;
+  }
 
   // One thread goes through the shared places of all, up to the group's size.
   bool walks_the_group(const Stretch& loop) const {
@@ -136,12 +163,16 @@ class TraitsReader {
       }
       if (!has_thread) continue;
       has_accessed = true;
-      const bool has_met_a_stride = i >= trace_.first_strided_step.at(axis);
+      const bool has_met_a_stride = std::ranges::any_of(trace_.striding_loops.at(axis),
+                                                        [&](const Stretch* loop) { return loop->first_step <= i; });
       found.strides_over_group &= address.group_stride[axis] && has_met_a_stride;
       found.strides_over_grid &= address.grid_stride[axis] && has_met_a_stride;
     }
     for (bool* trait : {&found.tests_index, &found.strides_over_group, &found.strides_over_grid})
       *trait &= has_accessed;
+    found.ties_items_to_threads =
+        (found.strides_over_group || found.strides_over_grid) && ties_items_to_threads(flow_, trace_, axis);
+    if (found.ties_items_to_threads) found.strides_over_group = found.strides_over_grid = false;
   }
 
   // An item's number that varies is made of the thread's index and the group's, and then all items' numbers vary.

@@ -25,6 +25,7 @@ struct AxisTraits {
   bool tests_index = false;             // Whatever it writes, or reaches by its index, lies behind that test.
   bool strides_over_group = false;      // All that a thread reaches by its index, it reaches in a loop of that stride.
   bool strides_over_grid = false;       // Likewise.
+  bool ties_items_to_threads = false;   // It strides, but its results depend on which thread takes which items.
   bool writes_by_group = false;         // To a place that the group's index gives, and not its size.
   bool writes_value_per_group = false;  // And not the thread's index either.
   bool operator==(const AxisTraits&) const = default;
@@ -57,8 +58,10 @@ struct KernelTraits {
   bool shares_by_thread = false;             // Some place in shared memory grows with the thread's index.
   bool shares_by_group_size = false;         // And some with the group's size, or in a loop up to that.
   bool uses_warps = false;
-  bool appends = false;        // An atomic counter tells it where to write.
-  int atomic_float_bytes = 0;  // Of the floats that it adds atomically, and so in no fixed order.
+  bool appends = false;                      // An atomic counter tells it where to write.
+  int atomic_float_bytes = 0;                // Of the floats that it adds atomically, and so in no fixed order.
+  bool always_writes_an_output = false;      // One that it never reads, whatever its data.
+  std::set<std::uint64_t> compared_numbers;  // That are compiled in.
   bool prints = false;
   bool acts_elsewhere = false;  // It allocates or launches, which no copy of its buffers undoes.
   std::set<ArgumentPlace> written;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <cmath>
 #include <span>
@@ -64,6 +65,12 @@ std::string as_file_name(std::string text) {
   return text.substr(0, longest);
 }
 
+std::string last_lines(const std::string& text) {
+  constexpr std::ptrdiff_t most = 8;
+  const std::vector<std::string> lines = split(text, '\n');
+  return std::ssize(lines) <= most ? text : fmt::format("…\n{}", fmt::join(lines.end() - most, lines.end(), "\n"));
+}
+
 // A wrong output is saved too, since that is the one people want to look at.
 void save_outputs(const std::filesystem::path& root, std::size_t problem_number, const ProblemSpace& space,
                   std::vector<Row>& rows, Session& session) {
@@ -122,8 +129,8 @@ void run_spaces(Session& session, const std::vector<ProblemSpace>& spaces, const
     std::vector<Row> rows = Contest(session, *space, hooks, folder.rows_of(key)).run();
     lookahead.leave(space);
     if (const std::string printed = session.kernels ? trimmed(session.kernels->take_output()) : ""; !printed.empty()) {
-      progress.warn(
-          fmt::format("{}: a kernel or its driver printed this, and printing takes time:\n{}", activity, printed));
+      progress.warn(fmt::format("{}: a kernel or its driver printed this, and printing takes time:\n{}", activity,
+                                last_lines(printed)));
     }
     std::vector<const Row*> finished;
     finished.reserve(rows.size());

@@ -97,7 +97,9 @@ Application apply_tuning(const Tuning& tuning, const std::filesystem::path& home
   std::ranges::copy(run.profile.problems, std::back_inserter(application.notes));
   if (run.profile.write_failure) application.notes.push_back(*run.profile.write_failure);
   const auto note_difference = [&](const std::string& name) {
-    application.notes.push_back(name + " gave other results in a check on this input, and ran unchanged from then on");
+    application.notes.push_back(name +
+                                " gave other results in a check on this input, and ran unchanged from then on. If it "
+                                "was changed before, this run's results may be wrong");
   };
   for (const KernelProfile& kernel : run.profile.kernels) {
     add_changed_configs(application.kernels.emplace_back(applied(kernel, tuning)), kernel.id, tuning, run.triton);
@@ -115,6 +117,10 @@ Application apply_tuning(const Tuning& tuning, const std::filesystem::path& home
         run.profile.find(kernel.id) != nullptr || std::ranges::count(run.triton, kernel.id, &triton::GridTally::id) > 0;
     if (orders.kernels.contains(kernel.id) && !has_run) unseen.push_back(kernel.name);
   }
+  if (orders.kernels.empty() && application.notes.empty()) application.notes.emplace_back("tune proposed no edit");
+  if (!orders.kernels.empty() && unseen.empty() && application.notes.empty() &&
+      total_of(application).changed_launches == 0)
+    application.notes.emplace_back("an edit serves only the shapes and sizes at which tune confirmed it");
   if (!unseen.empty()) {
     application.notes.push_back(
         fmt::format("{} did not run with the code and on the device that were tuned", listed(unseen)));
@@ -125,10 +131,7 @@ Application apply_tuning(const Tuning& tuning, const std::filesystem::path& home
 std::string application_text(const Application& application) {
   const AppliedKernel total = total_of(application);
   if (total.changed_launches == 0)
-    return fmt::format(
-        "no launch was changed; kernel time: {} before and after. A confirmed edit serves only the code, device and "
-        "shape that were tuned",
-        format_time(total.after_us));
+    return fmt::format("no launch was changed; kernel time: {} before and after", format_time(total.after_us));
   return fmt::format(
       "changed {} of {} launches; kernel time: {} before, {} after ({:.2f}×; the changed launches' time before is from "
       "tune's run or a check)",

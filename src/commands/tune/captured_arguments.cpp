@@ -163,6 +163,16 @@ void CapturedArguments::restart_idle_launch(const std::set<std::size_t>& written
   }
 }
 
+// Zeros are mostly sums to be, and variables and constants mostly settings.
+bool CapturedArguments::restart_floats() {
+  for (Item& item : items_) {
+    const RecordedArgument& argument = item.recorded;
+    item.is_restarted |= argument.kind == Kind::buffer && argument.variable.empty() && !argument.layout &&
+                         !argument.before.is_zero && is_float(item.scalar()) && !item.has_integers();
+  }
+  return has_other_start();
+}
+
 bool CapturedArguments::has_other_start() const { return std::ranges::any_of(items_, &Item::is_restarted); }
 
 bool CapturedArguments::has_unknown_types() const {

@@ -17,6 +17,7 @@ class CapturedArguments {
 
   // The launch changed nothing but roundings, or gave no numbers. So it starts from random values.
   bool has_other_start() const;
+  bool restart_floats();  // Gives its float data random values of both signs. False where it has none.
   bool has_unknown_types() const;
   void take_types(const CompiledKernel& kernel);
 

@@ -52,14 +52,17 @@ void CapturedConfig::write_one_launch(const Rival& launch, const fs::path& path)
   write_config(path, config_with(keys_of(launch)));
 }
 
-fs::path CapturedConfig::write_rivals(const std::vector<Rival>& rivals, bool is_warm, const std::string& study) const {
+void CapturedConfig::write_rivals(const std::vector<Rival>& rivals, bool is_warm, const fs::path& path) const {
   Json config = config_with({{"baseline", {{"rival", rivals.front().name}}}});
   config.erase("kernel");
   for (const Rival& rival : rivals) config["rivals"][rival.name] = keys_of(rival);
   if (is_warm) config["cache"] = "warm";
-  fs::path path = folder_.parent_path() / (study + ".json");
   write_config(path, config);
-  return path;
+}
+
+fs::path CapturedConfig::place_in(const fs::path& other) const {
+  create_directory_symlink(absolute(folder_), other / folder_.filename());
+  return other / path().filename();
 }
 
 CapturedConfig::CodeFile CapturedConfig::keep(const std::string& name, std::string_view bytes) const {

@@ -31,6 +31,7 @@ class CapturedConfig {
   // The launch changed nothing but roundings, or gave no numbers. So it starts from random values, and its own shape is
   // the reference.
   bool has_other_start() const { return arguments_.has_other_start(); }
+  bool restart_floats() { return arguments_.restart_floats(); }
 
   auto outputs() const { return arguments_.outputs(); }
   bool has_typedefs() const { return code_.is_source && arguments_.has_unknown_types(); }
@@ -55,7 +56,9 @@ class CapturedConfig {
   };
   void write_one_launch(const Rival& launch, const std::filesystem::path& path) const;
   // The first is their reference.
-  std::filesystem::path write_rivals(const std::vector<Rival>& rivals, bool is_warm, const std::string& study) const;
+  void write_rivals(const std::vector<Rival>& rivals, bool is_warm, const std::filesystem::path& path) const;
+  // Where a config may lie in another folder. The files of this one are linked there.
+  std::filesystem::path place_in(const std::filesystem::path& other) const;
 
  private:
   nlohmann::ordered_json kernel_keys(const std::optional<CodeFile>& other = std::nullopt) const;

@@ -108,8 +108,7 @@ std::string slowed_launches_words(const Prospect& best) {
 
 std::string caveats_of(const Prospect& best, const SavedLaunch& saved) {
   const auto& config = best.proposal.triton;
-  const bool holds_for_any_input =
-      !config && !best.proposal.rebuild && (saved.freedom.is_portable || !best.regroups_threads());
+  const bool holds_for_any_input = best.holds_for_any_input(saved.freedom);
   const bool lacks_check = best.regroups_threads() && !best.is_race_checked &&
                            (saved.traits().has_barrier || saved.traits().has_shared_memory);
   return fmt::format("{}{}{}{}", holds_for_any_input || !best.is_confirmed() ? "" : " of this input",

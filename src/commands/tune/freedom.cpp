@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <numeric>
 #include <span>
 #include <utility>
@@ -28,7 +29,37 @@ bool uses_group_idly(const KernelTraits& traits, const AxisTraits& axis) {
          !axis.only_deals_out_items;
 }
 
-GridRule rule_for(const KernelTraits& traits, const Geometry& launch) {
+// Numbers that the kernel's test of its index may be made of.
+std::set<std::int64_t> known_extents(const KernelTraits& traits, const capture::RecordedLaunch& launch) {
+  std::set<std::int64_t> numbers(traits.compared_numbers.begin(), traits.compared_numbers.end());
+  for (const capture::RecordedArgument& argument : launch.arguments) {
+    if (argument.kind != capture::RecordedArgument::Kind::value) continue;
+    for (std::size_t at = 0; at + sizeof(std::int32_t) <= argument.value.size(); at += sizeof(std::int32_t)) {
+      std::int32_t word = 0;
+      std::memcpy(&word, &argument.value[at], sizeof word);
+      numbers.insert(word);
+    }
+  }
+  std::erase_if(numbers, [](std::int64_t number) { return number < 1 || number > INT32_MAX; });
+  return numbers;
+}
+
+// A launch may cover only a part of what the kernel tests for, and surplus threads then get past the test. Trials show
+// that only if such threads always write. Otherwise the launch must end where the items do: at a number that the kernel
+// knows, a product of two, or a count of vectors.
+bool test_stops_surplus_threads(const KernelTraits& traits, const capture::RecordedLaunch& launch, std::size_t axis) {
+  if (traits.always_writes_an_output) return true;
+  const std::int64_t end = launch.grid_offset.at(axis) + launch.geometry.threads.at(axis);
+  const std::int64_t last_group = end - launch.as_run().work_group.value_or(Sizes{1, 1, 1}).at(axis);
+  const auto ends_there = [&](std::int64_t items) { return last_group <= items && items <= end; };
+  const std::set<std::int64_t> extents = known_extents(traits, launch);
+  return std::ranges::any_of(extents, [&](std::int64_t extent) {
+    return std::ranges::any_of(std::array{1, 2, 4, 8, 16}, [&](int lanes) { return ends_there(extent / lanes); }) ||
+           std::ranges::any_of(extents, [&](std::int64_t other) { return ends_there(extent * other); });
+  });
+}
+
+GridRule rule_for(const KernelTraits& traits, const capture::RecordedLaunch& launch) {
   // A tree of sums whose steps are compiled in reads the places of the threads that are gone.
   const bool has_array_by_thread = traits.shared_items && traits.shares_by_thread;
   GridRule rule{.may_lose_threads = traits.is_exact && (!has_array_by_thread || traits.shares_by_group_size),
@@ -43,11 +74,12 @@ GridRule rule_for(const KernelTraits& traits, const Geometry& launch) {
       if (axis.reads_thread && axis.strides_over_group) rule.axes.at(i) = AxisRule::same_groups;
     } else if (!axis.writes_by_group && !uses_group_idly(traits, axis)) {
       rule.axes.at(i) = AxisRule::same_threads;
-      rule.may_round_up.at(i) = axis.strides_over_grid || (axis.tests_index && !axis.reads_group_count);
+      rule.may_round_up.at(i) = axis.strides_over_grid || (axis.tests_index && !axis.reads_group_count &&
+                                                           test_stops_surplus_threads(traits, launch, i));
     }
   }
-  rule.takes_any_size = launch.dimensions == 1 && launch.work_group && rule.axes[0] == AxisRule::same_threads &&
-                        traits.axes[0].strides_over_grid;
+  rule.takes_any_size = launch.geometry.dimensions == 1 && launch.geometry.work_group &&
+                        rule.axes[0] == AxisRule::same_threads && traits.axes[0].strides_over_grid;
   return rule;
 }
 
@@ -64,6 +96,7 @@ std::optional<Tie> tie_in_code(const capture::RecordedLaunch& launch, const Kern
     return has_thread_for_each_item(axis) && axis.writes_value_per_group;
   };
   if (std::ranges::any_of(traits.axes, has_value_per_group)) return Tie::value_per_group;
+  if (std::ranges::any_of(traits.axes, &AxisTraits::ties_items_to_threads)) return Tie::keeps_state;
   return std::ranges::any_of(traits.axes, has_thread_for_each_item) ? Tie::reads_its_group : Tie::compiled_in;
 }
 
@@ -150,9 +183,11 @@ void list_shapes(Freedom& freedom, const capture::RecordedLaunch& launch, const 
   }
 }
 
-Tie tie_for_no_shapes(const GridRule& rule) {
+Tie tie_for_no_shapes(const GridRule& rule, const std::vector<Shape>& requested, const Sizes& own) {
+  if (requested == std::vector{Shape{own}}) return Tie::none_requested;
   if (rule.shared_items) return Tie::array_too_small;
-  return rule.keeps_groups_whole ? Tie::whole_groups : Tie::nothing_fits;
+  if (rule.keeps_groups_whole) return Tie::whole_groups;
+  return requested.empty() ? Tie::nothing_fits : Tie::none_requested;
 }
 
 // A program that leaves the shape to the driver has said that any will do which divides its grid.
@@ -200,7 +235,7 @@ Freedom freedom_of(const capture::RecordedLaunch& launch, const std::optional<Ke
                    const KernelProfile& kernel, const std::vector<Shape>& requested, bool wants_whole_groups) {
   const Sizes own_shape = launch.as_run().work_group.value_or(Sizes{1, 1, 1});
   if (!traits) return freedom_unread(launch, kernel, requested);
-  Freedom freedom{.rule = rule_for(*traits, launch.geometry)};
+  Freedom freedom{.rule = rule_for(*traits, launch)};
   if (const auto tie = tie_in_code(launch, *traits, freedom.rule)) return {.tie = tie, .shapes = {own_shape}};
   GridRule& rule = freedom.rule;
   freedom.is_portable = std::ranges::all_of(traits->axes, &AxisTraits::knows_only_the_grid) &&
@@ -216,7 +251,8 @@ Freedom freedom_of(const capture::RecordedLaunch& launch, const std::optional<Ke
   }
   const bool has_only_its_own = std::ranges::all_of(
       kernel.classes, [&](const LaunchClass& each) { return each.geometry.work_group == launch.geometry.work_group; });
-  if (freedom.shapes.size() == 1 && !rule.takes_any_size && has_only_its_own) freedom.tie = tie_for_no_shapes(rule);
+  if (freedom.shapes.size() == 1 && !rule.takes_any_size && has_only_its_own)
+    freedom.tie = tie_for_no_shapes(rule, requested, own_shape);
   return freedom;
 }
 

@@ -15,10 +15,12 @@ enum class Tie : std::uint8_t {
   value_per_group,
   any_order,
   reads_its_group,
+  keeps_state,
   compiled_in,
   array_too_small,
   whole_groups,  // Only larger groups keep its threads together, and none of those fits.
   nothing_fits,
+  none_requested,  // Others might fit, but none of those that the user named.
   // These show in the sweep.
   depends_on_timing,
   others_fail,

@@ -83,6 +83,8 @@ Proposals propose(const SweepEvidence& evidence) {
   if ((*own)->is_timed() && evidence.freedom.tie) return {Replay::holds, *own, evidence.freedom.tie};
   if (!has_passed(*own)) return {(*own)->is_timed() ? Replay::proves_nothing : Replay::fails, *own};
   Proposals proposals{Replay::holds, *own, tie_in_sweep(evidence)};
+  const auto failed = std::ranges::find_if(evidence.rows, [](const Row* row) { return row->status != Status::ok; });
+  if (failed != evidence.rows.end()) proposals.failed = *failed;
   if (proposals.tie) return proposals;
   const capture::GridRule rule = rule_borne_out(evidence);
   for (const Row* row : evidence.rows) {

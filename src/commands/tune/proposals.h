@@ -12,6 +12,7 @@ struct Withdrawal {
     faults,
     checker_finding,
     differs,
+    differs_on_random_data,
     unchecked_array,
     refused,
     no_faster
@@ -29,6 +30,7 @@ struct Proposals {
   std::optional<Tie> tie;
   std::vector<Prospect> candidates;  // The best first.
   std::vector<Withdrawal> withdrawn;
+  const Row* failed = nullptr;  // The first other shape that did.
 
   void withdraw(std::size_t candidate, Withdrawal::Cause cause, std::string finding = "");
 };

@@ -72,6 +72,14 @@ bool Prospect::regroups_threads() const {
   return !proposal.triton && !(proposal.bounds && std::ranges::all_of(gains, keeps));
 }
 
+bool Prospect::holds_for_any_input(const Freedom& freedom) const {
+  const bool keeps_threads = std::ranges::all_of(gains, [&](const ClassGain& gain) {
+    const Geometry& own = gain.launches.geometry;
+    return proposal.geometry_for(own).value_or(own).threads == own.threads;
+  });
+  return !proposal.triton && !proposal.rebuild && ((freedom.is_portable && keeps_threads) || !regroups_threads());
+}
+
 bool has_passed(const Row* row) { return row->is_timed() && row->check.verified != Verified::none; }
 
 Proposal proposal_in(const Row& row, const capture::GridRule& rule, const Geometry& own) {

@@ -24,6 +24,7 @@ struct Prospect {
   std::uint64_t checked_launches() const;
   bool is_confirmed() const;
   bool regroups_threads() const;  // So that they may race in a new way. Triton's compiler sees to that itself.
+  bool holds_for_any_input(const Freedom& freedom) const;  // By the kernel's code, once it has held for one.
 };
 
 struct SweepEvidence {

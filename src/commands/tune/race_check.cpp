@@ -36,8 +36,7 @@ CheckResult run_check(const Part& part, const RunRequest& sweep, const fs::path&
   const fs::path& folder = scratch.path();
   CheckResult check;
   const Backend& backend = backend_named(saved.launch().backend);
-  create_directory_symlink(absolute(saved.config.folder()), folder / saved.name());
-  const fs::path config = folder / saved.config.path().filename();
+  const fs::path config = saved.config.place_in(folder);
   const capture::Proposal& proposal = part.proposals.candidates.front().proposal;
   const auto code = proposal.rebuild ? std::optional(saved.config.keep(*proposal.rebuild)) : std::nullopt;
   saved.config.write_one_launch({"", few_groups_of(proposal, saved.launch().as_run()), code}, config);

@@ -5,9 +5,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <sys/ioctl.h>
 #include <array>
 #include <climits>
 #include <csignal>
+#include <utility>
 
 #include "base/error.h"
 
@@ -25,6 +27,28 @@ bool is_ready(int descriptor, short events) {
 bool is_in_background() { return isatty(STDIN_FILENO) != 0 && tcgetpgrp(STDIN_FILENO) != getpgrp(); }
 
 Descriptor own_input() { return Descriptor(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)); }
+
+using Piece = std::array<char, PIPE_BUF>;  // So much can always be written without waiting.
+
+// Leaves the bytes in the input. Below 0 unless that is a pipe.
+ssize_t peek(Piece& piece) {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) return -1;
+  const Descriptor from(ends[0]);
+  const Descriptor to(ends[1]);
+  const ssize_t count = tee(STDIN_FILENO, to.number(), piece.size(), SPLICE_F_NONBLOCK);
+  return count > 0 ? read(from.number(), piece.data(), count) : -1;
+}
+
+// Waits until the program has read some of the bytes in its pipe, or has ended without.
+bool is_taken(const Descriptor& to_program, ssize_t count, const std::stop_token& stop) {
+  for (;; std::this_thread::sleep_for(std::chrono::milliseconds(turn_ms))) {
+    const bool has_ended = stop.stop_requested();
+    int left = 0;
+    if (ioctl(to_program.number(), FIONREAD, &left) != 0 || left < count) return true;
+    if (has_ended) return false;
+  }
+}
 
 }  // namespace
 
@@ -53,17 +77,21 @@ void ReplayedInput::relay(const std::stop_token& stop, Descriptor to_program) {
   sigaddset(&broken_pipe, SIGPIPE);
   pthread_sigmask(SIG_BLOCK, &broken_pipe, nullptr);
   const Descriptor file(open(recording_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
-  std::array<char, PIPE_BUF> piece{};  // So much can always be written without waiting.
+  Piece piece{};
+  bool is_first = true;  // A program that never reads must leave the input to the next command.
   while (!stop.stop_requested()) {
     if (is_in_background()) {
       std::this_thread::sleep_for(std::chrono::milliseconds(turn_ms));
     } else if (is_ready(to_program.number(), POLLOUT) && is_ready(STDIN_FILENO, POLLIN)) {
-      const ssize_t count = read(STDIN_FILENO, piece.data(), piece.size());
+      const ssize_t peeked = std::exchange(is_first, false) ? peek(piece) : -1;
+      const ssize_t count = peeked > 0 ? peeked : read(STDIN_FILENO, piece.data(), piece.size());
       if (count < 0 && (errno == EINTR || errno == EAGAIN)) continue;
       if (count <= 0) return;
       const std::string_view bytes(piece.data(), count);
       if (!file.write_all(bytes)) is_whole_ = false;
       if (!to_program.write_all(bytes)) return;
+      if (peeked > 0 && (!is_taken(to_program, count, stop) || read(STDIN_FILENO, piece.data(), count) != count))
+        return;
     }
   }
 }

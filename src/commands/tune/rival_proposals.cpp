@@ -7,13 +7,6 @@
 namespace warpsweep {
 namespace {
 
-const Row* row_of(const std::string& rival, const SweepEvidence& evidence) {
-  const auto found = std::ranges::find_if(evidence.rows, [&](const Row* row) {
-    return std::ranges::any_of(row->parameters, [&](const auto& each) { return each.second.text() == rival; });
-  });
-  return found == evidence.rows.end() ? nullptr : *found;
-}
-
 bool has_failed(const Row* row) {
   return row != nullptr && (row->status == Status::wrong_result || row->status == Status::fault);
 }
@@ -24,32 +17,47 @@ bool may_be_a_capacity(const capture::Rebuild& rebuild, const SweepEvidence& evi
   return rebuild.value <= rebuild.own_value && std::ranges::none_of(study.variants, [&](const auto& entry) {
            const auto& other = entry.second.rebuild;
            return other && other->macro == rebuild.macro && other->value == rebuild.value &&
-                  entry.second.geometry_for(own) == own && has_failed(row_of(entry.first, evidence));
+                  entry.second.geometry_for(own) == own && has_failed(row_of(entry.first, evidence.rows));
          });
 }
 
 // As where the program was built with -G. No launch bounds would then give what the rivals gain.
 bool gains_by_reassembly_alone(const SweepEvidence& evidence, const Row& own) {
-  const Row* plain = row_of(unbounded_rival, evidence);
+  const Row* plain = row_of(unbounded_rival, evidence.rows);
   return plain == nullptr || !has_passed(plain) || own.median_us() > least_gain * plain->median_us();
 }
 
 }  // namespace
 
+std::vector<const Row*> rows_of(const std::string& study, const Results& results) {
+  std::vector<const Row*> rows;
+  for (const Row& row : results.rows) {
+    if (row.study == study && (rows.empty() || row.device == rows.front()->device)) rows.push_back(&row);
+  }
+  return rows;
+}
+
+const Row* row_of(const std::string& rival, const std::vector<const Row*>& rows) {
+  const auto found = std::ranges::find_if(rows, [&](const Row* row) {
+    return std::ranges::any_of(row->parameters, [&](const auto& each) { return each.second.text() == rival; });
+  });
+  return found == rows.end() ? nullptr : *found;
+}
+
 void add_rivals(Proposals& proposals, const SweepEvidence& evidence, const RivalStudy& study) {
-  const Row* own = row_of(own_rival, evidence);
+  const Row* own = row_of(own_rival, evidence.rows);
   if (proposals.replay != Replay::holds || proposals.tie == Tie::depends_on_timing || own == nullptr ||
       !has_passed(own))
     return;
   if (study.kind == RivalStudy::Kind::bounds && gains_by_reassembly_alone(evidence, *own)) return;
   // The autotuner's choice may be the wrong one, and then so is all that agrees with it.
   for (const std::string& rival : study.listed) {
-    if (has_failed(row_of(rival, evidence)))
+    if (has_failed(row_of(rival, evidence.rows)))
       return proposals.withdrawn.push_back({Withdrawal::Cause::list_differs, study.variants.at(rival)});
   }
   std::vector<Prospect> found;
   for (const auto& [rival, variant] : study.variants) {
-    const Row* row = row_of(rival, evidence);
+    const Row* row = row_of(rival, evidence.rows);
     if (row && has_passed(row) && !(variant.rebuild && may_be_a_capacity(*variant.rebuild, evidence, study)))
       add_prospect(found, *row, variant, evidence, own);
   }

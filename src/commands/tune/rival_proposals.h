@@ -4,6 +4,7 @@
 #include <map>
 
 #include "commands/tune/proposals.h"
+#include "results/results.h"
 
 namespace warpsweep {
 
@@ -22,5 +23,8 @@ struct RivalStudy {
 
 // `evidence` has the rows of that study.
 void add_rivals(Proposals& proposals, const SweepEvidence& evidence, const RivalStudy& study);
+
+std::vector<const Row*> rows_of(const std::string& study, const Results& results);  // On the first device that has any.
+const Row* row_of(const std::string& rival, const std::vector<const Row*>& rows);   // Null where it has none.
 
 }  // namespace warpsweep

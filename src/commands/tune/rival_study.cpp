@@ -12,7 +12,8 @@ namespace {
 // With any other tie, equal outputs would prove too little.
 bool may_take_other_code(const std::optional<Tie>& tie) {
   return !tie || *tie == Tie::value_per_group || *tie == Tie::reads_its_group || *tie == Tie::compiled_in ||
-         *tie == Tie::array_too_small || *tie == Tie::whole_groups || *tie == Tie::nothing_fits;
+         *tie == Tie::array_too_small || *tie == Tie::whole_groups || *tie == Tie::nothing_fits ||
+         *tie == Tie::none_requested;
 }
 
 RivalDraft draft_for(const Part& part, const RivalSetting& setting, const OutFolder& out) {
@@ -25,8 +26,7 @@ RivalDraft draft_for(const Part& part, const RivalSetting& setting, const OutFol
     return {};
   if (code.has_ptx && backend_named(saved.launch().backend).launch_bounds_options)
     return bounds_rivals(part, setting.device);
-  if (code.is_source && setting.tries_macros && !saved.config.has_other_start())
-    return macro_rivals(part, setting.shapes);
+  if (code.is_source && setting.tries_macros && !saved.config.has_other_start()) return macro_rivals(part, setting);
   return {};
 }
 
@@ -43,7 +43,8 @@ std::optional<RivalStudy> write_rival_study(const Part& part, const RivalSetting
   if (study.variants.empty()) return std::nullopt;
   rivals.insert(rivals.begin(), {own_rival, part.saved->launch().geometry});
   study.name = out.claim(fmt::format("{}-{}", part.saved->name(), endings.at(static_cast<std::size_t>(study.kind))));
-  study.config = part.saved->config.write_rivals(rivals, setting.is_warm, study.name);
+  study.config = part.saved->config.folder().parent_path() / (study.name + ".json");
+  part.saved->config.write_rivals(rivals, setting.is_warm, study.config);
   return study;
 }
 

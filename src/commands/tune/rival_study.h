@@ -7,7 +7,8 @@ namespace warpsweep {
 
 struct RivalSetting {
   const DeviceInfo& device;
-  const std::vector<Shape>& shapes;  // Of --work-group.
+  const std::vector<CapturedKernel>& kernels;  // All of the program.
+  const std::vector<Shape>& shapes;            // Of --work-group.
   bool is_warm = false;
   bool tries_macros = true;
 };
@@ -29,7 +30,7 @@ struct RivalDraft {
 // Whether the variant gives a launch for each of the kernel's, as it must where they all get the new code.
 bool covers_all_launches(const capture::Proposal& variant, const Part& part);
 
-RivalDraft macro_rivals(const Part& part, const std::vector<Shape>& shapes);
+RivalDraft macro_rivals(const Part& part, const RivalSetting& setting);
 RivalDraft bounds_rivals(const Part& part, const DeviceInfo& device);
 RivalDraft config_rivals(const Part& part, const triton::Kernel& kernel, const std::filesystem::path& hook_folder);
 

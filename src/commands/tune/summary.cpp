@@ -134,6 +134,11 @@ std::string summary_text(const Tuning& tuning, Extent extent, bool is_markdown) 
   add_table(page, tuning, rows_for(tuning, extent));
   if (tuning.constants) page.paragraph(constants_remark(*tuning.constants));
   if (tuning.constants && extent == Extent::everything) add_attempts(page, *tuning.constants);
+  const auto has_own_edit = [](const KernelSummary& kernel) { return !kernel.edits.empty() && !kernel.needs_patch; };
+  const bool has_edits = std::ranges::any_of(tuning.kernels, has_own_edit);
+  if (has_edits && tuning.constants && tuning.constants->patch)
+    page.paragraph(
+        "The edits below are for the program without that patch. Take one or the other, and then tune again.");
   const std::vector<std::string> remarks = remarks_on(tuning, extent, advice_on(tuning));
   for (std::size_t i = 0; i < remarks.size(); ++i) {
     if (extent == Extent::one_screen && tuning.is_tuned && std::ranges::count(page.text(), '\n') >= screen_lines) {
@@ -142,8 +147,7 @@ std::string summary_text(const Tuning& tuning, Extent extent, bool is_markdown) 
     }
     page.paragraph(remarks[i]);
   }
-  const auto has_own_edit = [](const KernelSummary& kernel) { return !kernel.edits.empty() && !kernel.needs_patch; };
-  if (std::ranges::any_of(tuning.kernels, has_own_edit) && tuning.tuned_total_us() < tuning.total_us()) {
+  if (has_edits && tuning.tuned_total_us() < tuning.total_us()) {
     page.paragraph(fmt::format("With these edits, the program's kernel time would fall from {} to {}.",
                                format_time(tuning.total_us()), format_time(tuning.tuned_total_us())));
   }

@@ -31,8 +31,8 @@ Freedom freedom_in_time(const SavedLaunch& saved, bool has_named_shapes) {
 }  // namespace
 
 // The sweep only has to find the leaders, since the program itself times them again.
-RunRequest sweep_of(std::vector<Part>& parts, const TuneRequest& wanted, double program_us, OutFolder& out,
-                    DeviceFinder& finder) {
+RunRequest sweep_of(std::vector<Part>& parts, const std::vector<CapturedKernel>& kernels, const TuneRequest& wanted,
+                    double program_us, OutFolder& out, DeviceFinder& finder) {
   require_that(!parts.empty(), "a sweep has a part");
   RunRequest request = wanted.sweep;
   const std::vector<Shape>& shapes = wanted.capture.shapes;
@@ -52,7 +52,7 @@ RunRequest sweep_of(std::vector<Part>& parts, const TuneRequest& wanted, double 
                            !wanted.capture.rule.kernel_pattern.empty();
     // With the source, the host's code follows a macro by itself.
     if (is_costly || part.kernel->triton)
-      part.rivals = write_rival_study(part, {own, shapes, settings.is_warm, !wanted.source}, out);
+      part.rivals = write_rival_study(part, {own, kernels, shapes, settings.is_warm, !wanted.source}, out);
     if (part.rivals) request.studies.push_back(part.rivals->config);
     longest_us = std::max(longest_us, part.saved->time_us);
   }

@@ -6,7 +6,7 @@
 namespace warpsweep {
 
 // Writes the parts' configs, and gives the run that sweeps them all. There is at least one part.
-RunRequest sweep_of(std::vector<Part>& parts, const TuneRequest& wanted, double program_us, OutFolder& out,
-                    DeviceFinder& finder);
+RunRequest sweep_of(std::vector<Part>& parts, const std::vector<CapturedKernel>& kernels, const TuneRequest& wanted,
+                    double program_us, OutFolder& out, DeviceFinder& finder);
 
 }  // namespace warpsweep

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "commands/tune/confirmation.h"
 #include "commands/tune/race_check.h"
+#include "commands/tune/random_check.h"
 #include "commands/tune/source_tuning.h"
 #include "commands/tune/sweep_request.h"
 #include "commands/tune/triton_trials.h"
@@ -27,14 +28,6 @@ Tuning tuning_of(const EndedRun& survey, const std::vector<CapturedKernel>& kern
                 .notes = {survey.profile.problems.begin(), survey.profile.problems.end()}};
   for (const CapturedKernel& kernel : kernels) tuning.kernels.push_back(summary_of(kernel, rule.launch.has_value()));
   return tuning;
-}
-
-std::vector<const Row*> rows_of(const std::string& study, const Results& results) {
-  std::vector<const Row*> rows;
-  for (const Row& row : results.rows) {
-    if (row.study == study && (rows.empty() || row.device == rows.front()->device)) rows.push_back(&row);
-  }
-  return rows;
 }
 
 triton::Search search_of(const RunRequest& sweep) {
@@ -140,7 +133,7 @@ class Tuner {
 
   void sweep() {
     if (parts_.empty()) return;
-    sweep_ = sweep_of(parts_, request_, survey_->profile.total_us(), capturer_.out(), finder_);
+    sweep_ = sweep_of(parts_, kernels_, request_, survey_->profile.total_us(), capturer_.out(), finder_);
     sweep_.out = capturer_.out().home();
     const auto saved =
         std::ranges::count_if(kernels_, [](const CapturedKernel& kernel) { return !kernel.saved.empty(); });
@@ -167,6 +160,7 @@ class Tuner {
       }
     }
     if (outcome.stopped_by) std::rethrow_exception(outcome.stopped_by);
+    check_on_random_data(parts_, sweep_, capturer_.out().work(), finder_);
   }
 
   void confirm() {

@@ -37,7 +37,8 @@ std::string tried_macros_in_words(const Part& part) {
 }
 
 // It continues "It is tied to its shape: ...".
-std::string words_for(Tie tie, const SavedLaunch& saved) {
+std::string words_for(Tie tie, const Part& part) {
+  const SavedLaunch& saved = *part.saved;
   switch (tie) {
     case Tie::unread_code:
       if (!saved.launch().units.empty()) return "its source could not be followed, so no other is known to be safe";
@@ -55,7 +56,11 @@ std::string words_for(Tie tie, const SavedLaunch& saved) {
     case Tie::reads_its_group:
       return "it uses its group, or its place there, for more than finding its item";
     case Tie::array_too_small:
-      return "a local array has a place for each thread, and its size is compiled in";
+      return "its threads index a local array whose size is compiled in, so a larger group might overrun it";
+    case Tie::keeps_state:
+      return "its results may depend on which thread takes which items of its loop";
+    case Tie::none_requested:
+      return "--work-group names no other shape that suits it";
     case Tie::compiled_in:
       return "its indexes do not follow the size of the group";
     case Tie::whole_groups:
@@ -69,7 +74,9 @@ std::string words_for(Tie tie, const SavedLaunch& saved) {
     case Tie::others_fail:
       break;
   }
-  return "the others gave another output, or could not run";
+  const Row* other = part.proposals.failed;
+  return fmt::format("the others gave another output, or could not run{}",
+                     other ? fmt::format(" ({}: {})", other->work_group.text(), first_line(other->message)) : "");
 }
 
 std::string name_of_change(const capture::Proposal& proposal) {
@@ -98,6 +105,8 @@ std::string words_for(const Withdrawal& withdrawal, const Part& part) {
     case Cause::differs:
       return fmt::format("{} was faster, but in the program its results were not the same{}", shape,
                          part.kernel->triton ? "" : " to the last bit");
+    case Cause::differs_on_random_data:
+      return fmt::format("{} was faster, but on random floats its results were not the same", shape);
     case Cause::refused:
       return fmt::format("{} was faster, but the driver refused it in the program", shape);
     case Cause::no_faster:
@@ -149,7 +158,8 @@ std::optional<std::string> hindrance_of(const Part& part, bool has_source) {
     return why ? std::optional("keeps its Triton config: " + *why) : std::nullopt;
   }
   if (found.tie)
-    return fmt::format("is tied to its shape: {}{}{}", words_for(*found.tie, *part.saved), tried_macros_in_words(part),
+    return fmt::format("is tied to its shape: {}{}{}", words_for(*found.tie, part),
+                       withdrawal ? "; " + *withdrawal : tried_macros_in_words(part),
                        has_source ? "" : "; --source and --build try its constants");
   if (!found.candidates.empty() || !withdrawal) return std::nullopt;
   return "keeps its shape: " + *withdrawal;

@@ -58,7 +58,7 @@ TEST_F(TwoBuilds, TheOrderOfHandoversIsFreeAndTheirNumberIsNot) {
 
 TEST(PrintedAnswers, MayDifferInTimesAndSettingsAlone) {
   const auto changes = [](const std::string& own, const std::string& other, bool has_rounding = false) {
-    return changed_line(other, {own, own}, {{{"16", "32"}}, has_rounding}).has_value();
+    return changed_line({other}, {own, own}, {{{"16", "32"}}, has_rounding}).has_value();
   };
   EXPECT_FALSE(changes("done in 0.02 s", "done in 0.01 s"));
   EXPECT_FALSE(changes("using 16x16", "using 32x32"));
@@ -69,7 +69,21 @@ TEST(PrintedAnswers, MayDifferInTimesAndSettingsAlone) {
   EXPECT_TRUE(changes("16,17", "32,18"));
   EXPECT_TRUE(changes("sum 17 in 5 ms", "sum 18 in 4 ms"));
   EXPECT_TRUE(changes("time 1: PASS", "time 1: FAIL"));
-  EXPECT_FALSE(changed_line("pid 3", {"pid 1", "pid 2"}, {}));
+  EXPECT_FALSE(changed_line({"pid 3"}, {"pid 1", "pid 2"}, {}));
+}
+
+TEST(PrintedAnswers, ThatRepeatInManyRunsAreNotExcusedByTheirWords) {
+  const Leeway strict{.launch_sizes = {{4, 16, 1024, 4096}}};
+  const auto changes = [&](const std::string& own, const std::string& other) {
+    return changed_line({other, other}, {own, own}, strict).has_value();
+  };
+  EXPECT_TRUE(changes("error rate 0.0123", "error rate 0.0047"));
+  EXPECT_TRUE(changes("t = 1.0 s  level = 0.12", "t = 1.0 s  level = 0.47"));
+  EXPECT_TRUE(changes("onset at 1000.083 ms", "onset at 1002.667 ms"));
+  EXPECT_TRUE(changes("silent blocks: 12001", "silent blocks: 3000"));
+  EXPECT_FALSE(changes("4096 blocks of 4 threads", "1024 blocks of 16 threads"));
+  EXPECT_FALSE(changes("Time (ms): 0.0250000, 1.5 GB/s", "Time (ms): 0.0120000, 3.1 GB/s"));
+  EXPECT_FALSE(changed_line({"rate 2.3456", "rate 2.3457"}, {"rate 1.2345", "rate 1.2345"}, strict));
 }
 
 }  // namespace

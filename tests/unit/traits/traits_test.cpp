@@ -1,5 +1,6 @@
 #include "traits/traits.h"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 namespace warpsweep {
@@ -52,6 +53,52 @@ TEST(TraitsOfC, AStrideDoesNotCoverWhatComesBeforeItOrAfterAnItemThatEndsIt) {
   EXPECT_FALSE(x_of("int i = get_global_id(0); if (i < 9) out[n + i] = 0;" + loop + "out[i] = 1;").strides_over_grid);
   EXPECT_FALSE(x_of("int i = get_global_id(0);" + loop + "{ if (in[i] < 0) return; out[i] = 1; }").strides_over_grid);
   EXPECT_TRUE(x_of("int i = get_global_id(0);" + loop + "{ if (in[i] < 0) continue; out[i] = 1; }").strides_over_grid);
+}
+
+const std::string grid_loop = "for (int i = t; i < n; i += get_global_size(0)) ";
+
+TEST(TraitsOfC, WhatAThreadBringsToAnItemTiesThemTogether) {
+  const std::vector<std::array<std::string, 3>> kernels{
+      {"uint s = t * 77;", "{ s = s * 5 + 1; out[i] = s < n ? 0 : in[i]; }", ""},
+      {"uint s = 1;", "if (next(&s) < n) out[i] = in[i];", ""},
+      {"float last = 0;", "{ if (in[i] > 0) last = in[i]; out[i] = last; }", ""},
+      {"float last = 0;", "{ if (in[i] < 0) {} else last = in[i]; out[i] = last; }", ""},
+      {"float last[1] = {0}; last[0] = 0;", "{ out[i] = last[0]; last[0] = in[i]; }", ""},
+      {"", "out[i] = in[i] < 0 ? t : in[i];", ""},
+      {"", "out[i] = in[i] < 0 ? get_global_id(0) : in[i];", ""},
+      {"int seen = 0;", "{ if (in[i] < 0 && seen++ > 3) continue; out[i] = 1; }", ""},
+      {"int any = 0;", "{ any |= in[i] < 0; }", "if (any) atomic_inc((global int*)out);"}};
+  for (const auto& [before, body, after] : kernels) {
+    const AxisTraits x = x_of(fmt::format("int t = get_global_id(0); {}{}{}{}", before, grid_loop, body, after),
+                              "uint next(uint* s) { return *s = *s * 5 + 1; }");
+    EXPECT_TRUE(x.ties_items_to_threads && !x.strides_over_grid) << body;
+  }
+  EXPECT_TRUE(x_of("int s = get_local_id(0); for (int x = get_local_id(0); x < n; x += get_local_size(0)) "
+                   "out[get_group_id(0) * n + x] = s *= 5;")
+                  .ties_items_to_threads);
+}
+
+TEST(TraitsOfC, SumsAndValuesOfOneTurnTieNothing) {
+  const std::vector<std::array<std::string, 3>> kernels{
+      {"int sum = 0;", "{ out[i] = in[i]; sum += in[i]; }", "atomic_add((global int*)out, sum);"},
+      {"int count = 0;", "if (in[i] > 0) ++count;", "atomic_add((global int*)out, count);"},
+      {"float v = 0; int k = 0;", "{ v = in[i]; for (k = 0; k < 4; ++k) v *= v; out[i] = v; }", ""},
+      {"", "{ float v; if (in[i] < 0) v = 0; else v = 1; out[i] = v * i; }", ""},
+      {"", "atomic_inc((global int*)out + (int)in[i]);", ""}};
+  for (const auto& [before, body, after] : kernels) {
+    EXPECT_TRUE(
+        x_of(fmt::format("int t = get_global_id(0); {}{}{}{}", before, grid_loop, body, after)).strides_over_grid)
+        << body;
+  }
+}
+
+TEST(TraitsOfC, AnOutputIsAlwaysWrittenUnlessTheDataHasASay) {
+  const auto writes = [](const std::string& rest) {
+    return of_c("int i = get_global_id(0); if (i >= n) return;" + rest).always_writes_an_output;
+  };
+  EXPECT_TRUE(writes("out[i] = in[i] > 0 ? in[i] : 0;"));
+  EXPECT_FALSE(writes("if (in[i] < 0) out[i] = 0;"));
+  EXPECT_FALSE(writes("out[i] = fmax(out[i], 0);"));
 }
 
 TEST(TraitsOfC, VariablesOfTheProgramAreBeyondACopy) {

@@ -21,7 +21,7 @@ inline LaunchClass launches_of(const capture::Geometry& geometry, std::uint64_t 
 
 // Of a kernel with a thread for each item along x.
 inline KernelTraits elementwise(bool tests_index) {
-  KernelTraits traits;
+  KernelTraits traits{.always_writes_an_output = true};
   for (AxisTraits& axis : traits.axes) axis.knows_only_the_grid = true;
   traits.axes[0] = {.reads_thread = true,
                     .reads_group = true,

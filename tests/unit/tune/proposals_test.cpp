@@ -68,6 +68,21 @@ TEST(Freedom, AGridIsRoundedUpInOpenCLOnlyIfNothingDividesIt) {
   EXPECT_EQ(Table(elementwise(false), {line(100003, 1)}, true).freedom.tie, Tie::nothing_fits);
 }
 
+TEST(Freedom, WhereSurplusThreadsMightGoUnseenTheLaunchMustEndWithTheItems) {
+  const auto rounds_up = [](const std::set<std::uint64_t>& known) {
+    KernelTraits traits = elementwise(true);
+    traits.always_writes_an_output = false;
+    traits.compared_numbers = known;
+    return Table(traits, {line(100032, 32)}).freedom.rule.may_round_up[0];
+  };
+  EXPECT_TRUE(rounds_up({100003}));
+  EXPECT_TRUE(rounds_up({4 * 100003}));
+  EXPECT_TRUE(rounds_up({1000, 100}));
+  EXPECT_FALSE(rounds_up({100033}));
+  EXPECT_FALSE(rounds_up({150000}));
+  EXPECT_FALSE(rounds_up({}));
+}
+
 TEST(Freedom, ThreadsThatShareABarrierStayTogether) {
   KernelTraits traits = elementwise(false);
   traits.has_barrier = true;
