@@ -33,7 +33,7 @@ class TraitsReader {
     found.shares_by_group_size |=
         std::ranges::any_of(flow_.loops, [&](const Stretch& loop) { return walks_the_group(loop); });
     found.always_writes_an_output = found.is_exact && always_writes_an_output(found);
-    found.compared_numbers = compared_numbers();
+    read_tested_numbers(found);
     return found;
   }
 
@@ -57,14 +57,25 @@ class TraitsReader {
     });
   }
 
-  std::set<std::uint64_t> compared_numbers() const {
-    std::set<std::uint64_t> numbers;
+  // Follows the tests of an index back to where their operands come from.
+  void read_tested_numbers(KernelTraits& found) const {
+    std::multimap<Name, const Step*> makers;
+    std::vector<const Step*> waiting;
     for (const Step& step : flow_.steps) {
+      if (!step.is_access() && step.result != Flow::nothing) makers.emplace(step.result, &step);
+      if (step.op == Op::compare && of(step.result).index_test.any()) waiting.push_back(&step);
+    }
+    while (!waiting.empty()) {
+      const Step& step = *waiting.back();
+      waiting.pop_back();
       for (const Name operand : step.operands) {
-        if (step.op == Op::compare && flow_.numbers.contains(operand)) numbers.insert(flow_.numbers.at(operand));
+        while (const auto maker = makers.extract(operand)) waiting.push_back(maker.mapped());
+        const auto number = flow_.numbers.find(operand);
+        if (number == flow_.numbers.end()) continue;
+        const bool may_scale = step.op == Op::multiply || step.op == Op::shift_left || step.op == Op::other;
+        (may_scale ? found.tested_scales : found.tested_numbers).insert(number->second);
       }
     }
-    return numbers;
   }
 
   // One thread goes through the shared places of all, up to the group's size.

@@ -58,10 +58,11 @@ struct KernelTraits {
   bool shares_by_thread = false;             // Some place in shared memory grows with the thread's index.
   bool shares_by_group_size = false;         // And some with the group's size, or in a loop up to that.
   bool uses_warps = false;
-  bool appends = false;                      // An atomic counter tells it where to write.
-  int atomic_float_bytes = 0;                // Of the floats that it adds atomically, and so in no fixed order.
-  bool always_writes_an_output = false;      // One that it never reads, whatever its data.
-  std::set<std::uint64_t> compared_numbers;  // That are compiled in.
+  bool appends = false;                    // An atomic counter tells it where to write.
+  int atomic_float_bytes = 0;              // Of the floats that it adds atomically, and so in no fixed order.
+  bool always_writes_an_output = false;    // One that it never reads, whatever its data.
+  std::set<std::uint64_t> tested_numbers;  // That are compiled into its tests of an index.
+  std::set<std::uint64_t> tested_scales;   // Those that may be factors, divisors or shifts there.
   bool prints = false;
   bool acts_elsewhere = false;  // It allocates or launches, which no copy of its buffers undoes.
   std::set<ArgumentPlace> written;

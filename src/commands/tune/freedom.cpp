@@ -31,7 +31,8 @@ bool uses_group_idly(const KernelTraits& traits, const AxisTraits& axis) {
 
 // Numbers that the kernel's test of its index may be made of.
 std::set<std::int64_t> known_extents(const KernelTraits& traits, const capture::RecordedLaunch& launch) {
-  std::set<std::int64_t> numbers(traits.compared_numbers.begin(), traits.compared_numbers.end());
+  std::set<std::int64_t> numbers(traits.tested_numbers.begin(), traits.tested_numbers.end());
+  numbers.insert(traits.tested_scales.begin(), traits.tested_scales.end());
   for (const capture::RecordedArgument& argument : launch.arguments) {
     if (argument.kind != capture::RecordedArgument::Kind::value) continue;
     for (std::size_t at = 0; at + sizeof(std::int32_t) <= argument.value.size(); at += sizeof(std::int32_t)) {
@@ -54,7 +55,11 @@ bool test_stops_surplus_threads(const KernelTraits& traits, const capture::Recor
   const auto ends_there = [&](std::int64_t items) { return last_group <= items && items <= end; };
   const std::set<std::int64_t> extents = known_extents(traits, launch);
   return std::ranges::any_of(extents, [&](std::int64_t extent) {
-    return std::ranges::any_of(std::array{1, 2, 4, 8, 16}, [&](int lanes) { return ends_there(extent / lanes); }) ||
+    const auto counts_vectors = [&](unsigned shift) {
+      return (traits.tested_scales.contains(shift) || traits.tested_scales.contains(1U << shift)) &&
+             ends_there(extent >> shift);
+    };
+    return ends_there(extent) || std::ranges::any_of(std::array{1U, 2U, 3U, 4U}, counts_vectors) ||
            std::ranges::any_of(extents, [&](std::int64_t other) { return ends_there(extent * other); });
   });
 }

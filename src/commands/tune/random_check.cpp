@@ -25,7 +25,8 @@ std::vector<CapturedConfig::Rival> rivals_to_check(const Part& part) {
 void withdraw_those_that_differ(Part& part, const std::vector<const Row*>& rows) {
   if (const Row* own = row_of(own_rival, rows); !own || !own->is_timed()) return;
   for (std::size_t i = part.proposals.candidates.size(); i-- > 0;) {
-    if (const Row* row = row_of(rival_name(i), rows); row && row->status == Status::wrong_result)
+    const Row* row = row_of(rival_name(i), rows);
+    if (row && row->status >= Status::wrong_result && !row->has_passing_fault)
       part.proposals.withdraw(i, Withdrawal::Cause::differs_on_random_data);
   }
 }

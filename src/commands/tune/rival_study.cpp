@@ -21,11 +21,12 @@ RivalDraft draft_for(const Part& part, const RivalSetting& setting, const OutFol
   const SavedLaunch& saved = *part.saved;
   const KernelCode& code = saved.config.code();
   // The code is that of all the kernel's launches, so one of them must stand for all.
-  if (!code.traits || !saved.launch().geometry.work_group || part.kernel->saved.size() > 1 ||
-      part.kernel->profile.rest || !may_take_other_code(saved.freedom.tie))
+  if (!code.traits || !saved.launch().geometry.work_group || part.kernel->saved.size() > 1 || part.kernel->profile.rest)
     return {};
-  if (code.has_ptx && backend_named(saved.launch().backend).launch_bounds_options)
-    return bounds_rivals(part, setting.device);
+  const bool takes_bounds = code.has_ptx && backend_named(saved.launch().backend).launch_bounds_options;
+  // Bounds alone deal no item out differently.
+  if (!may_take_other_code(saved.freedom.tie) && !(takes_bounds && saved.freedom.tie == Tie::keeps_state)) return {};
+  if (takes_bounds) return bounds_rivals(part, setting.device);
   if (code.is_source && setting.tries_macros && !saved.config.has_other_start()) return macro_rivals(part, setting);
   return {};
 }

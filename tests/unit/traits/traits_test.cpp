@@ -67,6 +67,8 @@ TEST(TraitsOfC, WhatAThreadBringsToAnItemTiesThemTogether) {
       {"", "out[i] = in[i] < 0 ? t : in[i];", ""},
       {"", "out[i] = in[i] < 0 ? get_global_id(0) : in[i];", ""},
       {"int seen = 0;", "{ if (in[i] < 0 && seen++ > 3) continue; out[i] = 1; }", ""},
+      {"uint s = t; int hits = 0;", "{ s = s * 5 + 1; if (in[i] < 0 && s >> 31) ++hits; }",
+       "atomic_add((global int*)out, hits);"},
       {"int any = 0;", "{ any |= in[i] < 0; }", "if (any) atomic_inc((global int*)out);"}};
   for (const auto& [before, body, after] : kernels) {
     const AxisTraits x = x_of(fmt::format("int t = get_global_id(0); {}{}{}{}", before, grid_loop, body, after),
@@ -99,6 +101,12 @@ TEST(TraitsOfC, AnOutputIsAlwaysWrittenUnlessTheDataHasASay) {
   EXPECT_TRUE(writes("out[i] = in[i] > 0 ? in[i] : 0;"));
   EXPECT_FALSE(writes("if (in[i] < 0) out[i] = 0;"));
   EXPECT_FALSE(writes("out[i] = fmax(out[i], 0);"));
+}
+
+TEST(TraitsOfC, TheNumbersInATestOfTheIndexAreKnown) {
+  const KernelTraits traits = of_c("int i = get_global_id(0), most = 1000; if (i < n / 4 && i < most) out[8 * i] = 2;");
+  EXPECT_THAT(traits.tested_numbers, ElementsAre(1000));
+  EXPECT_THAT(traits.tested_scales, ElementsAre(4));
 }
 
 TEST(TraitsOfC, VariablesOfTheProgramAreBeyondACopy) {
@@ -180,6 +188,16 @@ TEST(TraitsOfPtx, AGuardedStoreThroughAStruct) {
 TEST(TraitsOfPtx, AStridingLoop) {
   EXPECT_TRUE(of_ptx(R"(mov.u32 %c, %nctaid.x; mul.lo.s32 %all, %c, %s;
     top: mad.wide.s32 %a, %i, 4, %out; st.global.u32 [%a], %i; add.s32 %i, %i, %all; setp.lt.s32 %p, %i, %n; @%p bra top;)")
+                  .axes[0]
+                  .strides_over_grid);
+}
+
+TEST(TraitsOfPtx, ABlockBeforeTheLoopsHeadCarriesNothing) {
+  EXPECT_TRUE(of_ptx(R"(mov.u32 %c, %nctaid.x; mul.lo.s32 %all, %c, %s; bra.uni top;
+    rare: mov.u32 %v, 1; bra.uni store;
+    top: setp.eq.s32 %q, %i, 7; @%q bra rare; @%r bra store; mov.u32 %v, 2;
+    store: mad.wide.s32 %a, %i, 4, %out; st.global.u32 [%a], %v;
+    add.s32 %i, %i, %all; setp.lt.s32 %p, %i, %n; @%p bra top;)")
                   .axes[0]
                   .strides_over_grid);
 }

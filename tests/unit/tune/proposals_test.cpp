@@ -69,14 +69,16 @@ TEST(Freedom, AGridIsRoundedUpInOpenCLOnlyIfNothingDividesIt) {
 }
 
 TEST(Freedom, WhereSurplusThreadsMightGoUnseenTheLaunchMustEndWithTheItems) {
-  const auto rounds_up = [](const std::set<std::uint64_t>& known) {
+  const auto rounds_up = [](const std::set<std::uint64_t>& known, const std::set<std::uint64_t>& scales = {}) {
     KernelTraits traits = elementwise(true);
     traits.always_writes_an_output = false;
-    traits.compared_numbers = known;
+    traits.tested_numbers = known;
+    traits.tested_scales = scales;
     return Table(traits, {line(100032, 32)}).freedom.rule.may_round_up[0];
   };
   EXPECT_TRUE(rounds_up({100003}));
-  EXPECT_TRUE(rounds_up({4 * 100003}));
+  EXPECT_TRUE(rounds_up({400012}, {4}));
+  EXPECT_FALSE(rounds_up({400012}));
   EXPECT_TRUE(rounds_up({1000, 100}));
   EXPECT_FALSE(rounds_up({100033}));
   EXPECT_FALSE(rounds_up({150000}));
