@@ -91,6 +91,7 @@ Application apply_tuning(const Tuning& tuning, const std::filesystem::path& home
   if (tuning.constants && tuning.constants->patch)
     application.notes.push_back(
         fmt::format("the constants of {} are compiled in, so they need that patch and a build", patch_file));
+  application.has_edits = !orders.kernels.empty();
   const ScratchFolder work;
   const EndedRun run = ProgramRuns(program, work.path(), false).first(orders);
   application.exit_status = run.exit_status;
@@ -117,10 +118,6 @@ Application apply_tuning(const Tuning& tuning, const std::filesystem::path& home
         run.profile.find(kernel.id) != nullptr || std::ranges::count(run.triton, kernel.id, &triton::GridTally::id) > 0;
     if (orders.kernels.contains(kernel.id) && !has_run) unseen.push_back(kernel.name);
   }
-  if (orders.kernels.empty() && application.notes.empty()) application.notes.emplace_back("tune proposed no edit");
-  if (!orders.kernels.empty() && unseen.empty() && application.notes.empty() &&
-      total_of(application).changed_launches == 0)
-    application.notes.emplace_back("an edit serves only the shapes and sizes at which tune confirmed it");
   if (!unseen.empty()) {
     application.notes.push_back(
         fmt::format("{} did not run with the code and on the device that were tuned", listed(unseen)));
@@ -131,7 +128,10 @@ Application apply_tuning(const Tuning& tuning, const std::filesystem::path& home
 std::string application_text(const Application& application) {
   const AppliedKernel total = total_of(application);
   if (total.changed_launches == 0)
-    return fmt::format("no launch was changed; kernel time: {} before and after", format_time(total.after_us));
+    return fmt::format("no launch was changed; kernel time: {} before and after. {}", format_time(total.after_us),
+                       application.has_edits
+                           ? "An edit serves only the code, device and shape for which it was confirmed"
+                           : "The tuning has no edit to apply");
   return fmt::format(
       "changed {} of {} launches; kernel time: {} before, {} after ({:.2f}×; the changed launches' time before is from "
       "tune's run or a check)",

@@ -17,6 +17,7 @@ struct Application {
   int exit_status = 0;
   std::vector<AppliedKernel> kernels;
   std::vector<std::string> notes;
+  bool has_edits = false;  // Of the kinds that need no build.
 };
 
 // Runs the program with the changes of the tuning, whose folder is `home`. Throws InputError where it cannot start.
