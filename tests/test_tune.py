@@ -75,7 +75,9 @@ def test_apply_checks_a_change_that_may_not_hold_for_another_input(warpsweep):
 
 
 @on_opencl
-@pytest.mark.parametrize("place", ["i - get_local_id(0)", "i + ((long)get_local_id(0) << 38)"], ids=["differs", "faults"])
+@pytest.mark.parametrize(
+    "place", ["i - get_local_id(0)", "i + ((long)get_local_id(0) << 38)"], ids=["differs", "faults"]
+)
 def test_a_shape_that_fails_only_on_other_data_is_withdrawn(warpsweep, device, place):
     use(warpsweep, device)
     body = f'kernel("MEET; if (y[i] < 0) x[i] += y[{place}]; else x[i] += y[i];")(0); answer()'

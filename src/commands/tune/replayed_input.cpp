@@ -40,12 +40,13 @@ ssize_t peek(Piece& piece) {
   return count > 0 ? read(from.number(), piece.data(), count) : -1;
 }
 
-// Waits until the program has read some of the bytes in its pipe, or has ended without.
-bool is_taken(const Descriptor& to_program, ssize_t count, const std::stop_token& stop) {
+// Takes peeked bytes out of the input once the program has read some of them. False if it ends without.
+bool drop_once_taken(const Descriptor& to_program, Piece& piece, ssize_t count, const std::stop_token& stop) {
   for (;; std::this_thread::sleep_for(std::chrono::milliseconds(turn_ms))) {
     const bool has_ended = stop.stop_requested();
     int left = 0;
-    if (ioctl(to_program.number(), FIONREAD, &left) != 0 || left < count) return true;
+    if (ioctl(to_program.number(), FIONREAD, &left) != 0 || left < count)
+      return read(STDIN_FILENO, piece.data(), count) == count;
     if (has_ended) return false;
   }
 }
@@ -82,17 +83,16 @@ void ReplayedInput::relay(const std::stop_token& stop, Descriptor to_program) {
   while (!stop.stop_requested()) {
     if (is_in_background()) {
       std::this_thread::sleep_for(std::chrono::milliseconds(turn_ms));
-    } else if (is_ready(to_program.number(), POLLOUT) && is_ready(STDIN_FILENO, POLLIN)) {
-      const ssize_t peeked = std::exchange(is_first, false) ? peek(piece) : -1;
-      const ssize_t count = peeked > 0 ? peeked : read(STDIN_FILENO, piece.data(), piece.size());
-      if (count < 0 && (errno == EINTR || errno == EAGAIN)) continue;
-      if (count <= 0) return;
-      const std::string_view bytes(piece.data(), count);
-      if (!file.write_all(bytes)) is_whole_ = false;
-      if (!to_program.write_all(bytes)) return;
-      if (peeked > 0 && (!is_taken(to_program, count, stop) || read(STDIN_FILENO, piece.data(), count) != count))
-        return;
+      continue;
     }
+    if (!is_ready(to_program.number(), POLLOUT) || !is_ready(STDIN_FILENO, POLLIN)) continue;
+    const ssize_t peeked = std::exchange(is_first, false) ? peek(piece) : -1;
+    const ssize_t count = peeked > 0 ? peeked : read(STDIN_FILENO, piece.data(), piece.size());
+    if (count < 0 && (errno == EINTR || errno == EAGAIN)) continue;
+    if (count <= 0) return;
+    const std::string_view bytes(piece.data(), count);
+    if (!file.write_all(bytes)) is_whole_ = false;
+    if (!to_program.write_all(bytes) || (peeked > 0 && !drop_once_taken(to_program, piece, count, stop))) return;
   }
 }
 

@@ -23,7 +23,7 @@ RivalDraft draft_for(const Part& part, const RivalSetting& setting, const OutFol
   // The code is that of all the kernel's launches, so one of them must stand for all.
   if (!code.traits || !saved.launch().geometry.work_group || part.kernel->saved.size() > 1 || part.kernel->profile.rest)
     return {};
-  const bool takes_bounds = code.has_ptx && backend_named(saved.launch().backend).launch_bounds_options;
+  const bool takes_bounds = code.has_ptx && backend_named(saved.launch().backend).launch_bounds_options != nullptr;
   // Bounds alone deal no item out differently.
   if (!may_take_other_code(saved.freedom.tie) && !(takes_bounds && saved.freedom.tie == Tie::keeps_state)) return {};
   if (takes_bounds) return bounds_rivals(part, setting.device);

@@ -55,7 +55,7 @@ TEST(TraitsOfC, AStrideDoesNotCoverWhatComesBeforeItOrAfterAnItemThatEndsIt) {
   EXPECT_TRUE(x_of("int i = get_global_id(0);" + loop + "{ if (in[i] < 0) continue; out[i] = 1; }").strides_over_grid);
 }
 
-const std::string grid_loop = "for (int i = t; i < n; i += get_global_size(0)) ";
+constexpr std::string_view grid_loop = "for (int i = t; i < n; i += get_global_size(0)) ";
 
 TEST(TraitsOfC, WhatAThreadBringsToAnItemTiesThemTogether) {
   const std::vector<std::array<std::string, 3>> kernels{
