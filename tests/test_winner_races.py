@@ -7,7 +7,7 @@ import pytest
 
 needs_oclgrind = pytest.mark.skipif(not shutil.which("oclgrind"), reason="no oclgrind")
 
-# The right variant, RACY=0, is by far the slowest on the real device.
+# The right variant, RACY=0, is by far the slowest on the real device, but for RACY=-1.
 KERNEL = """kernel void count(global uint* out) {
   local uint total;
   if (get_local_id(0) == 0) total = 0;
@@ -18,7 +18,7 @@ KERNEL = """kernel void count(global uint* out) {
 #ifdef WS_SIMULATED
   SIMULATED;
 #else
-  for (volatile int i = 0; i < (RACY ? 0 : 5000); ++i) {}
+  for (volatile int i = 0; i < (RACY > 0 ? 0 : RACY ? 100000 : 5000); ++i) {}
 #endif
   out[get_global_id(0)] = total > 0;
 }
@@ -51,6 +51,11 @@ def test_a_winner_with_a_race_gives_way_to_the_next(warpsweep, cpu, size):
     assert (racy["status"], racy["median_us"], sweep.status) == ("wrong_result", None, 1)
     assert "data race at local memory" in racy["message"]
     assert "kernel.cl:5" in racy["message"]
+
+
+@needs_oclgrind
+def test_a_runner_up_with_a_race_fails_too(warpsweep, cpu):
+    assert sweep_of(warpsweep, cpu, [0, -1]).statuses == ["ok", "wrong_result"]
 
 
 @needs_oclgrind

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <set>
 #include <stdexcept>
 #include <variant>
 
@@ -23,12 +24,13 @@ constexpr double checker_timeout_s = 3;                // Of each step of a chec
 constexpr std::int64_t most_checked_bytes = 32 << 20;  // A simulator keeps some fifty bytes for each.
 constexpr std::int64_t most_threads_in_full = 16'384;  // A simulator runs about so many in a second.
 
-Row* winner_among(std::vector<Row>& rows) {
+std::vector<Row*> best_first(std::vector<Row>& rows) {
   std::vector<Row*> all;
   all.reserve(rows.size());
   for (Row& row : rows) all.push_back(&row);
-  const std::vector<Row*> eligible = eligible_among(all);
-  return eligible.empty() ? nullptr : std::ranges::min(eligible, {}, &Row::cost);
+  std::vector<Row*> eligible = eligible_among(all);
+  std::ranges::stable_sort(eligible, {}, &Row::cost);
+  return eligible;
 }
 
 // Not where there are several launches: the later ones would miss their input, and could race on what they find.
@@ -46,15 +48,33 @@ void keep_few_groups(Plan& plan) {
 void WinnerCheck::vet(const ProblemSpace& space, std::vector<Row>& rows) {
   if (!request_.checks_winners || space.study->runs_a_program()) return;
   const TimeSpent spent(session_.wall_s["verify"]);
+  const int failed = vet_winner(space, rows);
+  vet_runners_up(space, rows, most_winners_checked - failed);
+}
+
+// Noise often decides between them, so one with a race must not pass for lack of luck.
+void WinnerCheck::vet_runners_up(const ProblemSpace& space, std::vector<Row>& rows, int places) {
+  std::set<std::string> seen;
+  for (Row* row : best_first(rows)) {
+    const bool is_new = seen.insert(describe(row->parameters)).second;
+    if (std::ssize(seen) > places) return;
+    if (!is_new || seen.size() == 1 || !uses_local_memory(space, *row)) continue;
+    if (const Answer answer = check(space, *row); answer.kind == Answer::Kind::race)
+      row->fail(Status::wrong_result, answer.text);
+  }
+}
+
+int WinnerCheck::vet_winner(const ProblemSpace& space, std::vector<Row>& rows) {
   for (int failed = 0;; ++failed) {
-    Row* const winner = winner_among(rows);
-    if (!winner || !uses_local_memory(space, *winner)) return;
+    const std::vector<Row*> ranked = best_first(rows);
+    if (ranked.empty() || !uses_local_memory(space, *ranked.front())) return failed;
+    Row* const winner = ranked.front();
     const Answer answer = failed < most_winners_checked
                               ? check(space, *winner)
                               : Answer{Answer::Kind::unchecked, fmt::format("{} had one; 'run --check' checks them all",
                                                                             counted(failed, "faster variant"))};
     if (answer.kind == Answer::Kind::unchecked) winner->add_note("races were not looked for: " + answer.text);
-    if (answer.kind != Answer::Kind::race) return;
+    if (answer.kind != Answer::Kind::race) return failed;
     winner->fail(Status::wrong_result, answer.text);
   }
 }

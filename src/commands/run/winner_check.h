@@ -19,6 +19,7 @@ class WinnerCheck {
   WinnerCheck(Session& session, const RunRequest& request) : session_(session), request_(request) {}
 
   // A winner with a race fails, and the next is checked. One that was not checked gets a note with the cause.
+  // The best rows of the next few sets of parameters are checked too.
   void vet(const ProblemSpace& space, std::vector<Row>& rows);
 
  private:
@@ -28,6 +29,8 @@ class WinnerCheck {
     std::string text;  // The race, or why none was looked for.
   };
 
+  int vet_winner(const ProblemSpace& space, std::vector<Row>& rows);                   // Gives how many failed.
+  void vet_runners_up(const ProblemSpace& space, std::vector<Row>& rows, int places);  // The winner takes the first.
   bool uses_local_memory(const ProblemSpace& space, const Row& row);
   Answer check(const ProblemSpace& space, const Row& row);
   Answer simulate(const ResolvedVariant& small);
