@@ -293,6 +293,7 @@ def test_cudas_ways_of_handing_data_back(warpsweep, card, allocation, read):  # 
     assert [change["to"] for change in tuning["constants"]["patch"]["changes"]] == [64]
 
 
+@pytest.mark.alone  # A patch must win a race of times.
 @pytest.mark.parametrize("allocation", ["cudaMalloc", "cudaMallocManaged", "cudaMallocHost"])
 def test_a_templates_argument_is_tuned_on_a_card(warpsweep, cuda, allocation):
     if not shutil.which("nvcc"):
@@ -301,6 +302,7 @@ def test_a_templates_argument_is_tuned_on_a_card(warpsweep, cuda, allocation):
     tree.mkdir()
     shutil.copy(ROOT / "tests/data/constants/rows.cu", tree)
     tuning = tune(warpsweep, tree, build=f"nvcc -arch=native -DALLOCATE={allocation} -o app rows.cu")
+    assert tuning["constants"]["patch"], tuning["constants"]
     [change] = tuning["constants"]["patch"]["changes"]
     assert (change["name"], change["to"] > change["from"]) == ("Threads", True)
     apply_patch(warpsweep, tree)
